@@ -1,0 +1,1 @@
+//! A Transom device, in Rust.

@@ -1,0 +1,1 @@
+//! Your computer's terminals, on your phone.

@@ -1,0 +1,1 @@
+//! Transom's keys, Noise handshakes, pairing links and paired devices.

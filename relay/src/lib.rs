@@ -1,0 +1,1 @@
+//! Transom's stateless relay.

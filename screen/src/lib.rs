@@ -1,0 +1,1 @@
+//! The terminal emulator that stands behind each Transom session.

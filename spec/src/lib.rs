@@ -1,0 +1,11 @@
+//! Transom's protocols: their types, codecs and limits, free of I/O. The prose is beside this crate.
+
+pub mod frame;
+pub mod limits;
+mod machine;
+mod origin;
+mod size;
+
+pub use machine::{BadMachineId, MachineId};
+pub use origin::{BadOrigin, Origin};
+pub use size::{Size, ZeroSize};

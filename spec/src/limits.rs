@@ -1,0 +1,72 @@
+//! Every limit that a peer can run into, with its reason. Sizes are in bytes.
+
+use std::time::Duration;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+/// A relay frame, so that one channel can't make the relay hold much.
+pub const FRAME: usize = MIB;
+/// A wire message, reassembled and inflated.
+pub const MESSAGE: usize = MIB;
+/// A Noise message, fixed by Noise itself.
+pub const RECORD: usize = 65_535;
+
+/// A pairing request or answer: one handshake message and a label.
+pub const PAIRING_BODY: usize = 4 * KIB;
+/// Long enough to find the phone, short enough that a photo of the code is soon worthless.
+pub const PAIRING_LINK_LIFETIME: Duration = Duration::from_secs(5 * 60);
+/// Whoever binds the embedded relay's port later inherits the browser's keys.
+pub const LOOPBACK_PAIRING_LIFETIME: Duration = Duration::from_secs(12 * 3600);
+/// Characters in a device's label or a session's name, which must fit a list row.
+pub const LABEL_CHARS: usize = 64;
+
+/// From the first byte of any handshake to its last.
+pub const HANDSHAKE: Duration = Duration::from_secs(10);
+/// Data unacknowledged, with no progress at all.
+pub const STALL: Duration = Duration::from_secs(60);
+/// Channels that a relay opens to one machine.
+pub const CHANNELS_PER_MACHINE: usize = 256;
+/// Channels with no valid first message. The oldest makes room.
+pub const ANONYMOUS_CHANNELS: usize = 64;
+/// Channels with a valid, but perhaps replayed, first message. The oldest makes room.
+pub const UNCONFIRMED_CHANNELS_PER_DEVICE: usize = 4;
+/// Attachments on one channel, each of which costs a socket and buffers.
+pub const ATTACHMENTS_PER_CHANNEL: usize = 64;
+/// Input sent on an attachment and not yet written to its terminal.
+pub const INPUT_CREDIT: u64 = 64 * KIB as u64;
+/// The text of one `submit`.
+pub const SUBMIT_TEXT: usize = 256 * KIB;
+
+/// A path, as in Linux's `PATH_MAX`.
+pub const PATH: usize = 4 * KIB;
+/// Paths in one `stat` or `locate`: about a screenful.
+pub const PATHS_PER_REQUEST: usize = 32;
+/// Reads open on one channel: a document and an image in it.
+pub const READS_PER_CHANNEL: usize = 2;
+/// A file chunk, which is the longest that a key's echo waits behind a read.
+pub const FILE_CHUNK: usize = 32 * KIB;
+/// Text in one read that is not `raw`.
+pub const TEXT_READ: u64 = 8 * MIB as u64;
+/// An image in a read that is not `raw`.
+pub const IMAGE_READ: u64 = 4 * MIB as u64;
+
+/// Columns or rows of a terminal.
+pub const TERMINAL_SIDE: u16 = 500;
+/// A wide character must fit on a row.
+pub const MIN_COLUMNS: u16 = 2;
+/// Lines of history that a session keeps by default.
+pub const HISTORY_LINES: usize = 10_000;
+
+/// A session's runtime limit.
+pub const RUNTIME: Duration = Duration::from_secs(30 * 24 * 3600);
+/// The command of a START frame.
+pub const START_COMMAND: usize = 4 * KIB;
+/// The number of its arguments.
+pub const START_ARGUMENTS: usize = 4096;
+/// One argument.
+pub const START_ARGUMENT: usize = 64 * KIB;
+/// All arguments together.
+pub const START_ARGUMENTS_TOTAL: usize = 512 * KIB;
+/// All of its environment, so that the frame stays under [`FRAME`].
+pub const START_ENVIRONMENT: usize = 256 * KIB;
