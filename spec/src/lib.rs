@@ -5,6 +5,7 @@ pub mod limits;
 mod machine;
 mod origin;
 mod size;
+pub mod wire;
 
 pub use machine::{BadMachineId, MachineId};
 pub use origin::{BadOrigin, Origin};

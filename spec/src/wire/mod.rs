@@ -1,0 +1,27 @@
+//! The messages on a channel, as `wire.md` and `files.md` describe them.
+
+mod binary;
+mod control;
+mod devices;
+pub mod files;
+mod messages;
+mod sessions;
+
+pub use binary::{BadFrame, Frame, FrameType, Ref};
+pub use control::{
+    Envelope, ErrorCode, Hello, Refusal, ReqId, Status, Transport, UplinkState, UplinkStatus,
+    Welcome, caps,
+};
+pub use devices::{DeviceId, DeviceInfo};
+pub use messages::{ClientMessage, DaemonMessage};
+pub use sessions::{
+    Attach, Attached, Command, Exit, ExitReason, SessionId, SessionInfo, SessionState, Spawn,
+    Submit, Target,
+};
+
+/// The newest version of the wire.
+pub const VERSION: u32 = 1;
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
