@@ -50,6 +50,18 @@ pub const FILE_CHUNK: usize = 32 * KIB;
 pub const TEXT_READ: u64 = 8 * MIB as u64;
 /// An image in a read that is not `raw`.
 pub const IMAGE_READ: u64 = 4 * MIB as u64;
+/// A search by `locate` or `find`, while a person waits.
+pub const SEARCH_TIME: Duration = Duration::from_secs(2);
+/// Matches for one name, from which a person chooses.
+pub const MATCHES_PER_PATH: usize = 20;
+/// Results of one `find`.
+pub const FOUND_PATHS: usize = 50;
+/// The query of a `find`, whose length multiplies the cost of every comparison.
+pub const FIND_QUERY: usize = 256;
+/// Entries in one page of a listing.
+pub const LISTING_PAGE: usize = 1000;
+/// Files in one list of changes.
+pub const CHANGED_FILES: usize = 5000;
 
 /// Columns or rows of a terminal.
 pub const TERMINAL_SIDE: u16 = 500;

@@ -61,6 +61,11 @@ pub enum ClientMessage {
     Cancel {
         r#ref: Ref,
     },
+    Locate(files::Locate),
+    Browse(files::Browse),
+    Find(files::Find),
+    Changes(files::Changes),
+    Diff(files::Diff),
 
     Pair,
     ListDevices,
@@ -132,6 +137,10 @@ pub enum DaemonMessage {
         r#ref: Ref,
     },
     Eof(files::Eof),
+    Located(files::Located),
+    Listing(files::Listing),
+    Found(files::Found),
+    Changed(files::Changed),
 
     PairingLink {
         url: String,
