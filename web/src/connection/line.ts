@@ -1,0 +1,168 @@
+/**
+ * Keeps one channel to a machine open, and says truthfully how that is going.
+ *
+ * A channel that falls silent is not closed: a second is dialled beside it, and whichever shows
+ * life first is kept. So a dead socket costs one dial, and a slow link costs nothing.
+ */
+
+import { batch, signal } from "@preact/signals";
+import type { Channel, ChannelObserver } from "../protocol/channel";
+import { type Cause, causeOf, lost } from "../protocol/errors";
+import type { Message } from "../protocol/messages";
+import type { Open } from "./open";
+
+export type LineState = "connecting" | "online" | "stalled" | Cause;
+
+/** Silence on an idle channel before a ping; proxies drop a WebSocket after 60 s. */
+const IDLE_MS = 15_000;
+/** Silence after something was sent, which a busy program may rightly leave unanswered. */
+const EXPECT_MS = 700;
+/** Silence after waking, when the socket is more likely dead than slow. */
+const WAKE_MS = 250;
+const DIAL_MS = 10_000;
+const RETRY_MS = { first: 250, last: 5000 };
+/** A channel that lasted this long was healthy, so the next is dialled without delay. */
+const STABLE_MS = 3000;
+/** The slowest upload that is still waited for. */
+const BYTES_PER_MS = 8;
+
+export const isFinal = (state: LineState): boolean =>
+  state === "revoked" || state === "unknown" || state === "expired";
+
+type Timer = ReturnType<typeof setTimeout>;
+
+export class Line {
+  readonly state = signal<LineState>("connecting");
+  readonly channel = signal<Channel | undefined>(undefined);
+
+  #dialling?: AbortController;
+  #retry?: Timer;
+  #watch?: Timer;
+  #failures = 0;
+  #openedAt = 0;
+  #unanswered = 0;
+  #expecting = false;
+  #stopped = false;
+  #waiting: { resolve(channel: Channel): void; reject(error: Error): void }[] = [];
+
+  constructor(
+    private readonly open: Open,
+    /** How long a ping may go unanswered before the channel counts as stalled. */
+    private readonly patienceMs: number,
+    private readonly onMessage?: (message: Message) => void,
+  ) {
+    this.#dial();
+  }
+
+  /** The channel, once there is one. Rejects with `lost` if there never will be. */
+  ready(): Promise<Channel> {
+    const channel = this.channel.peek();
+    if (channel) return Promise.resolve(channel);
+    if (this.#stopped) return Promise.reject(lost());
+    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+  }
+
+  /** The page or the network is back, so nothing that was known about the channel holds. */
+  wake(): void {
+    if (this.#stopped) return;
+    this.#failures = 0;
+    this.#cancelDial();
+    if (this.channel.peek()) this.#probe(WAKE_MS);
+    else this.#dial();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#cancelDial();
+    this.#replace(undefined);
+    for (const waiter of this.#waiting.splice(0)) waiter.reject(lost());
+  }
+
+  #dial(): void {
+    this.#cancelDial();
+    const attempt = (this.#dialling = new AbortController());
+    const fail = (cause: Cause): void => {
+      if (this.#dialling === attempt) this.#fail(cause);
+    };
+    this.#retry = setTimeout(() => fail("relayDown"), DIAL_MS);
+    this.open(this.#observer(), attempt.signal).then(
+      (channel) => (this.#dialling === attempt ? this.#adopt(channel) : channel.close()),
+      (error: unknown) => fail(causeOf(error)),
+    );
+  }
+
+  #cancelDial(): void {
+    clearTimeout(this.#retry);
+    this.#dialling?.abort();
+    this.#dialling = undefined;
+  }
+
+  #adopt(channel: Channel): void {
+    this.#dialling = undefined;
+    this.#openedAt = Date.now();
+    batch(() => {
+      this.#replace(channel);
+      this.#heard();
+    });
+    for (const waiter of this.#waiting.splice(0)) waiter.resolve(channel);
+  }
+
+  #fail(cause: Cause): void {
+    if (this.channel.peek() && Date.now() - this.#openedAt > STABLE_MS) this.#failures = 0;
+    this.#cancelDial();
+    batch(() => {
+      this.#replace(undefined);
+      this.state.value = cause;
+    });
+    if (isFinal(cause)) return this.stop();
+    const longest = Math.min(RETRY_MS.last, RETRY_MS.first * (2 ** this.#failures++ - 1));
+    this.#retry = setTimeout(() => this.#dial(), longest * (0.5 + Math.random() / 2));
+  }
+
+  #replace(channel: Channel | undefined): void {
+    clearTimeout(this.#watch);
+    const old = this.channel.peek();
+    batch(() => {
+      this.channel.value = channel;
+      old?.close();
+    });
+  }
+
+  #observer(): ChannelObserver {
+    return {
+      asked: (bytes) => this.#asked(bytes),
+      heard: () => this.#heard(),
+      message: (message) => this.onMessage?.(message),
+      ended: (cause) => this.#fail(cause),
+    };
+  }
+
+  #asked(bytes: number): void {
+    this.#unanswered += bytes;
+    if (this.#expecting || !this.channel.peek()) return;
+    this.#expecting = true;
+    this.#after(EXPECT_MS, () => this.#probe(this.patienceMs));
+  }
+
+  #heard(): void {
+    this.#cancelDial();
+    this.#unanswered = 0;
+    this.#expecting = false;
+    this.#after(IDLE_MS, () => this.#probe(this.patienceMs));
+    this.state.value = "online";
+  }
+
+  #probe(patienceMs: number): void {
+    this.#expecting = true;
+    this.channel.peek()?.send({ type: "ping" });
+    this.#after(patienceMs + this.#unanswered / BYTES_PER_MS, () => {
+      this.state.value = "stalled";
+      this.#dial();
+    });
+  }
+
+  #after(ms: number, action: () => void): void {
+    clearTimeout(this.#watch);
+    this.#watch = setTimeout(action, ms);
+  }
+}

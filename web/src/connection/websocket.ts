@@ -1,0 +1,52 @@
+/** A channel's frames as binary WebSocket messages. */
+
+import type { Bytes } from "../protocol/bytes";
+import { type Cause, Disconnected } from "../protocol/errors";
+import type { Dial, Transport } from "../protocol/transport";
+
+const CLOSE_CODES: Record<number, Cause> = {
+  1001: "relayDown",
+  4404: "machineOffline",
+  4429: "busy",
+};
+
+export function websocketDialler(origin: string): Dial {
+  return (machineId, signal) =>
+    new Promise<Transport>((resolve, reject) => {
+      const socket = new WebSocket(`${origin.replace(/^http/, "ws")}/channel/${machineId}`);
+      socket.binaryType = "arraybuffer";
+      const frames: Bytes[] = [];
+      let end: Disconnected | undefined;
+      let wake: (() => void) | undefined;
+
+      // Closing a dead socket takes a browser many seconds, so nothing waits for its event.
+      const finish = (cause: Cause): void => {
+        end ??= new Disconnected(cause);
+        socket.close();
+        reject(new Disconnected("relayDown"));
+        wake?.();
+      };
+      signal.addEventListener("abort", () => finish("dropped"));
+      socket.onclose = ({ code }) => finish(CLOSE_CODES[code] ?? "dropped");
+      socket.onmessage = ({ data }) => {
+        if (data instanceof ArrayBuffer) frames.push(new Uint8Array(data));
+        else finish("garbled");
+        wake?.();
+      };
+      socket.onopen = () =>
+        resolve({
+          send(frame) {
+            if (socket.readyState === WebSocket.OPEN) socket.send(frame);
+          },
+          async receive() {
+            for (;;) {
+              const frame = frames.shift();
+              if (frame) return frame;
+              if (end) throw end;
+              await new Promise<void>((woken) => (wake = woken));
+            }
+          },
+          close: () => finish("dropped"),
+        });
+    });
+}

@@ -1,0 +1,33 @@
+/** Byte strings and their text forms. */
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export const EMPTY: Bytes = new Uint8Array();
+
+export function concat(parts: readonly ArrayLike<number>[]): Bytes {
+  const joined = new Uint8Array(parts.reduce((total, part) => total + part.length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    joined.set(part, offset);
+    offset += part.length;
+  }
+  return joined;
+}
+
+export const utf8 = (text: string): Bytes => new TextEncoder().encode(text);
+
+export const parseJson = (bytes: Bytes): unknown => JSON.parse(new TextDecoder().decode(bytes));
+
+export const toHex = (bytes: Bytes): string =>
+  Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+
+export const fromHex = (hex: string): Bytes =>
+  Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+
+/** One byte for each character, as `atob` and xterm.js's binary events give them. */
+export const fromLatin1 = (text: string): Bytes =>
+  Uint8Array.from(text, (character) => character.charCodeAt(0));
+
+/** Takes either alphabet, and throws on anything else. */
+export const fromBase64 = (text: string): Bytes =>
+  fromLatin1(atob(text.replaceAll("-", "+").replaceAll("_", "/")));
