@@ -1,1 +1,2 @@
 //! Your computer's terminals, on your phone.
+pub mod files;

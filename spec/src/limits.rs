@@ -50,6 +50,10 @@ pub const FILE_CHUNK: usize = 32 * KIB;
 pub const TEXT_READ: u64 = 8 * MIB as u64;
 /// An image in a read that is not `raw`.
 pub const IMAGE_READ: u64 = 4 * MIB as u64;
+/// Threads in file system calls. A dead mount keeps one for each distinct request made of it.
+pub const FILE_THREADS: usize = 1536;
+/// The wait for any file request's first answer, so that a dead mount frees a read's place.
+pub const FILE_ANSWER: Duration = Duration::from_secs(60);
 /// A search by `locate` or `find`, while a person waits.
 pub const SEARCH_TIME: Duration = Duration::from_secs(2);
 /// Matches for one name, from which a person chooses.

@@ -1,0 +1,112 @@
+//! What has changed in a session's repository.
+
+mod repository;
+mod status;
+
+use std::path::{Component, Path};
+
+use bytes::Bytes;
+use ring::digest::{SHA256, digest};
+use transom_spec::{
+    limits,
+    wire::{
+        ErrorCode, Refusal,
+        files::{Area, ChangeStatus, Changed, ContentKind},
+    },
+};
+
+use self::{repository::Repository, status::Status};
+use super::{Content, Header, Places, blocking, fitting_a_message, paths, refusals, sniff};
+
+/// Whatever the configuration says, a plain diff that git makes by itself.
+const DIFF: [&str; 9] = [
+    "diff",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--ignore-submodules=dirty",
+    "--submodule=short",
+    "--find-renames",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+];
+
+pub async fn changes(places: Places) -> Result<Changed, Refusal> {
+    let repository = Repository::around(&places.current).await?;
+    let status = Status::of(&repository, "--untracked-files=all").await?;
+    let count = status.files.len();
+    let files = fitting_a_message(status.files.into_iter().take(limits::CHANGED_FILES));
+    Ok(Changed {
+        root: paths::to_text(&repository.root),
+        branch: status.branch,
+        truncated: status.cut || files.len() < count,
+        files,
+    })
+}
+
+pub async fn diff(places: Places, text: String, area: Area) -> Result<Content, Refusal> {
+    paths::check(&text)?;
+    let repository = Repository::around(&places.current).await?;
+    let path = repository.root.join(&text);
+    let relative = within(&repository.root, &path)?;
+
+    let status;
+    let mut arguments = DIFF.to_vec();
+    if area == Area::Untracked {
+        check_comparable(&path).await?;
+        arguments.extend(["--no-index", "--", "/dev/null"]);
+        arguments.push(if relative == "-" { "./-" } else { relative });
+    } else {
+        status = Status::of(&repository, "--untracked-files=no").await?;
+        let listed = status.files.iter().find(|file| file.path == relative && file.area == area);
+        if area == Area::Staged {
+            arguments.push("--cached");
+        } else if listed.is_some_and(|file| file.status == ChangeStatus::Conflicted) {
+            arguments.push("HEAD");
+        }
+        arguments.extend(["--", relative]);
+        // Without its old name, a renamed file would look new.
+        arguments.extend(listed.and_then(|file| file.from.as_deref()));
+    }
+    let output = repository.git(&arguments, limits::TEXT_READ).await?;
+    let (data, truncated) = (Bytes::from(output.bytes), output.cut);
+    blocking::run(path.clone(), move || {
+        Ok(Content::in_memory(describe(&path, &data, truncated), data))
+    })
+    .await
+}
+
+fn within<'a>(root: &Path, path: &'a Path) -> Result<&'a str, Refusal> {
+    let descends = |rest: &&Path| rest.components().all(|part| part != Component::ParentDir);
+    let relative = path.strip_prefix(root).ok().filter(descends).and_then(Path::to_str);
+    let outside = || refusals::about(path, ErrorCode::BadPath, "is not a file of this repository");
+    relative.filter(|relative| !relative.is_empty()).ok_or_else(outside)
+}
+
+/// Outside the index, git would open a FIFO too.
+async fn check_comparable(path: &Path) -> Result<(), Refusal> {
+    let path = path.to_owned();
+    blocking::run(path.clone(), move || match path.symlink_metadata() {
+        Ok(link) if link.is_symlink() && !path.is_dir() => Ok(()),
+        Ok(_) | Err(_) => {
+            let metadata = path.metadata().map_err(|error| refusals::from_io(&path, &error))?;
+            refusals::unless_regular(&path, &metadata)
+        }
+    })
+    .await
+}
+
+fn describe(path: &Path, data: &Bytes, truncated: bool) -> Header {
+    let blocks = data.chunks(limits::FILE_CHUNK).map(|block| data.slice_ref(block));
+    Header {
+        path: paths::to_text(path),
+        size: data.len() as u64,
+        mime: sniff::text_mime(&sniff::charset(&[], blocks)),
+        kind: ContentKind::Text,
+        truncated,
+        etag: hex::encode(&digest(&SHA256, data).as_ref()[..16]),
+        mtime: 0,
+        offset: 0,
+        unchanged: false,
+    }
+}

@@ -1,0 +1,137 @@
+//! Which file a program meant by the name that it printed.
+
+use std::{
+    collections::HashMap,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
+
+use transom_spec::{
+    limits,
+    wire::{
+        Refusal,
+        files::{EntryKind, Located, LocatedEntry, Match},
+    },
+};
+
+use super::{
+    Places, blocking, paths,
+    stat::kind_of,
+    walk::{keep_least, walk},
+};
+
+pub async fn locate(places: Places, texts: Vec<String>, search: bool) -> Result<Located, Refusal> {
+    paths::check_count(&texts)?;
+    let current = places.current.clone();
+    let (mut located, root) = blocking::run((places.clone(), texts.clone()), move || {
+        Ok((look_in_directories(&places, texts), places.search_root()))
+    })
+    .await?;
+
+    let unmatched =
+        located.entries.iter().enumerate().filter(|(_, entry)| entry.matches.is_empty());
+    let suffixes: Vec<_> =
+        unmatched.filter_map(|(index, entry)| Some((index, Suffix::of(&entry.path)?))).collect();
+    if search && !suffixes.is_empty() {
+        let (hits, complete) = search_for(suffixes, root, current).await?;
+        for (index, hits) in hits {
+            located.entries[index].matches = hits.into_iter().map(Hit::into_match).collect();
+        }
+        located.complete = complete;
+    }
+    Ok(located)
+}
+
+fn look_in_directories(places: &Places, texts: Vec<String>) -> Located {
+    let mut directories = vec![places.current.as_path()];
+    let earlier = places.earlier.iter().map(PathBuf::as_path);
+    for directory in places.repository_root().into_iter().chain(earlier) {
+        if !directories.contains(&directory) {
+            directories.push(directory);
+        }
+    }
+    let first_hit = |text: &str| {
+        let resolved = places.resolve(text).ok()?;
+        match paths::is_anchored(text) {
+            true => existing(&resolved),
+            false => directories.iter().find_map(|directory| existing(&directory.join(text))),
+        }
+    };
+    let entry = |path: String| LocatedEntry { matches: Vec::from_iter(first_hit(&path)), path };
+    Located {
+        entries: texts.into_iter().map(entry).collect(),
+        tried: directories.iter().copied().map(paths::to_text).collect(),
+        complete: true,
+    }
+}
+
+fn existing(path: &Path) -> Option<Match> {
+    let kind = kind_of(path.metadata().ok()?.file_type());
+    // The last link stays: its name is the one that the user knows, and following it may rotate.
+    let tidy = match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => parent.canonicalize().ok()?.join(name),
+        _ => path.canonicalize().ok()?,
+    };
+    Some(Match { path: paths::to_text(&tidy), kind })
+}
+
+async fn search_for(
+    suffixes: Vec<(usize, Suffix)>,
+    root: PathBuf,
+    current: PathBuf,
+) -> Result<(HashMap<usize, Vec<Hit>>, bool), Refusal> {
+    walk(root, HashMap::new(), move |findings, _, entry| {
+        let path = entry.path();
+        for (index, _) in suffixes.iter().filter(|(_, suffix)| suffix.ends(path)) {
+            let Ok(metadata) = path.metadata() else { return };
+            let shared = path.components().zip(current.components()).take_while(|(a, b)| a == b);
+            let hit = Hit {
+                steps_up: current.components().count() - shared.count(),
+                depth: entry.depth(),
+                path: paths::to_text(path),
+                kind: kind_of(metadata.file_type()),
+            };
+            findings.update(|hits| {
+                keep_least(hits.entry(*index).or_default(), hit, limits::MATCHES_PER_PATH);
+            });
+        }
+    })
+    .await
+}
+
+/// Ordered by nearness to the session's directory.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Hit {
+    steps_up: usize,
+    depth: usize,
+    path: String,
+    kind: EntryKind,
+}
+
+impl Hit {
+    fn into_match(self) -> Match {
+        Match { path: self.path, kind: self.kind }
+    }
+}
+
+/// The bytes in which a path must end.
+struct Suffix(String);
+
+impl Suffix {
+    fn of(text: &str) -> Option<Self> {
+        paths::check(text).ok()?;
+        if paths::is_anchored(text) || matches!(text.split('/').next(), Some("." | "..")) {
+            return None;
+        }
+        let text = text.trim_end_matches('/');
+        match text.strip_prefix('…').or_else(|| text.strip_prefix("...")) {
+            Some("") => None,
+            Some(cut) => Some(Self(cut.to_owned())),
+            None => Some(Self(format!("/{text}"))),
+        }
+    }
+
+    fn ends(&self, path: &Path) -> bool {
+        path.as_os_str().as_bytes().ends_with(self.0.as_bytes())
+    }
+}

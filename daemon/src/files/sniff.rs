@@ -1,0 +1,50 @@
+//! What kind of content some bytes are, in the judgement of three libraries.
+
+use bytes::Bytes;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use content_inspector::ContentType;
+use transom_spec::wire::files::ContentKind;
+
+/// The formats that some browser shows.
+const IMAGES: [&str; 10] =
+    ["png", "jpg", "gif", "webp", "avif", "bmp", "ico", "heif", "jxl", "tif"];
+
+/// Judges `head`, the first bytes. `rest` is consulted only while the text is plain ASCII.
+pub fn sniff(head: &[u8], rest: impl Iterator<Item = Bytes>) -> (ContentKind, String) {
+    let format = infer::get(head);
+    let charset = match content_inspector::inspect(head) {
+        ContentType::UTF_8_BOM => "utf-8".to_owned(),
+        ContentType::UTF_16LE => "utf-16le".to_owned(),
+        ContentType::UTF_16BE => "utf-16be".to_owned(),
+        ContentType::UTF_8 if !looks_binary(head) => charset(head, rest),
+        // Signatures count only here: text, too, can begin with "BM" or "GIF".
+        _ => {
+            let is_image = format.is_some_and(|format| IMAGES.contains(&format.extension()));
+            let mime = format.map_or("application/octet-stream", |format| format.mime_type());
+            return (if is_image { ContentKind::Image } else { ContentKind::Binary }, mime.into());
+        }
+    };
+    (ContentKind::Text, text_mime(&charset))
+}
+
+pub fn text_mime(charset: &str) -> String {
+    format!("text/plain; charset={charset}")
+}
+
+pub fn charset(head: &[u8], mut rest: impl Iterator<Item = Bytes>) -> String {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // Never "last": a sample, like a growing log, may end inside a character.
+    let mut past_ascii = detector.feed(head, false);
+    while !past_ascii && let Some(block) = rest.next() {
+        past_ascii = detector.feed(&block, false);
+    }
+    // The first accent may have been the block's last byte.
+    detector.feed(&rest.next().unwrap_or_default(), false);
+    detector.guess(None, Utf8Detection::Allow).name().to_ascii_lowercase()
+}
+
+/// The inspector looks at one KiB, which compressed data passes too often. Git looks at eight.
+fn looks_binary(head: &[u8]) -> bool {
+    infer::image::is_jpeg(head)
+        || head.chunks(1024).take(8).any(|part| content_inspector::inspect(part).is_binary())
+}

@@ -1,0 +1,72 @@
+//! A regular file, opened so that nothing else can be opened by mistake.
+
+use std::{
+    fs::{File, Metadata},
+    io::{self, ErrorKind},
+    os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt},
+    path::{Path, PathBuf},
+};
+
+use bytes::Bytes;
+use nix::fcntl::OFlag;
+use transom_spec::wire::Refusal;
+
+use super::refusals;
+
+pub struct Source {
+    /// With symlinks resolved.
+    pub path: PathBuf,
+    /// Taken from the descriptor, at opening.
+    pub metadata: Metadata,
+    file: File,
+}
+
+impl Source {
+    pub fn open(asked: &Path) -> Result<Self, Refusal> {
+        let refuse = |error| refusals::from_io(asked, &error);
+        // A link in /proc can lead to a file that has no name any more.
+        let path = asked.canonicalize().unwrap_or_else(|_| asked.to_owned());
+        // Merely opening a FIFO would release a writer that waits on it.
+        refusals::unless_regular(asked, &path.metadata().map_err(refuse)?)?;
+        let flags = OFlag::O_NONBLOCK | OFlag::O_NOCTTY;
+        let file = File::options().read(true).custom_flags(flags.bits()).open(&path);
+        let file = file.map_err(refuse)?;
+        // The name may have been swapped since the first look.
+        let metadata = file.metadata().map_err(refuse)?;
+        refusals::unless_regular(asked, &metadata)?;
+        Ok(Self { path, metadata, file })
+    }
+
+    /// Gives fewer than `length` bytes only at the end of the file, or just ahead of an error.
+    pub fn read(&self, offset: u64, length: usize) -> io::Result<Bytes> {
+        let mut block = vec![0; length];
+        let mut filled = 0;
+        while filled < length {
+            match self.file.read_at(&mut block[filled..], offset + filled as u64) {
+                Ok(0) => break,
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if filled == 0 => return Err(error),
+                Err(_) => break,
+            }
+        }
+        block.truncate(filled);
+        Ok(block.into())
+    }
+
+    /// The last `length` bytes ahead of `end`.
+    pub fn read_before(&self, end: u64, length: usize) -> io::Result<Bytes> {
+        let start = end.saturating_sub(length as u64);
+        self.read(start, (end - start) as usize)
+    }
+
+    pub fn etag(&self) -> String {
+        let file = &self.metadata;
+        let (seconds, nanoseconds) = (file.mtime(), file.mtime_nsec());
+        format!("{:x}-{:x}-{:x}-{seconds:x}-{nanoseconds:x}", file.dev(), file.ino(), file.len())
+    }
+
+    pub fn is_same_file(&self, other: &Metadata) -> bool {
+        (self.metadata.dev(), self.metadata.ino()) == (other.dev(), other.ino())
+    }
+}

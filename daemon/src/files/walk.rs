@@ -1,0 +1,58 @@
+//! A walk through a project that respects ignore files and ends on time.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use ignore::{DirEntry, WalkBuilder};
+use transom_spec::{limits, wire::Refusal};
+
+use super::blocking;
+
+/// Shows `visit` everything below `root`, with its path from there. Gives back `findings`, and
+/// whether the walk was complete. It answers on time even if it has stepped into a dead mount.
+pub async fn walk<T: Default + Send + 'static>(
+    root: PathBuf,
+    findings: T,
+    mut visit: impl FnMut(&Findings<T>, &Path, &DirEntry) + Send + 'static,
+) -> Result<(T, bool), Refusal> {
+    let findings = Findings(Arc::new(Mutex::new(findings)));
+    let shared = Findings(findings.0.clone());
+    let walking = blocking::run(("walk", root.clone()), move || {
+        let mut entries = WalkBuilder::new(&root);
+        entries.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
+        for entry in entries.build().skip(1).flatten() {
+            if shared.is_abandoned() {
+                break;
+            }
+            visit(&shared, entry.path().strip_prefix(&root).unwrap_or(entry.path()), &entry);
+        }
+        Ok(())
+    });
+    let complete = tokio::time::timeout(limits::SEARCH_TIME, walking).await.ok().transpose()?;
+    Ok((findings.update(std::mem::take), complete.is_some()))
+}
+
+/// What a walk has found so far.
+pub struct Findings<T>(Arc<Mutex<T>>);
+
+impl<T> Findings<T> {
+    /// `change` must not touch the file system, or a hang would hold the lock.
+    pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
+        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn is_abandoned(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+}
+
+/// Adds `item` to the `limit` least items, which stay sorted.
+pub fn keep_least<T: Ord>(least: &mut Vec<T>, item: T, limit: usize) {
+    let place = least.partition_point(|kept| *kept < item);
+    if place < limit {
+        least.insert(place, item);
+        least.truncate(limit);
+    }
+}
