@@ -1,0 +1,64 @@
+/** Reads the line and column that a program printed beside a path. */
+
+import type { Flow } from "./flows";
+
+export interface Position {
+  line: number;
+  column?: number;
+}
+
+const LOOK_AROUND = 48;
+
+/** The shapes that follow a path. Each captures a line, and then perhaps a column. */
+const AFTER = [
+  /^["'`]?:L?(\d+)(?:[:.](\d+))?/,
+  /^:?[([](\d+)(?:[,:] ?(\d+))?[)\]]/,
+  /^:? [([](\d+)[,:] ?(\d+)[)\]]/,
+  /^#L?(\d+)(?:[C:,](\d+))?/,
+  /^-(\d+)-/,
+  /^ (\d+):(\d+)(?=-\d|$)/,
+  /^["'`)\]]?[ ,:(]*(?:(?:on|at|near|around) ?)?(?:lines?|ln|l)[ =:]?(\d+)(?:(?::|[ ,:]*(?:col(?:umn)?|char(?:acter)?s?|pos)[ =:]?)(\d+))?/i,
+];
+const BEFORE = /\blines?\s(\d+)(?:[-–]\d+)?\s(?:of|in)\s["'`]?$/i;
+
+/** The position of the path at `from..to`, and where the text that gives it ends. */
+export function readPosition(
+  flow: Flow,
+  from: number,
+  to: number,
+): { position?: Position; end: number } {
+  const { tail, ends } = readTail(flow, to);
+  for (const shape of AFTER) {
+    const match = shape.exec(tail);
+    if (match) return { position: toPosition(match), end: ends[match[0].length - 1] ?? to };
+  }
+  const match = BEFORE.exec(flow.excerpt.text.slice(Math.max(0, from - LOOK_AROUND), from));
+  return { position: match ? toPosition(match) : undefined, end: to };
+}
+
+/** The position in the fragment of a link, as in `#L12C5`. */
+export function fragmentPosition(fragment: string): Position | undefined {
+  const match = /^#L?(\d+)(?:[C:,](\d+))?(?:$|-L?\d)/.exec(fragment);
+  return match ? toPosition(match) : undefined;
+}
+
+export function toPosition([, line, column]: RegExpMatchArray): Position | undefined {
+  if (!Number(line)) return undefined;
+  return { line: Number(line), ...(Number(column) ? { column: Number(column) } : {}) };
+}
+
+/** What follows `to`, across wraps, with the offset in the flow after each of its characters. */
+function readTail({ excerpt: { text }, breaks }: Flow, to: number) {
+  let tail = "";
+  const ends: number[] = [];
+  for (let at = to; at < text.length && tail.length < LOOK_AROUND; at++) {
+    const lineBreak = breaks.get(at);
+    if (!lineBreak) {
+      tail += text.charAt(at);
+      ends.push(at + 1);
+    } else if (lineBreak.doubtful || (!lineBreak.tight && /\d$/.test(tail))) {
+      break;
+    }
+  }
+  return { tail, ends };
+}
