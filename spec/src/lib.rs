@@ -4,7 +4,10 @@ pub mod frame;
 pub mod limits;
 mod machine;
 mod origin;
+pub mod record;
 mod size;
+pub mod start;
+pub mod text;
 pub mod wire;
 
 pub use machine::{BadMachineId, MachineId};

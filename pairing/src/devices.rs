@@ -1,0 +1,126 @@
+//! The devices that a daemon has paired, and those that it has revoked.
+
+use serde::{Deserialize, Serialize};
+use transom_spec::{limits, wire::DeviceId};
+
+use crate::{PublicKey, channel::Standing, store::Stored};
+
+/// Which kind of relay a device came through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    Joined,
+    Embedded,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Device {
+    pub key: PublicKey,
+    pub label: String,
+    pub paired_at: u64,
+    pub paired_by: Option<DeviceId>,
+    /// Set for a pairing through the embedded relay, which works nowhere else.
+    pub expires_at: Option<u64>,
+    /// A revoked device is kept, so that it can be told so.
+    pub revoked_at: Option<u64>,
+    /// Whether someone at the desk has been shown this pairing.
+    pub announced: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Devices {
+    devices: Vec<Device>,
+}
+
+impl Stored for Devices {
+    const VERSION: u32 = 1;
+}
+
+impl Device {
+    pub fn new(
+        key: PublicKey,
+        label: &str,
+        paired_by: Option<DeviceId>,
+        route: Route,
+        now: u64,
+    ) -> Self {
+        let lifetime = limits::LOOPBACK_PAIRING_LIFETIME.as_secs();
+        Self {
+            key,
+            label: if label.is_empty() { "Unnamed device" } else { label }.to_owned(),
+            paired_at: now,
+            paired_by,
+            expires_at: (route == Route::Embedded).then_some(now + lifetime),
+            revoked_at: None,
+            announced: false,
+        }
+    }
+
+    pub fn id(&self) -> DeviceId {
+        self.key.device_id()
+    }
+
+    fn is_paired(&self, now: u64) -> bool {
+        self.revoked_at.is_none() && self.expires_at.is_none_or(|expiry| now < expiry)
+    }
+}
+
+impl Devices {
+    /// Those that are neither revoked nor expired.
+    pub fn paired(&self, now: u64) -> impl Iterator<Item = &Device> {
+        self.devices.iter().filter(move |device| device.is_paired(now))
+    }
+
+    pub fn paired_mut(&mut self, id: &DeviceId, now: u64) -> Option<&mut Device> {
+        self.devices.iter_mut().find(|device| device.is_paired(now) && device.id() == *id)
+    }
+
+    pub fn standing(&self, key: &PublicKey, route: Route, now: u64) -> Standing {
+        match self.devices.iter().find(|device| device.key == *key) {
+            None => Standing::Unknown,
+            Some(device) if device.revoked_at.is_some() => Standing::Revoked,
+            Some(device) if !device.is_paired(now) => Standing::Expired,
+            Some(device) if device.expires_at.is_some() && route == Route::Joined => {
+                Standing::Expired
+            }
+            Some(_) => Standing::Ok,
+        }
+    }
+
+    /// Adds a device, in place of any earlier pairing of its key.
+    pub fn add(&mut self, device: Device) {
+        self.devices.retain(|earlier| earlier.key != device.key);
+        self.devices.push(device);
+    }
+
+    /// The paired devices that came, directly or not, from links that `id` made.
+    pub fn descendants(&self, id: &DeviceId, now: u64) -> Vec<&Device> {
+        let mut family = vec![id.clone()];
+        let mut next = 0;
+        // The walk passes through revoked devices, whose own pairings may still stand.
+        while let Some(parent) = family.get(next).cloned() {
+            for child in self.devices.iter().filter(|d| d.paired_by.as_ref() == Some(&parent)) {
+                if !family.contains(&child.id()) {
+                    family.push(child.id());
+                }
+            }
+            next += 1;
+        }
+        self.paired(now).filter(|device| family[1..].contains(&device.id())).collect()
+    }
+
+    /// Gives the ids that were revoked: none if `id` isn't paired.
+    pub fn revoke(&mut self, id: &DeviceId, cascade: bool, now: u64) -> Vec<DeviceId> {
+        if self.paired_mut(id, now).is_none() {
+            return Vec::new();
+        }
+        let mut revoked = vec![id.clone()];
+        if cascade {
+            revoked.extend(self.descendants(id, now).into_iter().map(Device::id));
+        }
+        for device in self.devices.iter_mut().filter(|device| revoked.contains(&device.id())) {
+            device.revoked_at = Some(now);
+        }
+        revoked
+    }
+}

@@ -1,0 +1,65 @@
+//! The link inside a pairing QR code.
+
+use std::{fmt, str::FromStr};
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use transom_spec::{BadOrigin, MachineId, Origin};
+
+use crate::{Machine, PublicKey, Secret, VERSION};
+
+#[derive(Clone, Debug)]
+pub struct PairingLink {
+    pub origin: Origin,
+    pub machine: Machine,
+    pub secret: Secret,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadLink {
+    #[error("this is not a pairing link; `transom pair` prints one, like https://relay/pair#1.…")]
+    NotPairing,
+    #[error("the pairing link's address is wrong: {0}")]
+    Origin(#[from] BadOrigin),
+    #[error(
+        "the pairing link has version {0}, which is newer than this program; upgrade Transom here"
+    )]
+    Newer(u8),
+    #[error("the pairing link is cut short or altered; copy all of it, including what follows #")]
+    Damaged,
+}
+
+impl fmt::Display for PairingLink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fields = [&self.machine.id.0[..], &self.machine.key.0, self.secret.expose()].concat();
+        write!(f, "{}/pair#{VERSION}.{}", self.origin, BASE64_URL_SAFE_NO_PAD.encode(fields))
+    }
+}
+
+impl FromStr for PairingLink {
+    type Err = BadLink;
+
+    fn from_str(text: &str) -> Result<Self, BadLink> {
+        let text = text.replace(|c: char| c.is_whitespace() || c == '\u{feff}', "");
+        let (address, fragment) = text.split_once('#').unwrap_or((&text, ""));
+        let address = address.to_lowercase();
+        let origin = address.trim_end_matches('/').strip_suffix("/pair");
+        let origin = origin.ok_or(BadLink::NotPairing)?.parse()?;
+
+        let (version, fields) = fragment.split_once('.').ok_or(BadLink::Damaged)?;
+        match version.parse() {
+            Ok(VERSION) => {}
+            Ok(newer) if newer > VERSION => return Err(BadLink::Newer(newer)),
+            _ => return Err(BadLink::Damaged),
+        }
+        let fields = BASE64_URL_SAFE_NO_PAD.decode(fields).map_err(|_| BadLink::Damaged)?;
+        let (machine, secret) = split_fields(&fields).ok_or(BadLink::Damaged)?;
+        Ok(Self { origin, machine, secret })
+    }
+}
+
+fn split_fields(fields: &[u8]) -> Option<(Machine, Secret)> {
+    let (id, rest) = fields.split_first_chunk()?;
+    let (key, secret) = rest.split_first_chunk()?;
+    let secret: [u8; 32] = secret.try_into().ok()?;
+    Some((Machine { id: MachineId(*id), key: PublicKey(*key) }, secret.into()))
+}

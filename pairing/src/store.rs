@@ -1,0 +1,79 @@
+//! Stored files: JSON with a format version, private to the user, and replaced atomically.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tempfile::NamedTempFile;
+use zeroize::Zeroizing;
+
+/// What a file holds.
+pub trait Stored: Serialize + DeserializeOwned {
+    const VERSION: u32;
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("could not read {path}: {cause}")]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("could not write {path}: {cause}")]
+    Write { path: PathBuf, cause: io::Error },
+    // The parser's own message could quote a secret.
+    #[error("{path} is damaged at line {line}; repair it, or move it away to start afresh")]
+    Damaged { path: PathBuf, line: usize },
+    #[error("{path} has format version {found}, from a newer Transom; upgrade this one")]
+    Newer { path: PathBuf, found: u32 },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+/// Gives `None` only if there is no such file. Never save over one that gave an error.
+pub fn load<T: Stored>(path: &Path) -> Result<Option<T>, StoreError> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+
+    let text = match fs::read_to_string(path) {
+        Ok(text) => Zeroizing::new(text),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Err(cause) => return Err(StoreError::Read { path: path.into(), cause }),
+    };
+    let json = text.trim_start_matches('\u{feff}');
+    let damaged =
+        |error: serde_json::Error| StoreError::Damaged { path: path.into(), line: error.line() };
+    let Header { version } = serde_json::from_str(json).map_err(damaged)?;
+    if version > T::VERSION {
+        return Err(StoreError::Newer { path: path.into(), found: version });
+    }
+    serde_json::from_str(json).map(Some).map_err(damaged)
+}
+
+pub fn save<T: Stored>(path: &Path, content: &T) -> Result<(), StoreError> {
+    let write = || {
+        let versioned = Versioned { version: T::VERSION, content };
+        let json = Zeroizing::new(serde_json::to_vec_pretty(&versioned)?);
+        replace(path, &[&json, b"\n"])
+    };
+    write().map_err(|cause| StoreError::Write { path: path.into(), cause })
+}
+
+/// After a crash the file is the old one or the new one, whole.
+pub fn replace(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
+    let directory = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut file = NamedTempFile::new_in(directory)?;
+    for part in parts {
+        file.write_all(part)?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    fs::File::open(directory)?.sync_all()
+}

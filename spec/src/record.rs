@@ -1,0 +1,137 @@
+//! Records: how a wire message is deflated and cut to fit Noise, and put together again.
+
+use std::io::Read;
+
+use bytes::{Bytes, BytesMut};
+use flate2::{Compress, Compression, FlushCompress, Status, bufread::DeflateDecoder};
+
+use crate::limits;
+
+const BINARY: u8 = 0x01;
+const MORE: u8 = 0x02;
+const DEFLATED: u8 = 0x04;
+
+/// What is left of a Noise message after its tag and the flags byte.
+pub const MAX_PAYLOAD: usize = limits::RECORD - 16 - 1;
+
+/// A whole wire message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Message {
+    Json(Bytes),
+    Binary(Bytes),
+}
+
+/// A message as it travels.
+#[derive(Debug)]
+pub struct Packed {
+    flags: u8,
+    bytes: Bytes,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadRecord {
+    #[error("a record has no flags byte")]
+    Empty,
+    #[error("a record has the unknown flags {0:#04x}")]
+    UnknownFlags(u8),
+    #[error("the records of one message disagree about its kind")]
+    Mixed,
+    #[error("a message is over 1 MiB")]
+    TooLarge,
+    #[error("a message is marked as deflated, but does not inflate")]
+    Deflate,
+}
+
+impl From<Message> for Packed {
+    fn from(message: Message) -> Self {
+        match message {
+            Message::Json(bytes) => Self { flags: 0, bytes },
+            Message::Binary(bytes) => Self { flags: BINARY, bytes },
+        }
+    }
+}
+
+impl Packed {
+    /// The bytes that it takes on the link, before framing.
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// The plain text of each record.
+    pub fn records(&self) -> impl Iterator<Item = Vec<u8>> {
+        let count = self.bytes.len().div_ceil(MAX_PAYLOAD).max(1);
+        (0..count).map(move |index| {
+            let rest = &self.bytes[index * MAX_PAYLOAD..];
+            let flags = if index + 1 < count { self.flags | MORE } else { self.flags };
+            [&[flags], &rest[..rest.len().min(MAX_PAYLOAD)]].concat()
+        })
+    }
+}
+
+/// Deflates messages, each on its own.
+pub struct Deflater(Compress);
+
+impl Deflater {
+    pub fn new(level: u32) -> Self {
+        Self(Compress::new(Compression::new(level), false))
+    }
+
+    /// A message that deflating would not shrink stays as it is.
+    pub fn pack(&mut self, message: Message) -> Packed {
+        let plain = Packed::from(message);
+        let mut deflated = Vec::with_capacity(plain.size());
+        self.0.reset();
+        match self.0.compress_vec(&plain.bytes, &mut deflated, FlushCompress::Finish) {
+            Ok(Status::StreamEnd) if deflated.len() < plain.size() => {
+                Packed { flags: plain.flags | DEFLATED, bytes: deflated.into() }
+            }
+            _ => plain,
+        }
+    }
+}
+
+/// Joins the records of one direction into messages.
+#[derive(Debug, Default)]
+pub struct Reassembler {
+    unfinished: Option<(u8, BytesMut)>,
+}
+
+impl Reassembler {
+    /// After an error the channel must close.
+    pub fn push(&mut self, record: Bytes) -> Result<Option<Message>, BadRecord> {
+        let &flags = record.first().ok_or(BadRecord::Empty)?;
+        if flags & !(BINARY | MORE | DEFLATED) != 0 {
+            return Err(BadRecord::UnknownFlags(flags));
+        }
+        let (kind, payload) = (flags & !MORE, record.slice(1..));
+        let earlier = self.unfinished.as_ref().map_or(0, |(_, joined)| joined.len());
+        if earlier + payload.len() > limits::MESSAGE {
+            return Err(BadRecord::TooLarge);
+        }
+        if flags & MORE == 0 && self.unfinished.is_none() {
+            return unpack(kind, payload).map(Some);
+        }
+        let (first_kind, mut joined) = self.unfinished.take().unwrap_or((kind, BytesMut::new()));
+        if first_kind != kind {
+            return Err(BadRecord::Mixed);
+        }
+        joined.extend_from_slice(&payload);
+        if flags & MORE == 0 {
+            return unpack(kind, joined.freeze()).map(Some);
+        }
+        self.unfinished = Some((kind, joined));
+        Ok(None)
+    }
+}
+
+fn unpack(kind: u8, bytes: Bytes) -> Result<Message, BadRecord> {
+    let bytes = if kind & DEFLATED == 0 { bytes } else { inflate(&bytes)? };
+    Ok(if kind & BINARY == 0 { Message::Json(bytes) } else { Message::Binary(bytes) })
+}
+
+fn inflate(deflated: &[u8]) -> Result<Bytes, BadRecord> {
+    let mut bytes = Vec::new();
+    let mut capped = DeflateDecoder::new(deflated).take(limits::MESSAGE as u64 + 1);
+    capped.read_to_end(&mut bytes).map_err(|_| BadRecord::Deflate)?;
+    if bytes.len() > limits::MESSAGE { Err(BadRecord::TooLarge) } else { Ok(bytes.into()) }
+}
