@@ -1,1 +1,151 @@
 //! The terminal emulator that stands behind each Transom session.
+//!
+//! A [`Screen`] reads what a program prints and decides what its viewers get. That stream holds
+//! only sequences that the emulator understands, so a [`Snapshot`] can stand in for any prefix of
+//! it. Where terminals disagree, the emulator follows xterm.js or spells the outcome out.
+
+/// Formats into a byte vector, which can't fail.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => {{
+        let _ = std::io::Write::write_fmt(&mut *$out, format_args!($($format)*));
+    }};
+}
+
+mod buffer;
+mod cell;
+mod csi;
+mod effects;
+mod extras;
+mod limits;
+mod modes;
+mod palette;
+mod scanner;
+mod snapshot;
+mod style;
+mod terminal;
+mod tracker;
+
+use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use transom_spec::Size;
+
+pub use cell::width;
+pub use effects::{Effects, Event};
+pub use snapshot::Snapshot;
+pub use tracker::ModeTracker;
+
+use modes::Mode;
+use scanner::Scanner;
+use terminal::Terminal;
+
+/// One session's terminal. A panic inside it blanks the screen and never reaches the caller.
+pub struct Screen {
+    scanner: Scanner,
+    terminal: Terminal,
+    size: Size,
+    history_lines: usize,
+}
+
+impl Screen {
+    pub fn new(size: Size, history_lines: usize) -> Self {
+        let size = usable(size);
+        let terminal = Terminal::new(size, history_lines);
+        Self { scanner: Scanner::default(), terminal, size, history_lines }
+    }
+
+    /// Takes the program's output, cut anywhere, and appends to `effects`.
+    pub fn feed(&mut self, bytes: &[u8], effects: &mut Effects) {
+        self.run(effects, |scanner, terminal| scanner.scan(bytes, |token| terminal.apply(token)));
+    }
+
+    /// The program has ended: shows a cut-off character as U+FFFD and ends an open frame.
+    pub fn finish(&mut self, effects: &mut Effects) {
+        self.run(effects, |scanner, terminal| {
+            scanner.finish(|token| terminal.apply(token));
+            terminal.end_frame();
+        });
+    }
+
+    /// Terminals rewrap text in different ways, so viewers need a snapshot after this.
+    pub fn resize(&mut self, size: Size) {
+        let size = usable(size);
+        if mem::replace(&mut self.size, size) != size {
+            self.guarded(|_, terminal| terminal.resize(size));
+        }
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Both screens, all modes and the newest `history_lines` of history.
+    pub fn snapshot(&mut self, history_lines: usize) -> Snapshot {
+        self.guarded(|_, terminal| snapshot::take(terminal, history_lines))
+            .unwrap_or_else(|| snapshot::take(&self.terminal, 0))
+    }
+
+    /// The last `rows` rows with text on the visible screen, plain and trimmed at the right.
+    pub fn preview(&self, rows: usize) -> Vec<String> {
+        let texts = (0..self.size.rows.into()).rev().map(|y| self.terminal.row_text(y));
+        let mut preview: Vec<_> = texts.filter(|text| !text.is_empty()).take(rows).collect();
+        preview.reverse();
+        preview
+    }
+
+    /// Holds no control characters.
+    pub fn title(&self) -> &str {
+        &self.terminal.title
+    }
+
+    pub fn bracketed_paste(&self) -> bool {
+        self.terminal.modes.is_on(Mode::BracketedPaste)
+    }
+
+    pub fn reports_focus(&self) -> bool {
+        self.terminal.modes.is_on(Mode::FocusReports)
+    }
+
+    /// Whether the program is part-way through a synchronized update (mode 2026).
+    pub fn is_mid_frame(&self) -> bool {
+        self.terminal.modes.is_on(Mode::Synchronized)
+    }
+
+    fn run(&mut self, effects: &mut Effects, step: impl FnOnce(&mut Scanner, &mut Terminal)) {
+        let whole = effects.output.len();
+        let done = self.guarded(|scanner, terminal| terminal.lend(effects, |t| step(scanner, t)));
+        if done.is_none() {
+            effects.output.truncate(whole);
+            effects.output.append(&mut self.snapshot(0).bytes);
+        }
+    }
+
+    fn guarded<T>(&mut self, step: impl FnOnce(&mut Scanner, &mut Terminal) -> T) -> Option<T> {
+        let result = catch_unwind(AssertUnwindSafe(|| step(&mut self.scanner, &mut self.terminal)));
+        if result.is_err() {
+            *self = Self::new(self.size, self.history_lines);
+        }
+        result.ok()
+    }
+}
+
+fn usable(size: Size) -> Size {
+    Size::clamped(size.cols.max(1).into(), size.rows.max(1).into()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_blanks_the_screen_for_everyone_and_keeps_earlier_output() {
+        let mut screen = Screen::new(Size::default(), 10);
+        let mut effects = Effects::default();
+        screen.feed(b"before", &mut effects);
+        screen.run(&mut effects, |_, _| panic!("a bug in the emulator"));
+        screen.feed(b"after", &mut effects);
+        assert_eq!(screen.preview(5), ["after"]);
+        assert!(effects.output.starts_with(b"before\x18\x1bc"));
+        assert!(effects.output.ends_with(b"after"));
+    }
+}

@@ -1,0 +1,229 @@
+//! One of the two screens: its cells, history, cursor, margins and tab stops.
+//!
+//! Alacritty's grid stores, scrolls and rewraps the rows. Every edit here keeps the two halves of a
+//! wide character together.
+
+use std::mem;
+use std::ops::Range;
+
+use alacritty_terminal::grid::{Dimensions, Grid};
+use alacritty_terminal::index::{Column, Line, Point};
+use alacritty_terminal::term::cell::Flags;
+use transom_spec::Size;
+
+use crate::cell::Cell;
+use crate::extras::ExtraId;
+
+pub const TAB_WIDTH: usize = 8;
+
+pub struct Buffer {
+    grid: Grid<Cell>,
+    /// Whether each visible row continues the one above. xterm.js moves this mark with the lower
+    /// row, and the grid with the upper one, so it enters the grid only for history and rewrapping.
+    continues: Vec<bool>,
+    /// Equal to the number of columns while the next character is due to wrap.
+    pub x: usize,
+    pub y: usize,
+    /// The rows that scroll.
+    pub region: Range<usize>,
+    pub tabs: Vec<bool>,
+}
+
+impl Buffer {
+    pub fn new(size: Size, history_lines: usize) -> Self {
+        let (cols, rows) = (size.cols.into(), size.rows.into());
+        Self {
+            grid: Grid::new(rows, cols, history_lines),
+            continues: vec![false; rows],
+            x: 0,
+            y: 0,
+            region: 0..rows,
+            tabs: (0..cols).map(is_default_tab).collect(),
+        }
+    }
+
+    pub fn cols(&self) -> usize {
+        self.grid.columns()
+    }
+
+    pub fn rows(&self) -> usize {
+        self.grid.screen_lines()
+    }
+
+    pub fn history_len(&self) -> usize {
+        self.grid.history_size()
+    }
+
+    /// Negative lines are history.
+    pub fn line(&self, line: i32) -> &[Cell] {
+        &self.grid[Line(line)][..]
+    }
+
+    pub fn row(&self, y: usize) -> &[Cell] {
+        self.line(y as i32)
+    }
+
+    pub fn continues(&self, line: i32) -> bool {
+        match usize::try_from(line) {
+            Ok(y) => self.continues[y],
+            Err(_) => self.has_wrap_flag(line - 1),
+        }
+    }
+
+    pub fn set_continues(&mut self, y: usize, continues: bool) {
+        self.continues[y] = continues;
+    }
+
+    /// The cells in `columns` of the cursor's row, to be overwritten. A wide character that lies
+    /// across either end turns into `blank`.
+    pub fn overwrite(&mut self, columns: Range<usize>, blank: Cell) -> &mut [Cell] {
+        self.split_at(columns.start, blank);
+        self.split_at(columns.end, blank);
+        &mut self.grid[Line(self.y as i32)][Column(columns.start)..Column(columns.end)]
+    }
+
+    pub fn set_extra(&mut self, x: usize, extra: ExtraId) {
+        self.grid[Line(self.y as i32)][Column(x)].extra = extra;
+    }
+
+    pub fn insert_cells(&mut self, count: usize, blank: Cell) {
+        let (x, cols) = (self.x, self.cols());
+        let count = count.min(cols - x);
+        self.overwrite(cols - count..cols, blank).fill(blank);
+        self.overwrite(x..cols, blank).rotate_right(count);
+    }
+
+    pub fn delete_cells(&mut self, count: usize, blank: Cell) {
+        let (x, cols) = (self.x, self.cols());
+        let count = count.min(cols - x);
+        self.overwrite(x..x + count, blank).fill(blank);
+        self.overwrite(x..cols, blank).rotate_left(count);
+    }
+
+    pub fn fill_rows(&mut self, rows: Range<usize>, cell: Cell) {
+        self.continues[rows.clone()].fill(false);
+        rows.for_each(|y| self.grid[Line(y as i32)].reset(&cell));
+    }
+
+    /// Scrolls the region by a line, into history if it starts at the top.
+    pub fn scroll(&mut self, blank: Cell) {
+        let Range { start, end } = self.region;
+        if start == 0 {
+            self.set_wrap_flag(-1, self.continues[0]);
+        }
+        self.grid.cursor.template = blank;
+        self.grid.scroll_up(&(Line(start as i32)..Line(end as i32)), 1);
+        self.continues.copy_within(start + 1..end, start);
+        self.continues[end - 1] = false;
+    }
+
+    /// Removes rows at `top` and pulls the rest of the region up. History gets nothing.
+    pub fn delete_rows(&mut self, top: usize, count: usize, blank: Cell) {
+        let end = self.region.end;
+        let count = count.min(end - top);
+        (top..end - count).for_each(|y| self.swap_rows(y, y + count));
+        self.fill_rows(end - count..end, blank);
+    }
+
+    pub fn insert_rows(&mut self, top: usize, count: usize, blank: Cell) {
+        let end = self.region.end;
+        let count = count.min(end - top);
+        (top..end - count).rev().for_each(|y| self.swap_rows(y, y + count));
+        self.fill_rows(top..top + count, blank);
+    }
+
+    pub fn clear_history(&mut self) {
+        self.grid.clear_history();
+    }
+
+    /// Back to how it began, but filled with `blank`.
+    pub fn reset(&mut self, blank: Cell) {
+        self.clear_history();
+        self.fill_rows(0..self.rows(), blank);
+        (self.x, self.y, self.region) = (0, 0, 0..self.rows());
+        self.tabs.iter_mut().enumerate().for_each(|(x, stop)| *stop = is_default_tab(x));
+    }
+
+    pub fn resize(&mut self, size: Size, rewrap: bool) {
+        for y in 0..self.rows() {
+            self.set_wrap_flag(y as i32 - 1, self.continues[y]);
+        }
+        let column = Column(self.x.min(self.cols() - 1));
+        self.grid.cursor.point = Point::new(Line(self.y as i32), column);
+        self.grid.cursor.input_needs_wrap = self.x == self.cols();
+
+        let (cols, rows) = (size.cols.into(), size.rows.into());
+        self.grid.resize(rewrap, rows, cols);
+        self.grid.truncate();
+
+        let cursor = &self.grid.cursor;
+        self.x = (cursor.point.column.0 + usize::from(cursor.input_needs_wrap)).min(cols);
+        self.y = (cursor.point.line.0.max(0) as usize).min(rows - 1);
+        self.region = 0..rows;
+        self.tabs =
+            (0..cols).map(|x| self.tabs.get(x).copied().unwrap_or(is_default_tab(x))).collect();
+        self.continues = (0..rows as i32).map(|line| self.has_wrap_flag(line - 1)).collect();
+        for line in self.lines() {
+            mend(&mut self.grid[Line(line)][..], line < 0);
+        }
+    }
+
+    /// Newest first.
+    pub fn renumber_extras(&mut self, renumber: &mut impl FnMut(ExtraId) -> ExtraId) {
+        for line in self.lines().rev() {
+            if self.line(line).iter().any(|cell| cell.extra != ExtraId::NONE) {
+                let cells = self.grid[Line(line)][..].iter_mut();
+                cells.rev().for_each(|cell| cell.extra = renumber(cell.extra));
+            }
+        }
+    }
+
+    fn lines(&self) -> Range<i32> {
+        -(self.history_len() as i32)..self.rows() as i32
+    }
+
+    fn split_at(&mut self, x: usize, blank: Cell) {
+        if self.row(self.y).get(x).is_some_and(Cell::is_second_half) {
+            self.grid[Line(self.y as i32)][Column(x - 1)..Column(x + 1)].fill(blank);
+        }
+    }
+
+    fn swap_rows(&mut self, a: usize, b: usize) {
+        self.continues.swap(a, b);
+        let (a, b) = (Line(a as i32), Line(b as i32));
+        let first = mem::take(&mut self.grid[a]);
+        self.grid[a] = mem::replace(&mut self.grid[b], first);
+    }
+
+    fn has_wrap_flag(&self, line: i32) -> bool {
+        self.lines().contains(&line)
+            && self.line(line)[self.cols() - 1].flags.contains(Flags::WRAPLINE)
+    }
+
+    fn set_wrap_flag(&mut self, line: i32, wraps: bool) {
+        // Writing to the last cell makes the grid clear the whole row when it is reused.
+        if self.lines().contains(&line) && self.has_wrap_flag(line) != wraps {
+            let last = self.grid.last_column();
+            self.grid[Line(line)][last].flags.set(Flags::WRAPLINE, wraps);
+        }
+    }
+}
+
+pub fn is_default_tab(x: usize) -> bool {
+    x.is_multiple_of(TAB_WIDTH)
+}
+
+/// Clears what a resize leaves behind: halves of wide characters, and wrap flags out of place.
+fn mend(cells: &mut [Cell], is_history: bool) {
+    let wraps = is_history && cells.last().is_some_and(|cell| cell.flags.contains(Flags::WRAPLINE));
+    for x in 0..cells.len() {
+        let lacks_second =
+            cells[x].is_wide() && !cells.get(x + 1).is_some_and(Cell::is_second_half);
+        let lacks_first = cells[x].is_second_half() && (x == 0 || !cells[x - 1].is_wide());
+        if lacks_second || lacks_first {
+            cells[x] = Cell::blank(cells[x].bg);
+        }
+        let is_last = x + 1 == cells.len();
+        cells[x].flags.set(Flags::WRAPLINE, wraps && is_last);
+    }
+}

@@ -1,0 +1,79 @@
+//! The parts of a control sequence.
+
+use crate::limits::PARAMETERS;
+
+pub struct Csi<'a> {
+    /// One of `<=>?`, or 0.
+    pub prefix: u8,
+    /// The byte between the parameters and the action, or 0.
+    pub intermediate: u8,
+    pub action: u8,
+    body: &'a [u8],
+    values: [u16; PARAMETERS],
+    len: usize,
+    /// Bit `n` is set if value `n` follows a colon.
+    subparameters: u32,
+}
+
+impl<'a> Csi<'a> {
+    /// `body` lies between `ESC [` and the action. Refuses what terminals read in different ways.
+    pub fn parse(body: &'a [u8], action: u8) -> Option<Self> {
+        let (prefix, rest) = match body {
+            [prefix @ b'<'..=b'?', rest @ ..] => (*prefix, rest),
+            _ => (0, body),
+        };
+        let (intermediate, parameters) = match rest {
+            [rest @ .., intermediate @ b' '..b'0'] => (*intermediate, rest),
+            _ => (0, rest),
+        };
+        let mut values = [0u16; PARAMETERS];
+        let (mut last, mut subparameters) = (0, 0);
+        for &byte in parameters {
+            match byte {
+                b'0'..=b'9' => {
+                    let digit = u16::from(byte - b'0');
+                    values[last] = values[last].saturating_mul(10).saturating_add(digit);
+                }
+                b';' if last + 1 < PARAMETERS => last += 1,
+                b':' if last + 1 < PARAMETERS && action == b'm' => {
+                    last += 1;
+                    subparameters |= 1 << last;
+                }
+                _ => return None,
+            }
+        }
+        Some(Self { prefix, intermediate, action, body, values, len: last + 1, subparameters })
+    }
+
+    /// Never empty: an absent parameter is 0.
+    pub fn values(&self) -> &[u16] {
+        &self.values[..self.len]
+    }
+
+    pub fn value(&self, index: usize) -> u16 {
+        self.values[index]
+    }
+
+    /// A count or a position, for which 0 means 1.
+    pub fn count(&self, index: usize) -> usize {
+        self.values[index].max(1).into()
+    }
+
+    /// Each parameter together with its subparameters.
+    pub fn groups(&self) -> impl Iterator<Item = &[u16]> {
+        let mut start = 0;
+        std::iter::from_fn(move || {
+            let following = (u64::from(self.subparameters) >> (start + 1)).trailing_ones();
+            let group = self.values().get(start..=start + following as usize)?;
+            start += group.len();
+            Some(group)
+        })
+    }
+
+    /// Writes the sequence as it came.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(b"\x1b[");
+        out.extend_from_slice(self.body);
+        out.push(self.action);
+    }
+}

@@ -1,0 +1,24 @@
+//! What keeps the emulator's memory and time bounded, whatever a program prints.
+
+/// An OSC or DCS string. Clipboard writes are the only long ones.
+pub const STRING_BYTES: usize = 1 << 20;
+/// Any other sequence: room for [`PARAMETERS`] of five digits, and more.
+pub const SEQUENCE_BYTES: usize = 256;
+/// Parameters of one control sequence, as in xterm.js.
+pub const PARAMETERS: usize = 32;
+/// A title, or either part of a notification.
+pub const TEXT_BYTES: usize = 1024;
+/// A hyperlink or a reported directory.
+pub const URL_BYTES: usize = 4096;
+/// Pushed titles, as in xterm.
+pub const TITLE_STACK: usize = 10;
+/// Zero-width characters on one cell. A subdivision flag needs 24.
+pub const MARK_BYTES: usize = 32;
+/// Copies of a character from one REP. Programs use it within a row.
+pub const REPEAT: usize = 2048;
+/// Names or colours asked for in one query.
+pub const QUERY_ITEMS: usize = 256;
+/// All distinct hyperlinks, marks and rare attributes. Past it the oldest lines lose theirs.
+pub const EXTRAS_BYTES: usize = 6 << 20;
+/// Hyperlinks in a snapshot's history, and on each screen. Every cell could repeat a long one.
+pub const SNAPSHOT_LINK_BYTES: usize = 4 << 20;
