@@ -1,1 +1,3 @@
 //! A Transom device, in Rust.
+
+pub mod dial;

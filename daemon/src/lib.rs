@@ -1,2 +1,3 @@
 //! Your computer's terminals, on your phone.
 pub mod files;
+pub mod uplink;

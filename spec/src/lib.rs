@@ -5,6 +5,7 @@ pub mod limits;
 mod machine;
 mod origin;
 pub mod record;
+pub mod relay;
 mod size;
 pub mod start;
 pub mod text;

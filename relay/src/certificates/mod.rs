@@ -1,0 +1,77 @@
+//! The certificates that TCP and QUIC present, chosen by ALPN and replaced while in use.
+
+pub mod files;
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use anyhow::{Context, Result, ensure};
+use rustls::{
+    ServerConfig,
+    pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, pem::PemObject},
+    server::{ClientHello, ResolvesServerCert},
+    sign::CertifiedKey,
+};
+use transom_spec::relay::ALPN;
+
+use crate::{secret::Secret, transport::crypto_provider};
+
+/// What precedes the seed in an Ed25519 private key (RFC 8410).
+const ED25519_PKCS8_PREFIX: [u8; 16] =
+    *b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
+
+#[derive(Debug)]
+pub struct Certificates {
+    /// Signed by itself. Daemons pin its key.
+    identity: Arc<CertifiedKey>,
+    /// For browsers.
+    public: RwLock<Option<Arc<CertifiedKey>>>,
+}
+
+impl Certificates {
+    pub fn new(secret: &Secret) -> Result<Arc<Self>> {
+        let der = [&ED25519_PKCS8_PREFIX[..], &*secret.identity_seed()].concat();
+        let der = PrivatePkcs8KeyDer::from(der);
+        let key = rcgen::KeyPair::from_pkcs8_der_and_sign_algo(&der, &rcgen::PKCS_ED25519)?;
+        let certificate = rcgen::CertificateParams::default().self_signed(&key)?;
+        let identity = certify(vec![certificate.into()], der.into())?;
+        Ok(Arc::new(Self { identity, public: RwLock::default() }))
+    }
+
+    pub fn server_config(self: &Arc<Self>, protocols: &[&[u8]]) -> ServerConfig {
+        let mut config = ServerConfig::builder_with_provider(crypto_provider())
+            .with_safe_default_protocol_versions()
+            .expect("ring supports the default versions")
+            .with_no_client_auth()
+            .with_cert_resolver(self.clone());
+        config.alpn_protocols = protocols.iter().map(|protocol| protocol.to_vec()).collect();
+        config
+    }
+
+    /// Presents this chain from the next handshake on. Open connections are not touched.
+    pub fn install(&self, chain_pem: &[u8], key_pem: &[u8]) -> Result<()> {
+        let chain = CertificateDer::pem_slice_iter(chain_pem).collect::<Result<Vec<_>, _>>();
+        let chain = chain.context("the certificate is not valid PEM")?;
+        ensure!(!chain.is_empty(), "there is no PEM certificate in it");
+        let key = PrivateKeyDer::from_pem_slice(key_pem).context("there is no PEM private key")?;
+        let certified = certify(chain, key)
+            .context("the key is not that of the certificate, or not of a supported kind")?;
+        *self.public.write().unwrap_or_else(PoisonError::into_inner) = Some(certified);
+        Ok(())
+    }
+}
+
+impl ResolvesServerCert for Certificates {
+    fn resolve(&self, hello: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
+        match hello.alpn().and_then(|mut protocols| protocols.next()) {
+            Some(ALPN) => Some(self.identity.clone()),
+            _ => self.public.read().unwrap_or_else(PoisonError::into_inner).clone(),
+        }
+    }
+}
+
+fn certify(
+    chain: Vec<CertificateDer<'static>>,
+    key: PrivateKeyDer<'static>,
+) -> Result<Arc<CertifiedKey>> {
+    Ok(Arc::new(CertifiedKey::from_der(chain, key, &crypto_provider())?))
+}

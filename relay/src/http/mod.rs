@@ -1,0 +1,159 @@
+//! The TCP port: accepting, TLS, and deadlines.
+
+mod app;
+mod channel;
+mod pair;
+mod routes;
+mod upgrade;
+
+use std::{convert::Infallible, net::IpAddr, pin::pin, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use http_body_util::Full;
+use hyper::{StatusCode, header, server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    net::{TcpListener, TcpStream},
+    time::{sleep, timeout},
+};
+use tokio_rustls::TlsAcceptor;
+use tracing::warn;
+use transom_spec::limits;
+
+use crate::{
+    gate::Pass,
+    relay::{Front, Relay},
+};
+
+pub const HTTP_1_1: &[u8] = b"http/1.1";
+/// A request's line and headers. Other sites' cookies can make these large on `localhost`.
+const HEAD_LIMIT: usize = 32 << 10;
+/// A connection that is not a WebSocket is asked to finish after this long.
+const CONNECTION_LIFETIME: Duration = Duration::from_secs(5 * 60);
+
+type Request = hyper::Request<hyper::body::Incoming>;
+type Response = hyper::Response<Full<Bytes>>;
+
+/// One TCP connection. It counts against the limits until its last holder lets go.
+struct Visit {
+    relay: Arc<Relay>,
+    address: IpAddr,
+    _passes: Vec<Pass>,
+}
+
+pub async fn serve(relay: Arc<Relay>, listener: TcpListener, tls: Option<TlsAcceptor>) {
+    loop {
+        let (socket, address) = accept(&listener).await;
+        let passes = match relay.front {
+            Front::Proxy => relay.gate.enter().map(|pass| vec![pass]),
+            _ => relay.gate.admit(address).map(Vec::from),
+        };
+        let Some(_passes) = passes else {
+            relay.metrics.over_limit.add(1);
+            continue;
+        };
+        tune(&socket);
+        let (visit, tls) =
+            (Arc::new(Visit { relay: relay.clone(), address, _passes }), tls.clone());
+        relay.tasks.spawn(async move {
+            let Some(tls) = tls else { return converse(visit, socket).await };
+            let secured = timeout(limits::HANDSHAKE, tls.accept(socket));
+            if let Some(Ok(Ok(socket))) = visit.relay.stopping.run_until_cancelled(secured).await {
+                converse(visit, socket).await;
+            }
+        });
+    }
+}
+
+/// Serves `/metrics`, on an address of its own.
+pub async fn serve_metrics(relay: Arc<Relay>, listener: TcpListener) {
+    loop {
+        let (socket, _) = accept(&listener).await;
+        let measured = relay.clone();
+        let service = service_fn(move |request: Request| {
+            let Relay { metrics, gate, budget, .. } = &*measured;
+            std::future::ready(Ok::<_, Infallible>(match request.uri().path() {
+                "/metrics" => {
+                    text(StatusCode::OK, metrics.render(gate.connections(), budget.used()))
+                }
+                _ => text(StatusCode::NOT_FOUND, "The metrics are at /metrics.\n"),
+            }))
+        });
+        let connection = protocol().serve_connection(TokioIo::new(socket), service);
+        relay.spawn_until_stop(async { drop(connection.await) });
+    }
+}
+
+async fn accept(listener: &TcpListener) -> (TcpStream, IpAddr) {
+    loop {
+        match listener.accept().await {
+            Ok((socket, address)) => return (socket, address.ip().to_canonical()),
+            Err(error) if error.kind() == std::io::ErrorKind::ConnectionAborted => {}
+            // Out of descriptors, most likely: trying again at once would only spin.
+            Err(error) => {
+                warn!(%error, "can't accept a connection");
+                sleep(Duration::from_millis(250)).await;
+            }
+        }
+    }
+}
+
+/// Each option only makes things quicker, so a kernel that lacks one is no error.
+fn tune(socket: &TcpStream) {
+    let _ = socket.set_nodelay(true);
+    #[cfg(target_os = "linux")]
+    {
+        let socket = socket2::SockRef::from(socket);
+        let _ = socket.set_tcp_congestion(b"bbr");
+        // What waits in the kernel can't be overtaken by a key's echo.
+        let _ = socket.set_tcp_notsent_lowat(16 << 10);
+    }
+}
+
+fn protocol() -> http1::Builder {
+    let mut builder = http1::Builder::new();
+    builder
+        .timer(TokioTimer::new())
+        .header_read_timeout(limits::HANDSHAKE)
+        .max_buf_size(HEAD_LIMIT);
+    builder
+}
+
+async fn converse(visit: Arc<Visit>, socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static) {
+    let service = service_fn(|request| {
+        let visit = visit.clone();
+        async { Ok::<_, Infallible>(routes::answer(visit, request).await) }
+    });
+    let connection = protocol().serve_connection(TokioIo::new(socket), service);
+    let mut connection = pin!(connection.with_upgrades());
+    tokio::select! {
+        _ = &mut connection => return,
+        () = sleep(CONNECTION_LIFETIME) => {}
+        () = visit.relay.stopping.cancelled() => {}
+    }
+    connection.as_mut().graceful_shutdown();
+    let _ = timeout(limits::STALL, connection).await;
+}
+
+fn respond(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Response {
+    let mut response = Response::new(Full::new(body.into()));
+    *response.status_mut() = status;
+    set(&mut response, header::CONTENT_TYPE, content_type);
+    set(&mut response, header::CACHE_CONTROL, "no-store");
+    response
+}
+
+fn text(status: StatusCode, body: impl Into<Bytes>) -> Response {
+    respond(status, "text/plain; charset=utf-8", body)
+}
+
+fn set(response: &mut Response, name: impl header::IntoHeaderName, value: &'static str) {
+    response.headers_mut().insert(name, header::HeaderValue::from_static(value));
+}
+
+/// The items of a header that is a comma-separated list, over all its lines.
+fn items(request: &Request, name: impl header::AsHeaderName) -> impl Iterator<Item = &str> {
+    let lines = request.headers().get_all(name).into_iter();
+    lines.flat_map(|line| line.to_str().unwrap_or_default().split(',')).map(str::trim)
+}

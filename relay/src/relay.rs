@@ -1,0 +1,76 @@
+//! What all of one relay's tasks share.
+
+use std::{future::Future, sync::Arc};
+
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use transom_spec::{
+    MachineId,
+    relay::{SigningKey, StreamHeader, Token, handshake::Instance},
+};
+
+use crate::{
+    budget::Budget,
+    gate::{Gate, Limits},
+    machines::{Machines, Stream, Unavailable},
+    metrics::Metrics,
+    secret::Secret,
+    transport::random,
+};
+
+/// What stands between a browser and the relay's TCP port.
+pub enum Front {
+    /// Nothing, so a connection's address is the client's.
+    Direct,
+    /// A reverse proxy, which names the client in `X-Forwarded-For`.
+    Proxy,
+    /// Nothing, but any page in a local browser can send requests to this port.
+    Loopback { port: u16 },
+}
+
+pub struct Relay {
+    pub key: SigningKey,
+    pub token: Token,
+    pub instance: Instance,
+    pub front: Front,
+    pub machines: Machines,
+    pub gate: Arc<Gate>,
+    pub budget: Arc<Budget>,
+    pub metrics: Metrics,
+    /// Cancelled when the relay is to say its goodbyes and stop.
+    pub stopping: CancellationToken,
+    pub tasks: TaskTracker,
+}
+
+impl Relay {
+    pub fn new(secret: &Secret, front: Front, limits: Limits) -> Arc<Self> {
+        Arc::new(Self {
+            key: secret.signing_key(),
+            token: secret.token(),
+            instance: Instance(random()),
+            front,
+            machines: Machines::default(),
+            gate: Gate::new(limits),
+            budget: Budget::new((limits.max_buffered_mib.get() as usize) << 20),
+            metrics: Metrics::default(),
+            stopping: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        })
+    }
+
+    /// Opens a stream to a machine, and counts it if that can't be done.
+    pub async fn open(
+        &self,
+        machine: MachineId,
+        header: StreamHeader,
+    ) -> Result<Stream, Unavailable> {
+        self.machines.open(machine, header).await.inspect_err(|cause| match cause {
+            Unavailable::Offline => self.metrics.offline.add(1),
+            Unavailable::Busy => self.metrics.over_limit.add(1),
+        })
+    }
+
+    /// Runs a task that has no goodbye to say, until the relay stops.
+    pub fn spawn_until_stop(&self, task: impl Future<Output = ()> + Send + 'static) {
+        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(task));
+    }
+}

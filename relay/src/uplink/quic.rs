@@ -1,0 +1,135 @@
+//! The UDP port, and uplinks over QUIC.
+
+use std::{
+    net::{IpAddr, UdpSocket},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use quinn::{Connection, Endpoint, EndpointConfig, Incoming, crypto::rustls::QuicServerConfig};
+use quinn_proto::HashedConnectionIdGenerator;
+use ring::hmac;
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore},
+    time::timeout,
+};
+use transom_spec::{
+    limits,
+    relay::{ALPN, handshake::ACCEPTED},
+};
+
+use super::{Listing, examine};
+use crate::{
+    certificates::Certificates,
+    gate::{Attempt, Pass},
+    machines::{Carrier, Uplink},
+    relay::Relay,
+    secret::Secret,
+    transport::{CONNECTION_WINDOW, quic_settings, write_frame},
+};
+
+/// Handshakes under way with addresses that may be forged. Past this, each must answer a Retry.
+const UNVALIDATED_HANDSHAKES: usize = 32;
+/// What a peer may send before it is admitted.
+const HANDSHAKE_WINDOW: u32 = 4 << 10;
+
+/// `replica` must be the same after a restart, and differ between replicas.
+pub fn endpoint(
+    socket: UdpSocket,
+    secret: &Secret,
+    replica: &str,
+    certificates: &Arc<Certificates>,
+) -> Result<Endpoint> {
+    // With both keys stable, a restarted relay can tell each daemon that its uplink is gone.
+    let reset_key = hmac::Key::new(hmac::HMAC_SHA256, &*secret.derive(&["reset ", replica]));
+    let id_key = secret.derive(&["connection id ", replica]);
+    let id_key = u64::from_be_bytes(std::array::from_fn(|index| id_key[index]));
+    let mut config = EndpointConfig::new(Arc::new(reset_key));
+    config
+        .cid_generator(move || Box::new(HashedConnectionIdGenerator::from_key(id_key)))
+        .min_reset_interval(Duration::ZERO);
+
+    let mut settings = quic_settings();
+    settings.max_concurrent_bidi_streams(1u8.into()).receive_window(HANDSHAKE_WINDOW.into());
+    let tls = QuicServerConfig::try_from(certificates.server_config(&[ALPN]))?;
+    let mut server = quinn::ServerConfig::with_crypto(Arc::new(tls));
+    server
+        .transport_config(Arc::new(settings))
+        .max_incoming(4096)
+        .incoming_buffer_size(16 << 10)
+        .incoming_buffer_size_total(4 << 20);
+    Ok(Endpoint::new(config, Some(server), socket, Arc::new(quinn::TokioRuntime))?)
+}
+
+/// Accepts uplinks until the relay stops, and then tells every daemon so.
+pub async fn serve(relay: Arc<Relay>, endpoint: Endpoint) {
+    let unvalidated = Arc::new(Semaphore::new(UNVALIDATED_HANDSHAKES));
+    while let Some(Some(incoming)) = relay.stopping.run_until_cancelled(endpoint.accept()).await {
+        let peer = incoming.remote_address().ip().to_canonical();
+        // An address is charged only once it is proved, or a forger could use up its allowance.
+        let standing = if incoming.remote_address_validated() {
+            admit(&relay, peer).map(Standing::Admitted)
+        } else if let Ok(permit) = unvalidated.clone().try_acquire_owned() {
+            Some(Standing::Unvalidated(permit))
+        } else {
+            relay.metrics.quic_retries.add(1);
+            let _ = incoming.retry();
+            continue;
+        };
+        match standing {
+            Some(standing) => {
+                relay.spawn_until_stop(carry(relay.clone(), Box::new(incoming), peer, standing));
+            }
+            None => incoming.refuse(),
+        }
+    }
+    endpoint.close(0u8.into(), b"relay stopping");
+    let _ = timeout(Duration::from_secs(1), endpoint.wait_idle()).await;
+}
+
+enum Standing {
+    Admitted([Pass; 2]),
+    Unvalidated(OwnedSemaphorePermit),
+}
+
+fn admit(relay: &Relay, peer: IpAddr) -> Option<[Pass; 2]> {
+    let passes = relay.gate.admit(peer);
+    let passes = passes.filter(|_| relay.gate.allows(Attempt::Handshake, peer, Instant::now()));
+    relay.metrics.over_limit.add(passes.is_none().into());
+    passes
+}
+
+async fn carry(relay: Arc<Relay>, incoming: Box<Incoming>, peer: IpAddr, standing: Standing) {
+    // Boxed, so that an idle uplink does not keep the memory of its handshake.
+    let opened = Box::pin(timeout(limits::HANDSHAKE, open(&relay, incoming, peer, standing)));
+    let Ok(Some((connection, listing, _passes))) = opened.await else { return };
+    let _counted = relay.metrics.quic_uplinks.hold();
+    listing.hold(peer, "quic", connection.closed()).await;
+    connection.close(0u8.into(), b"replaced");
+}
+
+async fn open(
+    relay: &Relay,
+    incoming: Box<Incoming>,
+    peer: IpAddr,
+    standing: Standing,
+) -> Option<(Connection, Listing<'_>, [Pass; 2])> {
+    let connection = incoming.accept().ok()?.await.ok()?;
+    let passes = match standing {
+        Standing::Admitted(passes) => passes,
+        Standing::Unvalidated(_permit) => admit(relay, peer)?,
+    };
+    let (writer, reader) = connection.accept_bi().await.ok()?;
+    connection.set_max_concurrent_bi_streams(0u8.into());
+    let mut stream = tokio::io::join(reader, writer);
+    let Some(admitted) = examine(relay, &mut stream, peer).await.ok()? else {
+        // Closing now could discard the verdict.
+        connection.closed().await;
+        return None;
+    };
+    connection.set_receive_window(CONNECTION_WINDOW.into());
+    let listing = Listing::new(relay, admitted, Uplink::new(Carrier::Quic(connection.clone())));
+    write_frame(&mut stream, &[ACCEPTED]).await.ok()?;
+    Some((connection, listing, passes))
+}

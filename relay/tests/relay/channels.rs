@@ -1,0 +1,143 @@
+//! Frames through a channel, and each way in which one ends.
+
+use futures_util::{SinkExt, StreamExt};
+use nix::sys::signal::Signal;
+use tokio::io::AsyncWriteExt;
+use tokio_tungstenite::tungstenite::{
+    Message,
+    protocol::frame::{
+        Frame,
+        coding::{Data, OpCode},
+    },
+};
+use transom::uplink::StreamKind;
+use transom_client::dial::{DialError, open_channel};
+use transom_spec::{limits::FRAME, wire::UplinkState};
+
+use crate::rig::*;
+
+#[tokio::test]
+async fn frames_up_to_the_cap_pass_whole_in_both_directions() {
+    let relay = Relay::start(&[]).await;
+    for transport in TRANSPORTS {
+        let mut machine = relay.machine(transport).await;
+        let (mut device, mut stream) = relay.channel(&mut machine).await;
+        assert_eq!(stream.0.kind, StreamKind::Channel);
+        assert_eq!(stream.0.peer.to_string(), "192.0.2.1");
+        for frame in [0, 1, 4095, 4096, 65_535, FRAME].map(pattern) {
+            let ((), up) = tokio::join!(device.send(&frame), stream.next());
+            let ((), down) = tokio::join!(stream.send(&frame), device.next());
+            assert!(up.unwrap() == frame && down.unwrap() == frame, "{} bytes", frame.len());
+        }
+    }
+}
+
+#[tokio::test]
+async fn one_byte_over_the_cap_closes_that_channel_alone() {
+    let relay = Relay::start(&[]).await;
+    for transport in TRANSPORTS {
+        let mut machine = relay.machine(transport).await;
+        let mut bystander = relay.channel(&mut machine).await;
+
+        let (mut device, mut stream) = relay.channel(&mut machine).await;
+        device.send(&pattern(FRAME + 1)).await;
+        assert_eq!((device.next().await, stream.next().await), (Err(1009), None));
+
+        let (mut device, mut stream) = relay.channel(&mut machine).await;
+        for (length, kind, last) in [(FRAME, Data::Binary, false), (1, Data::Continue, true)] {
+            let fragment = Frame::message(pattern(length), OpCode::Data(kind), last);
+            device.0.send(Message::Frame(fragment)).await.unwrap();
+        }
+        assert_eq!((device.next().await, stream.next().await), (Err(1009), None));
+
+        // Only the length is sent, so the relay can't be waiting for the bytes.
+        let (mut device, mut stream) = relay.channel(&mut machine).await;
+        stream.0.writer.write_u32(FRAME as u32 + 1).await.unwrap();
+        assert_eq!((device.next().await, stream.next().await), (Err(1009), None));
+
+        assert_works(&mut bystander).await;
+    }
+}
+
+#[tokio::test]
+async fn text_and_garbage_close_that_channel_alone() {
+    let relay = Relay::start(&[]).await;
+    let mut machine = relay.machine(TRANSPORTS[0]).await;
+    let mut bystander = relay.channel(&mut machine).await;
+
+    let (mut device, mut stream) = relay.channel(&mut machine).await;
+    device.0.send(Message::text("hello")).await.unwrap();
+    assert_eq!((device.next().await, stream.next().await), (Err(1003), None));
+
+    let (mut device, mut stream) = relay.channel(&mut machine).await;
+    device.0.get_mut().write_all(&[0x7f; 200]).await.unwrap();
+    assert_eq!(stream.next().await, None);
+
+    assert_works(&mut bystander).await;
+}
+
+#[tokio::test]
+async fn what_a_daemon_wrote_before_ending_a_channel_is_delivered() {
+    let relay = Relay::start(&[]).await;
+    for transport in TRANSPORTS {
+        let mut machine = relay.machine(transport).await;
+        let (mut device, mut stream) = relay.channel(&mut machine).await;
+        let frame = pattern(60_000);
+        let daemon = async {
+            for _ in 0..40 {
+                stream.send(&frame).await;
+            }
+            drop(stream);
+        };
+        let phone = async {
+            for _ in 0..40 {
+                assert!(device.next().await.unwrap() == frame);
+                device.send(b"an acknowledgement that nobody reads").await;
+            }
+            assert_eq!(device.next().await, Err(1000));
+        };
+        tokio::join!(daemon, phone);
+    }
+}
+
+#[tokio::test]
+async fn what_a_device_sent_before_leaving_is_delivered() {
+    let relay = Relay::start(&[]).await;
+    for transport in TRANSPORTS {
+        let mut machine = relay.machine(transport).await;
+        let (mut device, mut stream) = relay.channel(&mut machine).await;
+        device.send(b"last words").await;
+        device.0.close(None).await.unwrap();
+        assert_eq!(stream.next().await.unwrap(), "last words");
+        assert_eq!(stream.next().await, None);
+    }
+}
+
+#[tokio::test]
+async fn a_machine_that_is_not_there_or_goes_away_is_offline() {
+    let relay = Relay::start(&[]).await;
+    assert_eq!(relay.device(new_key().machine_id()).await.next().await, Err(4404));
+    for transport in TRANSPORTS {
+        let mut machine = relay.machine(transport).await;
+        let (mut device, _stream) = relay.channel(&mut machine).await;
+        machine.uplinks.close().await;
+        assert_eq!(device.next().await, Err(4404));
+
+        let (_, mut frames) = open_channel(&relay.link().await.origin, machine.id).await.unwrap();
+        assert_eq!(soon(frames.next()).await, Some(Err(DialError::MachineOffline)));
+    }
+}
+
+#[tokio::test]
+async fn a_relay_that_is_asked_to_stop_tells_everyone_and_exits() {
+    for transport in TRANSPORTS {
+        let mut relay = Relay::start(&[]).await;
+        let mut machine = relay.machine(transport).await;
+        let (mut device, mut stream) = relay.channel(&mut machine).await;
+        relay.signal(Signal::SIGTERM);
+        assert_eq!((device.next().await, stream.next().await), (Err(1001), None));
+        drop(device);
+        machine.reaches(UplinkState::Connecting).await;
+        assert!(soon(relay.process.wait()).await.unwrap().success());
+    }
+}

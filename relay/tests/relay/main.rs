@@ -1,0 +1,7 @@
+//! The relay's binary, with the daemon's real uplinks and a test in place of the rest of the daemon.
+
+#![allow(clippy::unwrap_used)]
+
+mod channels;
+#[allow(dead_code)]
+mod rig;

@@ -1,0 +1,98 @@
+//! The link that lets a daemon join a relay.
+
+use std::{fmt, str::FromStr};
+
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use serde::{Deserialize, Serialize};
+use url::Url;
+use zeroize::Zeroizing;
+
+use super::{Identity, Token};
+use crate::{BadOrigin, Origin};
+
+const VERSION: u8 = 1;
+
+/// `ORIGIN/join#…`. Its text is a secret, so `Debug` leaves the token out.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct JoinLink {
+    pub origin: Origin,
+    pub quic_port: u16,
+    pub identity: Identity,
+    pub token: Token,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadJoinLink {
+    #[error(
+        "that is not a join link; `transom-relay invite` prints one, like https://relay.example.com/join#…"
+    )]
+    NotAJoinLink,
+    #[error("that is a pairing link, for a device; `transom-relay invite` prints a join link")]
+    PairingLink,
+    #[error("the join link is damaged: {0}")]
+    Origin(#[from] BadOrigin),
+    #[error("the join link is cut short or damaged after the #; copy all of it, inside quotes")]
+    Damaged,
+    #[error("the join link comes from a newer relay; upgrade transom on this computer")]
+    Newer,
+}
+
+impl FromStr for JoinLink {
+    type Err = BadJoinLink;
+
+    fn from_str(text: &str) -> Result<Self, BadJoinLink> {
+        // Mail and narrow terminals wrap a link, and people copy the quotes around it.
+        let text = Zeroizing::new(text.split_whitespace().collect::<String>());
+        let url = Url::parse(text.trim_matches(['\u{feff}', '\'', '"', '<', '>']))
+            .map_err(|_| BadJoinLink::NotAJoinLink)?;
+        match url.path().trim_end_matches('/').to_ascii_lowercase().as_str() {
+            "/join" => {}
+            "/pair" => return Err(BadJoinLink::PairingLink),
+            _ => return Err(BadJoinLink::NotAJoinLink),
+        }
+        let origin = Origin::of(&url)?;
+        let bytes = URL_SAFE_NO_PAD.decode(url.fragment().unwrap_or_default());
+        let bytes = Zeroizing::new(bytes.map_err(|_| BadJoinLink::Damaged)?);
+        match bytes.as_slice() {
+            [VERSION, high, low, keys @ ..] => {
+                let quic_port = u16::from_be_bytes([*high, *low]);
+                let (([identity, token], []), 1..) = (keys.as_chunks(), quic_port) else {
+                    return Err(BadJoinLink::Damaged);
+                };
+                let (identity, token) = (Identity(*identity), Token::new(*token));
+                Ok(Self { origin, quic_port, identity, token })
+            }
+            [version, ..] if *version > VERSION => Err(BadJoinLink::Newer),
+            _ => Err(BadJoinLink::Damaged),
+        }
+    }
+}
+
+impl fmt::Display for JoinLink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let port = self.quic_port.to_be_bytes();
+        let bytes = [&[VERSION][..], &port, &self.identity.0, &*self.token.0].concat();
+        write!(f, "{}/join#{}", self.origin, URL_SAFE_NO_PAD.encode(Zeroizing::new(bytes)))
+    }
+}
+
+impl fmt::Debug for JoinLink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "JoinLink({}, QUIC port {})", self.origin, self.quic_port)
+    }
+}
+
+impl TryFrom<String> for JoinLink {
+    type Error = BadJoinLink;
+
+    fn try_from(text: String) -> Result<Self, BadJoinLink> {
+        text.parse()
+    }
+}
+
+impl From<JoinLink> for String {
+    fn from(link: JoinLink) -> Self {
+        link.to_string()
+    }
+}

@@ -1,0 +1,62 @@
+//! The relay protocol: join links, the uplink's handshake, its streams, and how channels end.
+//! The prose is in `relay.md`.
+
+pub mod handshake;
+mod keys;
+mod link;
+mod stream;
+
+use std::time::Duration;
+
+pub use keys::{Identity, SigningKey, Token};
+pub use link::{BadJoinLink, JoinLink};
+pub use stream::{BadStreamHeader, StreamHeader, StreamKind};
+
+/// The ALPN protocol of a QUIC uplink.
+pub const ALPN: &[u8] = b"transom/1";
+/// Below the time in which NATs forget a UDP flow.
+pub const UPLINK_KEEP_ALIVE: Duration = Duration::from_secs(10);
+/// An uplink this silent has missed two keep-alives, and is taken for dead.
+pub const UPLINK_SILENCE: Duration = Duration::from_secs(25);
+/// Well below the minute after which proxies close a quiet WebSocket.
+pub const CHANNEL_KEEP_ALIVE: Duration = Duration::from_secs(20);
+
+/// Why the relay closed a channel, as a WebSocket close code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u16)]
+pub enum CloseCode {
+    /// The daemon ended the channel, and all its frames were delivered.
+    Ended = 1000,
+    Stopping = 1001,
+    TextMessage = 1003,
+    TooLarge = 1009,
+    MachineOffline = 4404,
+    Busy = 4429,
+}
+
+impl CloseCode {
+    pub const ALL: [Self; 6] = [
+        Self::Ended,
+        Self::Stopping,
+        Self::TextMessage,
+        Self::TooLarge,
+        Self::MachineOffline,
+        Self::Busy,
+    ];
+
+    pub fn from_number(number: u16) -> Option<Self> {
+        Self::ALL.into_iter().find(|code| *code as u16 == number)
+    }
+
+    /// The text that goes with the code, for people who read traces.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Ended => "ended",
+            Self::Stopping => "relay stopping",
+            Self::TextMessage => "text message",
+            Self::TooLarge => "frame too large",
+            Self::MachineOffline => "machine offline",
+            Self::Busy => "busy",
+        }
+    }
+}
