@@ -3,7 +3,13 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "unit", include: ["tests/unit/**/*.test.{js,ts}"], testTimeout: 60_000 } },
+      {
+        test: {
+          name: "unit",
+          include: ["tests/{unit,snapshots}/**/*.test.{js,ts}"],
+          testTimeout: 60_000,
+        },
+      },
       {
         test: {
           name: "browser",
