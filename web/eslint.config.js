@@ -12,7 +12,7 @@ export default defineConfig(
   {
     files: ["src/**/*.{ts,tsx}"],
     extends: [ts.configs.recommendedTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: { parserOptions: { project: ["tsconfig.json", "tsconfig.worker.json"] } },
     rules: { "@typescript-eslint/explicit-module-boundary-types": "error" },
   },
   {

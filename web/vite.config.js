@@ -1,6 +1,8 @@
 import { defineConfig } from "vite";
+import { serviceWorker } from "./tools/service-worker.js";
 
 export default defineConfig({
+  plugins: [serviceWorker()],
   build: {
     // The oldest browsers whose WebCrypto has X25519.
     target: ["safari17", "chrome133", "firefox130"],

@@ -1,4 +1,20 @@
-import { render } from "preact";
-import "./design/tokens.css";
+/** Starts the app. */
 
-render(<h1>Transom</h1>, document.body);
+import "./design/tokens.css";
+import "./design/fonts.css";
+import "./design/base.css";
+import { render } from "preact";
+import { App } from "./app/App";
+import { Unsupported, missingSupport } from "./app/Unsupported";
+import { followViewport } from "./app/viewport";
+import { connectMachines } from "./connection/machines";
+import { watchForUpdates } from "./worker/updates";
+
+followViewport();
+// The machines are dialled while the terminal's code and font are still loading.
+if (isSecureContext) void connectMachines().then(watchForUpdates);
+render(isSecureContext ? <App /> : <Unsupported lacking="https" />, document.body);
+
+void missingSupport().then((lacking) => {
+  if (lacking) render(<Unsupported lacking={lacking} />, document.body);
+});

@@ -1,0 +1,40 @@
+/** What a browser that can't do the encryption is shown. */
+
+import type { JSX } from "preact";
+import { Logo } from "../design/Logo";
+import { generateKeyPair } from "../protocol/noise";
+
+type Lacking = "https" | "x25519";
+
+export async function missingSupport(): Promise<Lacking | undefined> {
+  if (!isSecureContext) return "https";
+  return generateKeyPair().then(
+    () => undefined,
+    () => "x25519",
+  );
+}
+
+export function Unsupported({ lacking }: { lacking: Lacking }): JSX.Element {
+  return (
+    <main class="app">
+      <div class="empty">
+        <Logo size={64} />
+        {lacking === "https" ? (
+          <>
+            <h1>Transom needs HTTPS</h1>
+            <p>
+              Browsers offer encryption only to pages from <code>https://</code> or{" "}
+              <code>localhost</code>. Open the relay by its HTTPS address. If it has none, run{" "}
+              <code>transom-relay serve</code> with a certificate, or behind a proxy that has one.
+            </p>
+          </>
+        ) : (
+          <>
+            <h1>This browser is too old</h1>
+            <p>Transom needs X25519, which came with iOS 17, Chrome 133 and Firefox 130.</p>
+          </>
+        )}
+      </div>
+    </main>
+  );
+}

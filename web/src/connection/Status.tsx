@@ -1,0 +1,35 @@
+/** Draws a machine's connection state. */
+
+import type { JSX } from "preact";
+import { ADD_URL, followLink } from "../app/routes";
+import { isFinal } from "./line";
+import type { Machine } from "./machine";
+import { networkUp } from "./machines";
+import { statusOf } from "./wording";
+import "./status.css";
+
+export function StatusLabel({ machine }: { machine: Machine }): JSX.Element {
+  const { tone, label } = statusOf(machine.line.state.value, networkUp.value);
+  return (
+    <span class={`status ${tone}`} role="status">
+      {label}
+    </span>
+  );
+}
+
+/** What is wrong and what to do, or nothing while there is no more to say than the label. */
+export function StatusAdvice({ machine }: { machine: Machine }): JSX.Element | null {
+  const state = machine.line.state.value;
+  const { advice } = statusOf(state, networkUp.value);
+  if (!advice) return null;
+  return (
+    <div class="notice">
+      <p class="grow">{advice}</p>
+      {isFinal(state) && (
+        <a class="button quiet" href={ADD_URL} onClick={followLink}>
+          Pair again
+        </a>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+/** Every machine that this browser is paired with, kept connected and the same in all its tabs. */
+
+import { signal } from "@preact/signals";
+import { messageOf } from "../protocol/errors";
+import type { Session } from "../protocol/messages";
+import { forgetKeysOf, load, machineKey, save } from "../storage/local";
+import { deletePairing, loadPairings } from "../storage/pairings";
+import { Machine, type Pairing } from "./machine";
+import { websocketDialler } from "./websocket";
+
+/** Undefined until storage has been read. */
+export const machines = signal<Machine[] | undefined>(undefined);
+export const storageProblem = signal<string | undefined>(undefined);
+export const networkUp = signal(navigator.onLine);
+export const pageVisible = signal(!document.hidden);
+
+const dial = websocketDialler(location.origin);
+const otherTabs = new BroadcastChannel("pairings");
+
+export async function connectMachines(): Promise<void> {
+  const wake = (): void => {
+    networkUp.value = navigator.onLine;
+    pageVisible.value = !document.hidden;
+    if (!document.hidden) for (const machine of machines.peek() ?? []) machine.wake();
+  };
+  for (const event of ["online", "offline"]) addEventListener(event, wake);
+  addEventListener("pageshow", ({ persisted }) => persisted && wake());
+  document.addEventListener("visibilitychange", wake);
+  otherTabs.onmessage = reload;
+  await reload();
+}
+
+export async function pairingsChanged(): Promise<void> {
+  otherTabs.postMessage("changed");
+  await reload();
+}
+
+export async function forgetMachine(machine: Machine): Promise<void> {
+  await deletePairing(machine.id);
+  await pairingsChanged();
+  forgetKeysOf(machine.id);
+}
+
+async function reload(): Promise<void> {
+  try {
+    const { pairings, unreadable } = await loadPairings();
+    const known = machines.peek() ?? [];
+    const current = pairings
+      .sort((a, b) => a.machineName.localeCompare(b.machineName))
+      .map((p) => known.find((machine) => machine.pairing.deviceId === p.deviceId) ?? start(p));
+    for (const machine of known) if (!current.includes(machine)) machine.stop();
+    storageProblem.value = unreadable
+      ? "This browser can no longer use a key that it stored. Pair that computer again."
+      : undefined;
+    machines.value = current;
+  } catch (error) {
+    storageProblem.value = `This browser's storage can't be read (${messageOf(error)}). Private browsing and Lockdown Mode can cause this.`;
+    machines.value ??= [];
+  }
+}
+
+/** The list is stored, so that there is something to show before, or without, a connection. */
+function start(pairing: Pairing): Machine {
+  const machine = new Machine(pairing, dial);
+  const key = machineKey(machine.id, "sessions");
+  machine.sessions.value = load<Session[] | undefined>(key, undefined);
+  machine.sessions.subscribe((sessions) => save(key, sessions));
+  return machine;
+}

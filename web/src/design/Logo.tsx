@@ -1,0 +1,7 @@
+/** A door with its transom lit. */
+
+import type { JSX } from "preact";
+
+export function Logo({ size }: { size: number }): JSX.Element {
+  return <img src="/icons/icon.svg" alt="" width={size} height={size} />;
+}

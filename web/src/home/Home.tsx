@@ -1,0 +1,108 @@
+/** The sessions of every paired machine. */
+
+import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { SETTINGS_URL, followLink, route } from "../app/routes";
+import { StatusAdvice, StatusLabel } from "../connection/Status";
+import { isFinal } from "../connection/line";
+import type { Machine } from "../connection/machine";
+import { storageProblem } from "../connection/machines";
+import { Icon } from "../design/Icon";
+import { Logo } from "../design/Logo";
+import { InstallHint } from "../settings/Install";
+import { applyUpdate, updateReady } from "../worker/updates";
+import { NewSession } from "./NewSession";
+import { SessionRow } from "./SessionRow";
+import { inOrder, matches } from "./describe";
+import { usePreviews } from "./previews";
+import "./home.css";
+
+export function Home({ machines }: { machines: Machine[] }): JSX.Element {
+  const [query, setQuery] = useState("");
+  const [starting, setStarting] = useState(false);
+  const reachable = machines.filter((machine) => machine.online);
+  return (
+    <nav class="home page" aria-label="Sessions">
+      <div class="bar">
+        <Logo size={28} />
+        <h1 class="grow">Transom</h1>
+        <a class="icon-button" href={SETTINGS_URL} aria-label="Settings" onClick={followLink}>
+          <Icon name="settings" />
+        </a>
+      </div>
+      <div class="page-body">
+        <label class="search">
+          <Icon name="search" size={18} />
+          <input
+            class="field"
+            type="search"
+            aria-label="Search sessions"
+            placeholder="Search sessions"
+            autocapitalize="off"
+            value={query}
+            onInput={(event) => setQuery(event.currentTarget.value)}
+          />
+        </label>
+        {updateReady.value && (
+          <div class="notice">
+            <p class="grow">A new version is ready.</p>
+            <button class="button quiet" onClick={applyUpdate}>
+              Update
+            </button>
+          </div>
+        )}
+        {storageProblem.value && <p class="error">{storageProblem.value}</p>}
+        {machines.map((machine) => (
+          <MachineSessions key={machine.pairing.deviceId} machine={machine} query={query} />
+        ))}
+        <InstallHint />
+      </div>
+      {reachable.length > 0 && (
+        <button class="button primary new-session" onClick={() => setStarting(true)}>
+          <Icon name="plus" size={20} /> New session
+        </button>
+      )}
+      {starting && <NewSession machines={machines} onClose={() => setStarting(false)} />}
+    </nav>
+  );
+}
+
+function MachineSessions({ machine, query }: { machine: Machine; query: string }): JSX.Element {
+  const section = useRef<HTMLElement>(null);
+  const previews = usePreviews(machine, section, route.value.page === "home");
+  const state = machine.line.state.value;
+  const all = isFinal(state) ? undefined : machine.sessions.value;
+  const shown = inOrder(all ?? []).filter((session) =>
+    matches(query, session, [machine.name, ...(previews[session.id] ?? [])]),
+  );
+  return (
+    <section ref={section} class="machine" aria-label={machine.name}>
+      <div class="machine-heading">
+        <h2 class="clip">{machine.name}</h2>
+        <StatusLabel machine={machine} />
+      </div>
+      <StatusAdvice machine={machine} />
+      {!all && (state === "connecting" || state === "online") && <div class="card placeholder" />}
+      {all?.length === 0 && machine.online && (
+        <div class="card empty">
+          <Icon name="terminal" size={28} />
+          <h3>No sessions yet</h3>
+          <p class="small">
+            Start one here, or with <code>transom run</code> on {machine.name}.
+          </p>
+        </div>
+      )}
+      {shown.length === 0 && !!all?.length && <p class="muted small">No session matches.</p>}
+      <ul>
+        {shown.map((session) => (
+          <SessionRow
+            key={session.id}
+            machine={machine}
+            session={session}
+            preview={previews[session.id]}
+          />
+        ))}
+      </ul>
+    </section>
+  );
+}

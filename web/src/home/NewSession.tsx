@@ -1,0 +1,158 @@
+/** Starts a session: where, and what. */
+
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Machine } from "../connection/machine";
+import { Sheet } from "../design/Sheet";
+import { messageOf } from "../protocol/errors";
+import { startSession } from "../session/actions";
+import { load, machineKey, remember, save } from "../storage/local";
+import { shortPath } from "./describe";
+
+const RECENT = 6;
+
+interface Props {
+  machines: Machine[];
+  onClose: () => void;
+}
+
+export function NewSession({ machines, onClose }: Props): JSX.Element {
+  const [machine, setMachine] = useState(() => {
+    const reachable = machines.filter(({ online }) => online);
+    return reachable.find(({ id }) => id === load("lastMachine", "")) ?? reachable[0];
+  });
+  return (
+    <Sheet title="New session" onClose={onClose}>
+      <div class="stack">
+        {machines.length > 1 && (
+          <div class="chips" role="group" aria-label="Machine">
+            {machines.map((each) => (
+              <button
+                key={each.id}
+                aria-pressed={each === machine}
+                disabled={!each.online}
+                onClick={() => setMachine(each)}
+              >
+                <span>{each.name}</span>
+              </button>
+            ))}
+          </div>
+        )}
+        {machine && <Form key={machine.id} machine={machine} onDone={onClose} />}
+      </div>
+    </Sheet>
+  );
+}
+
+function Form({ machine, onDone }: { machine: Machine; onDone: () => void }): JSX.Element {
+  const recent = (list: string): string[] => load<string[]>(machineKey(machine.id, list), []);
+  const home = machine.welcome.value?.home;
+  const inUse = (machine.sessions.value ?? []).map(({ cwd }) => shortPath(cwd, home)).toReversed();
+  const directories = [...new Set([...recent("directories"), ...inUse, "~"])].filter(Boolean);
+
+  const [directory, setDirectory] = useState(directories[0] ?? "~");
+  const [command, setCommand] = useState("");
+  const [busy, setBusy] = useState(false);
+  const [problem, setProblem] = useState<string>();
+
+  const start = async (): Promise<void> => {
+    const [cwd, cmd] = [directory.trim() || "~", command.trim() || undefined];
+    await startSession(machine, { type: "spawn", cwd, cmd });
+    save("lastMachine", machine.id);
+    remember(machineKey(machine.id, "directories"), cwd, RECENT);
+    if (cmd) remember(machineKey(machine.id, "commands"), cmd, RECENT);
+    onDone();
+  };
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    setBusy(true);
+    start().catch((error: unknown) => {
+      setProblem(messageOf(error));
+      setBusy(false);
+    });
+  };
+
+  return (
+    <form class="stack" onSubmit={submit}>
+      <div>
+        <div class="with-button">
+          <Literal label="Directory" placeholder="~" value={directory} onInput={setDirectory} />
+        </div>
+        <Choices
+          label="Recent directories"
+          choices={directories.slice(0, 2 * RECENT)}
+          value={directory}
+          onChoose={setDirectory}
+        />
+      </div>
+      <div>
+        <Literal label="Command" placeholder="Your shell" value={command} onInput={setCommand} />
+        <Choices
+          label="Recent commands"
+          choices={["", ...recent("commands")]}
+          value={command}
+          onChoose={setCommand}
+        />
+      </div>
+      {problem && (
+        <p class="error" role="alert">
+          {problem}
+        </p>
+      )}
+      <button class="button primary" disabled={busy}>
+        Start on {machine.name}
+      </button>
+    </form>
+  );
+}
+
+interface LiteralProps {
+  label: string;
+  placeholder: string;
+  value: string;
+  onInput: (value: string) => void;
+}
+
+function Literal({ label, placeholder, value, onInput }: LiteralProps): JSX.Element {
+  return (
+    <label class="label grow">
+      {label}
+      <input
+        class="field mono"
+        autocapitalize="off"
+        autocomplete="off"
+        autocorrect="off"
+        spellcheck={false}
+        enterkeyhint="go"
+        placeholder={placeholder}
+        value={value}
+        onInput={(event) => onInput(event.currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+interface ChoicesProps {
+  label: string;
+  choices: string[];
+  value: string;
+  onChoose: (choice: string) => void;
+}
+
+function Choices({ label, choices, value, onChoose }: ChoicesProps): JSX.Element | null {
+  if (choices.length < 2) return null;
+  return (
+    <div class="chips" role="group" aria-label={label}>
+      {choices.map((choice) => (
+        <button
+          key={choice}
+          type="button"
+          aria-pressed={choice === value}
+          onClick={() => onChoose(choice)}
+        >
+          <span class="clip">{choice || "Shell"}</span>
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+/** Reads a QR code with the camera. An installed app on iOS can't be opened by the system's. */
+
+import jsQR from "jsqr";
+import type { JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+
+const EVERY_MS = 150;
+/** Enough for a code that fills a third of the picture, and quick to search. */
+const LONGEST_SIDE = 800;
+
+export function Scanner({ onCode }: { onCode: (text: string) => void }): JSX.Element {
+  const video = useRef<HTMLVideoElement>(null);
+  const [problem, setProblem] = useState<string>();
+
+  useEffect(() => {
+    const closed = new AbortController();
+    if (video.current) {
+      scan(video.current, closed.signal).then(
+        (code) => code && onCode(code),
+        (error: Error) =>
+          setProblem(
+            error.name === "NotAllowedError"
+              ? "The camera is not allowed for this site. Allow it, or paste the link instead."
+              : "No camera could be started. Paste the link instead.",
+          ),
+      );
+    }
+    return () => closed.abort();
+  }, []);
+
+  if (problem) {
+    return (
+      <p class="empty" role="alert">
+        {problem}
+      </p>
+    );
+  }
+  return (
+    <div class="viewfinder">
+      <video ref={video} aria-label="Camera" autoplay muted playsInline />
+    </div>
+  );
+}
+
+async function scan(video: HTMLVideoElement, closed: AbortSignal): Promise<string | undefined> {
+  const camera = await navigator.mediaDevices.getUserMedia({
+    video: { facingMode: "environment", width: { ideal: 1280 } },
+  });
+  video.srcObject = camera;
+  try {
+    while (!closed.aborted) {
+      const code = decode(video);
+      if (code) return code;
+      await new Promise((resolve) => setTimeout(resolve, EVERY_MS));
+    }
+    return undefined;
+  } finally {
+    for (const track of camera.getTracks()) track.stop();
+  }
+}
+
+function decode(video: HTMLVideoElement): string | undefined {
+  if (video.readyState < video.HAVE_CURRENT_DATA || video.videoWidth === 0) return undefined;
+  const scale = Math.min(1, LONGEST_SIDE / Math.max(video.videoWidth, video.videoHeight));
+  const width = Math.round(video.videoWidth * scale);
+  const height = Math.round(video.videoHeight * scale);
+  const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  context?.drawImage(video, 0, 0, width, height);
+  return context
+    ? jsQR(context.getImageData(0, 0, width, height).data, width, height)?.data
+    : undefined;
+}

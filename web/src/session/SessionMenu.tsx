@@ -1,0 +1,81 @@
+/** What can be done to a session, from the list or from its page. */
+
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { HOME_URL, go, route } from "../app/routes";
+import type { Machine } from "../connection/machine";
+import { Icon } from "../design/Icon";
+import { Confirm, Rename } from "../design/Prompts";
+import { Sheet } from "../design/Sheet";
+import { toastError } from "../design/toast";
+import { nameOf } from "../home/describe";
+import type { Session } from "../protocol/messages";
+import { startSession } from "./actions";
+
+interface Props {
+  machine: Machine;
+  session: Session;
+  onClose: () => void;
+  /** Rows that come first. */
+  children?: ComponentChildren;
+}
+
+export function SessionMenu({ machine, session, onClose, children }: Props): JSX.Element {
+  const [step, setStep] = useState<"rename" | "close">();
+  const { id, pinned, state } = session;
+  const finish = (action: Promise<unknown>): void => {
+    action.catch(toastError);
+    onClose();
+  };
+  const close = (): void => {
+    const current = route.peek();
+    finish(machine.request({ type: "close", id }));
+    if (current.page === "session" && current.sessionId === id) go(HOME_URL);
+  };
+
+  if (step === "rename") {
+    return (
+      <Rename
+        title="Rename session"
+        name={session.name}
+        placeholder={nameOf({ ...session, name: "" })}
+        onRename={(name) => finish(machine.request({ type: "update", id, name }))}
+        onClose={onClose}
+      />
+    );
+  }
+  if (step === "close") {
+    return (
+      <Confirm title={`Close ${nameOf(session)}?`} verb="Close" onConfirm={close} onClose={onClose}>
+        <p>Everything that runs in this session will be ended.</p>
+      </Confirm>
+    );
+  }
+  return (
+    <Sheet title={nameOf(session)} onClose={onClose}>
+      <div class="menu">
+        {children}
+        <button class="row" onClick={() => setStep("rename")}>
+          <Icon name="edit" /> Rename
+        </button>
+        <button
+          class="row"
+          onClick={() => finish(machine.request({ type: "update", id, pinned: !pinned }))}
+        >
+          <Icon name="pin" /> {pinned ? "Unpin" : "Pin to the top"}
+        </button>
+        {state === "exited" && (
+          <button
+            class="row"
+            onClick={() => finish(startSession(machine, { type: "restart", id }))}
+          >
+            <Icon name="restart" /> Restart
+          </button>
+        )}
+        <button class="row danger" onClick={state === "exited" ? close : () => setStep("close")}>
+          <Icon name="trash" /> {state === "exited" ? "Remove from the list" : "Close session"}
+        </button>
+      </div>
+    </Sheet>
+  );
+}

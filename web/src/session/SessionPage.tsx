@@ -1,0 +1,151 @@
+/** One session: its header, its terminal, the ways to type into it, and the file beside it. */
+
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { BackLink } from "../app/BackLink";
+import { StatusAdvice, StatusLabel } from "../connection/Status";
+import type { Machine } from "../connection/machine";
+import { Icon } from "../design/Icon";
+import { lazy } from "../design/lazy";
+import { copyText, toastError } from "../design/toast";
+import { SessionFacts } from "../home/SessionRow";
+import { describeExit, nameOf } from "../home/describe";
+import type { Exit } from "../protocol/messages";
+import { TextSize } from "../settings/TextSize";
+import { touchFirst } from "../storage/preferences";
+import { Compose } from "../typing/Compose";
+import { KeyBar } from "../typing/KeyBar";
+import { Overlays } from "./Overlays";
+import { SessionMenu } from "./SessionMenu";
+import { startSession, switchSession } from "./actions";
+import { draftFor } from "./kept";
+import { Stage } from "./stage";
+import "./session.css";
+
+const FindBar = lazy(async () => (await import("./FindBar")).FindBar);
+
+interface Props {
+  machine: Machine;
+  id: string;
+}
+
+export function SessionPage({ machine, id }: Props): JSX.Element {
+  const element = useRef<HTMLDivElement>(null);
+  const sizer = useRef<HTMLDivElement>(null);
+  const [stage, setStage] = useState<Stage>();
+  const [menu, setMenu] = useState(false);
+  const [finding, setFinding] = useState(false);
+  const session = machine.sessions.value?.find((each) => each.id === id);
+  const name = session ? nameOf(session) : "Session";
+
+  useLayoutEffect(() => {
+    if (!element.current || !sizer.current) return;
+    const made = new Stage(machine, id, element.current, sizer.current);
+    setStage(made);
+    return () => made.dispose();
+  }, []);
+  useEffect(() => {
+    document.title = `${name} · ${machine.name}`;
+    return () => (document.title = "Transom");
+  }, [name]);
+
+  const shortcuts: Record<string, () => void> = {
+    BracketLeft: () => switchSession(machine, id, -1),
+    BracketRight: () => switchSession(machine, id, 1),
+    KeyF: () => setFinding(true),
+    KeyC: () => stage?.view.terminal.hasSelection() && copyText(stage.view.terminal.getSelection()),
+  };
+  const shortcut = (event: KeyboardEvent): void => {
+    const action = event.ctrlKey && event.shiftKey && !event.altKey && shortcuts[event.code];
+    if (!action) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action();
+  };
+  const find = (): void => {
+    setMenu(false);
+    setFinding(true);
+  };
+  const stopFinding = (): void => {
+    setFinding(false);
+    if (!touchFirst) stage?.focus();
+  };
+
+  const exit = stage?.view.viewer.exit.value ?? session?.exit;
+  const gone = stage?.view.viewer.phase.value === "gone";
+  return (
+    <div class="session">
+      <section class="page" aria-label="Terminal" onKeyDownCapture={shortcut}>
+        <div ref={sizer} class="grid-sizer" />
+        <div class="bar">
+          {finding && stage ? (
+            <FindBar view={stage.view} onClose={stopFinding} />
+          ) : (
+            <>
+              <BackLink />
+              <div class="session-title grow">
+                <h1 class="clip">{name}</h1>
+                {!machine.online && <StatusLabel machine={machine} />}
+                {machine.online && session && <SessionFacts machine={machine} session={session} />}
+              </div>
+              <button
+                class="icon-button"
+                aria-label="Session menu"
+                disabled={!session}
+                onClick={() => setMenu(true)}
+              >
+                <Icon name="more" />
+              </button>
+            </>
+          )}
+        </div>
+        <StatusAdvice machine={machine} />
+        <div class="terminal-area">
+          <div ref={element} class="stage" />
+          {stage && <Overlays stage={stage} />}
+        </div>
+        {exit && !gone && <Ended machine={machine} id={id} exit={exit} listed={!!session} />}
+        {stage && !exit && !gone && (
+          <div class="dock">
+            {touchFirst && <KeyBar keyboard={stage.keyboard} />}
+            <Compose
+              draft={draftFor(machine, id)}
+              keyboard={stage.keyboard}
+              online={machine.online}
+              onSend={() => stage.view.jumpToEnd()}
+            />
+          </div>
+        )}
+      </section>
+      {menu && session && (
+        <SessionMenu machine={machine} session={session} onClose={() => setMenu(false)}>
+          <button class="row" onClick={find}>
+            <Icon name="search" /> Find in history
+          </button>
+          <TextSize />
+        </SessionMenu>
+      )}
+    </div>
+  );
+}
+
+function Ended({
+  machine,
+  id,
+  exit,
+  listed,
+}: Props & { exit: Exit; listed: boolean }): JSX.Element {
+  const restart = (): void => void startSession(machine, { type: "restart", id }).catch(toastError);
+  return (
+    <div class="dock ended">
+      <p class={`grow ${exit.code === 0 ? "" : "failed"}`} role="status">
+        {describeExit(exit)}
+      </p>
+      {listed && (
+        <button class="button primary" onClick={restart}>
+          <Icon name="restart" size={18} /> Restart
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,82 @@
+/** Ties a session's terminal to its page: its size, the pointer, the keyboard and the reader. */
+
+import { effect, signal } from "@preact/signals";
+import type { Machine } from "../connection/machine";
+import { pageVisible } from "../connection/machines";
+import type { Size } from "../protocol/messages";
+import { textSize, touchFirst } from "../storage/preferences";
+import { gridOf } from "../terminal/grid";
+import { bindPointer } from "../terminal/pointer";
+import type { TerminalView } from "../terminal/view";
+import { Keyboard } from "../typing/keyboard";
+import { switchSession } from "./actions";
+import { showView } from "./kept";
+
+/** A program reprints everything at each size, so only the size that a change ends on is sent. */
+const SETTLE_MS = 150;
+
+export class Stage {
+  readonly view: TerminalView;
+  readonly keyboard = new Keyboard(() => this.view.terminal);
+  /** The size that would fill this screen. */
+  readonly wanted = signal<Size | undefined>(undefined);
+  readonly #undo: (() => void)[];
+
+  constructor(machine: Machine, id: string, element: HTMLElement, sizer: Element) {
+    const view = (this.view = showView(machine, id, element));
+    if (touchFirst) element.append(this.keyboard.field);
+
+    this.#undo = [
+      this.#followSize(element, sizer),
+      effect(() => view.viewer.watch(pageVisible.value)),
+      bindPointer(element, view, {
+        claim: () => false,
+        raiseKeyboard: () => this.focus(),
+        swipe: (direction) => switchSession(machine, id, direction === "left" ? 1 : -1),
+      }),
+    ];
+    if (!touchFirst) this.focus();
+  }
+
+  focus(): void {
+    if (!touchFirst) this.view.terminal.focus();
+    else if (!this.view.viewer.exit.peek()) this.keyboard.raise();
+  }
+
+  /** Takes the session's size back from another viewer. */
+  fit(): void {
+    const size = this.wanted.peek();
+    if (size) this.view.viewer.resize(size);
+  }
+
+  dispose(): void {
+    for (const undo of this.#undo) undo();
+    this.view.viewer.watch(false);
+    this.view.element.remove();
+  }
+
+  #followSize(element: HTMLElement, sizer: Element): () => void {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const measure = (): void => {
+      const [size, before] = [gridOf(sizer, textSize.peek()), this.wanted.peek()];
+      if (size.cols === before?.cols && size.rows === before.rows) return;
+      this.wanted.value = size;
+      this.fit();
+    };
+    const changed = (): void => {
+      this.view.slide.follow();
+      clearTimeout(timer);
+      timer = setTimeout(measure, SETTLE_MS);
+    };
+    measure();
+    const observer = new ResizeObserver(changed);
+    observer.observe(sizer);
+    observer.observe(element);
+    const stopFollowingText = textSize.subscribe(changed);
+    return () => {
+      observer.disconnect();
+      stopFollowingText();
+      clearTimeout(timer);
+    };
+  }
+}

@@ -1,0 +1,33 @@
+/** Between points on the page and cells of a terminal. */
+
+import type { Terminal } from "@xterm/xterm";
+import type { Point } from "./gestures";
+
+export interface Cell {
+  col: number;
+  /** Counted from the top of the history. */
+  row: number;
+}
+
+export function cellSize(terminal: Terminal): { width: number; height: number } {
+  return terminal.dimensions?.css.cell ?? { width: 1, height: 1 };
+}
+
+/** The nearest cell, for a point outside the grid. */
+export function cellAt(terminal: Terminal, { x, y }: Point): Cell {
+  const { left = 0, top = 0 } = terminal.screenElement?.getBoundingClientRect() ?? {};
+  const { width, height } = cellSize(terminal);
+  const within = (index: number, count: number): number =>
+    Math.max(0, Math.min(count - 1, Math.floor(index)));
+  return {
+    col: within((x - left) / width, terminal.cols),
+    row: within((y - top) / height, terminal.rows) + terminal.buffer.active.viewportY,
+  };
+}
+
+/** The top left corner of a cell. */
+export function cornerOf(terminal: Terminal, { col, row }: Cell): Point {
+  const { left = 0, top = 0 } = terminal.screenElement?.getBoundingClientRect() ?? {};
+  const { width, height } = cellSize(terminal);
+  return { x: left + col * width, y: top + (row - terminal.buffer.active.viewportY) * height };
+}

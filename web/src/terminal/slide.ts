@@ -1,0 +1,67 @@
+/**
+ * Moves a grid that is larger than its stage: behind the keyboard, or sized by another viewer.
+ * Resizing it instead would make the program redraw everything.
+ */
+
+import type { Terminal } from "@xterm/xterm";
+import { cellSize } from "./cells";
+import type { Point } from "./gestures";
+
+export class Slide {
+  #offset: Point = { x: 0, y: 0 };
+  #byHand = false;
+
+  constructor(
+    private readonly grid: HTMLElement,
+    private readonly terminal: () => Terminal,
+  ) {}
+
+  get overflowsSideways(): boolean {
+    return this.#room().x > 0;
+  }
+
+  /** Moves by hand, and returns what is left of the vertical distance at the edge. */
+  pan(by: Point): number {
+    const before = this.#offset;
+    this.#moveTo({ x: before.x - by.x, y: before.y - by.y });
+    this.#byHand ||= before.x !== this.#offset.x || before.y !== this.#offset.y;
+    return by.y - (before.y - this.#offset.y);
+  }
+
+  /** Gives up a position chosen by hand. */
+  release(): void {
+    this.#byHand = false;
+    this.#offset.x = 0;
+    this.follow();
+  }
+
+  /** Shows the last row in use, unless that would hide the cursor. */
+  follow(): void {
+    const room = this.#room();
+    if (this.#byHand || room.y === 0) return this.#moveTo(this.#offset, room);
+    const terminal = this.terminal();
+    const buffer = terminal.buffer.active;
+    let last = terminal.rows - 1;
+    const blank = (row: number): boolean =>
+      !buffer
+        .getLine(buffer.baseY + row)
+        ?.translateToString(true)
+        .trim();
+    while (last > buffer.cursorY && blank(last)) last--;
+    const { height } = cellSize(terminal);
+    const showingLast = room.y - (terminal.rows - 1 - last) * height;
+    const showingCursor = terminal.modes.showCursor ? buffer.cursorY * height : Infinity;
+    this.#moveTo({ x: this.#offset.x, y: Math.min(showingLast, showingCursor) }, room);
+  }
+
+  #room(): Point {
+    const { width = 0, height = 0 } = this.terminal().dimensions?.css.canvas ?? {};
+    const over = (pixels: number): number => (pixels > 1 ? pixels : 0);
+    return { x: over(width - this.grid.clientWidth), y: over(height - this.grid.clientHeight) };
+  }
+
+  #moveTo({ x, y }: Point, room = this.#room()): void {
+    this.#offset = { x: Math.max(0, Math.min(room.x, x)), y: Math.max(0, Math.min(room.y, y)) };
+    this.grid.style.translate = `${-this.#offset.x}px ${-this.#offset.y}px`;
+  }
+}

@@ -1,0 +1,132 @@
+/** The message box: prose with autocorrect and dictation, sent whole. */
+
+import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Icon } from "../design/Icon";
+import { Sheet } from "../design/Sheet";
+import { toastError } from "../design/toast";
+import { touchFirst } from "../storage/preferences";
+import { keepFocus } from "./KeyBar";
+import type { Draft } from "./draft";
+import { straightenTyped } from "./edits";
+import type { Keyboard } from "./keyboard";
+
+interface Props {
+  draft: Draft;
+  keyboard: Keyboard;
+  online: boolean;
+  onSend: () => void;
+  /** More buttons, left of the box. */
+  children?: ComponentChildren;
+}
+
+export function Compose({ draft, keyboard, online, onSend, children }: Props): JSX.Element {
+  const field = useRef<HTMLTextAreaElement>(null);
+  const [choosing, setChoosing] = useState(false);
+  const text = draft.text.value;
+  const waiting = draft.sending.value && !online;
+  const raised = keyboard.raised.value;
+
+  useLayoutEffect(() => {
+    if (!field.current) return;
+    const { style } = field.current;
+    style.height = "";
+    if (text) style.height = `${field.current.scrollHeight}px`;
+  }, [text]);
+
+  const send = (): void => {
+    onSend();
+    if (text) draft.send().catch(toastError);
+    else keyboard.press("\r");
+  };
+  const sendOnEnter = (event: KeyboardEvent): void => {
+    // A phone's Return key makes a new line, as in a messenger.
+    const sends = event.ctrlKey || event.metaKey || (!touchFirst && !event.shiftKey);
+    if (event.key !== "Enter" || event.isComposing || !sends) return;
+    event.preventDefault();
+    send();
+  };
+
+  return (
+    <div class="compose">
+      {waiting && (
+        <p class="compose-waiting" role="status">
+          <span class="grow">Will be sent when the connection is back.</span>
+          <button class="button quiet" onMouseDown={keepFocus} onClick={() => draft.cancel()}>
+            Cancel
+          </button>
+        </p>
+      )}
+      {touchFirst && (
+        <button
+          class="icon-button"
+          aria-label="Keyboard"
+          aria-pressed={raised}
+          onMouseDown={keepFocus}
+          onClick={() => (raised ? keyboard.field.blur() : keyboard.raise())}
+        >
+          <Icon name="keyboard" />
+        </button>
+      )}
+      {children}
+      <div class="compose-box">
+        <textarea
+          ref={field}
+          rows={1}
+          aria-label="Message"
+          placeholder="Message or command"
+          autocapitalize="off"
+          autocorrect="on"
+          spellcheck
+          value={text}
+          onKeyDown={sendOnEnter}
+          onInput={(event) => {
+            straightenTyped(event.currentTarget, event);
+            draft.edit(event.currentTarget.value);
+          }}
+        />
+        {!text && (
+          <button class="icon-button" aria-label="Sent messages" onClick={() => setChoosing(true)}>
+            <Icon name="history" size={20} />
+          </button>
+        )}
+      </div>
+      <button
+        class={`send ${text ? "ready" : ""}`}
+        aria-label={text ? "Send" : "Enter"}
+        aria-busy={draft.sending.value}
+        onMouseDown={keepFocus}
+        onClick={send}
+      >
+        {draft.sending.value ? <span class="spinner" /> : <Icon name={text ? "up" : "enter"} />}
+      </button>
+      {choosing && <History draft={draft} onClose={() => setChoosing(false)} />}
+    </div>
+  );
+}
+
+function History({ draft, onClose }: { draft: Draft; onClose: () => void }): JSX.Element {
+  const { history } = draft;
+  const then = (action: () => void) => () => {
+    action();
+    onClose();
+  };
+  return (
+    <Sheet title="Sent messages" onClose={onClose}>
+      {history.length === 0 ? (
+        <p class="empty">What you send from the message box is kept here, to use again.</p>
+      ) : (
+        <div class="menu">
+          {history.map((message) => (
+            <button key={message} class="row" onClick={then(() => draft.edit(message))}>
+              <span class="clip">{message}</span>
+            </button>
+          ))}
+          <button class="row danger" onClick={then(() => draft.clearHistory())}>
+            <Icon name="trash" /> Clear this list
+          </button>
+        </div>
+      )}
+    </Sheet>
+  );
+}

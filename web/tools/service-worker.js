@@ -1,0 +1,58 @@
+/** A Vite plugin that builds the service worker, once it knows the names of the app's files. */
+
+import { createHash } from "node:crypto";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "vite";
+
+export function serviceWorker() {
+  let config;
+  return {
+    name: "service-worker",
+    apply: "build",
+    configResolved: (resolved) => void (config = resolved),
+    async writeBundle({ dir }, bundle) {
+      const icons = readdirSync(join(dir, "icons")).map((name) => `icons/${name}`);
+      const outputs = Object.values(bundle);
+      const files = [...essential(outputs), ...icons, "manifest.webmanifest"].sort();
+      const hash = createHash("sha256");
+      for (const file of ["index.html", ...files]) hash.update(readFileSync(join(dir, file)));
+
+      const BUILD = {
+        version: hash.digest("hex").slice(0, 16),
+        entry: outputs.find(({ isEntry }) => isEntry).fileName,
+        files: files.map((file) => `/${file}`),
+      };
+      await build({
+        configFile: false,
+        root: config.root,
+        logLevel: "warn",
+        publicDir: false,
+        define: { BUILD: JSON.stringify(BUILD) },
+        build: {
+          outDir: dir,
+          emptyOutDir: false,
+          target: config.build.target,
+          lib: {
+            entry: "src/worker/sw.ts",
+            formats: ["iife"],
+            name: "sw",
+            fileName: () => "sw.js",
+          },
+        },
+      });
+    },
+  };
+}
+
+/** All of the app's own code and what that needs. The many syntax modes are cached when used. */
+function essential(outputs) {
+  const byName = new Map(outputs.map((output) => [output.fileName, output]));
+  const own = ({ type, fileName, moduleIds }) =>
+    type === "asset"
+      ? fileName !== "index.html"
+      : moduleIds.some((id) => !id.includes("/node_modules/"));
+  const names = new Set(outputs.filter(own).map(({ fileName }) => fileName));
+  for (const name of names) for (const needed of byName.get(name).imports ?? []) names.add(needed);
+  return names;
+}
