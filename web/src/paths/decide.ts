@@ -17,7 +17,7 @@ export interface Hit {
 }
 
 /** Gives the matches of each candidate, in order. */
-export type LookUp = (candidates: Candidate[], search: boolean) => Promise<Match[][]>;
+export type LookUp = (candidates: Candidate[], search: boolean) => Match[][] | Promise<Match[][]>;
 
 /** The candidates that exist, without overlaps, the best first. */
 export async function decide(candidates: Candidate[], lookUp: LookUp): Promise<Hit[]> {
@@ -53,7 +53,9 @@ function isSearchable({ path, pathLike, doubtful }: Candidate): boolean {
 }
 
 function mayBeat({ name }: Candidate, hit: Hit): boolean {
-  return name.length > hit.candidate.name.length && !/[\s:]/.test(name);
+  const found = hit.candidate.name;
+  const runsOn = name.startsWith(found) && hit.matches[0]?.kind === "file";
+  return name.length > found.length && !runsOn && !/[\s:]/.test(name);
 }
 
 function byPreference(a: Hit, b: Hit): number {

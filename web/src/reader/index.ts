@@ -1,0 +1,59 @@
+/** The reader of one session. Only path finding loads with it; the viewers come when needed. */
+
+import type { Terminal } from "@xterm/xterm";
+import { dismissToast } from "../design/toast";
+import type { Hit } from "../paths/decide";
+import type { Files, Source } from "./files/ask";
+import { type Page, PageStack } from "./pages";
+import { preloadPane } from "./ReaderPane";
+import { MAX_NAMED, type Named, filesOf } from "./taps/recent";
+import { Taps } from "./taps/taps";
+
+export { ReaderPane } from "./ReaderPane";
+
+export function createReader(files: Files, sessionId: string): Reader {
+  return new Reader({ files, id: sessionId });
+}
+
+export class Reader {
+  readonly #life = new AbortController();
+  readonly pages = new PageStack(this.#life.signal);
+  /** The files that were in view, the latest last. A full-screen program leaves no history. */
+  readonly seen: Named = new Map();
+  taps?: Taps;
+
+  constructor(readonly source: Source) {}
+
+  attach(terminal: Terminal): Pick<Taps, "tap" | "dispose"> {
+    this.taps?.dispose();
+    this.taps = new Taps(terminal, this.source, {
+      open: (page) => this.open(page),
+      saw: (hits) => this.#remember(hits),
+    });
+    return this.taps;
+  }
+
+  open(page: Page): void {
+    dismissToast();
+    this.pages.push(page);
+  }
+
+  openFiles(): void {
+    this.open({ kind: "files" });
+  }
+
+  dispose(): void {
+    this.taps?.dispose();
+    this.#life.abort();
+  }
+
+  #remember(hits: Hit[]): void {
+    const files = filesOf(hits);
+    if (files.length > 0) preloadPane();
+    for (const [path, position] of files.reverse()) {
+      this.seen.delete(path);
+      this.seen.set(path, position);
+    }
+    for (const path of [...this.seen.keys()].slice(0, -MAX_NAMED)) this.seen.delete(path);
+  }
+}

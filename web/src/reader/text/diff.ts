@@ -1,0 +1,73 @@
+/** Turns git's unified diff of one file into rows to draw. */
+
+export interface DiffRow {
+  kind: "context" | "added" | "removed" | "note";
+  text: string;
+  /** In the new file, or in the old one for a removed row. */
+  line?: number;
+  /** The part that differs from the row that this one replaces, or is replaced by. */
+  changed?: [from: number, to: number];
+}
+
+const HUNK = /^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)/;
+const WORTH_TELLING = /^(?:Binary files|(?:old|new) mode|rename (?:from|to)) /;
+const KINDS: Record<string, DiffRow["kind"]> = { " ": "context", "+": "added", "-": "removed" };
+
+export function parseDiff(diff: string): DiffRow[] {
+  const rows: DiffRow[] = [];
+  let next: { old: number; new: number } | undefined;
+  for (const raw of diff.replace(/\n$/, "").split("\n")) {
+    const hunk = HUNK.exec(raw);
+    const kind = KINDS[raw.charAt(0) || " "];
+    if (hunk) {
+      next = { old: Number(hunk[1]), new: Number(hunk[2]) };
+      if (next.new > 1) rows.push({ kind: "note", text: `⋯ ${hunk[3]}`.trim() });
+    } else if (next && kind) {
+      const text = raw.slice(1).replace(/\r$/, "").replaceAll("\r", "␍");
+      rows.push({ kind, text, line: kind === "removed" ? next.old : next.new });
+      if (kind !== "added") next.old++;
+      if (kind !== "removed") next.new++;
+    } else if (raw.startsWith("\\")) {
+      rows.push({ kind: "note", text: "No newline at the end of the file" });
+    } else {
+      next = undefined;
+      const text = raw.startsWith("Binary") ? "This is a binary file." : raw;
+      if (WORTH_TELLING.test(raw)) rows.push({ kind: "note", text });
+    }
+  }
+  markChanges(rows);
+  return rows;
+}
+
+/** Where some rows are replaced by as many, each is compared with its counterpart. */
+function markChanges(rows: DiffRow[]): void {
+  const runEnd = (from: number, kind: DiffRow["kind"]): number => {
+    while (rows[from]?.kind === kind) from++;
+    return from;
+  };
+  for (let start = 0; start < rows.length;) {
+    const middle = runEnd(start, "removed");
+    const end = runEnd(middle, "added");
+    for (let at = start; end - middle === middle - start && at < middle; at++) {
+      const [before, after] = [rows[at], rows[at + middle - start]];
+      if (before && after) compare(before, after);
+    }
+    start = Math.max(end, start + 1);
+  }
+}
+
+function compare(before: DiffRow, after: DiffRow): void {
+  const [a, b] = [before.text, after.text];
+  const shorter = Math.min(a.length, b.length);
+  const inWord = (at: number): boolean => /[\p{L}\p{N}_\ud800-\udfff]/u.test(a.charAt(at));
+  let head = 0;
+  while (head < shorter && a[head] === b[head]) head++;
+  let tail = 0;
+  while (tail < shorter - head && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  while (head > 0 && inWord(head - 1)) head--;
+  while (tail > 0 && inWord(a.length - tail)) tail--;
+  // Rows that share little but their indent are better read whole.
+  if (a.slice(0, head).trim().length + tail < 3) return;
+  before.changed = [head, a.length - tail];
+  after.changed = [head, b.length - tail];
+}

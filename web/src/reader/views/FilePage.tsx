@@ -1,0 +1,193 @@
+/** One file, in the viewer that suits it. */
+
+import type { ComponentChildren, FunctionComponent, JSX } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Position } from "../../paths/position";
+import { baseName, directoryOf, extensionOf, formatSize } from "../files/names";
+import { OpenFile } from "../files/open-file";
+import { readsOf } from "../files/reads";
+import { Action, Blank, Header, Notice, Progress, Refusal, Tool, usePage } from "../Frame";
+import { useAbortable } from "../hooks";
+import { Waiting, lazy } from "../lazy";
+import type { TextWindow } from "../text/window";
+import { FileMenu, useSaving } from "./FileMenu";
+import { ImageView, SvgView } from "./ImageView";
+import { languageOfFile } from "./languages";
+import { TextView } from "./TextView";
+
+export const DirectoryPage = lazy(async () => (await import("../lists/FilesPage")).DirectoryPage);
+const MarkdownView = lazy(async () => (await import("./MarkdownView")).MarkdownView);
+const TableView = lazy(async () => (await import("./TableView")).TableView);
+const PdfView = lazy(async () => (await import("./PdfView")).PdfView);
+
+export interface RenderedProps {
+  text: TextWindow;
+  path: string;
+  /** The switch to the source. */
+  children: ComponentChildren;
+}
+
+interface Rendering {
+  name: string;
+  View: FunctionComponent<RenderedProps>;
+  maxBytes: number;
+}
+
+const MARKDOWN = { name: "Preview", View: MarkdownView, maxBytes: 1 << 20 };
+const TABLE = { name: "Table", View: TableView, maxBytes: Infinity };
+const SVG = { name: "Picture", View: SvgView, maxBytes: 8 << 20 };
+const RENDERINGS = new Map<string, Rendering>([
+  ["md", MARKDOWN],
+  ["markdown", MARKDOWN],
+  ["mdx", MARKDOWN],
+  ["csv", TABLE],
+  ["tsv", TABLE],
+  ["svg", SVG],
+]);
+/** Names only say what to get ready while the answer is on its way. */
+const HARDLY_TEXT = /\.(?:png|jpe?g|gif|webp|avif|bmp|ico|pdf)$/i;
+
+export function FilePage({ path, position }: { path: string; position?: Position }): JSX.Element {
+  const { reader, covered } = usePage();
+  const file = useMemo(() => {
+    const structured = RENDERINGS.has(extensionOf(path)) || languageOfFile(path);
+    const opened = new OpenFile(readsOf(reader.source.files), path, !position && !structured);
+    opened.load();
+    return opened;
+  }, []);
+  useEffect(() => () => file.stop(), []);
+  useAbortable((abort) => covered || file.watch(abort, () => !document.hidden), [covered]);
+  const [menu, setMenu] = useState(false);
+  const saving = useSaving(file);
+
+  if (file.content.value?.kind === "directory") return <DirectoryPage path={path} />;
+  const real = file.head.value?.path ?? path;
+  return (
+    <>
+      <Header title={baseName(real)} place={directoryOf(real)}>
+        <Tool icon="more" label="File actions" onClick={() => setMenu(true)} />
+      </Header>
+      {saving.progress}
+      <Warnings file={file} />
+      <Body file={file} position={position} onDownload={() => saving.start("download")} />
+      {menu && <FileMenu file={file} onSave={saving.start} onClose={() => setMenu(false)} />}
+    </>
+  );
+}
+
+function Warnings({ file }: { file: OpenFile }): JSX.Element | null {
+  const reload = <Action onClick={() => file.load()}>Reload</Action>;
+  const failure = file.text.failure.value;
+  if (failure) {
+    return (
+      <Notice failed text={`Only part of the file was read. ${failure}`}>
+        {reload}
+      </Notice>
+    );
+  }
+  if (file.outdated.value === "gone") return <Notice text="This file has been moved or deleted." />;
+  return file.outdated.value ? <Notice text="This file has changed.">{reload}</Notice> : null;
+}
+
+interface BodyProps {
+  file: OpenFile;
+  position?: Position;
+  onDownload: () => void;
+}
+
+function Body({ file, position, onDownload }: BodyProps): JSX.Element {
+  const content = file.content.value;
+  const size = file.head.value?.size ?? 0;
+  const received = file.received.value;
+  const { reader } = usePage();
+  if (received !== undefined) {
+    const cancel = (): void => (content ? file.stop() : reader.pages.back());
+    return (
+      <div class="empty reader-waiting">
+        <Progress received={received} size={size} onCancel={cancel} />
+      </div>
+    );
+  }
+  switch (content?.kind) {
+    case "image":
+      return <ImageView source={content.blob} name={baseName(file.path)} />;
+    case "pdf":
+      return <PdfView key={content.blob} blob={content.blob} />;
+    case "refused":
+      return <Refusal error={content.error} onRetry={() => file.load()} />;
+    case "held": {
+      const { as } = content;
+      return as === "binary" ? (
+        <Blank
+          icon="file"
+          title="No preview"
+          text={`This file of ${formatSize(size)} is not text, a picture or a PDF.`}
+        >
+          <button class="button primary" onClick={onDownload}>
+            Download
+          </button>
+        </Blank>
+      ) : (
+        <Blank
+          icon="file"
+          title={as === "pdf" ? "A large PDF" : "A large image"}
+          text={`Showing it fetches ${formatSize(size)}.`}
+        >
+          <button class="button primary" onClick={() => file.loadHeld(as)}>
+            Show it
+          </button>
+        </Blank>
+      );
+    }
+    default:
+      if (!content && HARDLY_TEXT.test(file.path)) return <Waiting />;
+      return <Text file={file} position={position} />;
+  }
+}
+
+/** A view that has been shown stays in place, so switching back keeps its position. */
+function Text({ file, position }: Omit<BodyProps, "onDownload">): JSX.Element {
+  const { text } = file;
+  const path = file.head.value?.path ?? file.path;
+  const rendering = RENDERINGS.get(extensionOf(file.path));
+  const [source, setSource] = useState(position !== undefined);
+  const [switched, setSwitched] = useState(false);
+  const tooLarge = rendering && (file.head.value?.size ?? 0) > rendering.maxBytes;
+  if (!rendering || tooLarge) {
+    return (
+      <>
+        {tooLarge && <Notice text="This is too large to render, so here is its source." />}
+        <TextView text={text} path={file.path} position={position} />
+      </>
+    );
+  }
+  const toggle = (label: string): JSX.Element => (
+    <Action
+      onClick={() => {
+        if (source && (text.following.peek() || text.buffer.start > 0)) file.load();
+        setSource(!source);
+        setSwitched(true);
+      }}
+    >
+      {label}
+    </Action>
+  );
+  return (
+    <div class="reader-layers">
+      {(source || switched) && (
+        <div inert={!source}>
+          <TextView text={text} path={file.path} position={position}>
+            {toggle(rendering.name)}
+          </TextView>
+        </div>
+      )}
+      {(!source || switched) && (
+        <div inert={source}>
+          <rendering.View text={text} path={path}>
+            {toggle("Source")}
+          </rendering.View>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,135 @@
+/** CodeMirror, set up for reading. */
+
+import { syntaxHighlighting } from "@codemirror/language";
+import { Compartment, EditorState, type Extension, type Range } from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  ViewPlugin,
+  type ViewUpdate,
+  highlightSpecialChars,
+  keymap,
+} from "@codemirror/view";
+import { classHighlighter, tagHighlighter, tags } from "@lezer/highlight";
+import { effect } from "@preact/signals";
+import { textSize, wrap } from "../preferences";
+import { languageOfFile, load } from "./languages";
+import "./code.css";
+
+export const HIGHLIGHTERS = [
+  classHighlighter,
+  tagHighlighter([
+    {
+      tag: [tags.function(tags.variableName), tags.function(tags.propertyName)],
+      class: "tok-call",
+    },
+  ]),
+];
+
+const MAX_HANG = 16;
+const language = new Compartment();
+const wrapping = new Compartment();
+
+export interface EditorOptions {
+  parent: HTMLElement;
+  doc: string;
+  label: string;
+  extensions: Extension;
+}
+
+/** The editor lasts until `abort`. */
+export function createEditor(options: EditorOptions, abort: AbortSignal): EditorView {
+  const wrapped = (): Extension => (wrap.value ? [EditorView.lineWrapping, hangingIndent] : []);
+  const view = new EditorView({
+    parent: options.parent,
+    doc: options.doc,
+    extensions: [
+      EditorState.readOnly.of(true),
+      // An editable field would raise the keyboard.
+      EditorView.editable.of(false),
+      EditorView.contentAttributes.of({ tabindex: "0", "aria-label": options.label }),
+      keymap.of([{ key: "Mod-a", run: selectAll }]),
+      highlightSpecialChars(),
+      HIGHLIGHTERS.map((highlighter) => syntaxHighlighting(highlighter)),
+      language.of([]),
+      wrapping.of(wrapped()),
+      options.extensions,
+    ],
+  });
+  let shown = [wrap.peek(), textSize.peek()].join();
+  const stop = effect(() => {
+    const chosen = [wrap.value, textSize.value].join();
+    if (chosen === shown) return;
+    shown = chosen;
+    const top = EditorView.scrollIntoView(topLine(view).from, { y: "start", yMargin: 0 });
+    view.dispatch({ effects: [wrapping.reconfigure(wrapped()), top] });
+  });
+  abort.addEventListener("abort", () => {
+    stop();
+    view.destroy();
+  });
+  return view;
+}
+
+export async function highlight(view: EditorView, path: string, abort: AbortSignal): Promise<void> {
+  const grammar = (await load(languageOfFile(path)))?.language;
+  if (grammar && !abort.aborted) view.dispatch({ effects: language.reconfigure(grammar) });
+}
+
+/** The first line in view, and how far it is scrolled out at the top. */
+export function topLine(view: EditorView): { from: number; hidden: number } {
+  const height = view.scrollDOM.scrollTop - view.documentPadding.top;
+  const { from, top } = view.lineBlockAtHeight(height + 1);
+  return { from, hidden: height - top };
+}
+
+/** Decorations that are worked out only for the text that is drawn. */
+export function decorateInView(
+  find: (from: number, to: number, view: EditorView) => Range<Decoration>[],
+): Extension {
+  const build = (view: EditorView): DecorationSet =>
+    Decoration.set(
+      view.visibleRanges.flatMap(({ from, to }) => find(from, to, view)),
+      true,
+    );
+  return ViewPlugin.define(
+    (view) => ({
+      decorations: build(view),
+      update({ viewportChanged, docChanged, transactions }: ViewUpdate) {
+        if (viewportChanged || docChanged || transactions.length > 0)
+          this.decorations = build(view);
+      },
+    }),
+    { decorations: (plugin) => plugin.decorations },
+  );
+}
+
+/** The lines that start within `from..to`. */
+export function* linesIn(
+  { state: { doc } }: EditorView,
+  from: number,
+  to: number,
+): Generator<ReturnType<typeof doc.line>> {
+  for (let number = doc.lineAt(from).number; number <= doc.lines; number++) {
+    const line = doc.line(number);
+    if (line.from > to) return;
+    if (line.from >= from) yield line;
+  }
+}
+
+/** A wrapped line goes on under its own indent, which keeps the shape of code on a phone. */
+const hangingIndent = decorateInView((from, to, view) =>
+  [...linesIn(view, from, to)].flatMap(({ from, text }) => {
+    const spaces = text.slice(0, MAX_HANG).search(/[^ ]|$/);
+    // Tab stops are counted from the edge, and would shift with it.
+    if (spaces === 0 || text[spaces] === "\t") return [];
+    return Decoration.line({ attributes: { style: `--hang:${spaces + 2}ch` } }).range(from);
+  }),
+);
+
+/** The browser's own would select only the lines that are drawn. */
+function selectAll(view: EditorView): boolean {
+  view.dispatch({ selection: { anchor: 0, head: view.state.doc.length } });
+  return true;
+}
