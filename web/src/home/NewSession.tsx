@@ -3,13 +3,16 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Machine } from "../connection/machine";
+import { Icon } from "../design/Icon";
 import { Sheet } from "../design/Sheet";
+import { lazy } from "../design/lazy";
 import { messageOf } from "../protocol/errors";
 import { startSession } from "../session/actions";
 import { load, machineKey, remember, save } from "../storage/local";
 import { shortPath } from "./describe";
 
 const RECENT = 6;
+const DirectoryPicker = lazy(async () => (await import("../reader/DirectoryPicker")).default);
 
 interface Props {
   machines: Machine[];
@@ -52,6 +55,7 @@ function Form({ machine, onDone }: { machine: Machine; onDone: () => void }): JS
 
   const [directory, setDirectory] = useState(directories[0] ?? "~");
   const [command, setCommand] = useState("");
+  const [browsing, setBrowsing] = useState(false);
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState<string>();
 
@@ -72,11 +76,26 @@ function Form({ machine, onDone }: { machine: Machine; onDone: () => void }): JS
     });
   };
 
+  if (browsing) {
+    const pick = (path: string): void => {
+      setDirectory(shortPath(path, home));
+      setBrowsing(false);
+    };
+    return <DirectoryPicker files={machine.files} start={directory.trim() || "~"} onPick={pick} />;
+  }
   return (
     <form class="stack" onSubmit={submit}>
       <div>
         <div class="with-button">
           <Literal label="Directory" placeholder="~" value={directory} onInput={setDirectory} />
+          <button
+            type="button"
+            class="button"
+            aria-label="Browse"
+            onClick={() => setBrowsing(true)}
+          >
+            <Icon name="folder" />
+          </button>
         </div>
         <Choices
           label="Recent directories"

@@ -6,7 +6,9 @@ import type { Reader } from ".";
 import { Icon, type IconName } from "../design/Icon";
 import { WireError, messageOf } from "../protocol/errors";
 import { formatSize, visible } from "./files/names";
-import { TEXT_SIZES, textSize, wrap } from "./preferences";
+import { readerTextSize, readerWrap } from "../storage/preferences";
+
+const TEXT_SIZES = { least: 9, most: 24 };
 
 interface PageState {
   reader: Reader;
@@ -80,26 +82,26 @@ export function Toolbar({ children }: Parent): JSX.Element {
 }
 
 export function WrapTool(): JSX.Element {
-  const toggle = (): void => void (wrap.value = !wrap.value);
-  return <Tool icon="wrap" label="Wrap lines" pressed={wrap.value} onClick={toggle} />;
+  const toggle = (): void => void (readerWrap.value = !readerWrap.value);
+  return <Tool icon="wrap" label="Wrap lines" pressed={readerWrap.value} onClick={toggle} />;
 }
 
 export function SizeTools(): JSX.Element {
   const { least, most } = TEXT_SIZES;
-  const size = textSize.value;
+  const size = readerTextSize.value;
   return (
     <>
       <Tool
         icon="smaller"
         label="Smaller text"
         disabled={size <= least}
-        onClick={() => textSize.value--}
+        onClick={() => readerTextSize.value--}
       />
       <Tool
         icon="larger"
         label="Larger text"
         disabled={size >= most}
-        onClick={() => textSize.value++}
+        onClick={() => readerTextSize.value++}
       />
     </>
   );
@@ -151,6 +153,14 @@ export function Blank(
       <h3>{props.title}</h3>
       {props.text && <p>{props.text}</p>}
       {props.children}
+    </div>
+  );
+}
+
+export function Waiting(): JSX.Element {
+  return (
+    <div class="empty reader-waiting">
+      <span class="spinner" role="progressbar" aria-label="Loading" />
     </div>
   );
 }

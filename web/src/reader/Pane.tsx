@@ -4,9 +4,9 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Reader } from ".";
 import { PageContext } from "./Frame";
-import { lazy } from "./lazy";
+import { lazy } from "../design/lazy";
 import type { Page } from "./pages";
-import { textSize, touchFirst } from "./preferences";
+import { readerTextSize, touchFirst } from "../storage/preferences";
 import { DirectoryPage, FilePage } from "./views/FilePage";
 import "./reader.css";
 
@@ -35,7 +35,7 @@ export function Pane({ reader }: { reader: Reader }): JSX.Element {
     <div
       ref={stack}
       class="reader-stack"
-      style={{ "--reader-size": `${textSize.value}px` }}
+      style={{ "--reader-size": `${readerTextSize.value}px` }}
       onKeyDown={onKeyDown}
     >
       {pages.map((page, index) => {

@@ -2,10 +2,11 @@
 
 import type { JSX } from "preact";
 import type { Reader } from ".";
-import { lazy } from "./lazy";
+import { lazy } from "../design/lazy";
 import "./pane.css";
 
 const Pane = lazy(() => import("./Pane").then(({ Pane }) => Pane));
+let preloading: Promise<unknown> | undefined;
 
 export function ReaderPane({ reader }: { reader: Reader }): JSX.Element | null {
   if (reader.pages.open.value.length === 0) return null;
@@ -17,4 +18,7 @@ export function ReaderPane({ reader }: { reader: Reader }): JSX.Element | null {
 }
 
 /** Fetches the text viewer ahead of the first tap. */
-export const preloadPane = Pane.preload;
+export function preloadPane(): void {
+  // A failure is shown when the pane is needed.
+  preloading ??= import("./Pane").catch(() => {});
+}

@@ -1,7 +1,7 @@
 /** One session: its header, its terminal, the ways to type into it, and the file beside it. */
 
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { BackLink } from "../app/BackLink";
 import { StatusAdvice, StatusLabel } from "../connection/Status";
 import type { Machine } from "../connection/machine";
@@ -11,6 +11,7 @@ import { copyText, toastError } from "../design/toast";
 import { SessionFacts } from "../home/SessionRow";
 import { describeExit, nameOf } from "../home/describe";
 import type { Exit } from "../protocol/messages";
+import { ReaderPane, createReader } from "../reader";
 import { TextSize } from "../settings/TextSize";
 import { touchFirst } from "../storage/preferences";
 import { Compose } from "../typing/Compose";
@@ -32,6 +33,7 @@ interface Props {
 export function SessionPage({ machine, id }: Props): JSX.Element {
   const element = useRef<HTMLDivElement>(null);
   const sizer = useRef<HTMLDivElement>(null);
+  const reader = useMemo(() => createReader(machine.files, id), []);
   const [stage, setStage] = useState<Stage>();
   const [menu, setMenu] = useState(false);
   const [finding, setFinding] = useState(false);
@@ -40,7 +42,7 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
 
   useLayoutEffect(() => {
     if (!element.current || !sizer.current) return;
-    const made = new Stage(machine, id, element.current, sizer.current);
+    const made = new Stage(machine, id, element.current, sizer.current, reader);
     setStage(made);
     return () => made.dispose();
   }, []);
@@ -88,6 +90,9 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
                 {!machine.online && <StatusLabel machine={machine} />}
                 {machine.online && session && <SessionFacts machine={machine} session={session} />}
               </div>
+              <button class="icon-button" aria-label="Files" onClick={() => reader.openFiles()}>
+                <Icon name="folder" />
+              </button>
               <button
                 class="icon-button"
                 aria-label="Session menu"
@@ -117,6 +122,7 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
           </div>
         )}
       </section>
+      <ReaderPane reader={reader} />
       {menu && session && (
         <SessionMenu machine={machine} session={session} onClose={() => setMenu(false)}>
           <button class="row" onClick={find}>

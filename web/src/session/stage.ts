@@ -1,9 +1,10 @@
 /** Ties a session's terminal to its page: its size, the pointer, the keyboard and the reader. */
 
-import { effect, signal } from "@preact/signals";
+import { effect, signal, untracked } from "@preact/signals";
 import type { Machine } from "../connection/machine";
 import { pageVisible } from "../connection/machines";
 import type { Size } from "../protocol/messages";
+import type { Reader } from "../reader";
 import { textSize, touchFirst } from "../storage/preferences";
 import { gridOf } from "../terminal/grid";
 import { bindPointer } from "../terminal/pointer";
@@ -22,18 +23,24 @@ export class Stage {
   readonly wanted = signal<Size | undefined>(undefined);
   readonly #undo: (() => void)[];
 
-  constructor(machine: Machine, id: string, element: HTMLElement, sizer: Element) {
+  constructor(machine: Machine, id: string, element: HTMLElement, sizer: Element, reader: Reader) {
     const view = (this.view = showView(machine, id, element));
     if (touchFirst) element.append(this.keyboard.field);
 
+    let links: ReturnType<Reader["attach"]> | undefined;
     this.#undo = [
       this.#followSize(element, sizer),
       effect(() => view.viewer.watch(pageVisible.value)),
+      effect(() => {
+        const { terminal } = view.viewer.screen.value;
+        links = untracked(() => reader.attach(terminal));
+      }),
       bindPointer(element, view, {
-        claim: () => false,
+        claim: (cell) => links?.tap(cell) ?? false,
         raiseKeyboard: () => this.focus(),
         swipe: (direction) => switchSession(machine, id, direction === "left" ? 1 : -1),
       }),
+      () => reader.dispose(),
     ];
     if (!touchFirst) this.focus();
   }

@@ -10,6 +10,8 @@ const TEXT_SIZE = { least: 8, most: 28 };
 
 export const textSize = preference("textSize", touchFirst ? 13 : 14);
 export const screenReader = preference("screenReader", false);
+export const readerTextSize = preference("readerTextSize", 13);
+export const readerWrap = preference("readerWrap", touchFirst);
 export const installHintDismissed = preference("installHintDismissed", false);
 
 export function setTextSize(pixels: number): void {

@@ -6,9 +6,8 @@ import { WireError } from "../../protocol/errors";
 import { ask } from "../files/ask";
 import type { Area, Changed, ChangedFile } from "../files/messages";
 import { baseName, directoryOf, joinPath } from "../files/names";
-import { Blank, Notice, Refusal, Tool, usePage } from "../Frame";
+import { Blank, Notice, Refusal, Tool, usePage, Waiting } from "../Frame";
 import { useTask } from "../hooks";
-import { Waiting } from "../lazy";
 import { FileRow, List } from "./List";
 
 const AREAS: [Area, string][] = [

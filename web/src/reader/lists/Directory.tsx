@@ -5,9 +5,8 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import { type Source, ask } from "../files/ask";
 import type { Entry, Listing } from "../files/messages";
 import { directoryOf, formatCount, formatSize, joinPath } from "../files/names";
-import { Action, Notice, Refusal } from "../Frame";
+import { Action, Notice, Refusal, Waiting } from "../Frame";
 import { useTask } from "../hooks";
-import { Waiting } from "../lazy";
 import { FileRow, List } from "./List";
 
 export interface Browsing {

@@ -32,6 +32,7 @@ export class PieceDecoder {
     /** Whether `offset` is known to be the edge of a piece. */
     private aligned: boolean,
   ) {
+    this.aligned ||= offset === 0;
     this.#decoder = new TextDecoder(charset, { ignoreBOM: true });
     const { encoding } = this.#decoder;
     this.#unit = {
@@ -43,7 +44,7 @@ export class PieceDecoder {
   /** With `last`, nothing is held back. */
   push(chunk: Bytes, last = false): Piece {
     let bytes = this.#held.length > 0 ? concat([this.#held, chunk]) : chunk;
-    if (!this.aligned && this.offset > 0 && bytes.length > 0) {
+    if (!this.aligned && bytes.length > 0) {
       const skipped = this.#firstLineStart(bytes);
       bytes = bytes.subarray(skipped);
       this.offset += skipped;

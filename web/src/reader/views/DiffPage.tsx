@@ -18,9 +18,9 @@ import {
   Toolbar,
   WrapTool,
   usePage,
+  Waiting,
 } from "../Frame";
 import { useAbortable, useTask } from "../hooks";
-import { Waiting } from "../lazy";
 import { type DiffRow, parseDiff } from "../text/diff";
 import { createEditor, decorateInView, highlight, linesIn, topLine } from "./editor";
 

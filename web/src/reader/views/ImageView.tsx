@@ -3,8 +3,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { baseName } from "../files/names";
-import { Blank, Toolbar } from "../Frame";
-import { Waiting } from "../lazy";
+import { Blank, Toolbar, Waiting } from "../Frame";
 import type { RenderedProps } from "./FilePage";
 import { Zoom } from "./Zoom";
 

@@ -3,9 +3,8 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { messageOf } from "../../protocol/errors";
-import { Blank } from "../Frame";
+import { Blank, Waiting } from "../Frame";
 import { useAbortable, useTask } from "../hooks";
-import { Waiting } from "../lazy";
 import { type PDFDocumentProxy, openPdf, paintPage } from "./pdf";
 import { Zoom } from "./Zoom";
 

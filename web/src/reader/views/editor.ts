@@ -13,7 +13,7 @@ import {
 } from "@codemirror/view";
 import { classHighlighter, tagHighlighter, tags } from "@lezer/highlight";
 import { effect } from "@preact/signals";
-import { textSize, wrap } from "../preferences";
+import { readerTextSize, readerWrap } from "../../storage/preferences";
 import { languageOfFile, load } from "./languages";
 import "./code.css";
 
@@ -40,7 +40,8 @@ export interface EditorOptions {
 
 /** The editor lasts until `abort`. */
 export function createEditor(options: EditorOptions, abort: AbortSignal): EditorView {
-  const wrapped = (): Extension => (wrap.value ? [EditorView.lineWrapping, hangingIndent] : []);
+  const wrapped = (): Extension =>
+    readerWrap.value ? [EditorView.lineWrapping, hangingIndent] : [];
   const view = new EditorView({
     parent: options.parent,
     doc: options.doc,
@@ -57,9 +58,9 @@ export function createEditor(options: EditorOptions, abort: AbortSignal): Editor
       options.extensions,
     ],
   });
-  let shown = [wrap.peek(), textSize.peek()].join();
+  let shown = [readerWrap.peek(), readerTextSize.peek()].join();
   const stop = effect(() => {
-    const chosen = [wrap.value, textSize.value].join();
+    const chosen = [readerWrap.value, readerTextSize.value].join();
     if (chosen === shown) return;
     shown = chosen;
     const top = EditorView.scrollIntoView(topLine(view).from, { y: "start", yMargin: 0 });

@@ -6,7 +6,7 @@ import { effect, untracked } from "@preact/signals";
 import { toast } from "../../design/toast";
 import type { Position } from "../../paths/position";
 import { formatCount } from "../files/names";
-import { wrap } from "../preferences";
+import { readerWrap } from "../../storage/preferences";
 import type { Edit } from "../text/buffer";
 import type { TextWindow } from "../text/window";
 import { createEditor, decorateInView, highlight, topLine } from "./editor";
@@ -197,7 +197,7 @@ export class TextEditor {
 
 /** Without wrapping, the end of a long last line would also scroll the view sideways. */
 function toEnd(doc: Text): StateEffect<unknown> {
-  return EditorView.scrollIntoView(wrap.peek() ? doc.length : doc.line(doc.lines).from, {
+  return EditorView.scrollIntoView(readerWrap.peek() ? doc.length : doc.line(doc.lines).from, {
     y: "end",
   });
 }
