@@ -18,7 +18,7 @@ export function setTextSize(pixels: number): void {
   textSize.value = Math.round(Math.min(TEXT_SIZE.most, Math.max(TEXT_SIZE.least, pixels)));
 }
 
-function preference<T>(key: string, initial: T): Signal<T> {
+export function preference<T>(key: string, initial: T): Signal<T> {
   const value = signal(load(key, initial));
   value.subscribe((chosen) => save(key, chosen === initial ? undefined : chosen));
   return value;

@@ -1,0 +1,40 @@
+/** A TCP proxy in front of a relay, which fails as a phone's network does. */
+
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+
+export async function startGate(target) {
+  const links = new Set();
+  let shut = false;
+
+  const server = createServer({ noDelay: true }, (phone) => {
+    if (shut) return phone.destroy();
+    const relay = connect({ port: target, host: "127.0.0.1", noDelay: true });
+    const link = { up: true, down: true, end: () => [phone, relay].forEach((s) => s.destroy()) };
+    links.add(link);
+    phone.on("data", (bytes) => link.up && relay.write(bytes));
+    relay.on("data", (bytes) => link.down && phone.write(bytes));
+    phone.on("error", link.end).on("close", () => links.delete(link) && link.up && relay.end());
+    relay.on("error", link.end).on("close", () => link.down && phone.end());
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  const gate = {
+    port: server.address().port,
+    /** Connections that are open now look open, and carry nothing more in these directions. */
+    deaden({ up = true, down = true } = {}) {
+      for (const link of links) Object.assign(link, { up: !up, down: !down });
+    },
+    /** Ends every connection, and refuses new ones until `open`. */
+    shut() {
+      shut = true;
+      for (const link of links) link.end();
+    },
+    open: () => void (shut = false),
+    close() {
+      gate.shut();
+      server.close();
+    },
+  };
+  return gate;
+}

@@ -1,0 +1,48 @@
+/** What every browser test starts from: a relay with TLS, a daemon and Chromium. */
+
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { launchChromium, openDevice } from "./phone.js";
+import { startMachine, startRelay } from "./processes.js";
+
+export * from "./phone.js";
+export * from "./processes.js";
+
+/**
+ * Call once at the top of a test file. The relay, the machine and the browser last for the file;
+ * devices, sessions and further machines last for one test, which fails if a page threw.
+ */
+export function useWorld({ gated = false, chromiumArgs = [] } = {}) {
+  const devices = [];
+  const machines = [];
+  const world = {
+    /** An unpaired device. */
+    async device(options) {
+      devices.push(await openDevice(world.browser, world.relay, options));
+      return devices.at(-1);
+    },
+    paired: async (options) => (await world.device(options)).pair(world.machine),
+    async anotherMachine() {
+      machines.push(await startMachine(world.relay));
+      return machines.at(-1);
+    },
+  };
+
+  beforeAll(async () => {
+    world.relay = await startRelay({ gated });
+    world.machine = await startMachine(world.relay);
+    world.browser = await launchChromium(world.relay, chromiumArgs);
+  });
+  afterEach(async () => {
+    const errors = devices.flatMap((device) => device.errors);
+    await Promise.all(devices.splice(0).map((device) => device.close()));
+    await Promise.all(machines.splice(0).map((machine) => machine.dispose()));
+    world.relay.gate?.open();
+    await world.machine.killSessions();
+    expect(errors).toEqual([]);
+  });
+  afterAll(async () => {
+    await Promise.allSettled([world.browser?.close(), world.machine?.dispose()]);
+    await world.relay?.dispose();
+  });
+  return world;
+}

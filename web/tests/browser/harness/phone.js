@@ -1,0 +1,189 @@
+/** Chromium as a phone or a desktop, and what a person does with it. */
+
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { until } from "./processes.js";
+
+const ANDROID =
+  "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36";
+const touchScreen = (width, height) => ({
+  viewport: { width, height },
+  isMobile: true,
+  hasTouch: true,
+  userAgent: ANDROID,
+});
+
+export const PHONE = touchScreen(390, 844);
+export const SMALL_PHONE = touchScreen(360, 640);
+export const LANDSCAPE = touchScreen(844, 390);
+export const DESKTOP = { viewport: { width: 1440, height: 900 } };
+
+export const ROWS = ".xterm:not(.waiting) .xterm-rows > div";
+
+export function launchChromium(relay, args = []) {
+  const executablePath =
+    process.env.TRANSOM_CHROMIUM ??
+    ["chromium", "chromium-browser", "google-chrome"]
+      .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
+      .find(existsSync);
+  if (!executablePath) throw new Error("No Chromium on PATH. Name one in TRANSOM_CHROMIUM.");
+  const trust = `--ignore-certificate-errors-spki-list=${relay.keyHash}`;
+  return chromium.launch({ executablePath, args: [trust, ...args] });
+}
+
+/** A browser profile with one tab. `options` are Playwright's, such as `PHONE` or `DESKTOP`. */
+export async function openDevice(browser, relay, options = PHONE) {
+  const context = await browser.newContext({
+    baseURL: relay.url,
+    serviceWorkers: "block",
+    reducedMotion: "reduce",
+    permissions: ["clipboard-read", "clipboard-write"],
+    ...options,
+  });
+  context.setDefaultTimeout(30_000);
+  // Serves a fresh `npm run build` in place of the embedded app, to save rebuilding the relay.
+  const dist = process.env.TRANSOM_WEB_DIST;
+  if (dist) {
+    await context.route(/^https:\/\/[^/]+\/(pair|assets\/.*|icons\/.*)?$/, (route) => {
+      const { pathname } = new URL(route.request().url());
+      return route.fulfill({ path: join(dist, pathname.includes(".") ? pathname : "index.html") });
+    });
+  }
+  return new Device(await context.newPage(), options.hasTouch);
+}
+
+export class Device {
+  /** Uncaught exceptions, and whatever the content security policy refused. */
+  errors = [];
+  #cdp;
+
+  constructor(page, touch) {
+    Object.assign(this, { page, touch });
+    page.on("pageerror", (error) => this.errors.push(error.stack));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) this.errors.push(message.text());
+    });
+  }
+
+  /** Taps or clicks the button or link with this accessible name. */
+  async press(name) {
+    const [button, link] = ["button", "link"].map((role) =>
+      this.page.getByRole(role, { name, exact: true }),
+    );
+    await button.or(link)[this.touch ? "tap" : "click"]();
+  }
+
+  /** Waits for text outside the terminal. */
+  sees(text) {
+    return this.page.getByText(text).filter({ visible: true }).first().waitFor();
+  }
+
+  async pair(machine) {
+    await this.page.goto(await machine.pairingLink());
+    await this.press("Pair");
+    await this.page.getByRole("button", { name: "New session" }).waitFor();
+    return this;
+  }
+
+  /** Shows a session, and waits until its terminal shows `ready`. */
+  async open(machine, id, ready) {
+    await this.page.goto(`/#/m/${machine.id}/s/${id}`);
+    await this.shows(ready);
+  }
+
+  /** Starts the login shell from the list, and returns the session's id. */
+  async newShell() {
+    await this.press("New session");
+    await this.page.getByRole("button", { name: /^Start on/ }).click();
+    await this.shows("$");
+    return this.page.url().split("/").at(-1);
+  }
+
+  /** Sends a line from the message box, and waits until the session has confirmed it. */
+  async send(text) {
+    const box = this.page.getByRole("textbox", { name: "Message" });
+    await box.fill(text);
+    await this.press("Send");
+    await until(async () => (await box.inputValue()) === "", `"${text}" to be confirmed`);
+  }
+
+  /** The terminal's visible rows. */
+  async rows() {
+    const rows = await this.page.locator(ROWS).allTextContents();
+    return rows.map((row) => row.replaceAll("\u00a0", " ").trimEnd());
+  }
+
+  /** Waits until the terminal shows a string or matches a pattern. */
+  async shows(expected) {
+    let screen;
+    const found = async () => {
+      screen = (await this.rows()).join("\n");
+      return expected instanceof RegExp ? expected.test(screen) : screen.includes(expected);
+    };
+    await until(found, expected).catch((error) => {
+      throw new Error(`${error.message} in:\n${screen}`);
+    });
+  }
+
+  /** The middle of the last place where one row of the terminal shows `text`. */
+  pointAt(text) {
+    const find = (rows, text) => {
+      const row = rows.findLast(({ textContent }) => textContent.includes(text));
+      if (!row) return undefined;
+      let offset = row.textContent.lastIndexOf(text) + Math.floor(text.length / 2);
+      const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
+      while (offset >= walker.nextNode().length) offset -= walker.currentNode.length;
+      const range = new Range();
+      range.setStart(walker.currentNode, offset);
+      range.setEnd(walker.currentNode, offset + 1);
+      const { x, y, width, height } = range.getBoundingClientRect();
+      return { x: x + width / 2, y: y + height / 2 };
+    };
+    return until(() => this.page.locator(ROWS).evaluateAll(find, text), `"${text}" on the screen`);
+  }
+
+  async tapText(text) {
+    const { x, y } = await this.pointAt(text);
+    if (!this.touch) return this.page.mouse.click(x, y);
+    await this.stroke([{ x, y }]);
+  }
+
+  /**
+   * A finger along `points`, which are `stepMs` apart by the events' own clock. They are sent
+   * together, so that a busy machine can't turn a tap or a drag into a long press.
+   */
+  async stroke(points, { stepMs = 200 } = {}) {
+    const start = Date.now();
+    const at = (index) => (start + index * stepMs) / 1000;
+    await Promise.all([
+      ...points.map((point, i) => this.fingers(i ? "touchMove" : "touchStart", [point], at(i))),
+      this.fingers("touchEnd", [], at(points.length > 1 ? points.length : 0)),
+    ]);
+  }
+
+  fingers(type, touchPoints, timestamp) {
+    return this.devtools("Input.dispatchTouchEvent", { type, touchPoints, timestamp });
+  }
+
+  async devtools(method, parameters) {
+    this.#cdp ??= this.page.context().newCDPSession(this.page);
+    return (await this.#cdp).send(method, parameters);
+  }
+
+  /** Headless Chromium never hides a page, so this stands in for switching apps. */
+  setHidden(hidden) {
+    return this.page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, hidden);
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  close() {
+    return this.page.context().close();
+  }
+}

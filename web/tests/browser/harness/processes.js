@@ -1,0 +1,150 @@
+/** Real relays and daemons, each in a directory of its own. */
+
+import { execFile, spawn } from "node:child_process";
+import { X509Certificate, createHash, randomBytes } from "node:crypto";
+import { once } from "node:events";
+import * as fs from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as delay } from "node:timers/promises";
+import { promisify } from "node:util";
+import { startGate } from "./gate.js";
+
+const run = promisify(execFile);
+const BINARIES = process.env.TRANSOM_BIN ?? join(import.meta.dirname, "../../../../target/debug");
+const RELAY = join(BINARIES, "transom-relay");
+export const TRANSOM = join(BINARIES, "transom");
+
+/** Polls until `check` gives something truthy, and returns that. */
+export async function until(check, what = String(check), timeout = 30_000) {
+  for (const deadline = Date.now() + timeout; Date.now() < deadline; await delay(40)) {
+    const result = await check();
+    if (result) return result;
+  }
+  throw new Error(`Timed out waiting for ${what}`);
+}
+
+export const scratch = () => fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "transom-")));
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await promisify(server.close).call(server);
+  return port;
+}
+
+/** A relay with TLS. With `gated`, browsers reach it through `relay.gate`, which can misbehave. */
+export async function startRelay({ gated = false, host = "127.0.0.1" } = {}) {
+  const directory = scratch();
+  const [cert, key] = [join(directory, "cert.pem"), join(directory, "key.pem")];
+  await run("openssl", [
+    ..."req -x509 -nodes -days 2 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1".split(" "),
+    ...["-subj", "/CN=relay", "-keyout", key, "-out", cert],
+    ...["-addext", `subjectAltName=IP:${host}`, "-addext", "basicConstraints=critical,CA:FALSE"],
+  ]);
+  const { publicKey } = new X509Certificate(fs.readFileSync(cert));
+  const spki = publicKey.export({ type: "spki", format: "der" });
+
+  const port = await freePort();
+  const gate = gated ? await startGate(port) : undefined;
+  const url = `https://${host}:${gate?.port ?? port}`;
+  const env = { ...process.env, TRANSOM_RELAY_SECRET: randomBytes(16).toString("hex") };
+  const invite = await run(RELAY, ["invite", "--url", url, "--quic-port", `${port}`], { env });
+  let child;
+
+  const relay = {
+    url,
+    cert,
+    gate,
+    keyHash: createHash("sha256").update(spki).digest("base64"),
+    joinLink: invite.stdout.trim(),
+    async start() {
+      const flags = ["--url", url, "--listen", `${host}:${port}`, "--cert", cert, "--key", key];
+      child = spawn(RELAY, ["serve", ...flags], { env, stdio: ["ignore", "ignore", "pipe"] });
+      let log = "";
+      child.stderr.on("data", (text) => (log += text));
+      await until(() => log.includes("listening") || child.exitCode !== null, "the relay");
+      if (child.exitCode !== null) throw new Error(`The relay did not start: ${log}`);
+    },
+    async stop() {
+      if (child.exitCode === null && child.kill()) await once(child, "exit");
+    },
+    async dispose() {
+      gate?.close();
+      await relay.stop();
+      fs.rmSync(directory, { recursive: true });
+    },
+  };
+  await relay.start();
+  return relay;
+}
+
+/** A daemon that has joined `relay`, with an empty home and a shell whose prompt is `$ `. */
+export async function startMachine(relay, { env: more = {} } = {}) {
+  const directory = scratch();
+  const home = join(directory, "home");
+  const env = {
+    PATH: process.env.PATH,
+    LANG: "C.UTF-8",
+    SHELL: "/bin/bash",
+    HOME: home,
+    TRANSOM_HOME: join(directory, "state"),
+    TRANSOM_TRANSPORT: "quic",
+    SSL_CERT_FILE: relay.cert,
+    ...more,
+  };
+  const transom = async (...args) => (await run(TRANSOM, args, { env, cwd: home })).stdout.trim();
+  const json = async (...args) => JSON.parse(await transom(...args, "--json"));
+
+  const machine = {
+    home,
+    env,
+    transom,
+    json,
+    /** Writes a file under home, and returns its whole path. */
+    write(path, content) {
+      fs.mkdirSync(dirname(join(home, path)), { recursive: true });
+      fs.writeFileSync(join(home, path), content);
+      return join(home, path);
+    },
+    /** A file under home as text, or "" while it does not exist. */
+    read: (path) =>
+      fs.existsSync(join(home, path)) ? fs.readFileSync(join(home, path), "utf8") : "",
+    /** Starts a bash script as a session, and returns the session's id. */
+    run: (script, name) =>
+      transom("run", "-d", ...(name ? ["--name", name] : []), "--", "bash", "-c", script),
+    pairingLink: async () => (await json("pair")).url,
+    /** A local client: `send` takes a message, and `received` collects what comes back. */
+    wire() {
+      const child = spawn(TRANSOM, ["wire"], { env, stdio: ["pipe", "pipe", "inherit"] });
+      const received = [];
+      createInterface(child.stdout).on("line", (line) => received.push(JSON.parse(line)));
+      const send = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);
+      return { received, send, close: () => child.kill() };
+    },
+    async up() {
+      await transom("up");
+      await machine.connected();
+    },
+    connected: () =>
+      until(async () => (await json("status")).uplinks.some(({ state }) => state === "connected")),
+    async killSessions() {
+      // A session may end, or be closed by the page, between the listing and the kill.
+      await Promise.allSettled((await json("ls")).map(({ id }) => transom("kill", id)));
+    },
+    async dispose() {
+      await transom("up");
+      await machine.killSessions();
+      await transom("down");
+      fs.rmSync(directory, { recursive: true, maxRetries: 5 });
+    },
+  };
+  machine.write(".bash_profile", "PS1='$ '\n");
+  await transom("join", relay.joinLink);
+  await machine.up();
+  machine.id = (await json("status")).machineId;
+  return machine;
+}

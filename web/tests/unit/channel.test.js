@@ -1,0 +1,98 @@
+import { deflateRawSync } from "node:zlib";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { concat } from "../../src/protocol/bytes";
+import { InputQueue } from "../../src/protocol/input";
+import { parseLink } from "../../src/protocol/link";
+import { Joiner, MESSAGE_LIMIT, split } from "../../src/protocol/records";
+import { fakeDaemon } from "./fake-daemon.js";
+
+fc.configureGlobal({ seed: 1 });
+
+async function joinAll(records) {
+  const joiner = new Joiner();
+  let joined;
+  for (const record of records) joined = await joiner.push(record);
+  return joined;
+}
+
+test.each([0, 65_518, 65_519, MESSAGE_LIMIT])("%i bytes survive splitting", async (length) => {
+  const bytes = new Uint8Array(length).map((_, index) => index % 251);
+  const records = split({ binary: true, bytes });
+  expect(records.every((record) => record.length <= 65_535 - 16)).toBe(true);
+  expect(Buffer.compare((await joinAll(records)).bytes, bytes)).toBe(0);
+});
+
+test("one byte over 1 MiB is refused, plain or deflated", async () => {
+  const deflated = (length) => [concat([[5], deflateRawSync(new Uint8Array(length))])];
+  const plain = split({ binary: true, bytes: new Uint8Array(MESSAGE_LIMIT + 1) });
+  expect((await joinAll(deflated(MESSAGE_LIMIT))).bytes.length).toBe(MESSAGE_LIMIT);
+  await expect(joinAll(deflated(MESSAGE_LIMIT + 1))).rejects.toThrow("over 1 MiB");
+  await expect(joinAll(plain)).rejects.toThrow("over 1 MiB");
+});
+
+test("arbitrary records are joined or refused as garbled", () => {
+  const record = fc
+    .tuple(fc.nat(9), fc.uint8Array())
+    .map(([flags, body]) => concat([[flags], body]));
+  return fc.assert(
+    fc.asyncProperty(fc.array(record), async (records) => {
+      await joinAll(records).catch((error) => expect(error.cause).toBe("garbled"));
+    }),
+  );
+});
+
+test("arbitrary text is refused as a link, with advice", () => {
+  const prefix = fc.constantFrom("", "https://relay.test/pair#", "https://relay.test/pair#1.");
+  fc.assert(
+    fc.property(prefix, fc.string(), (a, b) => void expect(() => parseLink(a + b)).toThrow(/link/)),
+  );
+});
+
+test("answers find their requests in any order, and a lost channel fails the rest", async () => {
+  const { channel, say, hangUp } = fakeDaemon();
+  const results = Promise.allSettled([1, 2, 3].map(() => channel.request({ type: "ping" })));
+  say({ type: "error", code: "busy", msg: "Later.", reqId: 2 });
+  say({ type: "pong", reqId: 1 });
+  await new Promise(setImmediate);
+  hangUp();
+  expect(await results).toMatchObject([
+    { value: { type: "pong" } },
+    { reason: { code: "busy", message: "Later." } },
+    { reason: { code: "lost" } },
+  ]);
+});
+
+test("frames are acknowledged once consumed, or at once when nobody wants them", async () => {
+  const { channel, say, output, sentOf, settled } = fakeDaemon();
+  let consume;
+  const data = () => new Promise((resolve) => (consume = resolve));
+  channel.request({ type: "read" }, ({ ref }) => channel.subscribe(ref, { data }));
+  say({ type: "file", ref: 7, reqId: 1 });
+  output(7, "slow");
+  output(8, "stray");
+  await settled();
+  expect(sentOf("ack").map(({ bytes }) => bytes)).toEqual([5]);
+  consume();
+  await settled();
+  expect(sentOf("ack").map(({ bytes }) => bytes)).toEqual([5, 9]);
+});
+
+test("input never passes its credit, and all of it arrives in order", () => {
+  const step = fc.oneof(fc.uint8Array({ maxLength: 40 }), fc.nat(30));
+  fc.assert(
+    fc.property(fc.array(step), (steps) => {
+      const sent = [];
+      let credit = 10;
+      const queue = new InputQueue(credit, (payload) => sent.push(...payload));
+      for (const next of steps) {
+        if (typeof next === "number") queue.acknowledge(sent.length, (credit += next));
+        else queue.push(next);
+        expect(sent.length).toBeLessThanOrEqual(credit);
+      }
+      queue.acknowledge(0, Infinity);
+      expect(sent).toEqual(steps.flatMap((next) => (typeof next === "number" ? [] : [...next])));
+      expect(queue.unconfirmed).toBe(sent.length > 0);
+    }),
+  );
+});

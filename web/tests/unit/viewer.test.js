@@ -1,0 +1,179 @@
+import { signal } from "@preact/signals";
+import xterm from "@xterm/headless";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { utf8 } from "../../src/protocol/bytes";
+import { Screen } from "../../src/terminal/screen";
+import { Viewer } from "../../src/terminal/viewer";
+import { fakeDaemon } from "./fake-daemon.js";
+
+const SIZE = { cols: 20, rows: 4 };
+const COPY = "\x1b]52;c;aGk=\x07";
+let daemon, line, viewer, noticed;
+
+/** Lets the channel, then xterm.js's timers, then the channel again, run out. */
+async function pass(ms = 20) {
+  await daemon.settled();
+  await vi.advanceTimersByTimeAsync(ms);
+  await daemon.settled();
+}
+
+const numbered = (from, to) =>
+  Array.from({ length: to - from }, (_, i) => `${from + i}`).join("\r\n");
+const terminal = () => viewer.screen.value.terminal;
+const lineAt = (row) => terminal().buffer.active.getLine(row).translateToString(true);
+const topLine = () => lineAt(terminal().buffer.active.viewportY);
+const typed = () => daemon.sentOf(1).map(({ ref, payload }) => [ref, `${Buffer.from(payload)}`]);
+
+function snapshot(ref, text, { omitted = 0, seq = 100 } = {}) {
+  daemon.say({ type: "snapshotBegin", ref, ...SIZE, omitted });
+  daemon.output(ref, `\x1bc${text}`);
+  daemon.say({ type: "snapshotEnd", ref, seq });
+  return pass();
+}
+
+async function answerAttach(ref, fields) {
+  await pass();
+  const request = daemon.sentOf("attach").at(-1);
+  const { reqId } = request;
+  daemon.say({
+    type: "attached",
+    reqId,
+    ref,
+    ...SIZE,
+    head: 100,
+    credit: 99,
+    snapshot: true,
+    ...fields,
+  });
+  await pass();
+  return request;
+}
+
+async function reconnect() {
+  daemon.hangUp();
+  await pass();
+  daemon = fakeDaemon();
+  line.channel.value = daemon.channel;
+}
+
+beforeEach(async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  daemon = fakeDaemon();
+  noticed = [];
+  line = { channel: signal(daemon.channel), state: signal("online") };
+  const effects = { bell: () => noticed.push("bell"), clipboard: (text) => noticed.push(text) };
+  viewer = new Viewer(line, "s", {
+    newScreen: () => new Screen(new xterm.Terminal({ allowProposedApi: true }), effects),
+    busy: () => false,
+    inputLost: (how) => noticed.push(how),
+  });
+  viewer.resize(SIZE);
+  viewer.watch(true);
+  await answerAttach(1);
+});
+afterEach(() => vi.useRealTimers());
+
+test("the viewer answers no query", async () => {
+  const answers = [];
+  terminal().onData((data) => answers.push(data));
+  await snapshot(1, "");
+  daemon.output(1, "\x1b[c\x1b[>c\x1b[5n\x1b[6n\x1b[?6n\x1b[?1$p\x1b[4$p\x1b[>q\x1b[?u\x1b[18t");
+  daemon.output(1, "\x1bP$qm\x1b\\\x1b]11;?\x07\x1b]52;c;?\x07done");
+  await pass();
+  expect([lineAt(0), answers, noticed]).toEqual(["done", [], []]);
+});
+
+test("it resumes from its offset, and only what is new rings or offers the clipboard", async () => {
+  await snapshot(1, `a\x07${COPY}`);
+  daemon.output(1, "é");
+  await pass();
+  await reconnect();
+  const replay = `b\x07${COPY}`;
+  const request = await answerAttach(2, { snapshot: false, seq: 102, head: 102 + replay.length });
+  daemon.output(2, `${replay}c\x07${COPY}`);
+  await pass();
+  expect([request.lastSeq, lineAt(0), noticed]).toEqual([102, "aébc", ["bell", "hi"]]);
+});
+
+test("a snapshot that is cut off leaves the screen and its offset as they were", async () => {
+  await snapshot(1, "old");
+  daemon.say({ type: "snapshotBegin", ref: 1, ...SIZE, omitted: 0 });
+  daemon.output(1, "\x1bcha");
+  await pass();
+  await reconnect();
+  expect([(await answerAttach(2)).lastSeq, lineAt(0)]).toEqual([100, "old"]);
+});
+
+test("a change of size takes effect at its place in the output", async () => {
+  await snapshot(1, "");
+  daemon.output(1, "\x1b[999Cx\r\n");
+  daemon.say({ type: "size", ref: 1, cols: 30, rows: 4 });
+  daemon.output(1, "\x1b[999Cy");
+  await pass();
+  expect([lineAt(0).length, lineAt(1).length]).toEqual([20, 30]);
+});
+
+test("the rest of the history is swapped in at rest, at the same place, and takes the input", async () => {
+  expect(daemon.sentOf("attach")[0]).toMatchObject({ history: 200, refill: false, ...SIZE });
+  await snapshot(1, numbered(90, 100), { omitted: 90 });
+  terminal().scrollLines(-3);
+  await pass(2000);
+  expect(await answerAttach(2)).toEqual({ type: "attach", id: "s", refill: false, reqId: 2 });
+  daemon.output(1, "!");
+  await snapshot(2, numbered(0, 100));
+  expect(lineAt(0)).toBe("90");
+
+  daemon.output(2, "!");
+  await pass();
+  expect([lineAt(0), topLine(), lineAt(99)]).toEqual(["0", "93", "99!"]);
+  viewer.type(utf8("k"));
+  await pass();
+  expect(daemon.sent).toContainEqual({ type: "resize", ref: 2, ...SIZE });
+  expect([daemon.sentOf("detach"), typed()]).toEqual([[{ type: "detach", ref: 1 }], [[2, "k"]]]);
+});
+
+test("a flood leaves the text being read alone, and the end is fetched on return", async () => {
+  await snapshot(1, numbered(0, 50));
+  terminal().scrollLines(-20);
+  await snapshot(1, "flood", { omitted: 9000, seq: 9e6 });
+  daemon.output(1, "more");
+  await pass();
+  expect([topLine(), lineAt(49)]).toEqual(["26", "49"]);
+
+  terminal().scrollToBottom();
+  viewer.catchUp();
+  expect(await answerAttach(2)).not.toHaveProperty("lastSeq");
+  await snapshot(2, "end");
+  expect(lineAt(0)).toBe("end");
+});
+
+test("keys outlast a blip, but are dropped in a stall, and the person is told", async () => {
+  for (const [key, stallMs] of [
+    ["a", 500],
+    ["b", 2000],
+  ]) {
+    line.state.value = "stalled";
+    viewer.type(utf8(key));
+    await pass(stallMs);
+    line.state.value = "online";
+  }
+  await pass();
+  expect([typed(), noticed]).toEqual([[[1, "a"]], ["dropped"]]);
+});
+
+test("keys that were in flight on a lost channel are reported, and not sent again", async () => {
+  viewer.type(utf8("a"));
+  await reconnect();
+  await answerAttach(2);
+  expect([typed(), noticed]).toEqual([[], ["unconfirmed"]]);
+});
+
+test("a viewer that is not watched lets go, and acknowledges what it will never draw", async () => {
+  await snapshot(1, "");
+  daemon.output(1, "unread");
+  await daemon.settled();
+  viewer.dispose();
+  await pass();
+  expect(daemon.sentOf("detach").length).toBe(1);
+  expect(daemon.sentOf("ack").at(-1).bytes).toBe("\x1bcunread".length);
+});
