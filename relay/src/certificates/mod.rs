@@ -1,5 +1,6 @@
 //! The certificates that TCP and QUIC present, chosen by ALPN and replaced while in use.
 
+pub mod acme;
 pub mod files;
 
 use std::sync::{Arc, PoisonError, RwLock};
@@ -15,6 +16,8 @@ use transom_spec::relay::ALPN;
 
 use crate::{secret::Secret, transport::crypto_provider};
 
+/// The ALPN protocol of an authority that is checking a challenge.
+pub const ACME_CHALLENGE: &[u8] = b"acme-tls/1";
 /// What precedes the seed in an Ed25519 private key (RFC 8410).
 const ED25519_PKCS8_PREFIX: [u8; 16] =
     *b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
@@ -25,6 +28,7 @@ pub struct Certificates {
     identity: Arc<CertifiedKey>,
     /// For browsers.
     public: RwLock<Option<Arc<CertifiedKey>>>,
+    challenge: RwLock<Option<Arc<CertifiedKey>>>,
 }
 
 impl Certificates {
@@ -34,7 +38,7 @@ impl Certificates {
         let key = rcgen::KeyPair::from_pkcs8_der_and_sign_algo(&der, &rcgen::PKCS_ED25519)?;
         let certificate = rcgen::CertificateParams::default().self_signed(&key)?;
         let identity = certify(vec![certificate.into()], der.into())?;
-        Ok(Arc::new(Self { identity, public: RwLock::default() }))
+        Ok(Arc::new(Self { identity, public: RwLock::default(), challenge: RwLock::default() }))
     }
 
     pub fn server_config(self: &Arc<Self>, protocols: &[&[u8]]) -> ServerConfig {
@@ -58,12 +62,20 @@ impl Certificates {
         *self.public.write().unwrap_or_else(PoisonError::into_inner) = Some(certified);
         Ok(())
     }
+
+    fn set_challenge(&self, answer: Option<Arc<CertifiedKey>>) {
+        *self.challenge.write().unwrap_or_else(PoisonError::into_inner) = answer;
+    }
 }
 
 impl ResolvesServerCert for Certificates {
     fn resolve(&self, hello: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
         match hello.alpn().and_then(|mut protocols| protocols.next()) {
             Some(ALPN) => Some(self.identity.clone()),
+            // Not by name: the check of an IP address comes with a reverse-DNS name.
+            Some(ACME_CHALLENGE) => {
+                self.challenge.read().unwrap_or_else(PoisonError::into_inner).clone()
+            }
             _ => self.public.read().unwrap_or_else(PoisonError::into_inner).clone(),
         }
     }

@@ -2,17 +2,22 @@
 
 use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum, builder::FalseyValueParser};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_rustls::TlsAcceptor;
 use tracing::{Level, info, warn};
 use tracing_subscriber::{filter::Targets, prelude::*};
+use transom_spec::Origin;
 
 use super::Naming;
 use crate::{
-    certificates::{Certificates, files::Files},
+    certificates::{
+        ACME_CHALLENGE, Certificates,
+        acme::{self, Acme},
+        files::Files,
+    },
     gate::Limits,
     http,
     relay::{Front, Relay},
@@ -51,7 +56,7 @@ pub struct Options {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "TLS")]
+#[command(next_help_heading = "TLS (by ACME, unless --cert or --behind-proxy is given)")]
 struct Tls {
     /// A PEM certificate chain, read again when it changes
     #[arg(long, value_name = "FILE", env = "TRANSOM_RELAY_CERT", requires = "key")]
@@ -62,6 +67,8 @@ struct Tls {
     /// Serve plain HTTP to a reverse proxy, and believe its X-Forwarded-For
     #[arg(long, env = "TRANSOM_RELAY_BEHIND_PROXY", value_parser = FalseyValueParser::new())]
     behind_proxy: bool,
+    #[command(flatten)]
+    acme: acme::Options,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -111,7 +118,7 @@ async fn serve(options: Options, secret: Secret) -> Result<()> {
         None => format!("{} {udp}", nix::unistd::gethostname()?.display()),
     };
     let endpoint = uplink::quic::endpoint(socket, &secret, &replica, &certificates)?;
-    let tls = options.tls.start(&relay, &certificates).await?;
+    let tls = options.tls.start(&relay, &certificates, url).await?;
     if let Some(address) = options.metrics_listen {
         let listener = bind(sockets::tcp, "TCP", address)?;
         info!(address = %listener.local_addr()?, "serving metrics");
@@ -140,6 +147,7 @@ impl Tls {
         self,
         relay: &Relay,
         certificates: &Arc<Certificates>,
+        url: &Origin,
     ) -> Result<Option<TlsAcceptor>> {
         match self.cert.zip(self.key) {
             _ if self.behind_proxy => return Ok(None),
@@ -147,9 +155,10 @@ impl Tls {
                 let files = Files::load(certificates.clone(), &chain, &key).await?;
                 relay.spawn_until_stop(files.watch());
             }
-            None => bail!("give --cert and --key, or --behind-proxy"),
+            None => relay
+                .spawn_until_stop(Acme::load(certificates.clone(), url, self.acme)?.keep_fresh()),
         }
-        Ok(Some(Arc::new(certificates.server_config(&[http::HTTP_1_1])).into()))
+        Ok(Some(Arc::new(certificates.server_config(&[http::HTTP_1_1, ACME_CHALLENGE])).into()))
     }
 }
 

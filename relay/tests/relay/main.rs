@@ -3,5 +3,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod channels;
-#[allow(dead_code)]
+mod cli;
+mod http;
+mod limits;
 mod rig;
+mod tls;
+mod uplinks;

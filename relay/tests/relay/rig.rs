@@ -1,12 +1,6 @@
 //! Starts relays, and joins machines and devices to them.
 
-use std::{
-    collections::HashMap,
-    future::Future,
-    net::{IpAddr, SocketAddr},
-    process::Stdio,
-    time::Duration,
-};
+use std::{collections::HashMap, future::Future, net::SocketAddr, process::Stdio, time::Duration};
 
 use bytes::Bytes;
 use futures_util::{SinkExt, StreamExt};
@@ -19,7 +13,7 @@ use nix::{
 use serde_json::Value;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
-    net::{TcpSocket, TcpStream},
+    net::TcpStream,
     process::{Child, Command},
     sync::{mpsc, watch},
 };
@@ -230,12 +224,6 @@ pub async fn assert_works((device, stream): &mut (Device, Stream)) {
     assert_eq!(stream.next().await.unwrap(), "up");
     stream.send(b"down").await;
     assert_eq!(device.next().await.unwrap(), "down");
-}
-
-pub async fn connect_from(source: &str, to: SocketAddr) -> TcpStream {
-    let socket = TcpSocket::new_v4().unwrap();
-    socket.bind(SocketAddr::new(source.parse::<IpAddr>().unwrap(), 0)).unwrap();
-    socket.connect(to).await.unwrap()
 }
 
 /// `line` is a method and a path.
