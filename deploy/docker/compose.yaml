@@ -1,0 +1,23 @@
+# Put TRANSOM_RELAY_URL and TRANSOM_RELAY_SECRET in a file .env beside this one.
+name: transom
+services:
+  relay:
+    build:
+      context: ../..
+      dockerfile: deploy/docker/Dockerfile
+    environment:
+      TRANSOM_RELAY_URL: ${TRANSOM_RELAY_URL:?set it in .env, like https://relay.example.com}
+      TRANSOM_RELAY_SECRET: ${TRANSOM_RELAY_SECRET:?set it in .env, from openssl rand -hex 32}
+      # A container's host name changes each time that it is made anew.
+      TRANSOM_RELAY_REPLICA: compose
+    ports:
+      - "443:8443/tcp"
+      - "443:8443/udp"
+    volumes:
+      - certificate:/var/lib/transom-relay
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    restart: unless-stopped
+volumes:
+  certificate:
