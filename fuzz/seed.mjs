@@ -1,0 +1,23 @@
+// Starts each target's corpus from the golden vectors.
+
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+
+const vectors = JSON.parse(readFileSync(new URL("../spec/vectors.json", import.meta.url)));
+const { relay, noise } = vectors;
+const bytes = (hex) => Buffer.from(hex, "hex");
+const counted = (hex, width) => (hex.length / 2).toString(16).padStart(2 * width, "0") + hex;
+
+const seeds = {
+  frames: vectors.frames.map((it) => bytes(relay.streamHeaders[0].bytes + counted(it.bytes, 4))),
+  handshakes: [relay.hello, relay.challenge, relay.proof, noise.channel.message1].map(bytes),
+  links: [relay.joinLink, relay.machine, "https://[::1]:8443", vectors.pairingLinks[0].url],
+  records: vectors.records.map((it) => bytes(it.records.map((hex) => counted(hex, 1)).join(""))),
+  start: [bytes(vectors.start.bytes).subarray(4), "abHM"],
+  wire: [...vectors.clientMessages, ...vectors.daemonMessages].map((it) => JSON.stringify(it)),
+};
+
+for (const [target, inputs] of Object.entries(seeds)) {
+  const corpus = new URL(`corpus/${target}/`, import.meta.url);
+  mkdirSync(corpus, { recursive: true });
+  inputs.forEach((input, index) => writeFileSync(new URL(`vector-${index}`, corpus), input));
+}

@@ -1,0 +1,19 @@
+//! Control messages in both directions. What is accepted must encode to something that is too.
+
+#![no_main]
+
+use transom_spec::wire::{ClientMessage, DaemonMessage, Envelope};
+
+macro_rules! check {
+    ($direction:ty, $input:expr) => {
+        match Envelope::<$direction>::decode($input) {
+            Ok(message) => assert_eq!(Envelope::decode(&message.encode()), Ok(message)),
+            Err(refusal) => assert!(refusal.message.msg.len() < 1024, "a refusal stays small"),
+        }
+    };
+}
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    check!(ClientMessage, input);
+    check!(DaemonMessage, input);
+});
