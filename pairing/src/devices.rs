@@ -23,8 +23,6 @@ pub struct Device {
     pub expires_at: Option<u64>,
     /// A revoked device is kept, so that it can be told so.
     pub revoked_at: Option<u64>,
-    /// Whether someone at the desk has been shown this pairing.
-    pub announced: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,7 +50,6 @@ impl Device {
             paired_by,
             expires_at: (route == Route::Embedded).then_some(now + lifetime),
             revoked_at: None,
-            announced: false,
         }
     }
 

@@ -20,8 +20,6 @@ pub struct Redeemed<T> {
     /// The device that made the link; none for the desk.
     pub made_by: Option<DeviceId>,
     pub tag: T,
-    /// Whether this device has used the link before.
-    pub is_repeat: bool,
 }
 
 struct Offer<T> {
@@ -69,12 +67,10 @@ impl<T: Clone> Offers<T> {
             let request = Request::read(body, machine, daemon, &offer.secret).ok()?;
             Some((offer, request))
         })?;
-        let is_repeat = offer.spent_by.is_some();
         (*offer.spent_by.get_or_insert(request.key()) == request.key()).then(|| Redeemed {
             request,
             made_by: offer.made_by.clone(),
             tag: offer.tag.clone(),
-            is_repeat,
         })
     }
 

@@ -35,6 +35,12 @@ pub const UNCONFIRMED_CHANNELS_PER_DEVICE: usize = 4;
 pub const ATTACHMENTS_PER_CHANNEL: usize = 64;
 /// Input sent on an attachment and not yet written to its terminal.
 pub const INPUT_CREDIT: u64 = 64 * KIB as u64;
+/// Output that a returning viewer is replayed; past it, a snapshot is quicker.
+pub const RESUME_GAP: u64 = 512 * KIB as u64;
+/// Exited sessions that are kept. The oldest unpinned one makes room.
+pub const EXITED_SESSIONS: usize = 100;
+/// A `submitId`, since each session remembers many.
+pub const SUBMIT_ID: usize = 64;
 /// The text of one `submit`.
 pub const SUBMIT_TEXT: usize = 256 * KIB;
 

@@ -1,0 +1,108 @@
+//! Wire messages over a stream of frames: as Noise records through a relay, as plain ones locally.
+
+use std::{io, pin::Pin};
+
+use bytes::Bytes;
+use futures_util::{Sink, SinkExt, Stream, StreamExt, TryStreamExt};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio_util::codec::{FramedRead, FramedWrite};
+use transom_pairing::channel::{Opener, Sealer};
+use transom_spec::{
+    frame,
+    record::{Message, Packed, Reassembler},
+};
+
+use crate::Error;
+
+/// Both directions of a channel. Daemons and devices use the same one.
+pub struct Conduit {
+    pub inbound: Inbound,
+    pub outbound: Outbound,
+}
+
+pub struct Inbound {
+    frames: Pin<Box<dyn Stream<Item = Result<Bytes, Error>> + Send>>,
+    opener: Option<Opener>,
+    reassembler: Reassembler,
+}
+
+pub struct Outbound {
+    frames: Pin<Box<dyn Sink<Bytes, Error = Error> + Send>>,
+    sealer: Option<Sealer>,
+}
+
+impl Conduit {
+    pub fn over_frames<E: Into<Error> + 'static>(
+        sink: impl Sink<Bytes, Error = E> + Send + 'static,
+        stream: impl Stream<Item = Result<Bytes, E>> + Send + 'static,
+    ) -> Self {
+        let (sink, stream) = (sink.sink_map_err(E::into), stream.map_err(E::into));
+        let reassembler = Reassembler::default();
+        Self {
+            inbound: Inbound { frames: Box::pin(stream), opener: None, reassembler },
+            outbound: Outbound { frames: Box::pin(sink), sealer: None },
+        }
+    }
+
+    pub fn over_bytes(
+        reader: impl AsyncRead + Send + 'static,
+        writer: impl AsyncWrite + Send + 'static,
+    ) -> Self {
+        let frames = FramedRead::new(reader, frame::codec()).map_ok(Bytes::from);
+        Self::over_frames::<io::Error>(FramedWrite::new(writer, frame::codec()), frames)
+    }
+
+    /// Encrypts every record from here on.
+    pub fn secure(&mut self, sealer: Sealer, opener: Opener) {
+        self.outbound.sealer = Some(sealer);
+        self.inbound.opener = Some(opener);
+    }
+}
+
+impl Inbound {
+    /// A bare frame, for a handshake.
+    pub async fn frame(&mut self) -> Result<Bytes, Error> {
+        self.frames.next().await.ok_or(Error::Closed)?
+    }
+
+    /// Cancel-safe.
+    pub async fn message(&mut self) -> Result<Message, Error> {
+        loop {
+            let frame = self.frame().await?;
+            let record = match &mut self.opener {
+                Some(opener) => opener.open(&frame)?,
+                None => frame,
+            };
+            if let Some(message) = self.reassembler.push(record)? {
+                return Ok(message);
+            }
+        }
+    }
+}
+
+impl Outbound {
+    /// Sends a bare frame, for a handshake.
+    pub async fn frame(&mut self, frame: Vec<u8>) -> Result<(), Error> {
+        self.frames.send(frame.into()).await
+    }
+
+    /// Queues a message, which may not leave before [`Self::flush`].
+    pub async fn feed(&mut self, message: &Packed) -> Result<(), Error> {
+        for record in message.records() {
+            let frame = match &mut self.sealer {
+                Some(sealer) => sealer.seal(&record)?,
+                None => record.into(),
+            };
+            self.frames.feed(frame).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn flush(&mut self) -> Result<(), Error> {
+        self.frames.flush().await
+    }
+
+    pub async fn close(&mut self) -> Result<(), Error> {
+        self.frames.close().await
+    }
+}

@@ -1,0 +1,203 @@
+//! The client's side of the wire: greeting, requests, acknowledgements, input credit and liveness.
+
+use std::{collections::VecDeque, time::Duration};
+
+use bytes::Bytes;
+use tokio::{
+    sync::mpsc,
+    task::JoinHandle,
+    time::{Instant, timeout, timeout_at},
+};
+use transom_spec::{
+    limits,
+    record::Message,
+    wire::{
+        self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, FrameType, Hello, Ref,
+        ReqId,
+    },
+};
+
+use crate::{Conduit, Error, Inbound, Outbound, input::InputQueues};
+
+/// Silence for this long is probed with a ping, and for as long again is the channel's end.
+const PATIENCE: Duration = Duration::from_secs(15);
+const GOODBYE: Duration = Duration::from_secs(2);
+const PROBE: &str = "transom-client-probe";
+
+/// An open channel. It makes progress while [`Self::next`] or [`Self::request`] is awaited.
+pub struct Connection {
+    inbound: Inbound,
+    outgoing: mpsc::UnboundedSender<Message>,
+    writer: JoinHandle<()>,
+    /// What arrived while a request was waiting for its answer.
+    set_aside: VecDeque<Event>,
+    input: InputQueues,
+    last_request: i64,
+    consumed: u64,
+    acknowledged: u64,
+    quiet_since: Instant,
+    is_probing: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// `message` is `None` if it is of a type from a later release.
+    Control {
+        message: Option<Envelope<DaemonMessage>>,
+        json: Bytes,
+    },
+    Frame(Frame),
+}
+
+impl Connection {
+    /// Says `hello` without waiting: the daemon's `welcome` is the first event.
+    pub fn open(conduit: Conduit, capabilities: &[&str]) -> Self {
+        let (outgoing, queue) = mpsc::unbounded_channel();
+        let connection = Self {
+            inbound: conduit.inbound,
+            outgoing,
+            writer: tokio::spawn(write(queue, conduit.outbound)),
+            set_aside: VecDeque::new(),
+            input: InputQueues::default(),
+            last_request: 0,
+            consumed: 0,
+            acknowledged: 0,
+            quiet_since: Instant::now(),
+            is_probing: false,
+        };
+        let caps = capabilities.iter().map(|&name| name.to_owned()).collect();
+        connection.send(ClientMessage::Hello(Hello { version: wire::VERSION, caps }));
+        connection
+    }
+
+    pub fn send(&self, message: impl Into<Envelope<ClientMessage>>) {
+        self.send_raw(Message::Json(message.into().encode().into()));
+    }
+
+    /// Sends a message as it is, unchecked.
+    pub fn send_raw(&self, message: Message) {
+        // If the writer has ended the channel is broken, which reading will report.
+        let _ = self.outgoing.send(message);
+    }
+
+    /// Sends input as the attachment's credit allows, and holds the rest.
+    pub fn input(&mut self, attachment: Ref, input: &[u8]) {
+        let released = self.input.push(attachment, input);
+        self.send_input(attachment, released);
+    }
+
+    /// Bytes of input that are not known to have reached a terminal.
+    pub fn unwritten_input(&self) -> u64 {
+        self.input.unwritten()
+    }
+
+    /// Whether some input still waits for credit.
+    pub fn has_held_input(&self) -> bool {
+        self.input.has_waiting()
+    }
+
+    /// Drops the input held for an attachment that the caller has detached.
+    pub fn forget_input(&mut self, attachment: Ref) {
+        self.input.forget(attachment);
+    }
+
+    /// Waits for the answer. Other events are kept for [`Self::next`].
+    pub async fn request(&mut self, message: ClientMessage) -> Result<DaemonMessage, Error> {
+        self.last_request += 1;
+        let req_id = Some(ReqId::Number(self.last_request));
+        self.send(Envelope { message, req_id: req_id.clone() });
+        loop {
+            match self.receive().await? {
+                Event::Control { message: Some(answer), .. } if answer.req_id == req_id => {
+                    return match answer.message {
+                        DaemonMessage::Error(refusal) => Err(refusal.into()),
+                        message => Ok(message),
+                    };
+                }
+                other => self.set_aside.push_back(other),
+            }
+        }
+    }
+
+    /// Asking for an event acknowledges the frames before it as consumed. Cancel-safe.
+    pub async fn next(&mut self) -> Result<Event, Error> {
+        if self.acknowledged < self.consumed {
+            self.acknowledged = self.consumed;
+            self.send(ClientMessage::Ack { bytes: self.consumed });
+            // The daemon times acknowledgements, so this one mustn't wait behind more reading.
+            tokio::task::yield_now().await;
+        }
+        let event = match self.set_aside.pop_front() {
+            Some(event) => event,
+            None => self.receive().await?,
+        };
+        if let Event::Frame(frame) = &event {
+            self.consumed += frame.payload.len() as u64;
+        }
+        Ok(event)
+    }
+
+    /// Lets what was sent leave before the channel closes.
+    pub async fn close(self) {
+        drop(self.outgoing);
+        let _ = timeout(GOODBYE, self.writer).await;
+    }
+
+    async fn receive(&mut self) -> Result<Event, Error> {
+        loop {
+            let received = timeout_at(self.quiet_since + PATIENCE, self.inbound.message()).await;
+            self.quiet_since = Instant::now();
+            let was_probing = std::mem::replace(&mut self.is_probing, received.is_err());
+            let probe = || Some(ReqId::Text(PROBE.into()));
+            match received {
+                Err(_) if was_probing => return Err(Error::Silent),
+                Err(_) => self.send(Envelope { message: ClientMessage::Ping, req_id: probe() }),
+                Ok(message) => match self.interpret(message?)? {
+                    Event::Control { message: Some(pong), .. } if pong.req_id == probe() => {}
+                    event => return Ok(event),
+                },
+            }
+        }
+    }
+
+    fn interpret(&mut self, message: Message) -> Result<Event, Error> {
+        let json = match message {
+            Message::Binary(bytes) => return Ok(Event::Frame(Frame::decode_from_daemon(bytes)?)),
+            Message::Json(json) => json,
+        };
+        let message = Envelope::<DaemonMessage>::decode(&json).ok();
+        match message.as_ref().map(|envelope| &envelope.message) {
+            Some(DaemonMessage::Attached(attached)) => {
+                self.input.grant(attached.r#ref, 0, attached.credit);
+            }
+            Some(&DaemonMessage::InputAck { r#ref, seq, credit }) => {
+                let released = self.input.grant(r#ref, seq, credit);
+                self.send_input(r#ref, released);
+            }
+            Some(&DaemonMessage::Exit { r#ref, .. }) => self.input.forget(r#ref),
+            Some(DaemonMessage::Error(refusal)) if refusal.code == ErrorCode::Version => {
+                return Err(refusal.clone().into());
+            }
+            _ => {}
+        }
+        Ok(Event::Control { message, json })
+    }
+
+    fn send_input(&self, r#ref: Ref, mut input: Bytes) {
+        while !input.is_empty() {
+            let payload = input.split_to(input.len().min(limits::FILE_CHUNK));
+            let frame = Frame { kind: FrameType::Input, r#ref, payload };
+            self.send_raw(Message::Binary(frame.encode()));
+        }
+    }
+}
+
+async fn write(mut queue: mpsc::UnboundedReceiver<Message>, mut outbound: Outbound) {
+    while let Some(message) = queue.recv().await {
+        let fed = outbound.feed(&message.into()).await;
+        if fed.is_err() || (queue.is_empty() && outbound.flush().await.is_err()) {
+            return;
+        }
+    }
+    let _ = outbound.close().await;
+}

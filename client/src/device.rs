@@ -1,0 +1,56 @@
+//! A device's pairing with one machine, and the channels that it opens there.
+
+use serde::{Deserialize, Serialize};
+use tokio::time::timeout;
+use transom_pairing::{
+    Machine, PairingLink, StaticKey,
+    channel::{Dialling, Standing},
+    pair::{Asking, Grant},
+    store::Stored,
+};
+use transom_spec::{Origin, limits};
+
+use crate::{Conduit, Error, dial};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Device {
+    pub origin: Origin,
+    pub machine: Machine,
+    pub key: StaticKey,
+    pub grant: Grant,
+}
+
+impl Stored for Device {
+    const VERSION: u32 = 1;
+}
+
+impl Device {
+    /// Spends a pairing link, with a new key.
+    pub async fn pair(link: &PairingLink, label: &str) -> Result<Self, Error> {
+        let key = StaticKey::generate();
+        let (asking, request) = Asking::new(link, &key, label)?;
+        let answer = dial::post_pairing(&link.origin, link.machine.id, request).await?;
+        let grant = asking.finish(&answer)?;
+        Ok(Self { origin: link.origin.clone(), machine: link.machine, key, grant })
+    }
+
+    /// An encrypted channel through the relay, on which nothing has been said yet.
+    pub async fn open_channel(&self) -> Result<Conduit, Error> {
+        let (sink, stream) = dial::open_channel(&self.origin, self.machine.id).await?;
+        let mut conduit = Conduit::over_frames(sink, stream);
+        let (dialling, first) = Dialling::new(&self.machine, &self.key)?;
+        // If the relay has already closed the channel, reading gives its reason and writing doesn't.
+        let sent = conduit.outbound.frame(first).await;
+        let answer = timeout(limits::HANDSHAKE, conduit.inbound.frame()).await;
+        let answer = answer.map_err(|_| Error::Silent)??;
+        sent?;
+        let (standing, sealer, opener) = dialling.finish(&answer)?;
+        conduit.secure(sealer, opener);
+        match standing {
+            Standing::Ok => Ok(conduit),
+            Standing::Revoked => Err(Error::Revoked),
+            Standing::Expired => Err(Error::Expired),
+            Standing::Unknown => Err(Error::Unknown),
+        }
+    }
+}

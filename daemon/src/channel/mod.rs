@@ -1,0 +1,178 @@
+//! The daemon's side of the wire, for a device and for the local command line alike.
+
+mod attachment;
+pub mod outbox;
+mod pushes;
+mod requests;
+mod scheduler;
+mod skipping;
+#[cfg(test)]
+mod tests;
+mod window;
+
+use std::{collections::HashMap, pin::pin, sync::Arc, time::Duration};
+
+use tokio::{select, sync::oneshot, task::JoinSet, time::timeout};
+use transom_client::{Conduit, Error, Inbound, Outbound};
+use transom_spec::{
+    record::Message,
+    wire::{
+        self, ClientMessage, DaemonMessage, DeviceId, Envelope, ErrorCode, Frame, Hello, Ref,
+        Refusal, SessionId, Welcome, caps,
+    },
+};
+
+use self::{attachment::Attachment, outbox::Outbox};
+use crate::{home::user_home, server::Daemon};
+
+/// For the error that explains a closing to leave.
+const LAST_WORDS: Duration = Duration::from_secs(1);
+
+/// Who is at the other end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Peer {
+    /// A process of the daemon's own user.
+    Local,
+    Device(DeviceId),
+}
+
+/// Dropping it ends every attachment, read and request.
+struct Channel {
+    daemon: Arc<Daemon>,
+    peer: Peer,
+    outbox: Outbox,
+    attachments: HashMap<Ref, Attachment>,
+    /// Requests that are still being worked on.
+    tasks: JoinSet<()>,
+    /// Ends when a session's latest `submit` does, so that the next can wait its turn.
+    last_submits: HashMap<SessionId, oneshot::Receiver<()>>,
+}
+
+/// Serves an authenticated peer whose first message was `first`, and gives the reason it ended.
+pub async fn serve(daemon: Arc<Daemon>, peer: Peer, conduit: Conduit, first: Message) -> Error {
+    let Conduit { mut inbound, mut outbound } = conduit;
+    let hello = match greeting(&first) {
+        Ok(hello) => hello,
+        Err(refusal) => return part(&mut outbound, refusal.into()).await,
+    };
+    let outbox = Outbox::default();
+    outbox.answer(hello.req_id, DaemonMessage::Welcome(welcome(&daemon, &peer)));
+    let pushes = pushes::push(daemon.clone(), outbox.clone(), hello.message.has(caps::PUSHES));
+    let channel = Channel {
+        daemon,
+        peer,
+        outbox: outbox.clone(),
+        attachments: HashMap::new(),
+        tasks: JoinSet::new(),
+        last_submits: HashMap::new(),
+    };
+
+    let mut receiving = pin!(channel.receive_all(&mut inbound));
+    let mut sending = pin!(outbox.send_all(&mut outbound, hello.message.has(caps::DEFLATE)));
+    let error = select! {
+        biased;
+        error = &mut receiving => error,
+        error = &mut sending => {
+            // A client that sends its last words and leaves makes writing fail first.
+            let _ = timeout(LAST_WORDS, receiving).await;
+            return error;
+        }
+        never = pushes => match never {},
+    };
+    if !error.is_transient() {
+        outbox.answer(None, explanation(&error));
+        select! {
+            biased;
+            _ = timeout(LAST_WORDS, sending) => {}
+            () = outbox.answers_at_most(0) => {}
+        }
+    }
+    error
+}
+
+impl Channel {
+    async fn receive_all(mut self, inbound: &mut Inbound) -> Error {
+        loop {
+            self.outbox.room_for_answers().await;
+            if let Err(error) = inbound.message().await.and_then(|message| self.receive(message)) {
+                return error;
+            }
+        }
+    }
+
+    fn receive(&mut self, message: Message) -> Result<(), Error> {
+        match message {
+            Message::Binary(bytes) => {
+                let frame = Frame::decode_from_client(bytes)?;
+                match self.attachments.get_mut(&frame.r#ref).filter(|open| !open.is_over()) {
+                    Some(attachment) => attachment.input(frame.payload)?,
+                    None => return Ok(()),
+                }
+            }
+            Message::Json(json) => match Envelope::decode(&json) {
+                Ok(Envelope { message: ClientMessage::Ack { bytes }, .. }) => {
+                    self.outbox.acknowledge(bytes)?;
+                }
+                Ok(Envelope { message, req_id }) => {
+                    if let Err(refusal) = self.request(message, req_id.clone()) {
+                        self.outbox.settle(req_id, Err(refusal));
+                    }
+                }
+                Err(Envelope { message, req_id }) => self.outbox.settle(req_id, Err(message)),
+            },
+        }
+        Ok(())
+    }
+}
+
+fn greeting(first: &Message) -> Result<Envelope<Hello>, Refusal> {
+    let Message::Json(json) = first else { return Err(no_hello()) };
+    let Ok(Envelope { message: ClientMessage::Hello(message), req_id }) = Envelope::decode(json)
+    else {
+        return Err(no_hello());
+    };
+    if message.version < wire::VERSION {
+        let advice =
+            "This client is too old for the daemon. Upgrade it, or the relay that serves it.";
+        return Err(Refusal::new(ErrorCode::Version, advice));
+    }
+    Ok(Envelope { message, req_id })
+}
+
+fn no_hello() -> Refusal {
+    Refusal::new(ErrorCode::BadMessage, "A channel must begin with `hello`.")
+}
+
+fn welcome(daemon: &Daemon, peer: &Peer) -> Welcome {
+    Welcome {
+        version: wire::VERSION,
+        caps: Vec::new(),
+        release: crate::RELEASE.into(),
+        machine_name: daemon.access.machine_name().into(),
+        home: user_home().to_string_lossy().into(),
+        device_id: peer.device().cloned(),
+    }
+}
+
+fn explanation(error: &Error) -> DaemonMessage {
+    DaemonMessage::Error(match error {
+        Error::Refused(refusal) => refusal.clone(),
+        error => Refusal::new(ErrorCode::BadMessage, format!("Closing the channel: {error}.")),
+    })
+}
+
+async fn part(outbound: &mut Outbound, error: Error) -> Error {
+    let message = Message::Json(Envelope::from(explanation(&error)).encode().into()).into();
+    let say = async { outbound.feed(&message).await.and(outbound.close().await) };
+    let _ = timeout(LAST_WORDS, say).await;
+    error
+}
+
+impl Peer {
+    pub fn device(&self) -> Option<&DeviceId> {
+        match self {
+            Self::Local => None,
+            Self::Device(id) => Some(id),
+        }
+    }
+}

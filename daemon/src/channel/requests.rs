@@ -1,0 +1,196 @@
+//! What each control message does. Nothing here waits: slow work goes to a task of the channel.
+
+use tokio::sync::oneshot;
+use transom_spec::{
+    Size, limits,
+    wire::{
+        Attach, ClientMessage, DaemonMessage, ErrorCode, Refusal, ReqId, SessionId, Submit, Target,
+    },
+};
+
+use super::{Channel, Peer, attachment::Attachment};
+
+const MOST_UNANSWERED: usize = 256;
+const PEEK_ROWS: u16 = 8;
+
+type Outcome = Result<DaemonMessage, Refusal>;
+
+impl Channel {
+    pub(super) fn request(
+        &mut self,
+        message: ClientMessage,
+        req_id: Option<ReqId>,
+    ) -> Result<(), Refusal> {
+        let daemon = self.daemon.clone();
+        let answer = match message {
+            ClientMessage::Hello(_) | ClientMessage::Ack { .. } => {
+                return Err(Refusal::new(ErrorCode::BadMessage, "`hello` comes only once."));
+            }
+            ClientMessage::Ping => DaemonMessage::Pong,
+
+            ClientMessage::List => DaemonMessage::Sessions { sessions: daemon.sessions.list() },
+            ClientMessage::Spawn(spawn) => {
+                let size = size(spawn.cols, spawn.rows)?;
+                let started =
+                    async move { daemon.sessions.spawn(spawn, size).await.map(from_start) };
+                return self.attach(req_id, size, started);
+            }
+            ClientMessage::Restart { id, cols, rows } => {
+                let size = size(cols, rows)?;
+                let started =
+                    async move { daemon.sessions.restart(&id, size).await.map(from_start) };
+                return self.attach(req_id, size, started);
+            }
+            ClientMessage::Attach(attach) => {
+                return self.attach(req_id, size(attach.cols, attach.rows)?, async { Ok(attach) });
+            }
+            ClientMessage::Detach { r#ref } => {
+                self.attachments.remove(&r#ref);
+                DaemonMessage::Ok
+            }
+            ClientMessage::Resize { r#ref, cols, rows } => {
+                let size = size(Some(cols), Some(rows))?;
+                if let Some((attachment, size)) = self.attachments.get(&r#ref).zip(size) {
+                    attachment.resize(size);
+                }
+                DaemonMessage::Ok
+            }
+            ClientMessage::Signal { target, sig } => {
+                let id = self.session(target)?;
+                return self
+                    .later(req_id, async move { daemon.sessions.signal(&id, &sig).await.map(ok) });
+            }
+            ClientMessage::Close(target) => {
+                let id = self.session(target)?;
+                return self.later(req_id, async move { daemon.sessions.close(&id).await.map(ok) });
+            }
+            ClientMessage::Update { id, name, pinned } => {
+                let update = async move { daemon.sessions.update(&id, name, pinned).await.map(ok) };
+                return self.later(req_id, update);
+            }
+            ClientMessage::Peek { id, rows } => {
+                return self.later(req_id, async move {
+                    let lines = daemon.sessions.peek(&id, rows.unwrap_or(PEEK_ROWS).into()).await?;
+                    Ok(DaemonMessage::Preview { id, lines })
+                });
+            }
+            ClientMessage::Submit(submit) => return self.submit(req_id, submit),
+
+            ClientMessage::Pair => {
+                let (maker, outbox) = (self.peer.device().cloned(), self.outbox.clone());
+                return self.later(req_id, async move {
+                    let origin = daemon.reach.reachable_origin().await?;
+                    Ok(daemon.access.offer(origin, maker, outbox))
+                });
+            }
+            ClientMessage::ListDevices => {
+                DaemonMessage::Devices { devices: daemon.access.devices() }
+            }
+            ClientMessage::RenameDevice { id, label } => {
+                daemon.access.rename(&id, &label).map(ok)?
+            }
+            ClientMessage::Revoke { id, cascade } => daemon.access.revoke(&id, cascade).map(ok)?,
+
+            ClientMessage::Status => {
+                return self.later(req_id, async move {
+                    Ok(DaemonMessage::Status(daemon.status().await))
+                });
+            }
+            ClientMessage::Reload | ClientMessage::Shutdown if self.peer != Peer::Local => {
+                return Err(Refusal::new(ErrorCode::Denied, "That can be done only at the desk."));
+            }
+            ClientMessage::Reload => {
+                return self.later(req_id, async move { daemon.reload().await.map(ok) });
+            }
+            ClientMessage::Shutdown => {
+                daemon.stop.cancel();
+                DaemonMessage::Ok
+            }
+            _ => {
+                return Err(Refusal::new(
+                    ErrorCode::Unsupported,
+                    "This daemon doesn't serve files.",
+                ));
+            }
+        };
+        self.outbox.settle(req_id, Ok(answer));
+        Ok(())
+    }
+
+    /// Answers when `work` is done.
+    fn later(
+        &mut self,
+        req_id: Option<ReqId>,
+        work: impl Future<Output = Outcome> + Send + 'static,
+    ) -> Result<(), Refusal> {
+        while self.tasks.try_join_next().is_some() {}
+        if self.tasks.len() >= MOST_UNANSWERED {
+            return Err(Refusal::new(ErrorCode::Busy, "256 requests are already unanswered."));
+        }
+        let outbox = self.outbox.clone();
+        self.tasks.spawn(async move { outbox.settle(req_id, work.await) });
+        Ok(())
+    }
+
+    fn attach(
+        &mut self,
+        req_id: Option<ReqId>,
+        size: Option<Size>,
+        request: impl Future<Output = Result<Attach, Refusal>> + Send + 'static,
+    ) -> Result<(), Refusal> {
+        self.attachments.retain(|_, attachment| !attachment.is_over());
+        if self.attachments.len() >= limits::ATTACHMENTS_PER_CHANNEL {
+            return Err(Refusal::new(
+                ErrorCode::Busy,
+                "A channel can have 64 attachments at most.",
+            ));
+        }
+        let (id, attachment) =
+            Attachment::open(&self.outbox, &self.daemon.sessions, req_id, size, request);
+        self.attachments.insert(id, attachment);
+        Ok(())
+    }
+
+    fn submit(&mut self, req_id: Option<ReqId>, submit: Submit) -> Result<(), Refusal> {
+        let is_unfinished = |turn: &mut oneshot::Receiver<()>| {
+            turn.try_recv() == Err(oneshot::error::TryRecvError::Empty)
+        };
+        self.last_submits.retain(|_, turn| is_unfinished(turn));
+        let (done, turn) = oneshot::channel();
+        let earlier = self.last_submits.insert(submit.id.clone(), turn);
+        let sessions = self.daemon.sessions.clone();
+        self.later(req_id, async move {
+            let _done = done;
+            if let Some(earlier) = earlier {
+                let _ = earlier.await;
+            }
+            let submit_id = submit.submit_id.clone();
+            sessions.submit(submit).await.map(|()| DaemonMessage::Submitted { submit_id })
+        })
+    }
+
+    fn session(&self, target: Target) -> Result<SessionId, Refusal> {
+        match target {
+            Target::Session { id } => Ok(id),
+            Target::Attachment { r#ref } => {
+                let id = self.attachments.get(&r#ref).and_then(Attachment::session).cloned();
+                id.ok_or_else(|| Refusal::new(ErrorCode::NotFound, "There is no such attachment."))
+            }
+        }
+    }
+}
+
+fn size(cols: Option<u32>, rows: Option<u32>) -> Result<Option<Size>, Refusal> {
+    let usual = Size::default();
+    let size = Size::clamped(cols.unwrap_or(usual.cols.into()), rows.unwrap_or(usual.rows.into()))
+        .map_err(|error| Refusal::new(ErrorCode::BadMessage, format!("Bad size: {error}.")))?;
+    Ok(cols.or(rows).map(|_| size))
+}
+
+fn from_start(id: SessionId) -> Attach {
+    Attach { id, last_seq: Some(0), ..Attach::default() }
+}
+
+fn ok((): ()) -> DaemonMessage {
+    DaemonMessage::Ok
+}

@@ -1,0 +1,54 @@
+//! Tells the person at the desk, once, of each device that was paired while they weren't looking.
+
+use std::io::{self, IsTerminal};
+
+use serde::{Deserialize, Serialize};
+use transom_pairing::{
+    Devices,
+    store::{self, StoreError, Stored},
+};
+use transom_spec::wire::DeviceId;
+
+use super::output::{ago, warn};
+use crate::{clock, home::Home};
+
+#[derive(Default, Serialize, Deserialize)]
+struct Announced {
+    devices: Vec<DeviceId>,
+}
+
+impl Stored for Announced {
+    const VERSION: u32 = 1;
+}
+
+pub fn new_devices(home: &Home) {
+    if io::stderr().is_terminal() {
+        let _ = announce(home).map_err(warn);
+    }
+}
+
+pub fn mark_shown(home: &Home, id: &DeviceId) {
+    let marked = load(home).and_then(|mut announced| {
+        announced.devices.push(id.clone());
+        store::save(&home.announced(), &announced)
+    });
+    let _ = marked.map_err(warn);
+}
+
+fn announce(home: &Home) -> Result<(), StoreError> {
+    let devices: Devices = store::load(&home.devices())?.unwrap_or_default();
+    let announced = load(home)?.devices;
+    for device in devices.paired(clock::now()).filter(|device| !announced.contains(&device.id())) {
+        let (label, when, id) = (&device.label, ago(device.paired_at), device.id());
+        let by = device.paired_by.as_ref().map(|by| format!(" by device {by}")).unwrap_or_default();
+        warn(format_args!(
+            "“{label}” was paired {when}{by}. If that wasn't you: transom revoke {id}"
+        ));
+        mark_shown(home, &id);
+    }
+    Ok(())
+}
+
+fn load(home: &Home) -> Result<Announced, StoreError> {
+    store::load(&home.announced()).map(Option::unwrap_or_default)
+}

@@ -1,0 +1,176 @@
+//! The command line's grammar and its help.
+
+use std::{ffi::OsString, time::Duration};
+
+use clap::{Args, Parser, Subcommand};
+use clap_complete::Shell;
+use transom_spec::limits;
+
+const EXAMPLES: &str = "\
+Examples:
+  transom up                  Start the daemon, and pair a first device
+  transom run -- claude       Start a session here that your phone can see too
+  transom attach build        Return to the session named build
+  transom -m desk ls          List the sessions of another machine
+
+Environment:
+  TRANSOM_HOME       Where state and sockets are kept
+  TRANSOM_TRANSPORT  quic or ws, to allow only that transport";
+
+const DETACHING: &str = "To leave it running, press Ctrl-\\ and then d. Ctrl-\\ twice sends one.";
+
+/// Your computer's terminals, on your phone.
+#[derive(Parser)]
+#[command(name = "transom", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    /// Act on a machine that was paired by `connect`, through its relay
+    #[arg(short, long, value_name = "NAME", global = true)]
+    pub machine: Option<String>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start the daemon
+    Up {
+        /// Stay attached and log to stderr, as a service manager expects
+        #[arg(long)]
+        foreground: bool,
+        /// The port of the relay that runs inside the daemon until you join another; 0 picks one
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+    },
+    /// Stop the daemon; sessions keep running
+    Down,
+    /// Show whether the daemon runs and reaches its relay
+    Status(Json),
+    /// Use a relay, so that phones can reach this machine from anywhere
+    Join {
+        /// What `transom-relay invite` printed, or - to read it from stdin
+        link: String,
+    },
+    /// Stop using the relay
+    Leave,
+
+    /// Show a QR code that pairs one device, and wait for it
+    Pair(Json),
+    /// List the paired devices
+    Devices(Json),
+    /// Unpair a device, and close its connections
+    Revoke {
+        /// Its id, a unique prefix of that, or its label
+        #[arg(value_name = "ID")]
+        device: String,
+        /// Also revoke the devices that it paired
+        #[arg(long)]
+        cascade: bool,
+    },
+    /// Pair this computer as a device of another machine, for use with -m
+    Connect {
+        /// What `transom pair` printed there, or - to read it from stdin
+        #[arg(value_name = "PAIRING_LINK")]
+        link: String,
+        /// What to call that machine
+        #[arg(long = "as", value_name = "NAME")]
+        name: String,
+    },
+
+    /// Start a session in this directory, and attach to it
+    #[command(after_help = DETACHING)]
+    Run(Run),
+    /// List the sessions
+    Ls(Json),
+    /// Show a session in this terminal
+    #[command(after_help = DETACHING)]
+    Attach(Session),
+    /// End a session, and take it off the list
+    Kill(Session),
+    /// Start an exited session's command again, in the same directory
+    Restart {
+        #[command(flatten)]
+        session: Session,
+        /// Print the new session's id instead of attaching
+        #[arg(short, long)]
+        detach: bool,
+    },
+    /// Name a session
+    Rename {
+        #[command(flatten)]
+        session: Session,
+        name: String,
+    },
+    /// Keep a session at the top of the phone's list
+    Pin(Session),
+    /// Undo `pin`
+    Unpin(Session),
+    /// Print the last rows of a session's screen
+    Peek {
+        #[command(flatten)]
+        session: Session,
+        #[arg(short = 'n', long, default_value_t = 24)]
+        rows: u16,
+    },
+
+    /// Speak the protocol as JSON lines on stdin and stdout
+    Wire,
+    /// Start a session from descriptors 3 (the start socket) and 4 (a directory), for launchers
+    #[command(disable_help_flag = true)]
+    StartFd {
+        /// The runtime limit in seconds, then the command and arguments as `a` + base64url
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Print the completions for a shell
+    Completions { shell: Shell },
+
+    /// The daemon in the background, as `up` starts it
+    #[command(hide = true)]
+    Daemon,
+    /// A session's holder, as the daemon starts it
+    #[command(hide = true)]
+    Holder,
+}
+
+#[derive(Args)]
+pub struct Json {
+    /// Print JSON, for scripts
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Session {
+    /// A session's id, a unique prefix of that, or its name
+    #[arg(value_name = "SESSION")]
+    pub which: String,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// Print the session's id instead of attaching
+    #[arg(short, long)]
+    pub detach: bool,
+    /// What to call the session
+    #[arg(long)]
+    pub name: Option<String>,
+    /// End everything that the session started after this long, such as 90s or 2h
+    #[arg(long, value_name = "TIME", value_parser = runtime)]
+    pub max_runtime: Option<u32>,
+    /// Start in this directory; with -m, the default is the home directory there
+    #[arg(short = 'C', long, value_name = "DIR")]
+    pub directory: Option<OsString>,
+    /// The command and its arguments; the default is your shell
+    #[arg(trailing_var_arg = true, value_name = "CMD")]
+    pub command: Vec<OsString>,
+}
+
+fn runtime(text: &str) -> Result<u32, String> {
+    let text = text.trim().to_lowercase();
+    let seconds = text.parse().map(Duration::from_secs);
+    let time = seconds.or_else(|_| humantime::parse_duration(&text)).map_err(|e| e.to_string())?;
+    if time > limits::RUNTIME {
+        return Err("the limit is 30 days".into());
+    }
+    Ok(time.as_secs_f64().ceil() as u32)
+}

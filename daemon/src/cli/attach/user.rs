@@ -1,0 +1,91 @@
+//! Everything that can come from the user's side while attached: input and signals.
+
+use std::io;
+
+use futures_util::future::select_all;
+use nix::libc;
+use tokio::{
+    select,
+    signal::unix::{Signal, SignalKind, signal},
+    sync::mpsc,
+};
+
+use super::{Ending, Outcome, console, keys::Keys};
+
+const ENDING_SIGNALS: [i32; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
+
+pub struct User {
+    typed: Option<mpsc::Receiver<Vec<u8>>>,
+    /// Only a keyboard has a detach key.
+    pub keys: Option<Keys>,
+    ending: Ending,
+    is_mid_line: bool,
+    wants_detach: bool,
+    resized: Signal,
+    suspended: Signal,
+    ended: Vec<Signal>,
+}
+
+pub enum Action {
+    Input(Vec<u8>),
+    Resize,
+    Suspend,
+    Leave(Outcome),
+}
+
+impl User {
+    pub fn listen(ending: Ending) -> io::Result<Self> {
+        let listen = |number| signal(SignalKind::from_raw(number));
+        Ok(Self {
+            resized: listen(libc::SIGWINCH)?,
+            suspended: listen(libc::SIGTSTP)?,
+            ended: ENDING_SIGNALS.into_iter().map(listen).collect::<io::Result<_>>()?,
+            typed: Some(console::typed()),
+            keys: None,
+            ending,
+            is_mid_line: false,
+            wants_detach: false,
+        })
+    }
+
+    /// Cancel-safe. Input is left unread unless `takes_input`.
+    pub async fn next(&mut self, takes_input: bool) -> Action {
+        while !self.wants_detach {
+            let is_reading = takes_input && self.typed.is_some();
+            let typed = async { self.typed.as_mut()?.recv().await };
+            let ended = select_all(self.ended.iter_mut().map(|signal| Box::pin(signal.recv())));
+            let typed = select! {
+                typed = typed, if is_reading => typed,
+                _ = self.resized.recv() => return Action::Resize,
+                _ = self.suspended.recv() => return Action::Suspend,
+                (_, index, _) = ended => return Action::Leave(Outcome::Signalled(ENDING_SIGNALS[index])),
+            };
+            let input = self.interpret(typed);
+            if !input.is_empty() {
+                return Action::Input(input);
+            }
+        }
+        Action::Leave(Outcome::Detached)
+    }
+
+    fn interpret(&mut self, typed: Option<Vec<u8>>) -> Vec<u8> {
+        match (typed, &mut self.keys) {
+            (Some(typed), Some(keys)) => {
+                let (input, wants_detach) = keys.filter(&typed);
+                self.wants_detach = wants_detach;
+                input
+            }
+            (Some(piped), None) => {
+                self.is_mid_line = !piped.ends_with(b"\n");
+                piped
+            }
+            (None, keys) => {
+                // A keyboard ends only when its terminal has gone.
+                (self.typed, self.wants_detach) = (None, keys.is_some());
+                let is_passed_on = keys.is_none() && self.ending == Ending::PassOn;
+                // In mid-line, a first Ctrl-D only ends the line.
+                vec![0x04; if is_passed_on { 1 + usize::from(self.is_mid_line) } else { 0 }]
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The daemon that a command talks to: this computer's, or a paired machine's through its relay.
+
+use std::{fs, io, path::PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use tokio::net::UnixStream;
+use transom_client::{Conduit, Connection, Device, Error};
+use transom_pairing::{PairingLink, store};
+use transom_spec::{limits, text, wire::caps};
+
+use super::output;
+use crate::home::Home;
+
+pub enum Destination {
+    Local(Home),
+    Remote(Box<Device>),
+}
+
+impl Destination {
+    /// `name` is the value of `-m`.
+    pub fn named(name: Option<&str>) -> Result<Self> {
+        let home = Home::open()?;
+        let Some(name) = name else { return Ok(Self::Local(home)) };
+        if let Some(device) = store::load::<Device>(&machine_file(&home, name)?)? {
+            return Ok(Self::Remote(device.into()));
+        }
+        let files = fs::read_dir(home.machines())?.flatten();
+        let known: Vec<_> = files
+            .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned()))
+            .collect();
+        match &known[..] {
+            [] => bail!(
+                "no machine is called `{name}`; pair one with `transom connect LINK --as {name}`"
+            ),
+            known => bail!("no machine is called `{name}`; there is: {}", known.join(", ")),
+        }
+    }
+
+    /// A channel, with `extra` capabilities.
+    pub async fn dial(&self, extra: &[&str]) -> Result<Connection, Error> {
+        Ok(match self {
+            Self::Local(home) => {
+                let (reader, writer) = UnixStream::connect(home.wire_socket()).await?.into_split();
+                Connection::open(Conduit::over_bytes(reader, writer), extra)
+            }
+            Self::Remote(device) => {
+                Connection::open(device.open_channel().await?, &[&[caps::DEFLATE], extra].concat())
+            }
+        })
+    }
+
+    /// `None` if the local daemon isn't running.
+    pub async fn connect_if_up(&self, extra: &[&str]) -> Result<Option<Connection>> {
+        match self.dial(extra).await {
+            Err(error) if matches!(self, Self::Local(_)) && is_down(&error) => Ok(None),
+            dialled => Ok(Some(dialled?)),
+        }
+    }
+
+    pub async fn connect(&self, extra: &[&str]) -> Result<Connection> {
+        self.connect_if_up(extra)
+            .await?
+            .context("the daemon isn't running; start it with `transom up`")
+    }
+}
+
+/// `transom connect`.
+pub async fn connect(home: &Home, link: &str, name: &str) -> Result<()> {
+    let link: PairingLink = output::link_argument(link)?.parse()?;
+    let file = machine_file(home, name)?;
+    if let Some(earlier) = store::load::<Device>(&file)? {
+        let advice = format!("choose another name, or remove {}", file.display());
+        ensure!(earlier.machine.id == link.machine.id, "`{name}` is another machine; {advice}");
+    }
+    let device = Device::pair(&link, &crate::host_name()).await.context("could not pair")?;
+    store::save(&file, &device)?;
+    let machine = text::printable(&device.grant.machine_name);
+    output::say(format_args!("Paired with {machine}. Try: transom -m {} ls", name.trim()))
+}
+
+fn is_down(error: &Error) -> bool {
+    use io::ErrorKind::{ConnectionRefused, NotFound};
+    matches!(error, Error::Io(error) if matches!(error.kind(), NotFound | ConnectionRefused))
+}
+
+fn machine_file(home: &Home, name: &str) -> Result<PathBuf> {
+    let name = name.trim().to_lowercase();
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    ensure!(
+        is_plain && !name.starts_with('.') && (1..=limits::LABEL_CHARS).contains(&name.len()),
+        "a machine's name is up to 64 letters, digits, dots, dashes and underscores"
+    );
+    Ok(home.machines().join(format!("{name}.json")))
+}

@@ -1,0 +1,116 @@
+//! `devices` and `revoke`. Both work while the daemon is down.
+
+use anyhow::{Context, Result};
+use transom_client::{Connection, Error};
+use transom_pairing::{Devices, store};
+use transom_spec::{
+    text,
+    wire::{ClientMessage, DaemonMessage, DeviceId, DeviceInfo},
+};
+
+use super::{
+    destination::Destination,
+    lifecycle::take_turn,
+    output::{ago, confirm, pick, say, say_json, table},
+};
+use crate::{access, clock, home::Home};
+
+pub async fn list(destination: &Destination, as_json: bool) -> Result<()> {
+    let devices = all(destination).await?;
+    if as_json {
+        return say_json(&devices);
+    }
+    if devices.is_empty() {
+        return say("No device is paired. To pair one, run: transom pair");
+    }
+    let row = |device: &DeviceInfo| {
+        let label_of = |id: &DeviceId| {
+            devices.iter().find(|it| it.id == *id).map_or(id.0.clone(), |it| it.label.clone())
+        };
+        let by = device.paired_by.as_ref().map_or("the desk".into(), label_of);
+        let state = if device.connected { "connected" } else { "away" };
+        let scope = if device.expires_at.is_some() { ", this computer only" } else { "" };
+        [
+            device.id.to_string(),
+            device.label.clone(),
+            ago(device.paired_at),
+            by,
+            format!("{state}{scope}"),
+        ]
+    };
+    table(["ID", "LABEL", "PAIRED", "BY", "STATE"], devices.iter().map(row))
+}
+
+pub async fn revoke(destination: &Destination, wanted: &str, cascade: bool) -> Result<()> {
+    let before = all(destination).await?;
+    let device = pick(&before, wanted, "device", |device| (&device.id.0, &device.label))?;
+    revoke_one(destination, &device.id, cascade).await?;
+    say(format_args!("Revoked {}.", name(device)))?;
+    if matches!(destination, Destination::Remote(me) if me.grant.device_id == device.id) {
+        return Ok(());
+    }
+    let after = all(destination).await?;
+    let is_left = |other: &DeviceInfo| after.iter().any(|left| left.id == other.id);
+    for other in before.iter().filter(|other| other.id != device.id && !is_left(other)) {
+        say(format_args!("Revoked {}, which it had paired.", name(other)))?;
+    }
+    for child in after.iter().filter(|other| other.paired_by.as_ref() == Some(&device.id)) {
+        if confirm(&format!("It paired {}. Revoke that too, and any that it paired?", name(child)))?
+        {
+            revoke_one(destination, &child.id, true).await?;
+        } else {
+            let (child, id) = (name(child), text::printable(&child.id.0));
+            say(format_args!(
+                "It paired {child}. To revoke that too: transom revoke --cascade {id}"
+            ))?;
+        }
+    }
+    Ok(())
+}
+
+pub async fn fetch(connection: &mut Connection) -> Result<Vec<DeviceInfo>> {
+    Ok(
+        answer!(connection, ClientMessage::ListDevices, DaemonMessage::Devices { devices } => devices),
+    )
+}
+
+async fn all(destination: &Destination) -> Result<Vec<DeviceInfo>> {
+    match (destination.connect_if_up(&[]).await?, destination) {
+        (Some(mut connection), _) => fetch(&mut connection).await,
+        (None, Destination::Local(home)) => {
+            Ok(stored(home)?.paired(clock::now()).map(|it| access::describe(it, false)).collect())
+        }
+        (None, Destination::Remote(_)) => Err(Error::Closed.into()),
+    }
+}
+
+async fn revoke_one(destination: &Destination, id: &DeviceId, cascade: bool) -> Result<()> {
+    let request = ClientMessage::Revoke { id: id.clone(), cascade };
+    let home = match destination {
+        Destination::Local(home) => home,
+        Destination::Remote(me) => {
+            return match destination.connect(&[]).await?.request(request).await {
+                // A device that revokes itself loses its channel before the answer.
+                Err(Error::Closed) if me.grant.device_id == *id => Ok(()),
+                answer => Ok(answer.map(drop)?),
+            };
+        }
+    };
+    let _turn = take_turn(home)?;
+    if let Some(mut connection) = destination.connect_if_up(&[]).await? {
+        return Ok(connection.request(request).await.map(drop)?);
+    }
+    let lock = home.daemon_lock()?;
+    lock.try_lock().context("the daemon is starting or stopping; try again")?;
+    let mut devices = stored(home)?;
+    devices.revoke(id, cascade, clock::now());
+    Ok(store::save(&home.devices(), &devices)?)
+}
+
+fn stored(home: &Home) -> Result<Devices> {
+    Ok(store::load(&home.devices())?.unwrap_or_default())
+}
+
+fn name(device: &DeviceInfo) -> String {
+    text::printable(&format!("“{}” ({})", device.label, device.id))
+}

@@ -1,0 +1,112 @@
+//! The `transom` command.
+
+/// Makes a request, and takes the one answer that it can have apart.
+macro_rules! answer {
+    ($connection:expr, $request:expr, $answer:pat => $value:expr) => {
+        match $connection.request($request).await? {
+            $answer => $value,
+            _ => anyhow::bail!("the daemon gave an answer of the wrong type"),
+        }
+    };
+}
+
+mod announce;
+mod args;
+mod attach;
+mod destination;
+mod devices;
+mod lifecycle;
+mod output;
+mod pair;
+mod relay;
+mod run;
+mod sessions;
+mod start;
+mod wire;
+
+use std::{io, process::ExitCode};
+
+use anyhow::{Result, bail};
+use clap::{CommandFactory, Parser};
+use tokio::runtime::Builder;
+
+use self::{
+    args::{Cli, Command, Json},
+    destination::Destination,
+};
+use crate::{holder, home::Home};
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(code) => code,
+        // Whoever was reading has all that they wanted.
+        Err(error) if error.is::<output::Unread>() => ExitCode::SUCCESS,
+        Err(error) => {
+            output::warn(format_args!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<ExitCode> {
+    let mut runtime = match &cli.command {
+        // Before anything is opened that could take the number of descriptor 3 or 4.
+        Command::StartFd { arguments } => return start::from_descriptors(arguments),
+        Command::Daemon | Command::Up { foreground: true, .. } => Builder::new_multi_thread(),
+        _ => Builder::new_current_thread(),
+    };
+    let runtime = runtime.enable_all().build()?;
+    let result = runtime.block_on(dispatch(cli));
+    // A read that hangs on a dead file system mustn't keep the process from ending.
+    runtime.shutdown_background();
+    result
+}
+
+async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
+    let there = || Destination::named(machine.as_deref());
+    let here = || match machine {
+        Some(_) => bail!("this command acts only on this computer, so it doesn't take -m"),
+        None => Home::open(),
+    };
+    match command {
+        Command::Up { foreground, port } => lifecycle::up(here()?, foreground, port).await?,
+        Command::Down => lifecycle::down(&here()?).await?,
+        Command::Status(Json { json }) => return lifecycle::status(&there()?, json).await,
+        Command::Join { link } => relay::join(&here()?, &link).await?,
+        Command::Leave => relay::leave(&here()?).await?,
+
+        Command::Pair(Json { json }) => pair::pair(&there()?, json).await?,
+        Command::Devices(Json { json }) => devices::list(&there()?, json).await?,
+        Command::Revoke { device, cascade } => devices::revoke(&there()?, &device, cascade).await?,
+        Command::Connect { link, name } => destination::connect(&here()?, &link, &name).await?,
+
+        Command::Run(options) => return run::run(&there()?, options).await,
+        Command::Ls(Json { json }) => sessions::list(&there()?, json).await?,
+        Command::Attach(session) => return run::attach(&there()?, &session.which).await,
+        Command::Restart { session, detach } => {
+            return run::restart(&there()?, &session.which, detach).await;
+        }
+        Command::Kill(session) => sessions::kill(&there()?, &session.which).await?,
+        Command::Rename { session, name } => {
+            sessions::update(&there()?, &session.which, Some(name), None).await?;
+        }
+        Command::Pin(session) => {
+            sessions::update(&there()?, &session.which, None, Some(true)).await?
+        }
+        Command::Unpin(session) => {
+            sessions::update(&there()?, &session.which, None, Some(false)).await?
+        }
+        Command::Peek { session, rows } => sessions::peek(&there()?, &session.which, rows).await?,
+
+        Command::Wire => wire::run(&there()?).await?,
+        Command::StartFd { .. } => unreachable!("it needs no runtime"),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "transom", &mut script);
+            output::write(&mut io::stdout(), &script)?;
+        }
+        Command::Daemon => lifecycle::serve_in_background(here()).await?,
+        Command::Holder => holder::run().await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,117 @@
+//! What commands print, and the questions that they ask.
+
+use std::{
+    fmt::Display,
+    io::{self, IsTerminal, Write},
+};
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+use transom_spec::text;
+use unicode_width::UnicodeWidthStr;
+
+use crate::clock;
+
+/// Standard output is a pipe that nobody reads any more.
+#[derive(Debug, thiserror::Error)]
+#[error("standard output was closed")]
+pub struct Unread;
+
+pub fn write(out: &mut impl Write, bytes: &[u8]) -> Result<()> {
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Unread.into()),
+        result => Ok(result?),
+    }
+}
+
+pub fn say(line: impl Display) -> Result<()> {
+    write(&mut io::stdout(), format!("{line}\n").as_bytes())
+}
+
+pub fn say_json(value: &impl Serialize) -> Result<()> {
+    say(serde_json::to_string(value)?)
+}
+
+/// To stderr. It may quote a peer or a file name, so nothing in it can steer the terminal.
+pub fn warn(message: impl Display) {
+    let lines: Vec<_> = message.to_string().lines().map(text::printable).collect();
+    let _ = writeln!(io::stderr(), "transom: {}", lines.join("\n"));
+}
+
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> Result<()> {
+    let rows = rows.map(|row| row.map(|cell| text::printable(&cell)));
+    let rows: Vec<_> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    for row in &rows {
+        let pad = |(cell, width): (&String, usize)| {
+            format!("{cell}{}", " ".repeat(width + 2 - cell.width()))
+        };
+        say(row.iter().zip(widths).map(pad).collect::<String>().trim_end())?;
+    }
+    Ok(())
+}
+
+pub fn ago(time: u64) -> String {
+    match clock::now().saturating_sub(time) {
+        0..60 => "just now".into(),
+        seconds @ 60..3600 => format!("{} min ago", seconds / 60),
+        seconds @ 3600..86_400 => format!("{} h ago", seconds / 3600),
+        seconds => format!("{} d ago", seconds / 86_400),
+    }
+}
+
+/// Whether a person is there to answer questions.
+pub fn is_interactive() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+/// Enter alone says yes. With nobody there, the answer is no.
+pub fn confirm(question: &str) -> Result<bool> {
+    if !is_interactive() {
+        return Ok(false);
+    }
+    write(&mut io::stdout(), format!("{question} [Y/n] ").as_bytes())?;
+    let mut answer = String::new();
+    let was_answered = io::stdin().read_line(&mut answer)? > 0;
+    Ok(was_answered && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes"))
+}
+
+/// A link from the command line, or from stdin for `-`, where other users can't see it.
+pub fn link_argument(argument: &str) -> io::Result<String> {
+    const LONGEST: u64 = 16 << 10;
+    match argument {
+        "-" => io::read_to_string(io::Read::take(io::stdin(), LONGEST)),
+        link => Ok(link.into()),
+    }
+}
+
+/// The one item that the user means by an id, a name or the start of an id, in that order.
+pub fn pick<'a, T>(
+    items: &'a [T],
+    wanted: &str,
+    noun: &str,
+    id_and_name: impl Fn(&T) -> (&str, &str),
+) -> Result<&'a T> {
+    let (wanted, folded) = (wanted.trim(), wanted.trim().to_lowercase());
+    let tests: [&dyn Fn((&str, &str)) -> bool; 4] = [
+        &|(id, _)| id == folded,
+        &|(_, name)| name == wanted,
+        &|(_, name)| name.to_lowercase() == folded,
+        &|(id, _)| id.starts_with(&folded),
+    ];
+    for test in tests.iter().filter(|_| !wanted.is_empty()) {
+        match &items.iter().filter(|item| test(id_and_name(item))).collect::<Vec<_>>()[..] {
+            [] => {}
+            [only] => return Ok(only),
+            several => {
+                let ids: Vec<_> = several.iter().map(|item| id_and_name(item).0).collect();
+                bail!("`{wanted}` could be more than one {noun}: {}", ids.join(", "));
+            }
+        }
+    }
+    bail!("there is no {noun} `{wanted}`")
+}

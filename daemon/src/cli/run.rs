@@ -1,0 +1,134 @@
+//! `run`, `restart` and `attach`: the ways to get a session into this terminal.
+
+use std::{
+    env,
+    ffi::OsString,
+    fs::File,
+    os::unix::{ffi::OsStringExt, net::UnixStream},
+    path::Path,
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use nix::{
+    fcntl::{OFlag, open},
+    sys::stat::Mode,
+    unistd::getsid,
+};
+use transom_client::Connection;
+use transom_spec::{
+    start::Start,
+    text,
+    wire::{Attach, Attached, ClientMessage, Command, DaemonMessage, SessionId, Spawn},
+};
+
+use super::{
+    announce,
+    args::Run,
+    attach::{self, Ending, capabilities, dimensions, own_size},
+    destination::Destination,
+    lifecycle::ensure_running,
+    output::say,
+    sessions, start,
+};
+use crate::{home::Home, session::environment};
+
+pub async fn run(destination: &Destination, options: Run) -> Result<ExitCode> {
+    let detach = options.detach;
+    let request = match destination {
+        Destination::Local(home) => {
+            let id = start_here(home, options).await?;
+            if detach {
+                return print_id(&id);
+            }
+            let (cols, rows) = dimensions();
+            ClientMessage::Attach(Attach { id, last_seq: Some(0), cols, rows, ..Attach::default() })
+        }
+        Destination::Remote(_) => ClientMessage::Spawn(spawn_there(options)?),
+    };
+    let connection = destination.connect(capabilities(destination)).await?;
+    open_session(destination, connection, request, detach, Ending::PassOn).await
+}
+
+pub async fn restart(destination: &Destination, wanted: &str, detach: bool) -> Result<ExitCode> {
+    let mut connection = destination.connect(capabilities(destination)).await?;
+    let id = sessions::choose(&sessions::fetch(&mut connection).await?, wanted)?.id;
+    let (cols, rows) = dimensions();
+    let request = ClientMessage::Restart { id, cols, rows };
+    open_session(destination, connection, request, detach, Ending::Ignore).await
+}
+
+pub async fn attach(destination: &Destination, wanted: &str) -> Result<ExitCode> {
+    let mut connection = destination.connect(capabilities(destination)).await?;
+    let session = sessions::choose(&sessions::fetch(&mut connection).await?, wanted)?;
+    let is_own_terminal = matches!(destination, Destination::Local(_))
+        && session.exit.is_none()
+        && getsid(None)?.as_raw() as u32 == session.pid;
+    ensure!(
+        !is_own_terminal && env::var_os("TRANSOM_SESSION").is_none_or(|own| *own != *session.id.0),
+        "you are inside that session, and it can't be attached to itself"
+    );
+    let (cols, rows) = dimensions();
+    let request = ClientMessage::Attach(Attach { id: session.id, cols, rows, ..Attach::default() });
+    open_session(destination, connection, request, false, Ending::Ignore).await
+}
+
+async fn open_session(
+    destination: &Destination,
+    mut connection: Connection,
+    request: ClientMessage,
+    detach: bool,
+    ending: Ending,
+) -> Result<ExitCode> {
+    let attached: Attached = answer!(connection, request, DaemonMessage::Attached(it) => it);
+    if detach {
+        return print_id(&attached.id);
+    }
+    let code = attach::show(destination, connection, attached, ending).await;
+    if let Destination::Local(home) = destination {
+        announce::new_devices(home);
+    }
+    code
+}
+
+async fn start_here(home: &Home, options: Run) -> Result<SessionId> {
+    let path = Path::new(options.directory.as_deref().unwrap_or(".".as_ref()));
+    let directory =
+        open(path, OFlag::O_DIRECTORY | OFlag::O_CLOEXEC, Mode::empty()).map_err(|error| {
+            anyhow!("could not open the directory {}: {}", path.display(), error.desc())
+        })?;
+    let mut words = options.command.into_iter().map(OsString::into_vec);
+    let start = Start {
+        runtime: options.max_runtime.unwrap_or(0),
+        command: words.next().unwrap_or_else(|| environment::login_shell().into_vec()),
+        arguments: words.collect(),
+        name: options.name,
+        size: own_size(),
+        environment: Some(environment::of_this_process()),
+        ..Start::default()
+    };
+    start.check()?;
+    ensure_running(home).await?;
+    let socket = UnixStream::connect(home.start_socket()).context("could not reach the daemon")?;
+    start::send(socket, &File::from(directory), start)
+}
+
+fn spawn_there(options: Run) -> Result<Spawn> {
+    let text = |word: OsString| {
+        word.into_string().map_err(|word| anyhow!("with -m, {word:?} must be UTF-8"))
+    };
+    let argv = options.command.into_iter().map(text).collect::<Result<Vec<_>>>()?;
+    let (cols, rows) = dimensions();
+    Ok(Spawn {
+        cwd: options.directory.map(text).transpose()?,
+        cmd: (!argv.is_empty()).then_some(Command::Argv(argv)),
+        cols,
+        rows,
+        name: options.name,
+        max_runtime: options.max_runtime,
+    })
+}
+
+fn print_id(id: &SessionId) -> Result<ExitCode> {
+    say(text::printable(&id.0)).map(|()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,174 @@
+//! The holder: one small process for each session, which owns its PTY and outlives the daemon.
+
+mod input;
+mod life;
+mod program;
+pub mod protocol;
+pub mod record;
+mod ring;
+mod serve;
+mod terminal;
+mod viewers;
+
+use std::{
+    cell::RefCell,
+    env,
+    fs::File,
+    io,
+    os::{
+        fd::{AsFd, OwnedFd},
+        unix::net,
+    },
+    rc::Rc,
+    time::SystemTime,
+};
+
+use anyhow::{Context, Result};
+use nix::{
+    sys::resource::{Resource, getrlimit, setrlimit},
+    unistd::{dup2_stdout, fchdir},
+};
+use tokio::{
+    io::unix::AsyncFd,
+    net::{UnixListener, UnixStream},
+    sync::{Notify, watch},
+};
+use transom_spec::{
+    start::Start,
+    text,
+    wire::{ErrorCode, Refusal},
+};
+
+use self::{
+    input::Input,
+    program::Program,
+    protocol::{Launch, Launched},
+    record::Facts,
+    terminal::Terminal,
+};
+use crate::{clock, home::Home, platform};
+
+/// What the tasks of a holder share. They all run on one thread.
+struct Holder {
+    home: Home,
+    program: Program,
+    pty: AsyncFd<OwnedFd>,
+    terminal: RefCell<Terminal>,
+    input: Input,
+    /// Wakes viewers: there is output, a new size, the exit, or one viewer fewer.
+    moved: Notify,
+    /// There was input or output, so the facts may be stale.
+    stirred: Notify,
+    close_requested: Notify,
+    published: watch::Sender<Facts>,
+}
+
+/// The whole life of a holder. Its standard input is a socket to the daemon that is starting it,
+/// and its standard output is the session's directory.
+pub async fn run() -> Result<()> {
+    platform::become_holder();
+    let signals = life::Signals::listen()?;
+    let socket = net::UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    socket.set_nonblocking(true).context("a holder is started by the daemon")?;
+    let (mut from_daemon, mut to_daemon) = protocol::split(UnixStream::from_std(socket)?);
+    let (launch, start) = from_daemon.receive().await?;
+
+    let started = Holder::start(&launch, &Start::decode(&start)?);
+    let refusal = |error| Refusal::new(ErrorCode::SpawnFailed, format!("{error:#}"));
+    let outcome: Launched = started.as_ref().map(|_| ()).map_err(refusal);
+    // The session stands even if the daemon has just died.
+    let _ = to_daemon.send(&outcome, &[]).await;
+    drop((from_daemon, to_daemon, start));
+    if let Ok((holder, listener)) = started {
+        tokio::task::LocalSet::new().run_until(life::live(holder, listener, signals)).await;
+    }
+    Ok(())
+}
+
+impl Holder {
+    fn start(launch: &Launch, start: &Start) -> Result<(Rc<Self>, UnixListener)> {
+        let home = Home::open()?;
+        fchdir(io::stdout()).context("Could not enter the directory")?;
+        dup2_stdout(File::create("/dev/null")?)?;
+        let (_, most_files) = getrlimit(Resource::RLIMIT_NOFILE)?;
+        setrlimit(Resource::RLIMIT_NOFILE, launch.open_files.min(most_files), most_files)?;
+
+        let size = start.size.unwrap_or_default();
+        let (program, pty) = Program::start(start, size).with_context(|| {
+            let command = text::printable(&String::from_utf8_lossy(&start.command));
+            format!("Could not start `{command}`")
+        })?;
+        let started_in = env::current_dir().unwrap_or_default();
+        // Staying would keep the directory's file system from being unmounted.
+        env::set_current_dir("/")?;
+
+        let facts = Facts {
+            id: launch.id.clone(),
+            name: text::label(start.name.as_deref().unwrap_or_default()),
+            pid: program.pid.as_raw() as u32,
+            argv: [&start.command]
+                .into_iter()
+                .chain(&start.arguments)
+                .map(|a| a.clone().into())
+                .collect(),
+            runtime: start.runtime,
+            directories: vec![started_in.clone().into()],
+            started_in: started_in.into(),
+            size,
+            created_at: clock::now(),
+            created_nanos: SystemTime::UNIX_EPOCH.elapsed()?.subsec_nanos(),
+            last_active: clock::now(),
+            ..Facts::default()
+        };
+        let listener = UnixListener::bind(home.holder_socket(&launch.id))?;
+        let holder = Self {
+            home,
+            program,
+            pty: platform::watch(pty)?,
+            published: watch::Sender::new(facts.clone()),
+            terminal: RefCell::new(Terminal::new(facts, launch.history_lines)),
+            input: Input::default(),
+            moved: Notify::new(),
+            stirred: Notify::new(),
+            close_requested: Notify::new(),
+        };
+        Ok((Rc::new(holder), listener))
+    }
+
+    /// Waits until `look` finds something.
+    async fn until<T>(&self, look: impl Fn(&Terminal) -> Option<T>) -> T {
+        loop {
+            if let Some(found) = look(&self.terminal.borrow()) {
+                return found;
+            }
+            self.moved.notified().await;
+        }
+    }
+
+    /// Changes who is viewing, and gives the terminal the size that follows.
+    fn with_viewers<T>(&self, change: impl FnOnce(&mut viewers::Viewers) -> T) -> T {
+        let result = change(&mut self.terminal.borrow_mut().viewers);
+        let resized = self.terminal.borrow_mut().follow_viewers();
+        if let Some(size) = resized {
+            let _ = platform::set_terminal_size(&self.pty, size);
+            self.publish();
+            self.moved.notify_waiters();
+        }
+        result
+    }
+
+    fn note_activity(&self) {
+        let now = clock::now();
+        if std::mem::replace(&mut self.terminal.borrow_mut().facts.last_active, now) != now {
+            self.publish();
+        }
+        self.stirred.notify_one();
+    }
+
+    fn publish(&self) {
+        let facts = &self.terminal.borrow().facts;
+        if *self.published.borrow() != *facts {
+            self.published.send_replace(facts.clone());
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Where Transom keeps its state and sockets.
+
+use std::{
+    env,
+    fs::{self, DirBuilder, File, OpenOptions},
+    io,
+    os::unix::{
+        ffi::OsStrExt,
+        fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, symlink},
+    },
+    path::{self, Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use nix::unistd::geteuid;
+use ring::digest;
+use transom_spec::wire::SessionId;
+
+use crate::platform;
+
+/// A socket's whole path must fit in 104 bytes on macOS, and our names take up to 18.
+const LONGEST_SOCKET_DIRECTORY: usize = 84;
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    root: PathBuf,
+    /// `run/`, or a short link to it.
+    sockets: PathBuf,
+}
+
+impl Home {
+    /// `TRANSOM_HOME`, or the platform's place for state. Makes it if it is missing.
+    pub fn open() -> Result<Self> {
+        let root = match env::var_os("TRANSOM_HOME").filter(|root| !root.is_empty()) {
+            Some(root) => path::absolute(root)?,
+            None => platform::state_directory(&user_home()).join("transom"),
+        };
+        Self::at(root.clone()).with_context(|| format!("could not use {}", root.display()))
+    }
+
+    fn at(root: PathBuf) -> Result<Self> {
+        for name in ["run", "sessions", "machines"] {
+            make_private_directory(&root.join(name))?;
+        }
+        let run = root.join("run");
+        let fits = run.as_os_str().len() <= LONGEST_SOCKET_DIRECTORY;
+        Ok(Self { sockets: if fits { run } else { short_link_to(&run)? }, root })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn identity(&self) -> PathBuf {
+        self.root.join("identity.json")
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.root.join("settings.json")
+    }
+
+    pub fn devices(&self) -> PathBuf {
+        self.root.join("devices.json")
+    }
+
+    /// The devices whose pairing has been shown at the desk.
+    pub fn announced(&self) -> PathBuf {
+        self.root.join("announced.json")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.root.join("daemon.log")
+    }
+
+    /// The machines that this computer is a device of.
+    pub fn machines(&self) -> PathBuf {
+        self.root.join("machines")
+    }
+
+    pub fn sessions(&self) -> PathBuf {
+        self.root.join("sessions")
+    }
+
+    pub fn wire_socket(&self) -> PathBuf {
+        self.sockets.join("daemon.sock")
+    }
+
+    pub fn start_socket(&self) -> PathBuf {
+        self.sockets.join("start.sock")
+    }
+
+    pub fn holder_socket(&self, id: &SessionId) -> PathBuf {
+        self.sockets.join(format!("{id}.sock"))
+    }
+
+    /// The sessions that have a socket, which a holder makes before it stores anything.
+    pub fn holder_ids(&self) -> io::Result<Vec<SessionId>> {
+        let mut ids = ids_in(&self.sockets, ".sock")?;
+        ids.retain(|id| id.0.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        Ok(ids)
+    }
+
+    pub fn stored_session_ids(&self) -> io::Result<Vec<SessionId>> {
+        ids_in(&self.sessions(), ".json")
+    }
+
+    /// Locked for as long as a daemon runs.
+    pub fn daemon_lock(&self) -> io::Result<File> {
+        open_private(&self.root.join("run/daemon.lock"))
+    }
+
+    /// Locked by a command while it starts the daemon, or changes stored files in its absence.
+    pub fn command_lock(&self) -> io::Result<File> {
+        open_private(&self.root.join("run/command.lock"))
+    }
+}
+
+/// The user's own home directory.
+pub fn user_home() -> PathBuf {
+    env::home_dir().unwrap_or_else(|| "/".into())
+}
+
+/// Opens for appending, and creates if needed, a file that only this user can read.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    OpenOptions::new().append(true).create(true).mode(0o600).open(path)
+}
+
+pub fn make_private_directory(path: &Path) -> Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+    let found = fs::symlink_metadata(path)?;
+    ensure!(found.uid() == geteuid().as_raw(), "{} belongs to another user", path.display());
+    if found.mode() & 0o077 != 0 {
+        fs::set_permissions(path, fs::Permissions::from_mode(0o700))?;
+    }
+    Ok(())
+}
+
+fn ids_in(directory: &Path, suffix: &str) -> io::Result<Vec<SessionId>> {
+    let id = |entry: fs::DirEntry| Some(entry.file_name().to_str()?.strip_suffix(suffix)?.into());
+    Ok(fs::read_dir(directory)?.flatten().filter_map(id).map(SessionId).collect())
+}
+
+fn short_link_to(directory: &Path) -> Result<PathBuf> {
+    // Not `TMPDIR`: every process must arrive at the same name, whatever its environment.
+    let links = PathBuf::from(format!("/tmp/transom-{}", geteuid()));
+    make_private_directory(&links)?;
+    let hash = digest::digest(&digest::SHA256, directory.as_os_str().as_bytes());
+    let link = links.join(hex::encode(&hash.as_ref()[..12]));
+    match symlink(directory, &link) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error.into()),
+        _ => Ok(link),
+    }
+}

@@ -1,0 +1,73 @@
+//! Linux.
+
+use std::{
+    env, fs, io,
+    path::{Path, PathBuf},
+};
+
+use nix::{
+    sys::{prctl, socket::MsgFlags},
+    unistd::Pid,
+};
+
+use super::Process;
+
+pub const UTF8_LOCALE: &str = "C.UTF-8";
+pub const RECEIVE_FLAGS: MsgFlags = MsgFlags::MSG_CMSG_CLOEXEC;
+
+pub fn state_directory(user_home: &Path) -> PathBuf {
+    let configured = env::var_os("XDG_STATE_HOME").map(PathBuf::from);
+    configured.filter(|path| path.is_absolute()).unwrap_or_else(|| user_home.join(".local/state"))
+}
+
+/// The program that opens a link in the user's browser, if there is a screen to open it on.
+pub fn link_opener() -> Option<&'static str> {
+    env::var_os("WAYLAND_DISPLAY").or_else(|| env::var_os("DISPLAY")).map(|_| "xdg-open")
+}
+
+/// This very program, even after its file has been replaced.
+pub fn own_executable() -> io::Result<PathBuf> {
+    Ok("/proc/self/exe".into())
+}
+
+/// Keeps orphaned descendants below this process, where they can be found.
+pub fn become_holder() {
+    let _ = prctl::set_child_subreaper(true);
+    let _ = prctl::set_name(c"transom-holder");
+}
+
+/// Returns freed memory to the system.
+pub fn trim_heap() {
+    // SAFETY: it has no preconditions.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        nix::libc::malloc_trim(0);
+    }
+}
+
+pub fn process(pid: Pid) -> Option<Process> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    // The name is in parentheses, and may itself hold any character.
+    let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
+    let fields: Vec<&str> = rest.split(' ').take(6).collect();
+    let [state, parent, _, session, _, foreground] = fields[..] else { return None };
+    let id = |field: &str| field.parse().ok().map(Pid::from_raw);
+    (state != "Z").then_some(Process {
+        pid,
+        parent: id(parent)?,
+        session: id(session)?,
+        foreground: id(foreground).filter(|group| group.as_raw() > 0),
+        name: name.to_owned(),
+    })
+}
+
+pub fn processes() -> Vec<Process> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    pids.filter_map(|pid| process(Pid::from_raw(pid))).collect()
+}
+
+pub fn working_directory(pid: Pid) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/cwd")).ok()
+}

@@ -1,0 +1,125 @@
+//! The environment that a session's program starts in.
+
+use std::{
+    collections::BTreeMap,
+    env,
+    ffi::OsString,
+    os::unix::ffi::OsStringExt,
+    process::{Command, Stdio},
+    time::Duration,
+};
+
+use nix::unistd::{User, geteuid};
+use tokio::time::timeout;
+use transom_spec::wire::SessionId;
+
+use crate::{home::Home, platform};
+
+/// These say "you are inside some other terminal or agent", which in a session is false.
+const MARKERS: &[&str] = &[
+    "CLAUDECODE",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_SSE_PORT",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "COLUMNS",
+    "GEMINI_CLI",
+    "INSIDE_EMACS",
+    "INVOCATION_ID",
+    "JOURNAL_STREAM",
+    "LINES",
+    "NOTIFY_SOCKET",
+    "STY",
+    "TERMCAP",
+    "TERMINAL_EMULATOR",
+    "TERM_SESSION_ID",
+    "TMUX",
+    "TMUX_PANE",
+    "VTE_VERSION",
+    "WINDOW",
+    "WINDOWID",
+    "WT_SESSION",
+];
+const MARKER_PREFIXES: &[&str] = &[
+    "ALACRITTY_",
+    "GHOSTTY_",
+    "ITERM_",
+    "KITTY_",
+    "KONSOLE_",
+    "LC_TERMINAL",
+    "TERM_PROGRAM",
+    "WEZTERM_",
+    "ZELLIJ",
+];
+/// A shell's start-up files may never finish.
+const SHELL_PATIENCE: Duration = Duration::from_secs(5);
+/// Sets the variables apart from whatever those files print.
+const FENCE: &str = "transom-environment";
+
+/// `NAME=value` entries.
+pub type Entries = Vec<Vec<u8>>;
+
+pub fn of_this_process() -> Entries {
+    env::vars_os().map(|(name, value)| [name.into_vec(), value.into_vec()].join(&b'=')).collect()
+}
+
+pub fn login_shell() -> OsString {
+    let from_account = || Some(User::from_uid(geteuid()).ok()??.shell.into_os_string());
+    let named = |shell: &OsString| !shell.is_empty();
+    env::var_os("SHELL")
+        .filter(named)
+        .or_else(from_account)
+        .filter(named)
+        .unwrap_or("/bin/sh".into())
+}
+
+/// What the user's shell has at its prompt. A daemon that runs as a service has far less.
+pub async fn of_login_shell() -> Entries {
+    let mut command = Command::new(login_shell());
+    command.args(["-l", "-i", "-c", &format!("printf '\\000{FENCE}\\000'; /usr/bin/env -0")]);
+    platform::in_new_session(&mut command, false).stdin(Stdio::null());
+    let mut command = tokio::process::Command::from(command);
+    let printed = timeout(SHELL_PATIENCE, command.kill_on_drop(true).output()).await;
+    let printed = printed.ok().and_then(Result::ok).map(|output| output.stdout).unwrap_or_default();
+    let entries = printed.split(|&byte| byte == 0).skip_while(|entry| *entry != FENCE.as_bytes());
+    let entries: Entries = entries.filter(|entry| entry.contains(&b'=')).map(Vec::from).collect();
+    if entries.is_empty() {
+        tracing::warn!("the login shell did not report its environment; using the daemon's");
+        return of_this_process();
+    }
+    entries
+}
+
+pub fn for_session(base: Entries, id: &SessionId, home: &Home) -> Entries {
+    let mut variables: BTreeMap<&[u8], &[u8]> = base
+        .iter()
+        .filter_map(|entry| {
+            let (name, value) = entry.split_at(entry.iter().position(|&byte| byte == b'=')?);
+            (!is_marker(name)).then_some((name, &value[1..]))
+        })
+        .collect();
+
+    // The first of these that is set decides the character encoding.
+    let deciding = ["LC_ALL", "LC_CTYPE", "LANG"]
+        .into_iter()
+        .find_map(|name| Some((name, *variables.get(name.as_bytes()).filter(|v| !v.is_empty())?)));
+    let (locale_name, locale) = deciding.unwrap_or(("LANG", b""));
+    if !String::from_utf8_lossy(locale).to_lowercase().replace('-', "").contains("utf8") {
+        variables.insert(locale_name.as_bytes(), platform::UTF8_LOCALE.as_bytes());
+    }
+    let ours: [(&str, &[u8]); 5] = [
+        ("TERM", b"xterm-256color"),
+        ("COLORTERM", b"truecolor"),
+        // Coding agents print file names as links only if this is set.
+        ("FORCE_HYPERLINK", b"1"),
+        ("TRANSOM_SESSION", id.0.as_bytes()),
+        ("TRANSOM_HOME", home.root().as_os_str().as_encoded_bytes()),
+    ];
+    variables.extend(ours.map(|(name, value)| (name.as_bytes(), value)));
+    variables.into_iter().map(|(name, value)| [name, value].join(&b'=')).collect()
+}
+
+fn is_marker(name: &[u8]) -> bool {
+    MARKERS.iter().any(|marker| name == marker.as_bytes())
+        || MARKER_PREFIXES.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+}

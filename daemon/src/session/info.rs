@@ -1,0 +1,69 @@
+//! A session's facts, as clients are shown them.
+
+use nix::unistd::Pid;
+use transom_spec::{
+    text,
+    wire::{SessionInfo, SessionState},
+};
+
+use super::Directories;
+use crate::{
+    holder::record::{Facts, OsText},
+    platform,
+};
+
+/// A command can be half a megabyte, and the whole list must fit in one message.
+const COMMAND_SHOWN: usize = 1024;
+
+pub fn describe(facts: &Facts) -> SessionInfo {
+    let directory = facts.directories.first().unwrap_or(&facts.started_in);
+    SessionInfo {
+        id: facts.id.clone(),
+        name: facts.name.clone(),
+        title: facts.title.clone(),
+        state: if facts.exit.is_some() { SessionState::Exited } else { SessionState::Running },
+        pid: facts.pid,
+        cmd: shortened(&facts.argv),
+        foreground: facts.foreground.clone(),
+        cwd: String::from_utf8_lossy(directory.as_bytes()).into_owned(),
+        size: facts.size,
+        pinned: facts.pinned,
+        created_at: facts.created_at,
+        last_active: facts.last_active,
+        exit: facts.exit,
+    }
+}
+
+pub fn refresh(mut info: SessionInfo) -> SessionInfo {
+    if let Some(foreground) = foreground(info.pid, info.exit.is_none()) {
+        info.foreground = text::printable(&foreground.name);
+        info.cwd = foreground.directory.map_or(info.cwd, |path| path.to_string_lossy().into());
+    }
+    info
+}
+
+pub fn directories(facts: &Facts) -> Directories {
+    let mut earlier: Vec<_> = facts.directories.iter().map(OsText::to_path).collect();
+    let live = foreground(facts.pid, facts.exit.is_none()).and_then(|front| front.directory);
+    let current = live.or(earlier.first().cloned()).unwrap_or_else(|| facts.started_in.to_path());
+    earlier.retain(|directory| *directory != current);
+    Directories { current, earlier }
+}
+
+/// An exited session's pid may be someone else's by now.
+fn foreground(pid: u32, is_running: bool) -> Option<platform::Foreground> {
+    is_running.then(|| platform::foreground(Pid::from_raw(pid as i32))).flatten()
+}
+
+fn shortened(argv: &[OsText]) -> Vec<String> {
+    let (mut shown, mut room) = (Vec::new(), COMMAND_SHOWN);
+    for word in argv.iter().map(OsText::as_bytes) {
+        if word.len() >= room {
+            shown.push(format!("{}…", String::from_utf8_lossy(&word[..room])));
+            break;
+        }
+        room -= word.len() + 1;
+        shown.push(String::from_utf8_lossy(word).into_owned());
+    }
+    shown
+}

@@ -1,0 +1,143 @@
+//! Starting a session: from a START frame, from `spawn`, or again after its exit.
+
+use std::{
+    io,
+    os::{
+        fd::OwnedFd,
+        unix::{ffi::OsStringExt, net, process::CommandExt},
+    },
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use nix::{
+    fcntl::{OFlag, open},
+    sys::stat::Mode,
+};
+use tokio::net::UnixStream;
+use transom_pairing::random;
+use transom_spec::{
+    Size, limits,
+    start::Start,
+    text,
+    wire::{self, ErrorCode, Refusal, SessionId, Spawn},
+};
+
+use super::{Sessions, environment};
+use crate::{
+    holder::protocol::{self, Launch, Launched},
+    home::user_home,
+    platform,
+    settings::Settings,
+};
+
+impl Sessions {
+    /// Returns once the program runs and the session is listed.
+    pub async fn start(&self, start: Start, directory: OwnedFd) -> Result<SessionId, Refusal> {
+        // On a task of its own, so that a caller who gives up leaves no holder unlisted.
+        let sessions = self.clone();
+        let launch = tokio::spawn(async move { sessions.launch(start, directory).await });
+        launch.await.map_err(failure)?
+    }
+
+    pub async fn spawn(&self, spawn: Spawn, size: Option<Size>) -> Result<SessionId, Refusal> {
+        let shell = environment::login_shell().into_vec();
+        let bytes = |words: &[&str]| words.iter().map(|&word| word.into()).collect();
+        // A shell reads its own start-up files; any other program needs what they would set.
+        let bare = || Some(environment::of_this_process());
+        let (command, arguments, environment) = match &spawn.cmd {
+            Some(wire::Command::Argv(argv)) if !argv.is_empty() => {
+                let arguments = argv[1..].iter().map(|word| word.as_str().into()).collect();
+                (argv[0].as_str().into(), arguments, None)
+            }
+            Some(wire::Command::Line(line)) if !line.trim().is_empty() => {
+                (shell, bytes(&["-l", "-i", "-c", line]), bare())
+            }
+            _ => (shell, bytes(&["-l"]), bare()),
+        };
+        let (runtime, name) = (spawn.max_runtime.unwrap_or(0), spawn.name);
+        let start =
+            Start { runtime, command, arguments, name, size, environment, ..Start::default() };
+        let directory = expand_home(spawn.cwd.as_deref().unwrap_or_default());
+        self.start(start, open_directory(directory).await?).await
+    }
+
+    /// The environment isn't stored, since it may hold secrets; the login shell's takes its place.
+    pub async fn restart(&self, id: &SessionId, size: Option<Size>) -> Result<SessionId, Refusal> {
+        let old = self.facts(id)?;
+        if old.exit.is_none() {
+            return Err(Refusal::new(ErrorCode::Busy, "That session is still running."));
+        }
+        let mut argv = old.argv.iter().map(|word| word.as_bytes().to_vec());
+        let start = Start {
+            runtime: old.runtime,
+            command: argv.next().unwrap_or_default(),
+            arguments: argv.collect(),
+            name: Some(old.name.clone()),
+            size: size.or(Some(old.size)),
+            ..Start::default()
+        };
+        let new = self.start(start, open_directory(old.started_in.to_path()).await?).await?;
+        if old.pinned {
+            self.update(&new, None, Some(true)).await?;
+        }
+        self.close(id).await.map(|()| new)
+    }
+
+    async fn launch(&self, mut start: Start, directory: OwnedFd) -> Result<SessionId, Refusal> {
+        start.check().map_err(failure)?;
+        let id = SessionId(hex::encode(random::<6>()));
+        let base = match start.environment.take() {
+            Some(given) => given,
+            None => environment::of_login_shell().await,
+        };
+        start.environment = Some(environment::for_session(base, &id, &self.home));
+        let start = start.encode().map_err(failure)?;
+        let history_lines = Settings::load(&self.home).map_err(failure)?.history_lines;
+        let history_lines = history_lines.unwrap_or(limits::HISTORY_LINES);
+        let launch = Launch { id: id.clone(), history_lines, open_files: self.open_files };
+
+        let (mut reader, mut writer) =
+            protocol::split(self.run_holder(directory).map_err(failure)?);
+        writer.send(&launch, &start[4..]).await.map_err(failure)?;
+        reader.receive::<Launched>().await.map_err(failure)?.0?;
+        self.adopt(&id).await;
+        Ok(id)
+    }
+
+    fn run_holder(&self, directory: OwnedFd) -> io::Result<UnixStream> {
+        let (ours, theirs) = net::UnixStream::pair()?;
+        let mut command = Command::new(platform::own_executable()?);
+        command.arg0("transom").arg("holder").env("TRANSOM_HOME", self.home.root());
+        command.stdin(OwnedFd::from(theirs)).stdout(directory);
+        command.stderr(crate::home::open_private(&self.home.log())?);
+        platform::in_new_session(&mut command, false);
+        let mut holder = tokio::process::Command::from(command).spawn()?;
+        tokio::spawn(async move { holder.wait().await });
+        ours.set_nonblocking(true)?;
+        UnixStream::from_std(ours)
+    }
+}
+
+/// A relative path starts at home too.
+fn expand_home(path: &str) -> PathBuf {
+    let path = Path::new(path);
+    user_home().join(path.strip_prefix("~").unwrap_or(path))
+}
+
+async fn open_directory(path: PathBuf) -> Result<OwnedFd, Refusal> {
+    let opening = tokio::task::spawn_blocking(move || {
+        open(&path, OFlag::O_DIRECTORY | OFlag::O_CLOEXEC, Mode::empty()).map_err(|error| {
+            let shown = text::printable(&path.to_string_lossy());
+            Refusal::new(
+                ErrorCode::SpawnFailed,
+                format!("Could not enter {shown}: {}", error.desc()),
+            )
+        })
+    });
+    opening.await.map_err(failure)?
+}
+
+fn failure(cause: impl std::fmt::Display) -> Refusal {
+    Refusal::new(ErrorCode::SpawnFailed, format!("Could not start the session: {cause}"))
+}

@@ -1,0 +1,61 @@
+//! What the daemon stores about itself: its settings and its keys.
+
+use serde::{Deserialize, Serialize};
+use transom_pairing::{
+    Secret, StaticKey,
+    store::{self, StoreError, Stored},
+};
+use transom_spec::relay::JoinLink;
+
+use crate::home::Home;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Settings {
+    pub relay: Option<JoinLink>,
+    /// The embedded relay's port, if the user chose one.
+    pub port: Option<u16>,
+    /// The port that it last had otherwise. A browser's pairing belongs to one port.
+    pub last_port: Option<u16>,
+    /// Lines of history in each new session.
+    pub history_lines: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Identity {
+    /// Proves the machine's id to a relay.
+    pub signing_seed: Secret,
+    /// Proves the machine to its devices.
+    pub noise_key: StaticKey,
+}
+
+impl Stored for Settings {
+    const VERSION: u32 = 1;
+}
+
+impl Stored for Identity {
+    const VERSION: u32 = 1;
+}
+
+impl Settings {
+    pub fn load(home: &Home) -> Result<Self, StoreError> {
+        store::load(&home.settings()).map(Option::unwrap_or_default)
+    }
+
+    pub fn update(home: &Home, change: impl FnOnce(&mut Self)) -> Result<(), StoreError> {
+        let mut settings = Self::load(home)?;
+        change(&mut settings);
+        store::save(&home.settings(), &settings)
+    }
+}
+
+impl Identity {
+    pub fn load_or_create(home: &Home) -> Result<Self, StoreError> {
+        if let Some(identity) = store::load(&home.identity())? {
+            return Ok(identity);
+        }
+        let identity = Self { signing_seed: Secret::generate(), noise_key: StaticKey::generate() };
+        store::save(&home.identity(), &identity).map(|()| identity)
+    }
+}
