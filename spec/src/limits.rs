@@ -58,6 +58,8 @@ pub const TEXT_READ: u64 = 8 * MIB as u64;
 pub const IMAGE_READ: u64 = 4 * MIB as u64;
 /// Threads in file system calls. A dead mount keeps one for each distinct request made of it.
 pub const FILE_THREADS: usize = 1536;
+/// File requests other than reads that one channel may have unanswered.
+pub const LOOKUPS_PER_CHANNEL: usize = 2048;
 /// The wait for any file request's first answer, so that a dead mount frees a read's place.
 pub const FILE_ANSWER: Duration = Duration::from_secs(60);
 /// A search by `locate` or `find`, while a person waits.

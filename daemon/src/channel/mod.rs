@@ -3,6 +3,7 @@
 mod attachment;
 pub mod outbox;
 mod pushes;
+mod reads;
 mod requests;
 mod scheduler;
 mod skipping;
@@ -22,7 +23,7 @@ use transom_spec::{
     },
 };
 
-use self::{attachment::Attachment, outbox::Outbox};
+use self::{attachment::Attachment, outbox::Outbox, reads::Reads};
 use crate::{home::user_home, server::Daemon};
 
 /// For the error that explains a closing to leave.
@@ -42,6 +43,7 @@ struct Channel {
     peer: Peer,
     outbox: Outbox,
     attachments: HashMap<Ref, Attachment>,
+    reads: Reads,
     /// Requests that are still being worked on.
     tasks: JoinSet<()>,
     /// Ends when a session's latest `submit` does, so that the next can wait its turn.
@@ -59,6 +61,7 @@ pub async fn serve(daemon: Arc<Daemon>, peer: Peer, conduit: Conduit, first: Mes
     outbox.answer(hello.req_id, DaemonMessage::Welcome(welcome(&daemon, &peer)));
     let pushes = pushes::push(daemon.clone(), outbox.clone(), hello.message.has(caps::PUSHES));
     let channel = Channel {
+        reads: Reads::new(outbox.clone(), daemon.sessions.clone()),
         daemon,
         peer,
         outbox: outbox.clone(),

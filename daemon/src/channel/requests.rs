@@ -76,6 +76,18 @@ impl Channel {
             }
             ClientMessage::Submit(submit) => return self.submit(req_id, submit),
 
+            ClientMessage::Stat(stat) => return self.reads.stat(req_id, stat),
+            ClientMessage::Read(read) => return self.reads.read(req_id, read),
+            ClientMessage::Locate(locate) => return self.reads.locate(req_id, locate),
+            ClientMessage::Browse(browse) => return self.reads.browse(req_id, browse),
+            ClientMessage::Find(find) => return self.reads.find(req_id, find),
+            ClientMessage::Changes(changes) => return self.reads.changes(req_id, changes),
+            ClientMessage::Diff(diff) => return self.reads.diff(req_id, diff),
+            ClientMessage::Cancel { r#ref } => {
+                self.reads.cancel(r#ref);
+                return Ok(());
+            }
+
             ClientMessage::Pair => {
                 let (maker, outbox) = (self.peer.device().cloned(), self.outbox.clone());
                 return self.later(req_id, async move {
@@ -105,12 +117,6 @@ impl Channel {
             ClientMessage::Shutdown => {
                 daemon.stop.cancel();
                 DaemonMessage::Ok
-            }
-            _ => {
-                return Err(Refusal::new(
-                    ErrorCode::Unsupported,
-                    "This daemon doesn't serve files.",
-                ));
             }
         };
         self.outbox.settle(req_id, Ok(answer));

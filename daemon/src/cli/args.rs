@@ -112,6 +112,11 @@ pub enum Command {
         rows: u16,
     },
 
+    /// Write a whole file to stdout
+    Cat {
+        /// With -m, a relative path starts at the home directory there
+        path: String,
+    },
     /// Speak the protocol as JSON lines on stdin and stdout
     Wire,
     /// Start a session from descriptors 3 (the start socket) and 4 (a directory), for launchers

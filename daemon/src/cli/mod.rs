@@ -13,6 +13,7 @@ macro_rules! answer {
 mod announce;
 mod args;
 mod attach;
+mod cat;
 mod destination;
 mod devices;
 mod lifecycle;
@@ -98,6 +99,7 @@ async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
         }
         Command::Peek { session, rows } => sessions::peek(&there()?, &session.which, rows).await?,
 
+        Command::Cat { path } => cat::run(&there()?, path).await?,
         Command::Wire => wire::run(&there()?).await?,
         Command::StartFd { .. } => unreachable!("it needs no runtime"),
         Command::Completions { shell } => {

@@ -9,7 +9,7 @@ use std::{
     sync::{Arc, LazyLock, Mutex, PoisonError, Weak},
 };
 
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use transom_spec::{
     limits,
     wire::{ErrorCode, Refusal},
@@ -34,7 +34,7 @@ pub async fn run_and_stay<T: Send + 'static, Rest: FnOnce()>(
     subject: impl Hash,
     job: impl FnOnce() -> Result<(T, Rest), Refusal> + Send + 'static,
 ) -> Result<T, Refusal> {
-    let turn = turns_for(subject).acquire_owned().await.map_err(|_| overloaded())?;
+    let turn = take_turn(subject).await?;
     let thread = THREADS.try_acquire().map_err(|_| overloaded())?;
     let (answer, answered) = oneshot::channel();
     let work = move || {
@@ -52,6 +52,11 @@ pub async fn run_and_stay<T: Send + 'static, Rest: FnOnce()>(
     };
     std::thread::Builder::new().name("files".into()).spawn(work).map_err(|_| overloaded())?;
     answered.await.map_err(|_| Refusal::new(ErrorCode::Failed, "The file request crashed."))?
+}
+
+/// Waits until few enough jobs are at work on `subject`.
+pub async fn take_turn(subject: impl Hash) -> Result<OwnedSemaphorePermit, Refusal> {
+    turns_for(subject).acquire_owned().await.map_err(|_| overloaded())
 }
 
 fn turns_for(subject: impl Hash) -> Arc<Semaphore> {

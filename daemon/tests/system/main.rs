@@ -4,4 +4,5 @@
 #[allow(dead_code, unused_imports)]
 mod harness;
 
+mod files;
 mod smoke;

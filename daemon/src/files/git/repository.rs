@@ -14,7 +14,7 @@ use tokio::{
 };
 use transom_spec::wire::{ErrorCode, Refusal};
 
-use crate::files::refusals;
+use crate::files::{blocking, refusals};
 
 const ENVIRONMENT: [(&str, &str); 5] = [
     // No refreshed index is written back.
@@ -84,6 +84,7 @@ impl Repository {
             ErrorKind::NotFound => failed("Git isn't installed on this machine."),
             _ => failed(format!("Git couldn't be run: {}.", refusals::cause(&error))),
         };
+        let _turn = blocking::take_turn(("git", &self.root)).await?;
         let mut child = self.command().args(arguments).spawn().map_err(broken)?;
         let stdout = child.stdout.take().expect("stdout is piped");
         let stderr = child.stderr.take().expect("stderr is piped");

@@ -80,12 +80,12 @@ impl Status {
 
 #[cfg(test)]
 mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), ..Default::default() })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn any_name_survives_and_a_cut_record_is_dropped(

@@ -1,6 +1,8 @@
 //! Starts real relays, daemons and clients, waits for what they do, and cleans up after them.
 
 mod computer;
+#[cfg(target_os = "linux")]
+mod faults;
 mod raw;
 mod relay;
 mod terminal;

@@ -1,0 +1,134 @@
+//! `transom cat`: a whole file to stdout, across lost connections.
+
+use std::{
+    fs::File,
+    io::{self, IsTerminal, Write},
+    os::fd::AsFd,
+    path,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use transom_client::{Connection, Error, Event};
+use transom_spec::wire::{ClientMessage, DaemonMessage, files::Read};
+
+use super::{destination::Destination, output};
+
+/// How long a lost connection is redialled while no byte arrives.
+const PATIENCE: Duration = Duration::from_secs(30);
+const BETWEEN_DIALS: Duration = Duration::from_millis(250);
+const BETWEEN_REDRAWS: Duration = Duration::from_millis(200);
+
+struct Download {
+    path: String,
+    /// Unlike `Stdout`, this doesn't look for line ends.
+    out: File,
+    etag: Option<String>,
+    written: u64,
+    progress: Progress,
+}
+
+pub async fn run(destination: &Destination, path: String) -> Result<()> {
+    let path = match destination {
+        Destination::Local(_) => from_here(path)?,
+        Destination::Remote(_) => path,
+    };
+    let out = io::stdout().as_fd().try_clone_to_owned()?.into();
+    let mut download = Download { path, out, etag: None, written: 0, progress: Progress::new() };
+    let mut outcome = download.resume(destination.connect(&[]).await?).await;
+    let mut stuck = (download.written, Instant::now());
+    while let Err(error) = &outcome
+        && download.etag.is_some()
+        && error.downcast_ref().is_some_and(Error::is_transient)
+    {
+        if stuck.0 < download.written {
+            stuck = (download.written, Instant::now());
+        } else if stuck.1.elapsed() > PATIENCE {
+            break;
+        }
+        tokio::time::sleep(BETWEEN_DIALS).await;
+        outcome = async { download.resume(destination.dial(&[]).await?).await }.await;
+    }
+    match outcome {
+        Err(error) if download.written > 0 && !error.is::<output::Unread>() => {
+            Err(error.context(format!("the file is cut off after {} bytes", download.written)))
+        }
+        outcome => outcome,
+    }
+}
+
+/// What the daemon must be asked for, to get the file that `path` means in this directory.
+pub fn from_here(path: String) -> Result<String> {
+    if path.is_empty() || path == "~" || path.starts_with("~/") {
+        return Ok(path);
+    }
+    let absolute = path::absolute(path).context("could not tell the current directory")?;
+    absolute
+        .into_os_string()
+        .into_string()
+        .map_err(|_| anyhow!("this directory's name isn't UTF-8"))
+}
+
+impl Download {
+    async fn resume(&mut self, mut connection: Connection) -> Result<()> {
+        let request = Read {
+            path: self.path.clone(),
+            raw: true,
+            offset: Some(self.written as i64),
+            if_range: self.etag.clone(),
+            ..Read::default()
+        };
+        let file =
+            answer!(connection, ClientMessage::Read(request), DaemonMessage::File(file) => file);
+        ensure!(file.offset == self.written, "it changed while the connection was down");
+        self.etag = Some(file.etag);
+        loop {
+            match connection.next().await? {
+                Event::Frame(frame) => {
+                    output::write(&mut self.out, &frame.payload)?;
+                    self.written += frame.payload.len() as u64;
+                    self.progress.show(self.written, file.size);
+                }
+                Event::Control { message, .. } => match message.map(|envelope| envelope.message) {
+                    Some(DaemonMessage::Eof(eof)) => return eof.error.map_or(Ok(()), |e| bail!(e)),
+                    Some(DaemonMessage::Error(refusal)) => bail!(refusal),
+                    _ => {}
+                },
+            }
+        }
+    }
+}
+
+/// A line on stderr, which is gone again when the download ends.
+struct Progress {
+    is_wanted: bool,
+    began: Instant,
+    drawn: Option<Instant>,
+}
+
+impl Progress {
+    fn new() -> Self {
+        let is_wanted = io::stderr().is_terminal() && !io::stdout().is_terminal();
+        Self { is_wanted, began: Instant::now(), drawn: None }
+    }
+
+    fn show(&mut self, written: u64, size: u64) {
+        if !self.is_wanted || self.drawn.is_some_and(|at| at.elapsed() < BETWEEN_REDRAWS) {
+            return;
+        }
+        self.drawn = Some(Instant::now());
+        let size = size.max(written).max(1);
+        let [done, total] = [written, size].map(|bytes| bytes as f64 / 1e6);
+        let (percent, rate) = (100.0 * done / total, done / self.began.elapsed().as_secs_f64());
+        let line = format!("\r{percent:3.0}%  {done:.1} of {total:.1} MB  {rate:.1} MB/s\x1b[K");
+        let _ = io::stderr().write_all(line.as_bytes());
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.drawn.is_some() {
+            let _ = io::stderr().write_all(b"\r\x1b[K");
+        }
+    }
+}
