@@ -46,9 +46,10 @@ export function Header(props: Parent<{ title: string; place?: string }>): JSX.El
 
 /** A directory. If it doesn't fit, its end is what shows. */
 export function Place({ path }: { path: string }): JSX.Element {
+  const shown = useContext(PageContext)?.reader.shorten(path) ?? path;
   return (
     <span class="reader-place clip">
-      <bdi dir="ltr">{visible(path)}</bdi>
+      <bdi dir="ltr">{visible(shown)}</bdi>
     </span>
   );
 }

@@ -1,9 +1,11 @@
 /** The reader of one session. Only path finding loads with it; the viewers come when needed. */
 
 import type { Terminal } from "@xterm/xterm";
+import type { Machine } from "../connection/machine";
 import { dismissToast } from "../design/toast";
+import { shortPath } from "../home/describe";
 import type { Hit } from "../paths/decide";
-import type { Files, Source } from "./files/ask";
+import type { Source } from "./files/ask";
 import { type Page, PageStack } from "./pages";
 import { preloadPane } from "./ReaderPane";
 import { MAX_NAMED, type Named, filesOf } from "./taps/recent";
@@ -11,8 +13,9 @@ import { Taps } from "./taps/taps";
 
 export { ReaderPane } from "./ReaderPane";
 
-export function createReader(files: Files, sessionId: string): Reader {
-  return new Reader({ files, id: sessionId });
+export function createReader(machine: Machine, sessionId: string): Reader {
+  const source = { files: machine.files, id: sessionId };
+  return new Reader(source, (path) => shortPath(path, machine.welcome.value?.home));
 }
 
 export class Reader {
@@ -22,12 +25,17 @@ export class Reader {
   readonly seen: Named = new Map();
   taps?: Taps;
 
-  constructor(readonly source: Source) {}
+  constructor(
+    readonly source: Source,
+    /** Writes the home directory as `~`. */
+    readonly shorten: (path: string) => string,
+  ) {}
 
   attach(terminal: Terminal): Pick<Taps, "tap" | "dispose"> {
     this.taps?.dispose();
     this.taps = new Taps(terminal, this.source, {
       open: (page) => this.open(page),
+      shorten: this.shorten,
       saw: (hits) => this.#remember(hits),
     });
     return this.taps;

@@ -35,7 +35,7 @@ export class PageStack {
   push(page: Page): void {
     const pages = [...this.open.peek(), page];
     const entry: Entry = { reader: { stack: this.#name, depth: pages.length } };
-    history.pushState({ ...(history.state as object | null), ...entry }, "");
+    history.pushState(entry, "");
     this.#state.value = { pages, depth: pages.length };
   }
 

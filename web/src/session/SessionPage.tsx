@@ -33,7 +33,7 @@ interface Props {
 export function SessionPage({ machine, id }: Props): JSX.Element {
   const element = useRef<HTMLDivElement>(null);
   const sizer = useRef<HTMLDivElement>(null);
-  const reader = useMemo(() => createReader(machine.files, id), []);
+  const reader = useMemo(() => createReader(machine, id), []);
   const [stage, setStage] = useState<Stage>();
   const [menu, setMenu] = useState(false);
   const [finding, setFinding] = useState(false);

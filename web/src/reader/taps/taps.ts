@@ -19,6 +19,7 @@ export interface TapObserver {
   open(page: Page): void;
   /** These paths are in view, and exist. */
   saw(hits: Hit[]): void;
+  shorten: (path: string) => string;
 }
 
 /** An answer that comes later than this is no longer what the user is waiting for. */
@@ -135,7 +136,10 @@ export class Taps {
     this.#scanner.touch();
     if (tap !== this.#taps || Date.now() - began > PATIENCE_MS) return;
     if (hit) this.#openHit(hit);
-    else if (name && looked) toast(describeMiss(name, looked, searched));
+    else if (name && looked) {
+      const tried = looked.tried.map(this.observer.shorten);
+      toast(describeMiss(name, { ...looked, tried }, searched));
+    }
   }
 
   #openHit({ matches, candidate: { name, position } }: Hit): void {

@@ -28,8 +28,8 @@ export class TextWindow {
   readonly wasReset = signal(false);
   /** Why the text stops short. */
   readonly failure = signal<string | undefined>(undefined);
-  /** Where to look in the text that was last loaded anew. */
-  arrival: "start" | "end" | "as before" = "start";
+  /** Where to look in the text that was last loaded anew. Unset while there is no text. */
+  arrival?: "start" | "end" | "as before";
 
   #charset = "utf-8";
   #size = 0;
@@ -47,6 +47,7 @@ export class TextWindow {
   /** Rejects if the read is refused. What turns out to be no text goes to `other`. */
   async open(preferEnd: boolean, other: Sink): Promise<void> {
     const tail = { offset: -PAGE_BYTES };
+    this.arrival = undefined;
     const abort = this.#begin();
     try {
       if (preferEnd && this.reads.remembers(this.#request(tail))) {

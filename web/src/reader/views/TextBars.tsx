@@ -24,8 +24,11 @@ export function SearchBar({ editor, text, onClose }: Props & { text: TextWindow 
     setMatches(found);
     editor.showMatches(found, scroll);
   };
+  // Typing searches from where it began, however the view jumps meanwhile.
+  const origin = useRef(0);
   const search = (sought: string, scroll: boolean): void => {
-    const from = topLine(editor.view).from;
+    if (!query || !scroll) origin.current = topLine(editor.view).from;
+    const from = (!scroll && editor.currentMatch) || origin.current;
     show(sought ? findMatches(text.buffer.toString(), sought, from) : undefined, scroll);
   };
   const step = (by: number): void => {

@@ -40,6 +40,9 @@ export function renderMarkdown(source: string): DocumentFragment {
   fragment.querySelectorAll("a").forEach(disarmLink);
   fragment.querySelectorAll("input").forEach(disarmCheckbox);
   for (const wide of fragment.querySelectorAll<HTMLElement>("pre, table")) wide.tabIndex = 0;
+  for (const cell of fragment.querySelectorAll("td")) {
+    if (cell.textContent.length > 30) cell.className = "wordy";
+  }
   nameHeadings(fragment);
   return fragment;
 }

@@ -21,7 +21,8 @@ export interface Matches {
 const SMALL_FILE = 256 << 10;
 /** Longer lines are minified, and costly to parse for nothing. */
 const LONGEST_AVERAGE_LINE = 5000;
-const AT_BOTTOM_PX = 48;
+const AT_BOTTOM_PX = 24;
+const SETTLE_MS = 1000;
 
 export class TextEditor {
   readonly view: EditorView;
@@ -31,6 +32,7 @@ export class TextEditor {
   #matches?: Matches;
   /** The view keeps to the end as text arrives. */
   #pinned = false;
+  #editedAt = 0;
   #highlighted = false;
 
   constructor(
@@ -50,15 +52,7 @@ export class TextEditor {
     this.#pinned = text.arrival === "end";
     if (this.#pinned) this.view.dispatch({ effects: toEnd(this.view.state.doc) });
 
-    const { scrollDOM } = this.view;
-    let lastTop = 0;
-    const scrolled = (): void => {
-      if (this.#below() < AT_BOTTOM_PX) this.#pinned ||= text.following.peek();
-      else if (scrollDOM.scrollTop < lastTop) this.#pinned = false;
-      lastTop = scrollDOM.scrollTop;
-      this.#page();
-    };
-    scrollDOM.addEventListener("scroll", scrolled, { signal: abort });
+    this.#watchScrolling();
     const stops = [
       buffer.listen((edit) => this.#apply(edit)),
       effect(() => {
@@ -67,6 +61,10 @@ export class TextEditor {
       }),
     ];
     abort.addEventListener("abort", () => stops.forEach((stop) => stop()));
+  }
+
+  get currentMatch(): number | undefined {
+    return this.#matches?.starts[this.#matches.current];
   }
 
   goTo(position: Position): void {
@@ -89,30 +87,51 @@ export class TextEditor {
     this.view.dispatch({ effects: at === undefined ? [] : reveal(at) });
   }
 
+  #watchScrolling(): void {
+    const { scrollDOM } = this.view;
+    const options = { signal: this.abort, passive: true };
+    let [lastTop, handledAt] = [0, 0];
+    for (const type of ["wheel", "touchmove", "keydown", "pointerdown"]) {
+      scrollDOM.addEventListener(type, () => (handledAt = Date.now()), options);
+    }
+    const scrolled = (): void => {
+      // Dropping old text moves the view up too, and that must not let go of the end.
+      const byUser = Date.now() - handledAt < SETTLE_MS || Date.now() - this.#editedAt > SETTLE_MS;
+      if (this.#below() < AT_BOTTOM_PX) this.#pinned ||= this.text.following.peek();
+      else if (byUser && scrollDOM.scrollTop < lastTop) this.#pinned = false;
+      lastTop = scrollDOM.scrollTop;
+      this.#page();
+    };
+    scrollDOM.addEventListener("scroll", scrolled, options);
+  }
+
   #apply(edit: Edit): void {
     const { view, text } = this;
     const { doc } = view.state;
-    const effects = [];
+    let scroll: StateEffect<unknown> | undefined;
     if (text.buffer.length === 0) {
       this.#pinned = text.arrival === "end";
       if (text.arrival === "as before" && doc.length > 0) {
         this.#goal ??= { line: doc.lineAt(topLine(view).from).number, quiet: true };
       }
-      effects.push(EditorView.scrollIntoView(0));
+      if (doc.length > 0) scroll = EditorView.scrollIntoView(0);
     } else if (edit.to === 0 && doc.length > 0) {
       // CodeMirror holds the view still by itself, except at the very top.
       const { from, hidden } = topLine(view);
       const options = { y: "start", yMargin: -hidden } as const;
-      effects.push(EditorView.scrollIntoView(from + edit.insert.length, options));
-    } else if (this.#pinned) {
-      effects.push(toEnd(view.state.changes(edit).apply(doc)));
+      scroll = EditorView.scrollIntoView(from + edit.insert.length, options);
     }
     if (edit.from < doc.length) this.#matches = undefined;
-    view.dispatch({ changes: edit, effects });
+    this.#editedAt = Date.now();
+    view.dispatch({ changes: edit });
+    // In the same transaction, the target would be clipped to the text as it was before.
+    if (this.#pinned) scroll = toEnd(view.state.doc);
+    if (scroll) view.dispatch({ effects: scroll });
   }
 
   #progressed(busy: boolean): void {
     const { buffer, extent, following } = this.text;
+    if (!this.text.arrival) return;
     this.#seek(busy);
     const ready = !busy || extent.peek().size <= SMALL_FILE;
     const minified = buffer.length / (buffer.lineEnds + 1) > LONGEST_AVERAGE_LINE;
@@ -132,7 +151,7 @@ export class TextEditor {
   #seek(busy: boolean): void {
     const goal = this.#goal;
     const { text, view } = this;
-    if (!goal) return;
+    if (!goal || !text.arrival) return;
     if (!text.holds(goal.line)) {
       if (text.failure.peek()) this.#goal = undefined;
       else if (!busy) void text.reach(goal.line);
@@ -158,6 +177,7 @@ export class TextEditor {
   #page(): void {
     const { text } = this;
     if (text.busy.peek() || text.following.peek() || text.failure.peek() || this.#goal) return;
+    if (!text.arrival) return;
     const { start, atEnd } = text.extent.peek();
     const { scrollTop, clientHeight } = this.view.scrollDOM;
     if (start > 0 && scrollTop < 2 * clientHeight) void text.pageBack();
