@@ -10,5 +10,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
+    // The PDF viewer is large, and is fetched only for a PDF.
+    chunkSizeWarningLimit: 1500,
   },
 });

@@ -83,6 +83,10 @@ export class Machine {
     if (message.type === "welcome") this.welcome.value = message;
     else if (message.type === "sessions") this.sessions.value = message.sessions;
     else if (message.type === "devices") this.devices.value = message.devices;
-    else if (message.type === "paired") this.newcomer.value = message;
+    else if (message.type === "paired") {
+      // The maker of a link hears twice, and the copy with `yours` says more.
+      const repeat = this.newcomer.peek()?.device.id === message.device.id;
+      if (!repeat || message.yours) this.newcomer.value = message;
+    }
   }
 }

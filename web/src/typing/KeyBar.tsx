@@ -30,7 +30,7 @@ export function KeyBar({ keyboard }: { keyboard: Keyboard }): JSX.Element {
   };
   return (
     <div class="key-bar" role="toolbar" aria-label="Keys" onMouseDown={keepFocus}>
-      <Key label="Escape" press={sends("\x1b")}>
+      <Key label="Esc" press={sends("\x1b")}>
         esc
       </Key>
       <Key label="Tab" press={sends("\t")}>
@@ -39,13 +39,13 @@ export function KeyBar({ keyboard }: { keyboard: Keyboard }): JSX.Element {
       <Key label="Shift+Tab" press={sends("\x1b[Z")}>
         ⇧tab
       </Key>
-      <StickyKey label="Control" modifier="ctrl" keyboard={keyboard} />
+      <StickyKey label="Ctrl" modifier="ctrl" keyboard={keyboard} />
       {ARROWS.map(([label, icon, key]) => (
         <Key key={key} label={label} repeats press={() => keyboard.pressCursor(key)}>
           <Icon name={icon} size={18} />
         </Key>
       ))}
-      <Key label="Control+C" press={sends("\x03")}>
+      <Key label="Ctrl+C" press={sends("\x03")}>
         ^C
       </Key>
       <StickyKey label="Alt" modifier="alt" keyboard={keyboard} />

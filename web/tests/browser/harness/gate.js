@@ -3,13 +3,13 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 
-export async function startGate(target) {
+export async function startGate(host, target) {
   const links = new Set();
   let shut = false;
 
   const server = createServer({ noDelay: true }, (phone) => {
     if (shut) return phone.destroy();
-    const relay = connect({ port: target, host: "127.0.0.1", noDelay: true });
+    const relay = connect({ port: target, host, noDelay: true });
     const link = { up: true, down: true, end: () => [phone, relay].forEach((s) => s.destroy()) };
     links.add(link);
     phone.on("data", (bytes) => link.up && relay.write(bytes));
@@ -17,7 +17,7 @@ export async function startGate(target) {
     phone.on("error", link.end).on("close", () => links.delete(link) && link.up && relay.end());
     relay.on("error", link.end).on("close", () => link.down && phone.end());
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(0, host), "listening");
 
   const gate = {
     port: server.address().port,

@@ -46,3 +46,15 @@ export function useWorld({ gated = false, chromiumArgs = [] } = {}) {
   });
   return world;
 }
+
+/** Shows a session that sets `modes` and records its input. Returns what waits for more of that. */
+export async function recordKeys(machine, device, modes = "") {
+  const file = `keys-${crypto.randomUUID()}`;
+  const id = await machine.run(`stty raw -echo; printf '${modes}ready'; exec cat > ${file}`);
+  await device.open(machine, id, "ready");
+  let seen = 0;
+  return async (expected) => {
+    await expect.poll(() => machine.read(file).slice(seen)).toEqual(expected);
+    seen = machine.read(file).length;
+  };
+}

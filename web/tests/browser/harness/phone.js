@@ -21,7 +21,9 @@ export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 
 export const ROWS = ".xterm:not(.waiting) .xterm-rows > div";
 
-export function launchChromium(relay, args = []) {
+export const launchChromium = (relay, args) => chromium.launch(chromiumOptions(relay, args));
+
+export function chromiumOptions(relay, args = []) {
   const executablePath =
     process.env.TRANSOM_CHROMIUM ??
     ["chromium", "chromium-browser", "google-chrome"]
@@ -29,7 +31,7 @@ export function launchChromium(relay, args = []) {
       .find(existsSync);
   if (!executablePath) throw new Error("No Chromium on PATH. Name one in TRANSOM_CHROMIUM.");
   const trust = `--ignore-certificate-errors-spki-list=${relay.keyHash}`;
-  return chromium.launch({ executablePath, args: [trust, ...args] });
+  return { executablePath, args: [trust, ...args] };
 }
 
 /** A browser profile with one tab. `options` are Playwright's, such as `PHONE` or `DESKTOP`. */
@@ -45,6 +47,8 @@ export async function openDevice(browser, relay, options = PHONE) {
   // Serves a fresh `npm run build` in place of the embedded app, to save rebuilding the relay.
   const dist = process.env.TRANSOM_WEB_DIST;
   if (dist) {
+    // A page that came from no address counts as public, and may not reach loopback unasked.
+    await context.grantPermissions(["local-network-access"]);
     await context.route(/^https:\/\/[^/]+\/(pair|assets\/.*|icons\/.*)?$/, (route) => {
       const { pathname } = new URL(route.request().url());
       return route.fulfill({ path: join(dist, pathname.includes(".") ? pathname : "index.html") });

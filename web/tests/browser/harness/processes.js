@@ -49,7 +49,7 @@ export async function startRelay({ gated = false, host = "127.0.0.1" } = {}) {
   const spki = publicKey.export({ type: "spki", format: "der" });
 
   const port = await freePort();
-  const gate = gated ? await startGate(port) : undefined;
+  const gate = gated ? await startGate(host, port) : undefined;
   const url = `https://${host}:${gate?.port ?? port}`;
   const env = { ...process.env, TRANSOM_RELAY_SECRET: randomBytes(16).toString("hex") };
   const invite = await run(RELAY, ["invite", "--url", url, "--quic-port", `${port}`], { env });
@@ -58,6 +58,7 @@ export async function startRelay({ gated = false, host = "127.0.0.1" } = {}) {
   const relay = {
     url,
     cert,
+    key,
     gate,
     keyHash: createHash("sha256").update(spki).digest("base64"),
     joinLink: invite.stdout.trim(),

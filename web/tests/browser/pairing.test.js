@@ -1,0 +1,135 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { PNG } from "pngjs";
+import { encode } from "uqr";
+import { afterAll, expect, test } from "vitest";
+import { DESKTOP, PHONE, scratch, useWorld } from "./harness/index.js";
+import { decode } from "./harness/qr.js";
+
+/** Playwright's own fetches, in a route, don't share Chromium's trust in the test certificate. */
+const ROUTED = { ...PHONE, ignoreHTTPSErrors: true };
+const directory = scratch();
+const film = join(directory, "camera.y4m");
+const world = useWorld({
+  chromiumArgs: [
+    "--use-fake-device-for-media-stream",
+    `--use-file-for-fake-video-capture=${film}`,
+    "--host-resolver-rules=MAP plain.test 127.0.0.1",
+  ],
+});
+afterAll(() => rmSync(directory, { recursive: true }));
+
+/** One grey frame of video with a QR code in it. */
+function filmOf(text) {
+  const [width, height, scale] = [640, 480, 6];
+  const { data } = encode(text, { border: 4 });
+  const frame = Buffer.alloc(width * height * 1.5, 128);
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
+      const dark = data[Math.floor((y - 60) / scale)]?.[Math.floor((x - 140) / scale)];
+      frame[y * width + x] = dark === false ? 210 : 40;
+    }
+  }
+  return Buffer.concat([
+    Buffer.from(`YUV4MPEG2 W${width} H${height} F10:1 Ip C420jpeg\nFRAME\n`),
+    frame,
+  ]);
+}
+
+test("the app's own scanner pairs", async () => {
+  writeFileSync(film, filmOf(await world.machine.pairingLink()));
+  const phone = await world.device({ ...PHONE, permissions: ["camera"] });
+  await phone.page.goto("/");
+  await phone.press("Scan the code");
+  await phone.press("Pair");
+  await phone.sees("No sessions yet");
+});
+
+test("a pasted link pairs though it is wrapped, and a bad one says what is wrong", async () => {
+  const link = await world.machine.pairingLink();
+  const phone = await world.device(ROUTED);
+  const paste = async (text) => {
+    await phone.page.getByLabel("Pairing link").fill(text);
+    await phone.press("Continue");
+  };
+  await phone.page.goto("/");
+  await paste(link.slice(0, -9));
+  await phone.sees("cut short");
+  await paste(link.replace(world.relay.url, "https://elsewhere.test"));
+  await phone.sees("another relay");
+  await paste(` ${link.slice(0, 80)}  ${link.slice(80)} `);
+
+  await phone.page.route(
+    "**/api/pair/*",
+    async (route) => {
+      await route.fetch();
+      await route.abort();
+    },
+    { times: 1 },
+  );
+  await phone.press("Pair");
+  await phone.sees("can't be reached");
+  await phone.press("Pair");
+  await phone.sees("No sessions yet");
+
+  const late = await world.device();
+  await late.page.goto(link);
+  await late.press("Pair");
+  await late.sees("expired or has been used");
+});
+
+test("a browser that won't store keys says so, and spends no link", async () => {
+  const link = await world.machine.pairingLink();
+  const locked = await world.device();
+  await locked.page.addInitScript(() => {
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException("not cloned", "DataCloneError");
+    };
+  });
+  await locked.page.goto(link);
+  await locked.press("Pair");
+  await locked.sees("Lockdown Mode");
+  await (await world.device()).pair({ pairingLink: () => link });
+});
+
+test("over plain HTTP the page says what to do", async () => {
+  const phone = await world.device(ROUTED);
+  const { page } = phone;
+  await page.route("http://plain.test/**", async (route) => {
+    const url = route.request().url().replace("http://plain.test", world.relay.url);
+    await route.fulfill({ response: await route.fetch({ url }) });
+  });
+  await page.goto("http://plain.test/");
+  await phone.sees("Transom needs HTTPS");
+  expect(await page.evaluate(() => crypto.subtle)).toBeUndefined();
+});
+
+test("one device pairs another, renames it, revokes it, and forgets the machine", async () => {
+  const machine = await world.anotherMachine();
+  const labels = async () => (await machine.json("devices")).map(({ label }) => label);
+  const desktop = await (await world.device({ ...DESKTOP, colorScheme: "dark" })).pair(machine);
+  const { page } = desktop;
+  await desktop.press("Settings");
+  await desktop.press("Pair another device");
+  const link = decode(PNG.sync.read(await page.getByLabel("Pairing code").screenshot()));
+  const phone = await (await world.device()).pair({ pairingLink: () => link });
+  await desktop.sees("“Android phone” is now paired");
+
+  await page.getByRole("button", { name: /^Android phone.* by Chrome/ }).click();
+  await desktop.press("Rename");
+  await page.getByLabel("Name", { exact: true }).fill("<b>Work</b>");
+  await desktop.press("Save");
+  await page.getByRole("button", { name: "<b>Work</b>" }).click();
+  await desktop.press("Revoke");
+  await desktop.press("Revoke");
+  await phone.sees("Access revoked");
+
+  await desktop.press("Forget this machine");
+  await desktop.press("Forget");
+  await desktop.sees("Scan the code");
+  expect(await labels()).toEqual([]);
+  expect(await page.evaluate(() => Object.keys(localStorage).join())).not.toContain(machine.id);
+
+  await phone.pair(machine);
+  expect(await labels()).toEqual(["Android phone"]);
+});

@@ -1,0 +1,113 @@
+import { expect, test } from "vitest";
+import { DESKTOP, useWorld } from "./harness/index.js";
+
+const world = useWorld();
+const names = ({ page }) => page.locator(".session-row strong").allTextContents();
+
+test("the list is live, and can search, rename, pin and close", async () => {
+  const { machine } = world;
+  const phone = await world.paired();
+  const { page } = phone;
+  machine.write("shop/x", "");
+  await machine.run(
+    "cd shop; until [ -e go ]; do sleep 0.05; done; echo 12 passed; exec sleep 99",
+    "tests",
+  );
+  await machine.run("printf '\\e]2;<i>Plan</i>\\a'; cat");
+  await expect.poll(() => names(phone)).toEqual(["<i>Plan</i>", "tests"]);
+  machine.write("shop/go", "");
+  await page
+    .getByRole("link", { name: /tests.*sleep.*~\/shop/ })
+    .getByText("12 passed")
+    .waitFor();
+
+  await page.getByRole("searchbox").fill("PASSED shop");
+  await expect.poll(() => names(phone)).toEqual(["tests"]);
+  await page.getByRole("searchbox").fill("");
+
+  await phone.press("Actions for tests");
+  await phone.press("Pin to the top");
+  await phone.press("Actions for tests");
+  await phone.press("Rename");
+  await page.getByLabel("Name", { exact: true }).fill("checks");
+  await phone.press("Save");
+  await expect.poll(() => names(phone)).toEqual(["checks", "<i>Plan</i>"]);
+
+  await phone.press("Actions for checks");
+  await phone.press("Close session");
+  await phone.press("Close");
+  await expect.poll(() => names(phone)).toEqual(["<i>Plan</i>"]);
+  expect((await machine.json("ls")).length).toBe(1);
+});
+
+test("a command starts in a browsed directory, shows how it ended, and restarts", async () => {
+  const { machine } = world;
+  machine.write("work/x", "");
+  const phone = await world.paired();
+  const { page } = phone;
+  const start = () => page.getByRole("button", { name: /^Start on/ }).tap();
+  const command = "echo run >> runs; wc -l runs; exit 3";
+  await phone.press("New session");
+  await page.getByLabel("Directory", { exact: true }).fill("~/nowhere");
+  await start();
+  await page.getByRole("alert").getByText("nowhere").waitFor();
+
+  await page.getByLabel("Directory", { exact: true }).fill("~");
+  await phone.press("Browse");
+  await page.getByRole("button", { name: /^work/ }).tap();
+  await phone.press("Use this folder");
+  await page.getByLabel("Command", { exact: true }).fill(command);
+  await start();
+  await phone.sees("Failed with status 3");
+  await phone.shows("1 runs");
+  await phone.press("Restart");
+  await phone.shows("2 runs");
+
+  await page.goBack();
+  await phone.press("New session");
+  await phone.press(command);
+  await start();
+  await phone.shows("3 runs");
+  expect(machine.read("work/runs")).toBe("run\n".repeat(3));
+});
+
+test("a swipe or a shortcut switches sessions, and the size follows who typed last", async () => {
+  const { machine } = world;
+  const first = await machine.run("echo first; cat");
+  const second = await machine.run("echo second; cat");
+  const columns = async () => (await machine.json("ls")).find(({ id }) => id === first).cols;
+  const desktop = await world.paired(DESKTOP);
+  await desktop.open(machine, second, "second");
+  await desktop.page.keyboard.press("Control+Shift+BracketRight");
+  await desktop.shows("first");
+  const wide = await columns();
+
+  const phone = await world.paired();
+  await phone.open(machine, second, "second");
+  await phone.stroke([300, 200, 100].map((x) => ({ x, y: 400 })));
+  await phone.shows("first");
+  await expect.poll(columns).toBeLessThan(60);
+
+  await desktop.page.keyboard.type("x");
+  await phone.sees(`Another viewer set ${wide}×`);
+  await phone.page.getByRole("button", { name: "Fit here" }).tap();
+  await expect.poll(columns).toBeLessThan(60);
+  await phone.setHidden(true);
+  await expect.poll(columns).toBe(wide);
+});
+
+test("an offline machine is shown as such, holds up no other, and comes back", async () => {
+  const other = await world.anotherMachine();
+  await other.run("cat", "asleep");
+  const phone = await (await world.paired()).pair(other);
+  await phone.sees("asleep");
+  await other.transom("down");
+  await phone.page.reload();
+  await phone.sees("Machine offline");
+  await phone.sees("asleep");
+  await phone.newShell();
+
+  await other.up();
+  await phone.press("All sessions");
+  await expect.poll(() => phone.page.getByText("Connected", { exact: true }).count()).toBe(2);
+});
