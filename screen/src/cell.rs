@@ -55,8 +55,7 @@ impl Default for Cell {
 impl GridCell for Cell {
     /// Whether narrowing the terminal may cut this cell off the end of a line.
     fn is_empty(&self) -> bool {
-        let is_padding = self.c == ' ' && self.bg == Color::Default && self.extra == ExtraId::NONE;
-        self.flags.is_empty() && (self.c == '\0' || is_padding)
+        self.flags.is_empty() && self.c == '\0'
     }
 
     fn reset(&mut self, template: &Self) {

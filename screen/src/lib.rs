@@ -67,7 +67,7 @@ impl Screen {
         });
     }
 
-    /// Terminals rewrap text in different ways, so viewers need a snapshot after this.
+    /// Rewraps lines as xterm.js does. Only a snapshot makes a viewer agree in every case.
     pub fn resize(&mut self, size: Size) {
         let size = usable(size);
         if mem::replace(&mut self.size, size) != size {

@@ -109,7 +109,6 @@ impl Terminal {
             }
             let (x, y) = if follows { (buffer.x, buffer.y) } else { (saved.x, saved.y) };
             (saved.x, saved.y) = (x.min(buffer.cols() - 1), y.min(buffer.rows() - 1));
-            saved.viewers_differ = true;
         }
     }
 

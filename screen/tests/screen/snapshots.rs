@@ -50,7 +50,7 @@ fn a_snapshot_rings_nothing_asks_nothing_and_leaves_the_clipboard_alone() {
 #[test]
 fn resizing_rewraps_and_back_again() {
     let mut screen = screen(10, 8);
-    feed(&mut screen, "\r\n\r\n\r\n\r\n\r\nabc漢字defghi\r\n$ ");
+    feed(&mut screen, "abc漢字defghi\r\n$ ");
     screen.resize(Size { cols: 4, rows: 8 });
     assert_eq!(screen.preview(8), ["abc", "漢字", "defg", "hi", "$"]);
     screen.resize(Size { cols: 20, rows: 8 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { outputOf, replay } from "./holder";
-import { anySteps, commonSteps, sizes, toBytes } from "./streams";
+import { anySteps, commonSteps, shellOutput, sizes, toBytes } from "./streams";
 import { Viewer } from "./viewer";
 
 const seed = Number(process.env.SEED ?? 1);
@@ -53,5 +53,14 @@ test("a viewer keeps in step from the snapshot that follows a resize", () => {
     const viewer = new Viewer(steps[at]).write(results[at].snapshot);
     viewer.write(outputOf(results.slice(at + 1)));
     expect(viewer.state()).toEqual(new Viewer(steps[at]).write(results.at(-1).snapshot).state());
+  });
+});
+
+test("a shell's lines are rewrapped as a viewer rewraps them by itself", () => {
+  const steps = fc.tuple(shellOutput, sizes, sizes).map(([text, ...later]) => [[text], ...later]);
+  forAll(fc.tuple(sizes, steps), ({ size, steps }, results) => {
+    const viewer = new Viewer(size).write(results[0].output);
+    for (const { cols, rows } of steps.slice(1)) viewer.term.resize(cols, rows);
+    expect(viewer.state()).toEqual(new Viewer(steps.at(-1)).write(results.at(-1).snapshot).state());
   });
 });

@@ -74,6 +74,10 @@ export const sizes = fc.record({
   cols: fc.integer({ min: 2, max: 18 }),
   rows: fc.integer({ min: 2, max: 6 }),
 });
+/** Lines of text, and then a prompt. */
+export const shellOutput = fc
+  .array(fc.string({ unit: letter("abc 漢"), maxLength: 40, size: "max" }), { maxLength: 9 })
+  .map((lines) => [...lines, "$"].join("\r\n"));
 export const commonSteps = steps(common);
 export const anySteps = steps([...common, ...awkward]);
 export const toBytes = (pieces) => Buffer.concat(pieces.map((piece) => Buffer.from(piece)));

@@ -3,11 +3,13 @@
 //! Alacritty's grid stores, scrolls and rewraps the rows. Every edit here keeps the two halves of a
 //! wide character together.
 
+mod resize;
+
 use std::mem;
 use std::ops::Range;
 
 use alacritty_terminal::grid::{Dimensions, Grid};
-use alacritty_terminal::index::{Column, Line, Point};
+use alacritty_terminal::index::{Column, Line};
 use alacritty_terminal::term::cell::Flags;
 use transom_spec::Size;
 
@@ -144,30 +146,6 @@ impl Buffer {
         self.tabs.iter_mut().enumerate().for_each(|(x, stop)| *stop = is_default_tab(x));
     }
 
-    pub fn resize(&mut self, size: Size, rewrap: bool) {
-        for y in 0..self.rows() {
-            self.set_wrap_flag(y as i32 - 1, self.continues[y]);
-        }
-        let column = Column(self.x.min(self.cols() - 1));
-        self.grid.cursor.point = Point::new(Line(self.y as i32), column);
-        self.grid.cursor.input_needs_wrap = self.x == self.cols();
-
-        let (cols, rows) = (size.cols.into(), size.rows.into());
-        self.grid.resize(rewrap, rows, cols);
-        self.grid.truncate();
-
-        let cursor = &self.grid.cursor;
-        self.x = (cursor.point.column.0 + usize::from(cursor.input_needs_wrap)).min(cols);
-        self.y = (cursor.point.line.0.max(0) as usize).min(rows - 1);
-        self.region = 0..rows;
-        self.tabs =
-            (0..cols).map(|x| self.tabs.get(x).copied().unwrap_or(is_default_tab(x))).collect();
-        self.continues = (0..rows as i32).map(|line| self.has_wrap_flag(line - 1)).collect();
-        for line in self.lines() {
-            mend(&mut self.grid[Line(line)][..], line < 0);
-        }
-    }
-
     /// Newest first.
     pub fn renumber_extras(&mut self, renumber: &mut impl FnMut(ExtraId) -> ExtraId) {
         for line in self.lines().rev() {
@@ -211,19 +189,4 @@ impl Buffer {
 
 pub fn is_default_tab(x: usize) -> bool {
     x.is_multiple_of(TAB_WIDTH)
-}
-
-/// Clears what a resize leaves behind: halves of wide characters, and wrap flags out of place.
-fn mend(cells: &mut [Cell], is_history: bool) {
-    let wraps = is_history && cells.last().is_some_and(|cell| cell.flags.contains(Flags::WRAPLINE));
-    for x in 0..cells.len() {
-        let lacks_second =
-            cells[x].is_wide() && !cells.get(x + 1).is_some_and(Cell::is_second_half);
-        let lacks_first = cells[x].is_second_half() && (x == 0 || !cells[x - 1].is_wide());
-        if lacks_second || lacks_first {
-            cells[x] = Cell::blank(cells[x].bg);
-        }
-        let is_last = x + 1 == cells.len();
-        cells[x].flags.set(Flags::WRAPLINE, wraps && is_last);
-    }
 }
