@@ -12,6 +12,7 @@ mod holder;
 mod home;
 mod platform;
 mod server;
+mod service;
 mod session;
 mod settings;
 pub mod uplink;

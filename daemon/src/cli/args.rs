@@ -45,6 +45,11 @@ pub enum Command {
     Down,
     /// Show whether the daemon runs and reaches its relay
     Status(Json),
+    /// Have systemd or launchd keep the daemon running
+    Service {
+        #[command(subcommand)]
+        action: ServiceAction,
+    },
     /// Use a relay, so that phones can reach this machine from anywhere
     Join {
         /// What `transom-relay invite` printed, or - to read it from stdin
@@ -135,6 +140,14 @@ pub enum Command {
     /// A session's holder, as the daemon starts it
     #[command(hide = true)]
     Holder,
+}
+
+#[derive(Subcommand)]
+pub enum ServiceAction {
+    /// Start the daemon now, at every boot or login, and after a crash
+    Install,
+    /// Stop the service and remove it; sessions keep running
+    Uninstall,
 }
 
 #[derive(Args)]

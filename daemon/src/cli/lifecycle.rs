@@ -97,15 +97,23 @@ pub async fn serve_in_background(home: Result<Home>) -> Result<()> {
 
 pub async fn down(home: &Home) -> Result<()> {
     let _turn = take_turn(home)?;
-    let Some(connection) = Destination::Local(home.clone()).connect_if_up(&[]).await? else {
+    if !stop(home).await? {
         return say("Transom wasn't running.");
+    }
+    say("Transom has stopped. Sessions keep running, and `transom up` brings them back in reach.")
+}
+
+/// False if no daemon was running. The caller has taken its turn.
+pub async fn stop(home: &Home) -> Result<bool> {
+    let Some(connection) = Destination::Local(home.clone()).connect_if_up(&[]).await? else {
+        return Ok(false);
     };
     connection.send(ClientMessage::Shutdown);
     connection.close().await;
     let lock = home.daemon_lock()?;
     let stopped = timeout(STOP_PATIENCE, spawn_blocking(move || lock.lock())).await;
     ensure!(stopped.is_ok(), "the daemon has not stopped; see {}", home.log().display());
-    say("Transom has stopped. Sessions keep running, and `transom up` brings them back in reach.")
+    Ok(true)
 }
 
 pub async fn status(destination: &Destination, as_json: bool) -> Result<ExitCode> {

@@ -21,6 +21,7 @@ mod output;
 mod pair;
 mod relay;
 mod run;
+mod service;
 mod sessions;
 mod start;
 mod wire;
@@ -73,6 +74,7 @@ async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
         Command::Up { foreground, port } => lifecycle::up(here()?, foreground, port).await?,
         Command::Down => lifecycle::down(&here()?).await?,
         Command::Status(Json { json }) => return lifecycle::status(&there()?, json).await,
+        Command::Service { action } => service::run(&here()?, action).await?,
         Command::Join { link } => relay::join(&here()?, &link).await?,
         Command::Leave => relay::leave(&here()?).await?,
 

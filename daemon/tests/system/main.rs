@@ -5,4 +5,5 @@
 mod harness;
 
 mod files;
+mod service;
 mod smoke;

@@ -1,0 +1,53 @@
+//! `service install` and `service uninstall`.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use tokio::time::sleep;
+
+use super::{
+    args::ServiceAction,
+    destination::Destination,
+    lifecycle,
+    output::{say, warn},
+};
+use crate::{home::Home, service};
+
+const START_PATIENCE: Duration = Duration::from_secs(20);
+
+pub async fn run(home: &Home, action: ServiceAction) -> Result<()> {
+    match action {
+        ServiceAction::Install => install(home).await,
+        ServiceAction::Uninstall if service::remove(service::manager())? => {
+            say("The service is removed. Sessions keep running; `transom up` starts the daemon.")
+        }
+        ServiceAction::Uninstall => say("No service was installed."),
+    }
+}
+
+async fn install(home: &Home) -> Result<()> {
+    let manager = service::manager();
+    service::write(manager, home)?;
+    // A daemon that was started by hand makes way, and no command starts another meanwhile.
+    let _turn = lifecycle::take_turn(home)?;
+    let was_running = lifecycle::stop(home).await?;
+    let advice = manager.start().inspect_err(|_| {
+        if was_running {
+            warn("the daemon was stopped; `transom up` starts it again");
+        }
+    })?;
+
+    let (here, deadline) = (Destination::Local(home.clone()), Instant::now() + START_PATIENCE);
+    while here.connect_if_up(&[]).await?.is_none() {
+        ensure!(
+            Instant::now() < deadline,
+            "the service did not start; see {}",
+            home.log().display()
+        );
+        sleep(Duration::from_millis(50)).await;
+    }
+    if let Some(advice) = advice {
+        warn(advice);
+    }
+    say(format_args!("Transom now runs as a service, from {}.", manager.file().display()))
+}
