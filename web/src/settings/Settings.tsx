@@ -12,7 +12,7 @@ import { Confirm } from "../design/Prompts";
 import { Sheet } from "../design/Sheet";
 import { lazy } from "../design/lazy";
 import { toastError } from "../design/toast";
-import { screenReader } from "../storage/preferences";
+import { predictEcho, screenReader } from "../storage/preferences";
 import { Devices } from "./Devices";
 import { TextSize } from "./TextSize";
 import "./settings.css";
@@ -39,6 +39,15 @@ export function Settings({ machines }: { machines: Machine[] }): JSX.Element {
           </div>
           <div class="card">
             <TextSize />
+            <label class="row">
+              <Icon name="edit" />
+              <span class="grow">Show typing early on a slow link</span>
+              <input
+                type="checkbox"
+                checked={predictEcho.value}
+                onChange={(event) => (predictEcho.value = event.currentTarget.checked)}
+              />
+            </label>
             <label class="row">
               <Icon name="terminal" />
               <span class="grow">Screen reader support</span>

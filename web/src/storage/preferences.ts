@@ -12,6 +12,7 @@ export const textSize = preference("textSize", touchFirst ? 13 : 14);
 export const screenReader = preference("screenReader", false);
 export const readerTextSize = preference("readerTextSize", 13);
 export const readerWrap = preference("readerWrap", touchFirst);
+export const predictEcho = preference("predictEcho", true);
 export const installHintDismissed = preference("installHintDismissed", false);
 
 export function setTextSize(pixels: number): void {

@@ -9,10 +9,12 @@ import { type Bytes, fromLatin1, utf8 } from "../protocol/bytes";
 import type { Size } from "../protocol/messages";
 import { screenReader, textSize, touchFirst } from "../storage/preferences";
 import { FONT_FAMILY } from "./grid";
+import { EchoOverlay } from "./prediction/overlay";
 import { Screen } from "./screen";
 import { Slide } from "./slide";
 import { theme } from "./theme";
 import { Viewer } from "./viewer";
+import { useHolderWidths } from "./widths";
 import "./terminal.css";
 
 /** Above what a session keeps by default; xterm.js allocates only the lines that are used. */
@@ -34,6 +36,7 @@ export class TerminalView {
   readonly #inputListeners = new Set<(data: string) => void>();
   readonly #stopShowing: () => void;
   #pointing = false;
+  #echo?: EchoOverlay;
 
   /** `stage` must be on the page: a terminal measures its font when it opens. */
   constructor(
@@ -104,6 +107,7 @@ export class TerminalView {
       scrollbar: { width: touchFirst ? 4 : 8 },
       vtExtensions: { colorSchemeQuery: false },
     });
+    useHolderWidths(terminal);
     terminal.open(this.element);
     terminal.element?.classList.add("waiting");
     if (touchFirst) terminal.textarea?.setAttribute("inputmode", "none");
@@ -120,6 +124,7 @@ export class TerminalView {
   #show(terminal: Terminal, previous?: Terminal): void {
     terminal.element?.classList.remove("waiting");
     if (previous?.textarea === document.activeElement) terminal.focus();
+    this.#echo = new EchoOverlay(terminal);
     terminal.onData((data) => FOCUS_REPORTS.includes(data) || this.#send(data, utf8(data)));
     terminal.onBinary((data) => this.#send(data, fromLatin1(data)));
     terminal.onSelectionChange(() => terminal.hasSelection() || (this.selecting.value = false));
@@ -139,6 +144,7 @@ export class TerminalView {
   #send(data: string, bytes: Bytes): void {
     if (!this.#pointing) {
       for (const listener of this.#inputListeners) listener(data);
+      this.#echo?.type(data);
       this.slide.release();
     }
     this.viewer.type(bytes);
