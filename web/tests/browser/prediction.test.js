@@ -1,8 +1,8 @@
-import { afterEach, expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { DESKTOP, ROWS, until, useWorld } from "./harness/index.js";
 
 const world = useWorld({ gated: true });
-afterEach(() => world.relay.gate.delay(0));
+beforeEach(() => world.relay.gate.delay(0));
 
 /** A shell behind a round trip of 300 ms, in a page that notes every guess it draws. */
 async function slowShell(prepare = () => {}) {

@@ -6,14 +6,16 @@ import { connect, createServer } from "node:net";
 export async function startGate(host, target) {
   const links = new Set();
   let shut = false;
+  let delayMs = 0;
+  const later = (step) => (delayMs > 0 ? setTimeout(step, delayMs) : step());
 
   const server = createServer({ noDelay: true }, (phone) => {
     if (shut) return phone.destroy();
     const relay = connect({ port: target, host, noDelay: true });
     const link = { up: true, down: true, end: () => [phone, relay].forEach((s) => s.destroy()) };
     links.add(link);
-    phone.on("data", (bytes) => link.up && relay.write(bytes));
-    relay.on("data", (bytes) => link.down && phone.write(bytes));
+    phone.on("data", (bytes) => later(() => link.up && relay.write(bytes)));
+    relay.on("data", (bytes) => later(() => link.down && phone.write(bytes)));
     phone.on("error", link.end).on("close", () => links.delete(link) && link.up && relay.end());
     relay.on("error", link.end).on("close", () => link.down && phone.end());
   });
@@ -25,6 +27,8 @@ export async function startGate(host, target) {
     deaden({ up = true, down = true } = {}) {
       for (const link of links) Object.assign(link, { up: !up, down: !down });
     },
+    /** Holds back what is sent from now on, each way. Lower it only with no connection open. */
+    delay: (ms) => void (delayMs = ms),
     /** Ends every connection, and refuses new ones until `open`. */
     shut() {
       shut = true;
