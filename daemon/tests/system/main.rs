@@ -4,6 +4,14 @@
 #[allow(dead_code, unused_imports)]
 mod harness;
 
+mod attach;
+mod bad_input;
+mod daemon;
+mod devices;
 mod files;
 mod service;
 mod smoke;
+mod sessions;
+mod start;
+mod survival;
+mod viewers;
