@@ -1,7 +1,7 @@
 //! How much a channel may have in flight, and how fast it may send, judged from acknowledgements.
 //!
 //! The aim is a full link with an empty queue. Sending is paced at the measured delivery rate:
-//! a little above it while round trips stay near their least, and below it once they grow. The
+//! above it while round trips stay near their least, and below it once they grow. The
 //! window is looser than that, so that a lost packet's late acknowledgement doesn't stop the flow.
 
 use std::{
@@ -22,8 +22,8 @@ const MOST_SHRINKAGE: usize = 8;
 const BLUR: Duration = Duration::from_millis(10);
 /// Less than a packet says nothing of a link's rate.
 const PACKET: usize = 1200;
-/// A route's delay can change for good.
-const LEAST_RTT_LIFETIME: Duration = Duration::from_secs(10);
+/// A route's delay can change for good, so this often the link is left to empty and is timed anew.
+const RTT_LIFETIME: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Default)]
 pub struct Window {
@@ -40,12 +40,12 @@ pub struct Window {
     /// Flights sent while `delivered` is at most this can't show the link's full rate.
     idle_until: u64,
     next_send: Option<Instant>,
-    least_rtt: Option<(Duration, Instant)>,
+    quickest: Option<Trip>,
     /// Delivery rates that may still become the greatest, and queueing delays the least.
     rates: VecDeque<(Instant, f64)>,
     delays: VecDeque<(Instant, Duration)>,
-    /// When the rate last rose by much, and to what.
-    last_growth: Option<(Instant, f64)>,
+    /// When there was last any sign of a queue.
+    last_queued: Option<Instant>,
 }
 
 #[derive(Debug)]
@@ -62,6 +62,13 @@ struct Flight {
     was_idle: bool,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Trip {
+    rtt: Duration,
+    cost: usize,
+    at: Instant,
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Room {
     Now,
@@ -74,8 +81,11 @@ pub struct NeverSent;
 
 impl Window {
     pub fn room(&self, now: Instant) -> Room {
+        let is_rtt_stale = self.quickest.is_some_and(|trip| now - trip.at > RTT_LIFETIME);
+        let is_being_timed = self.flights.front().is_some_and(|flight| flight.was_alone);
+        let size = if is_rtt_stale && !is_being_timed { 1.0 } else { self.size() };
         match self.next_send {
-            _ if self.in_flight as f64 >= self.size() => Room::AfterAcknowledgement,
+            _ if self.in_flight as f64 >= size => Room::AfterAcknowledgement,
             Some(at) if at > now => Room::At(at),
             _ => Room::Now,
         }
@@ -87,7 +97,7 @@ impl Window {
     }
 
     pub fn least_rtt(&self) -> Option<Duration> {
-        self.least_rtt.map(|(rtt, _)| rtt)
+        self.quickest.map(|trip| trip.rtt)
     }
 
     /// When the channel must be given up, unless an acknowledgement comes.
@@ -160,19 +170,15 @@ impl Window {
 
     fn measure_delay(&mut self, flight: &Flight, now: Instant) {
         let rtt = now - flight.sent_at;
-        let is_least = self.least_rtt.is_none_or(|(least, since)| {
-            let is_clean = flight.was_alone && now - since > LEAST_RTT_LIFETIME / 10;
-            rtt <= least || is_clean
-        });
-        if is_least {
-            self.least_rtt = Some((rtt, now));
-        } else if let Some((least, since)) = self.least_rtt
-            && now - since > LEAST_RTT_LIFETIME
-        {
-            self.least_rtt = Some(((least + self.queueing()).min(rtt), now));
+        let trip = Trip { rtt, cost: flight.cost, at: now };
+        let quickest = self.quickest.get_or_insert(trip);
+        // A flight that had the link to itself met no queue of ours, so its delay is the route's.
+        if rtt <= quickest.rtt || (flight.was_alone && now - quickest.at > RTT_LIFETIME / 10) {
+            *quickest = trip;
         }
-        let on_the_wire = self.rate().map_or(0.0, |rate| flight.cost as f64 / rate);
-        let unqueued = self.least_rtt().unwrap_or(rtt) + Duration::from_secs_f64(on_the_wire);
+        let (least, larger_by) = (quickest.rtt, flight.cost.saturating_sub(quickest.cost));
+        let on_the_wire = self.rate().map_or(0.0, |rate| larger_by as f64 / rate);
+        let unqueued = least + Duration::from_secs_f64(on_the_wire);
         let delay = rtt.saturating_sub(unqueued);
 
         // A loss delays a round trip's worth of acknowledgements, but a queue delays them all.
@@ -180,6 +186,9 @@ impl Window {
         while self.delays.pop_back_if(|(_, earlier)| *earlier >= delay).is_some() {}
         self.delays.push_back((now, delay));
         while self.delays.pop_front_if(|(at, _)| now - *at > memory).is_some() {}
+        if self.queueing() > self.wanted_queue() / 4 {
+            self.last_queued = Some(now);
+        }
     }
 
     fn measure_rate(&mut self, flight: &Flight, now: Instant) {
@@ -193,29 +202,29 @@ impl Window {
         if bytes < PACKET as u64 || (flight.was_idle && !is_queued && !is_ample) {
             return;
         }
-        // A long queue means that the link has slowed, and what it did before is no guide.
-        let memory = if is_queued { self.round() } else { 8 * self.round() };
+        // Once the link has slowed, what it did before is no guide.
+        let has_slowed = is_queued && self.rate().is_some_and(|known| rate < known / 2.0);
+        let memory = if has_slowed { self.round() } else { 8 * self.round() };
         while self.rates.pop_back_if(|(_, earlier)| *earlier <= rate).is_some() {}
         self.rates.push_back((now, rate));
         while self.rates.pop_front_if(|(at, _)| now - *at > memory).is_some() {}
-
-        let best = self.rate().unwrap_or(rate);
-        match &mut self.last_growth {
-            Some((_, level)) if best < *level * 1.2 => *level = level.min(best),
-            growth => *growth = Some((now, best)),
-        }
     }
 
     /// The pacing rate, as a multiple of the delivery rate.
     fn gain(&self, now: Instant) -> f64 {
-        let tolerated = BLUR.max(self.round() / 5);
-        let is_growing = self.last_growth.is_some_and(|(at, _)| now - at < 2 * self.round());
-        match self.queueing() {
-            delay if delay > tolerated => 0.8,
-            delay if delay > tolerated / 2 => 1.0,
-            _ if is_growing => 2.0,
-            _ => 1.1,
+        let latest = self.delays.back().map_or(Duration::ZERO, |&(_, delay)| delay);
+        let has_been_clear = self.last_queued.is_none_or(|at| now - at > 4 * self.round());
+        if has_been_clear && latest < self.wanted_queue() {
+            return 2.0;
         }
+        // A change takes some three round trips to show, so a firmer hand would overshoot.
+        let shortfall = self.wanted_queue().as_secs_f64() - self.queueing().as_secs_f64();
+        (1.0 + shortfall / (4.0 * self.round().as_secs_f64())).clamp(0.75, 1.1)
+    }
+
+    /// Just enough to show that the link is full.
+    fn wanted_queue(&self) -> Duration {
+        (self.round() / 6).max(BLUR / 2)
     }
 
     fn size(&self) -> f64 {

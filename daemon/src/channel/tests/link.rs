@@ -132,7 +132,7 @@ fn it_follows_a_route_whose_delay_grows() {
     let mut link = Link::new(10.0, 30, FrameType::FileChunk);
     link.run(3.0);
     link.rtt = Duration::from_millis(200);
-    link.run(12.0);
+    link.run(6.0);
     let seen = link.run(5.0);
     assert_full_and_short(&seen, &link);
 }
