@@ -97,21 +97,21 @@ pub fn pick<'a, T>(
     id_and_name: impl Fn(&T) -> (&str, &str),
 ) -> Result<&'a T> {
     let (wanted, folded) = (wanted.trim(), wanted.trim().to_lowercase());
-    let tests: [&dyn Fn((&str, &str)) -> bool; 4] = [
-        &|(id, _)| id == folded,
-        &|(_, name)| name == wanted,
-        &|(_, name)| name.to_lowercase() == folded,
-        &|(id, _)| id.starts_with(&folded),
-    ];
-    for test in tests.iter().filter(|_| !wanted.is_empty()) {
-        match &items.iter().filter(|item| test(id_and_name(item))).collect::<Vec<_>>()[..] {
-            [] => {}
-            [only] => return Ok(only),
-            several => {
-                let ids: Vec<_> = several.iter().map(|item| id_and_name(item).0).collect();
-                bail!("`{wanted}` could be more than one {noun}: {}", ids.join(", "));
-            }
+    let closeness = |item: &T| {
+        let (id, name) = id_and_name(item);
+        let fits =
+            [id == folded, name == wanted, name.to_lowercase() == folded, id.starts_with(&folded)];
+        fits.iter().position(|&fits| fits && !wanted.is_empty())
+    };
+    let best = items.iter().filter_map(closeness).min();
+    match &items.iter().filter(|item| best.is_some() && closeness(item) == best).collect::<Vec<_>>()
+        [..]
+    {
+        [] => bail!("there is no {noun} `{wanted}`"),
+        [only] => Ok(only),
+        several => {
+            let ids: Vec<_> = several.iter().map(|item| id_and_name(item).0).collect();
+            bail!("`{wanted}` could be more than one {noun}: {}", ids.join(", "))
         }
     }
-    bail!("there is no {noun} `{wanted}`")
 }

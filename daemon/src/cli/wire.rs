@@ -79,7 +79,9 @@ async fn converse(
         select! {
             next = printable_event => {
                 let (room, event) = next?;
-                outstanding.line_for(event)?.map(|line| room.send(line));
+                if let Some(line) = outstanding.line_for(event)? {
+                    room.send(line);
+                }
             }
             line = lines.recv(), if is_reading && takes_lines => match line {
                 Some(line) => {

@@ -10,7 +10,6 @@ mod daemon;
 mod devices;
 mod files;
 mod service;
-mod smoke;
 mod sessions;
 mod start;
 mod survival;
