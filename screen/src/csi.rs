@@ -17,6 +17,7 @@ pub struct Csi<'a> {
 
 impl<'a> Csi<'a> {
     /// `body` lies between `ESC [` and the action. Refuses what terminals read in different ways.
+    #[inline]
     pub fn parse(body: &'a [u8], action: u8) -> Option<Self> {
         let (prefix, rest) = match body {
             [prefix @ b'<'..=b'?', rest @ ..] => (*prefix, rest),
@@ -27,21 +28,19 @@ impl<'a> Csi<'a> {
             _ => (0, rest),
         };
         let mut values = [0u16; PARAMETERS];
-        let (mut last, mut subparameters) = (0, 0);
+        let (mut value, mut last, mut subparameters) = (0, 0, 0);
         for &byte in parameters {
             match byte {
-                b'0'..=b'9' => {
-                    let digit = u16::from(byte - b'0');
-                    values[last] = values[last].saturating_mul(10).saturating_add(digit);
-                }
-                b';' if last + 1 < PARAMETERS => last += 1,
-                b':' if last + 1 < PARAMETERS && action == b'm' => {
+                b'0'..=b'9' => value = (value * 10 + u32::from(byte - b'0')).min(u16::MAX.into()),
+                b';' | b':' if last + 1 < PARAMETERS && (byte == b';' || action == b'm') => {
+                    values[last] = std::mem::take(&mut value) as u16;
                     last += 1;
-                    subparameters |= 1 << last;
+                    subparameters |= u32::from(byte == b':') << last;
                 }
                 _ => return None,
             }
         }
+        values[last] = value as u16;
         Some(Self { prefix, intermediate, action, body, values, len: last + 1, subparameters })
     }
 

@@ -20,6 +20,7 @@ pub const TAB_WIDTH: usize = 8;
 
 pub struct Buffer {
     grid: Grid<Cell>,
+    history_limit: usize,
     /// Whether each visible row continues the one above. xterm.js moves this mark with the lower
     /// row, and the grid with the upper one, so it enters the grid only for history and rewrapping.
     continues: Vec<bool>,
@@ -36,6 +37,7 @@ impl Buffer {
         let (cols, rows) = (size.cols.into(), size.rows.into());
         Self {
             grid: Grid::new(rows, cols, history_lines),
+            history_limit: history_lines,
             continues: vec![false; rows],
             x: 0,
             y: 0,

@@ -8,6 +8,9 @@ use transom_spec::Size;
 use super::{Buffer, is_default_tab};
 use crate::cell::Cell;
 
+/// Each piece that the grid cuts off a row takes as much memory as all that was left of the row.
+const MOST_PIECES: usize = 8;
+
 impl Buffer {
     pub fn resize(&mut self, size: Size, rewrap: bool) {
         for y in 0..self.rows() {
@@ -17,9 +20,11 @@ impl Buffer {
         self.grid.cursor.point = Point::new(Line(self.y as i32), column);
         self.grid.cursor.input_needs_wrap = self.x == self.cols();
 
-        let (cols, rows) = (size.cols.into(), size.rows.into());
+        let (cols, rows) = (usize::from(size.cols), usize::from(size.rows));
         self.set_rows(rows);
-        self.set_columns(cols, rewrap);
+        while self.cols() != cols {
+            self.set_columns(cols.max(self.cols() / MOST_PIECES), rewrap);
+        }
         self.grid.truncate();
 
         let cursor = &self.grid.cursor;
@@ -55,6 +60,8 @@ impl Buffer {
                 cells.extend_from_slice(self.line(line));
                 self.grid[Line(line)] = Row::from_vec(cells, self.line(line).len());
             }
+        } else {
+            self.drop_history_with_no_room_at(cols);
         }
         let (rows, had_history) = (self.rows(), self.history_len() > 0);
         self.grid.resize(rewrap, rows, cols);
@@ -65,6 +72,20 @@ impl Buffer {
             self.grid.resize(false, rows - blank.min(self.history_len()), cols);
             self.grid.resize(false, rows, cols);
         }
+    }
+
+    /// The grid would rewrap these lines first, and drop them only then.
+    fn drop_history_with_no_room_at(&mut self, cols: usize) {
+        let mut room = self.history_limit * cols;
+        let fits = |&line: &i32| {
+            let length = self.line(line).iter().rposition(|cell| cell.c != '\0').unwrap_or(0);
+            let had_room = room > 0;
+            room = room.saturating_sub(length.max(cols));
+            had_room
+        };
+        let kept = (self.lines().start..0).rev().take_while(fits).count();
+        self.grid.update_history(kept);
+        self.grid.update_history(self.history_limit);
     }
 }
 
