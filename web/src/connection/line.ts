@@ -18,7 +18,7 @@ const IDLE_MS = 15_000;
 /** Silence after something was sent, which a busy program may rightly leave unanswered. */
 const EXPECT_MS = 700;
 /** Silence after waking, when the socket is more likely dead than slow. */
-const WAKE_MS = 250;
+const WAKE_MS = 700;
 const DIAL_MS = 10_000;
 const RETRY_MS = { first: 250, last: 5000 };
 /** A channel that lasted this long was healthy, so the next is dialled without delay. */
@@ -66,9 +66,9 @@ export class Line {
   wake(): void {
     if (this.#stopped) return;
     this.#failures = 0;
-    this.#cancelDial();
     if (this.channel.peek()) this.#probe(WAKE_MS);
-    else this.#dial();
+    // A pong takes one round trip and a dial several, so a live channel wins this race.
+    this.#dial();
   }
 
   stop(): void {
@@ -82,7 +82,10 @@ export class Line {
     this.#cancelDial();
     const attempt = (this.#dialling = new AbortController());
     const fail = (cause: Cause): void => {
-      if (this.#dialling === attempt) this.#fail(cause);
+      if (this.#dialling !== attempt) return;
+      // A spare dial that fails says nothing about a channel that has not yet stalled.
+      if (this.state.peek() === "online") this.#cancelDial();
+      else this.#fail(cause);
     };
     this.#retry = setTimeout(() => fail("relayDown"), DIAL_MS);
     this.open(this.#observer(), attempt.signal).then(
@@ -157,7 +160,7 @@ export class Line {
     this.channel.peek()?.send({ type: "ping" });
     this.#after(patienceMs + this.#unanswered / BYTES_PER_MS, () => {
       this.state.value = "stalled";
-      this.#dial();
+      if (!this.#dialling) this.#dial();
     });
   }
 

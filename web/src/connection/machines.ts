@@ -1,8 +1,7 @@
 /** Every machine that this browser is paired with, kept connected and the same in all its tabs. */
 
-import { signal } from "@preact/signals";
+import { type Signal, signal } from "@preact/signals";
 import { messageOf } from "../protocol/errors";
-import type { Session } from "../protocol/messages";
 import { forgetKeysOf, load, machineKey, save } from "../storage/local";
 import { deletePairing, loadPairings } from "../storage/pairings";
 import { Machine, type Pairing } from "./machine";
@@ -62,8 +61,12 @@ async function reload(): Promise<void> {
 /** The list is stored, so that there is something to show before, or without, a connection. */
 function start(pairing: Pairing): Machine {
   const machine = new Machine(pairing, dial);
-  const key = machineKey(machine.id, "sessions");
-  machine.sessions.value = load<Session[] | undefined>(key, undefined);
-  machine.sessions.subscribe((sessions) => save(key, sessions));
+  keepStored(machine.welcome, machineKey(machine.id, "welcome"));
+  keepStored(machine.sessions, machineKey(machine.id, "sessions"));
   return machine;
+}
+
+function keepStored<T>(state: Signal<T | undefined>, key: string): void {
+  state.value = load<T | undefined>(key, undefined);
+  state.subscribe((value) => save(key, value));
 }

@@ -56,5 +56,8 @@ export function matches(query: string, session: Session, more: readonly string[]
 
 /** The last lines that say something: an agent's screen ends in rules and an empty input box. */
 export function previewLines(lines: readonly string[], count: number): string[] {
-  return lines.filter((line) => /[\p{L}\p{N}]/u.test(line)).slice(-count);
+  return lines
+    .filter((line) => /[\p{L}\p{N}]/u.test(line))
+    .slice(-count)
+    .map((line) => line.replace(/ {4,}/g, "   "));
 }

@@ -32,7 +32,7 @@ export function usePreviews(
         const peeks = before?.lastActive === lastActive ? before.peeks + 1 : 1;
         seen.set(id, { lastActive, peeks });
         if (peeks > 2 || stopped) continue;
-        const { lines } = await machine.request<Answer<"preview">>({ type: "peek", id, rows: 12 });
+        const { lines } = await machine.request<Answer<"preview">>({ type: "peek", id, rows: 24 });
         previews.value = { ...previews.peek(), [id]: lines };
       }
     };

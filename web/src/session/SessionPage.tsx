@@ -142,11 +142,17 @@ function Ended({
   listed,
 }: Props & { exit: Exit; listed: boolean }): JSX.Element {
   const restart = (): void => void startSession(machine, { type: "restart", id }).catch(toastError);
+  const unsent = draftFor(machine, id).text.value;
   return (
     <div class="dock ended">
       <p class={`grow ${exit.code === 0 ? "" : "failed"}`} role="status">
         {describeExit(exit)}
       </p>
+      {unsent && (
+        <button class="button quiet" onClick={() => copyText(unsent)}>
+          Copy draft
+        </button>
+      )}
       {listed && (
         <button class="button primary" onClick={restart}>
           <Icon name="restart" size={18} /> Restart

@@ -9,6 +9,10 @@ import { positionOf, selectTo } from "../terminal/selection";
 import type { TerminalView } from "../terminal/view";
 import { keepFocus } from "../typing/KeyBar";
 
+/** Heights in pixels, with a gap. */
+const BUTTONS = 52;
+const HANDLE = 44;
+
 export function TouchSelection({ view }: { view: TerminalView }): JSX.Element | null {
   const { terminal } = view;
   const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
@@ -32,7 +36,9 @@ export function TouchSelection({ view }: { view: TerminalView }): JSX.Element | 
     copyText(terminal.getSelection());
     terminal.clearSelection();
   };
-  const nearTop = cornerOf(terminal, start).y - area.top < area.height / 3;
+  const above = cornerOf(terminal, start).y - area.top - BUTTONS;
+  const below = cornerOf(terminal, end).y - area.top + height + HANDLE;
+  const top = above >= 0 ? above : Math.max(0, below);
 
   return (
     <>
@@ -55,7 +61,11 @@ export function TouchSelection({ view }: { view: TerminalView }): JSX.Element | 
           }}
         />
       ))}
-      <div class={`floating ${nearTop ? "bottom" : "top"}`} onMouseDown={keepFocus}>
+      <div
+        class="floating"
+        style={{ top: `${Math.min(top, area.height - BUTTONS)}px` }}
+        onMouseDown={keepFocus}
+      >
         <button class="pill" onClick={copy}>
           <strong>Copy</strong>
         </button>

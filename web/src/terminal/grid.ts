@@ -1,9 +1,19 @@
 /** How many cells of the terminal's font fit a space. */
 
+import { signal } from "@preact/signals";
 import type { Size } from "../protocol/messages";
 
-export const FONT_FAMILY =
-  '"Transom Mono", "Transom Symbols", ui-monospace, Menlo, Consolas, monospace';
+const FONT_FAMILY = '"Transom Mono", "Transom Symbols", ui-monospace, Menlo, Consolas, monospace';
+
+/**
+ * xterm.js keeps the widths that it measured in a stand-in while bold or the symbols were loading,
+ * until the family changes. So each font that arrives adds a name that matches nothing.
+ */
+export const fontFamily = signal(FONT_FAMILY);
+let loads = 0;
+for (const face of document.fonts) {
+  face.loaded.then(() => (fontFamily.value = `${FONT_FAMILY}, "load ${++loads}"`)).catch(() => {});
+}
 
 /** Cells measured in a stand-in font would have the wrong size. */
 export async function loadFont(): Promise<void> {

@@ -8,7 +8,7 @@ import { copyText, toast } from "../design/toast";
 import { type Bytes, fromLatin1, utf8 } from "../protocol/bytes";
 import type { Size } from "../protocol/messages";
 import { screenReader, textSize, touchFirst } from "../storage/preferences";
-import { FONT_FAMILY } from "./grid";
+import { fontFamily } from "./grid";
 import { EchoOverlay } from "./prediction/overlay";
 import { Screen } from "./screen";
 import { Slide } from "./slide";
@@ -97,7 +97,6 @@ export class TerminalView {
     const terminal = new Terminal({
       ...untracked(currentOptions),
       allowProposedApi: true,
-      fontFamily: FONT_FAMILY,
       scrollback: SCROLLBACK,
       // Programs choose colours for a dark background.
       minimumContrastRatio: 3,
@@ -157,7 +156,12 @@ export class TerminalView {
 }
 
 function currentOptions(): Terminal["options"] {
-  return { theme: theme.value, fontSize: textSize.value, screenReaderMode: screenReader.value };
+  return {
+    theme: theme.value,
+    fontFamily: fontFamily.value,
+    fontSize: textSize.value,
+    screenReaderMode: screenReader.value,
+  };
 }
 
 /** A program never writes the clipboard by itself: what it put there could be pasted anywhere. */

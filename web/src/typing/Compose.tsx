@@ -36,7 +36,7 @@ export function Compose({ draft, keyboard, online, onSend, children }: Props): J
 
   const send = (): void => {
     onSend();
-    if (text) draft.send().catch(toastError);
+    if (draft.text.peek()) draft.send().catch(toastError);
     else keyboard.press("\r");
   };
   const sendOnEnter = (event: KeyboardEvent): void => {

@@ -107,7 +107,11 @@ test("search reaches history that the first snapshot left out", async () => {
 
 test("the glyphs that agents draw come from the app's own fonts", async () => {
   const phone = await world.paired();
-  await phone.open(world.machine, await world.machine.run("echo '⎿⏺✻✽⠋⣿╭─╯█❯⏵✓'; cat"), "⎿");
+  await phone.open(
+    world.machine,
+    await world.machine.run("echo '⎿⏺✻✽⠋⣿╭─╯█❯⏵✓'; echo abcdefghijklm; cat"),
+    "⎿",
+  );
   await phone.devtools("DOM.enable");
   await phone.devtools("CSS.enable");
   const fonts = async () => {
@@ -123,4 +127,8 @@ test("the glyphs that agents draw come from the app's own fonts", async () => {
   const own = async () =>
     (await fonts()).reduce((sum, font) => sum + (font.isCustomFont ? font.glyphCount : 0), 0);
   await expect.poll(own).toBe(13);
+
+  // Widths that were measured before the symbols arrived would leave the rows out of line.
+  const drift = async () => (await phone.pointAt("✓")).x - (await phone.pointAt("m")).x;
+  await expect.poll(async () => Math.abs(await drift())).toBeLessThan(1.5);
 });

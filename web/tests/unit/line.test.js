@@ -70,11 +70,22 @@ test("an idle channel is pinged within 25 s", async () => {
 test("a socket that is dead after waking is replaced", async () => {
   const dead = await connect();
   line.wake();
-  await pass(300);
-  expect(line.state.value).toBe("stalled");
+  expect(dials.length).toBe(2);
+  await pass(800);
+  expect([line.state.value, dials.length]).toEqual(["stalled", 2]);
   const fresh = await connect();
   expect(dead.channel.closed).toBe(true);
   expect(line.channel.value).toBe(fresh.channel);
+});
+
+test("a socket that is alive after waking is kept, even if a new one is refused", async () => {
+  const alive = await connect();
+  line.wake();
+  dials[1].refuse("busy");
+  await pass(100);
+  alive.say({ type: "pong" });
+  await pass(5000);
+  expect([line.state.value, alive.channel.closed, dials.length]).toEqual(["online", false, 2]);
 });
 
 test("a slow channel is kept: any output counts as life, though no pong has come", async () => {
