@@ -10,7 +10,11 @@ export async function startBrowser({ driver, capabilities }) {
   const child = spawn(driver, [`--port=${port}`], { stdio: "ignore" });
   const call = async (path, body, method = body ? "POST" : "GET") => {
     const url = `http://127.0.0.1:${port}${path}`;
-    const response = await fetch(url, { method, body: JSON.stringify(body) });
+    const response = await fetch(url, {
+      method,
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(body),
+    });
     const { value } = await response.json();
     if (!response.ok) throw new Error(`${path}: ${value.error}: ${value.message}`);
     return value;
