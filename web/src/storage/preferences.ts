@@ -11,7 +11,7 @@ const TEXT_SIZE = { least: 8, most: 28 };
 export const textSize = preference("textSize", touchFirst ? 13 : 14);
 export const screenReader = preference("screenReader", false);
 export const readerTextSize = preference("readerTextSize", 13);
-export const readerWrap = preference("readerWrap", touchFirst);
+export const readerWrap = preference("readerWrap", true);
 export const predictEcho = preference("predictEcho", true);
 export const installHintDismissed = preference("installHintDismissed", false);
 

@@ -78,6 +78,10 @@ export async function highlight(view: EditorView, path: string, abort: AbortSign
   if (grammar && !abort.aborted) view.dispatch({ effects: language.reconfigure(grammar) });
 }
 
+export function afterPaint(action: () => unknown): void {
+  requestAnimationFrame(() => setTimeout(action));
+}
+
 /** The first line in view, and how far it is scrolled out at the top. */
 export function topLine(view: EditorView): { from: number; hidden: number } {
   const height = view.scrollDOM.scrollTop - view.documentPadding.top;

@@ -12,7 +12,7 @@ const ALLOWED_TAGS =
   tfoot th thead tr u ul`.split(/\s+/);
 const ALLOWED_ATTR =
   "align alt checked class colspan href open rowspan src start title type width".split(" ");
-const FRONT_MATTER = /^---\n(\w[^\n]*:[^]{0,8000}?)\n---\n/;
+const FRONT_MATTER = /^--- *\n(\w[^\n:]*:[^]{0,8000}?)\n--- *\n/;
 const LONGEST_HIGHLIGHTED = 50_000;
 
 /**

@@ -1,15 +1,14 @@
 /** Shows a `TextWindow` in an editor, and moves the window as the user scrolls. */
 
-import type { StateEffect, Text } from "@codemirror/state";
 import { Decoration, EditorView, lineNumbers } from "@codemirror/view";
 import { effect, untracked } from "@preact/signals";
 import { toast } from "../../design/toast";
 import type { Position } from "../../paths/position";
 import { formatCount } from "../files/names";
-import { readerWrap } from "../../storage/preferences";
 import type { Edit } from "../text/buffer";
 import type { TextWindow } from "../text/window";
-import { createEditor, decorateInView, highlight, topLine } from "./editor";
+import { afterPaint, createEditor, decorateInView, highlight, topLine } from "./editor";
+import { Scroll } from "./scroll";
 
 export interface Matches {
   starts: number[];
@@ -21,18 +20,19 @@ export interface Matches {
 const SMALL_FILE = 256 << 10;
 /** Longer lines are minified, and costly to parse for nothing. */
 const LONGEST_AVERAGE_LINE = 5000;
-const AT_BOTTOM_PX = 24;
-const SETTLE_MS = 1000;
+const BATCH_CHARS = 256 << 10;
+/** A line can only be centred once there is text under it. */
+const LINES_BELOW = 40;
 
 export class TextEditor {
   readonly view: EditorView;
+  readonly #scroll: Scroll;
   /** A line to show as soon as it has been read. */
   #goal?: Position & { quiet?: boolean };
   #marked?: Position;
   #matches?: Matches;
-  /** The view keeps to the end as text arrives. */
-  #pinned = false;
-  #editedAt = 0;
+  /** The end of the buffer that the editor doesn't have yet. */
+  #unshown = "";
   #highlighted = false;
 
   constructor(
@@ -49,12 +49,13 @@ export class TextEditor {
     ];
     const options = { parent, doc: buffer.toString(), label: "File contents", extensions };
     this.view = createEditor(options, abort);
-    this.#pinned = text.arrival === "end";
-    if (this.#pinned) this.view.dispatch({ effects: toEnd(this.view.state.doc) });
+    this.#scroll = new Scroll(this.view, () => text.following.peek(), abort);
+    this.#scroll.pinned = text.arrival === "end";
+    if (this.#scroll.pinned) this.#scroll.toEnd();
 
-    this.#watchScrolling();
+    this.view.scrollDOM.addEventListener("scroll", () => this.#page(), { signal: abort });
     const stops = [
-      buffer.listen((edit) => this.#apply(edit)),
+      buffer.listen((edit) => this.#receive(edit)),
       effect(() => {
         const busy = text.busy.value;
         if (text.extent.value.end > 0 || !busy) untracked(() => this.#progressed(busy));
@@ -69,7 +70,7 @@ export class TextEditor {
 
   goTo(position: Position): void {
     this.#goal = position;
-    this.#pinned = false;
+    this.#scroll.pinned = false;
     this.#seek(this.text.busy.peek());
   }
 
@@ -80,98 +81,84 @@ export class TextEditor {
   }
 
   showMatches(matches: Matches | undefined, scroll: boolean): void {
+    this.#catchUp();
     this.#matches = matches;
     const at = scroll ? matches?.starts[matches.current] : undefined;
-    if (at !== undefined) this.#pinned = false;
-    const reveal = (at: number) => EditorView.scrollIntoView(at, { y: "center", xMargin: 120 });
-    this.view.dispatch({ effects: at === undefined ? [] : reveal(at) });
+    if (at === undefined) return this.view.dispatch({});
+    this.#scroll.centre(at);
   }
 
-  #watchScrolling(): void {
-    const { scrollDOM } = this.view;
-    const options = { signal: this.abort, passive: true };
-    let [lastTop, handledAt] = [0, 0];
-    for (const type of ["wheel", "touchmove", "keydown", "pointerdown"]) {
-      scrollDOM.addEventListener(type, () => (handledAt = Date.now()), options);
+  /** Text far below the view is added in batches, since each edit lays its last line out again. */
+  #receive(edit: Edit): void {
+    const { doc } = this.view.state;
+    if (!edit.insert || edit.from !== doc.length + this.#unshown.length) {
+      this.#catchUp();
+      return this.#apply(edit);
     }
-    const scrolled = (): void => {
-      // Dropping old text moves the view up too, and that must not let go of the end.
-      const byUser = Date.now() - handledAt < SETTLE_MS || Date.now() - this.#editedAt > SETTLE_MS;
-      if (this.#below() < AT_BOTTOM_PX) this.#pinned ||= this.text.following.peek();
-      else if (byUser && scrollDOM.scrollTop < lastTop) this.#pinned = false;
-      lastTop = scrollDOM.scrollTop;
-      this.#page();
-    };
-    scrollDOM.addEventListener("scroll", scrolled, options);
+    this.#unshown += edit.insert;
+    const batch = Math.min(doc.length, Math.max(BATCH_CHARS, doc.line(doc.lines).length));
+    if (this.#scroll.pinned || !this.text.busy.peek() || this.#unshown.length >= batch)
+      this.#catchUp();
+  }
+
+  #catchUp(): void {
+    const [insert, from] = [this.#unshown, this.view.state.doc.length];
+    this.#unshown = "";
+    if (insert) this.#apply({ from, to: from, insert });
   }
 
   #apply(edit: Edit): void {
     const { view, text } = this;
     const { doc } = view.state;
-    let scroll: StateEffect<unknown> | undefined;
-    if (text.buffer.length === 0) {
-      this.#pinned = text.arrival === "end";
-      if (text.arrival === "as before" && doc.length > 0) {
-        this.#goal ??= { line: doc.lineAt(topLine(view).from).number, quiet: true };
-      }
-      if (doc.length > 0) scroll = EditorView.scrollIntoView(0);
-    } else if (edit.to === 0 && doc.length > 0) {
-      // CodeMirror holds the view still by itself, except at the very top.
-      const { from, hidden } = topLine(view);
-      const options = { y: "start", yMargin: -hidden } as const;
-      scroll = EditorView.scrollIntoView(from + edit.insert.length, options);
-    }
     if (edit.from < doc.length) this.#matches = undefined;
-    this.#editedAt = Date.now();
+    if (text.buffer.length > 0 || edit.insert) return this.#scroll.across(edit);
+
+    if (text.arrival === "as before" && doc.length > 0) {
+      this.#goal ??= { line: doc.lineAt(topLine(view).from).number, quiet: true };
+    }
     view.dispatch({ changes: edit });
-    // In the same transaction, the target would be clipped to the text as it was before.
-    if (this.#pinned) scroll = toEnd(view.state.doc);
-    if (scroll) view.dispatch({ effects: scroll });
+    this.#scroll.pinned = text.arrival === "end";
+    if (doc.length > 0) this.#scroll.toTop(0);
   }
 
   #progressed(busy: boolean): void {
     const { buffer, extent, following } = this.text;
     if (!this.text.arrival) return;
+    if (!busy) this.#catchUp();
     this.#seek(busy);
     const ready = !busy || extent.peek().size <= SMALL_FILE;
     const minified = buffer.length / (buffer.lineEnds + 1) > LONGEST_AVERAGE_LINE;
     if (ready && !minified && !this.#highlighted) {
       this.#highlighted = true;
-      // The text is painted first.
-      requestAnimationFrame(() =>
-        setTimeout(() => void highlight(this.view, this.path, this.abort)),
-      );
+      afterPaint(() => highlight(this.view, this.path, this.abort));
     }
     if (busy || following.peek()) return;
-    this.#pinned = false;
+    this.#scroll.pinned = false;
     // By then the editor has measured itself and scrolled.
-    requestAnimationFrame(() => this.abort.aborted || this.#page());
+    afterPaint(() => this.abort.aborted || this.#page());
   }
 
   #seek(busy: boolean): void {
     const goal = this.#goal;
     const { text, view } = this;
     if (!goal || !text.arrival) return;
-    if (!text.holds(goal.line)) {
+    if (!text.holds(goal.line) || (busy && !text.holds(goal.line + LINES_BELOW))) {
       if (text.failure.peek()) this.#goal = undefined;
       else if (!busy) void text.reach(goal.line);
       return;
     }
     this.#goal = undefined;
+    this.#catchUp();
     const { doc } = view.state;
     const first = text.buffer.firstLine ?? 1;
     const last = doc.lines - Number(doc.lines > 1 && doc.line(doc.lines).length === 0);
     const line = doc.line(Math.min(goal.line - first + 1, last));
-    if (goal.quiet) {
-      return view.dispatch({
-        effects: EditorView.scrollIntoView(line.from, { y: "start", yMargin: 0 }),
-      });
-    }
+    if (goal.quiet) return this.#scroll.toTop(line.from);
     if (goal.line >= first + last)
       toast(`The file has only ${formatCount(first + last - 1, "line")}.`);
     this.#marked = { ...goal, line: first + line.number - 1 };
     const at = Math.min(line.from + (goal.column ?? 1) - 1, line.to);
-    view.dispatch({ effects: EditorView.scrollIntoView(at, { y: "center", xMargin: 80 }) });
+    this.#scroll.centre(at);
   }
 
   #page(): void {
@@ -181,12 +168,7 @@ export class TextEditor {
     const { start, atEnd } = text.extent.peek();
     const { scrollTop, clientHeight } = this.view.scrollDOM;
     if (start > 0 && scrollTop < 2 * clientHeight) void text.pageBack();
-    else if (!atEnd && this.#below() < 2 * clientHeight) void text.pageForward();
-  }
-
-  #below(): number {
-    const { scrollHeight, scrollTop, clientHeight } = this.view.scrollDOM;
-    return scrollHeight - scrollTop - clientHeight;
+    else if (!atEnd && this.#scroll.below < 2 * clientHeight) void text.pageForward();
   }
 
   #decorate(from: number, to: number) {
@@ -213,11 +195,4 @@ export class TextEditor {
     }
     return found;
   }
-}
-
-/** Without wrapping, the end of a long last line would also scroll the view sideways. */
-function toEnd(doc: Text): StateEffect<unknown> {
-  return EditorView.scrollIntoView(readerWrap.peek() ? doc.length : doc.line(doc.lines).from, {
-    y: "end",
-  });
 }
