@@ -1,5 +1,6 @@
 //! Peak memory, in a process of its own so that no other test adds to it.
-#![cfg(all(test, target_os = "linux"))]
+#![cfg(test)]
+#![cfg(target_os = "linux")]
 
 use transom_screen::{Effects, Screen};
 use transom_spec::Size;
