@@ -56,7 +56,7 @@ impl Health {
             let _ = endpoint.rebind(socket);
         }
         let stats = connection.stats();
-        let asked = stats.frame_tx.stream + stats.frame_tx.ping;
+        let asked = stats.frame_tx.stream + stats.frame_tx.ping + stats.frame_tx.immediate_ack;
         let waited = self.silence.observe(asked, stats.frame_rx.acks, Instant::now());
         waited >= UNANSWERED.max(4 * stats.path.rtt)
     }

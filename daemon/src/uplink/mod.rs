@@ -44,6 +44,7 @@ pub struct Incoming {
     pub kind: StreamKind,
     /// The device's address, as the relay tells it.
     pub peer: IpAddr,
+    /// Its end is the sign that the device has left: a blocked write may never fail.
     pub reader: Box<dyn AsyncRead + Send + Unpin>,
     /// What was written still reaches the device after this is shut down or dropped.
     pub writer: Box<dyn AsyncWrite + Send + Unpin>,

@@ -1,11 +1,11 @@
 //! Many streams over one stream of bytes, by yamux. Only the relay opens them.
 
-use std::{future::poll_fn, io, task::Poll, time::Duration};
+use std::{future::poll_fn, io, task::Poll};
 
+use futures_util::future::poll_immediate;
 use tokio::{
     io::DuplexStream,
     sync::{mpsc, oneshot},
-    time::timeout,
 };
 use tokio_util::compat::{Compat, FuturesAsyncReadCompatExt, TokioAsyncReadCompatExt};
 use yamux::{Config, Connection, Mode};
@@ -86,9 +86,9 @@ impl Mux {
         .await;
     }
 
-    /// Sends what is queued, and then the goodbye.
+    /// Sends what is queued, if there is room. yamux's own goodbye would leave readers asleep.
     pub async fn close(mut self) {
-        let _ = timeout(Duration::from_secs(1), poll_fn(|cx| self.0.poll_close(cx))).await;
+        poll_immediate(self.accept()).await;
     }
 }
 

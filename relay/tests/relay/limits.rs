@@ -104,7 +104,10 @@ async fn a_request_that_is_never_finished_is_closed() {
 /// Writes to a channel for as long as it lasts.
 async fn flood(mut stream: Stream) {
     let frame = pattern(60_000);
-    while write_frame(&mut stream.0.writer, &frame).await.is_ok() {}
+    tokio::select! {
+        () = async { while write_frame(&mut stream.0.writer, &frame).await.is_ok() {} } => {}
+        _ = stream.0.reader.read_u8() => {}
+    }
 }
 
 #[tokio::test]

@@ -33,8 +33,11 @@ pub const SECRET: &str = "a secret for the tests alone";
 pub const TRANSPORTS: [Transport; 2] = [Transport::Quic, Transport::Ws];
 
 /// Waits for something that should happen, for much longer than it should take.
-pub async fn soon<T>(event: impl Future<Output = T>) -> T {
-    tokio::time::timeout(Duration::from_secs(60), event).await.expect("it did not happen in time")
+#[track_caller]
+pub fn soon<T>(event: impl Future<Output = T>) -> impl Future<Output = T> {
+    let caller = std::panic::Location::caller();
+    let timed = tokio::time::timeout(Duration::from_secs(45), event);
+    async move { timed.await.unwrap_or_else(|_| panic!("waited in vain at {caller}")) }
 }
 
 /// Waits for something that sends no event.
