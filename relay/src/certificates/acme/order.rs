@@ -1,8 +1,8 @@
 //! One order, from the account to the certificate.
 
-use std::{sync::Arc, time::Duration};
+use std::{fmt::Display, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
 use instant_acme::{
     Account, AuthorizationStatus, ChallengeType, Identifier, Key, NewOrder, Order, OrderStatus,
     RetryPolicy,
@@ -57,15 +57,21 @@ async fn prove_control(
         let mut challenge = challenge.context("the authority does not offer TLS-ALPN-01")?;
         let digest = challenge.key_authorization().digest();
         certificates.set_challenge(Some(answer(subject.clone(), digest.as_ref())?));
-        challenge.set_ready().await?;
+        match challenge.set_ready().await {
+            Err(instant_acme::Error::Api(problem)) => return Err(not_validated(problem)),
+            accepted => accepted?,
+        }
     }
-    let problem = match order.poll_ready(&POLLING).await {
-        Ok(OrderStatus::Ready) => return Ok(()),
-        Ok(_) => failed_challenge(order).await.unwrap_or_else(|| "it gave no reason".into()),
-        Err(instant_acme::Error::Api(problem)) => problem.to_string(),
-        Err(error) => return Err(error.into()),
-    };
-    bail!(
+    match order.poll_ready(&POLLING).await {
+        Ok(OrderStatus::Ready) => Ok(()),
+        Ok(_) => Err(not_validated(failed_challenge(order).await.unwrap_or("no reason".into()))),
+        Err(instant_acme::Error::Api(problem)) => Err(not_validated(problem)),
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn not_validated(problem: impl Display) -> anyhow::Error {
+    anyhow!(
         "the authority could not validate this relay: {problem}. \
          The URL's host must lead here, with TCP port 443 open in every firewall"
     )
