@@ -41,11 +41,6 @@ struct Keeper<'a> {
     failure: Mutex<Option<Error>>,
 }
 
-struct Uplink<'a> {
-    carrier: Carrier,
-    claim: Claim<'a>,
-}
-
 pub async fn keep(shared: Arc<Shared>, target: Target) {
     let udp = target.map(|ip| SocketAddr::new(ip, shared.link.quic_port));
     let udp = udp.filter(|_| shared.only != Some(Transport::Ws));
@@ -67,7 +62,7 @@ pub async fn keep(shared: Arc<Shared>, target: Target) {
             Ok(carrier) => {
                 keeper.has_worked = true;
                 let opened = Instant::now();
-                keeper.hold(Uplink { carrier, claim }).await;
+                keeper.hold(carrier, claim).await;
                 if opened.elapsed() >= SETTLED {
                     backoff = Backoff::default();
                 }
@@ -128,60 +123,68 @@ impl<'a> Keeper<'a> {
         let transport = greeted.transport();
         let connection = greeted.prove(&self.shared.link, &self.shared.key, purpose).await?;
         info!(relay = self.address(transport), ?transport, "uplink opened");
-        *self.failure.lock().unwrap_or_else(PoisonError::into_inner) = None;
         let carrier = Carrier::start(self.shared, connection);
         self.show(UplinkState::Connected, transport, None);
         Ok(carrier)
     }
 
     /// Returns once there is no uplink any more.
-    async fn hold(&self, mut uplink: Uplink<'a>) {
-        loop {
-            let transport =
-                if uplink.carrier.quic.is_some() { Transport::Quic } else { Transport::Ws };
-            let relay = self.target.map(|ip| SocketAddr::new(ip, self.shared.link.quic_port));
-            let health = Health::new(relay, uplink.carrier.quic.clone());
-            let (greeted, purpose) = tokio::select! {
-                cause = uplink.carrier.lost() => {
+    async fn hold(&self, mut carrier: Carrier, claim: Claim<'a>) {
+        let mut claim = Some(claim);
+        let relay = self.target.map(|ip| SocketAddr::new(ip, self.shared.link.quic_port));
+        let transport = loop {
+            let transport = if carrier.quic.is_some() { Transport::Quic } else { Transport::Ws };
+            let health = Health::new(relay, carrier.quic.clone());
+            let greeted = tokio::select! {
+                cause = carrier.lost() => {
                     warn!(relay = self.address(transport), cause, "uplink lost");
-                    return self.show(UplinkState::Connecting, transport, None);
+                    None
                 }
-                greeted = self.stand_in(health, transport) => (greeted, Purpose::Replace),
-                greeted = self.back_to_quic(), if transport == Transport::Ws => {
-                    (greeted, Purpose::TakeOver)
-                }
+                greeted = self.stand_in(health, transport, &mut claim) => greeted,
+                greeted = self.back_to_quic(), if transport == Transport::Ws => Some(greeted),
             };
+            let Some(greeted) = greeted else { break transport };
+            let is_sound = claim.is_some();
             let instance = greeted.relay.instance;
-            if instance != uplink.claim.instance {
+            if claim.as_ref().is_none_or(|claim| claim.instance != instance) {
                 match self.shared.board.claim(instance) {
-                    Some(claim) => uplink.claim = claim,
-                    None if purpose == Purpose::TakeOver => {
+                    Some(other) => claim = Some(other),
+                    // Behind a proxy, QUIC may lead to a replica that already has its uplink.
+                    None if is_sound => {
                         sleep(PATIENT).await;
                         continue;
                     }
-                    None => return self.show(UplinkState::Connecting, transport, None),
+                    None => break transport,
                 }
             }
+            let purpose = if is_sound { Purpose::TakeOver } else { Purpose::Replace };
             // If this fails the relay may have switched all the same, so neither can be trusted.
-            let Ok(carrier) = self.join(greeted, purpose).await else {
-                return self.show(UplinkState::Connecting, transport, None);
-            };
-            let older = std::mem::replace(&mut uplink.carrier, carrier);
-            if purpose == Purpose::TakeOver {
+            let Ok(newer) = self.join(greeted, purpose).await else { break transport };
+            let older = std::mem::replace(&mut carrier, newer);
+            if is_sound {
                 older.let_finish();
             }
-        }
+        };
+        self.show(UplinkState::Connecting, transport, None);
     }
 
-    /// Dials whenever the uplink is in doubt, and gives that up if it recovers first.
-    async fn stand_in(&self, mut health: Health, transport: Transport) -> Greeted {
+    /// While the uplink is in doubt, dials, and lets the instance's other addresses do so too.
+    /// Gives nothing if one of those was quicker.
+    async fn stand_in(
+        &self,
+        mut health: Health,
+        transport: Transport,
+        claim: &mut Option<Claim<'a>>,
+    ) -> Option<Greeted> {
         loop {
             health.until(true).await;
+            let instance = claim.take()?.instance;
             self.show(UplinkState::Connecting, transport, None);
             tokio::select! {
-                greeted = self.dial() => return greeted,
-                () = health.until(false) => self.show(UplinkState::Connected, transport, None),
+                greeted = self.dial() => return Some(greeted),
+                () = health.until(false) => *claim = Some(self.shared.board.claim(instance)?),
             }
+            self.show(UplinkState::Connected, transport, None);
         }
     }
 
@@ -220,6 +223,9 @@ impl<'a> Keeper<'a> {
     }
 
     fn show(&self, state: UplinkState, transport: Transport, error: Option<String>) {
+        if error.is_none() {
+            *self.failure.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        }
         let address = Some(self.address(transport));
         self.shared.board.set(self.target, Some(UplinkStatus { state, transport, address, error }));
     }
