@@ -87,6 +87,14 @@ impl Route {
         .await
     }
 
+    /// Whether the relay answers a plain request.
+    pub async fn check_health(&self) -> Result<(), DialError> {
+        match self.request(Method::GET, "/healthz", Bytes::new()).await? {
+            (StatusCode::OK, _) => Ok(()),
+            (status, _) => Err(DialError::from_status(&self.origin, status)),
+        }
+    }
+
     /// One request, whose answer is at most the size of a pairing body.
     pub async fn request(
         &self,

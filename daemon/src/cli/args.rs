@@ -57,6 +57,8 @@ pub enum Command {
     },
     /// Stop using the relay
     Leave,
+    /// Check each step between this computer and its relay, and say how to mend what fails
+    Doctor,
 
     /// Show a QR code that pairs one device, and wait for it
     Pair(Json),

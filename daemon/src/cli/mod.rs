@@ -16,6 +16,7 @@ mod attach;
 mod cat;
 mod destination;
 mod devices;
+mod doctor;
 mod lifecycle;
 mod output;
 mod pair;
@@ -77,6 +78,7 @@ async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
         Command::Service { action } => service::run(&here()?, action).await?,
         Command::Join { link } => relay::join(&here()?, &link).await?,
         Command::Leave => relay::leave(&here()?).await?,
+        Command::Doctor => return doctor::run(&here()?).await,
 
         Command::Pair(Json { json }) => pair::pair(&there()?, json).await?,
         Command::Devices(Json { json }) => devices::list(&there()?, json).await?,

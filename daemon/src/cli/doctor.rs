@@ -1,0 +1,265 @@
+//! `transom doctor`: tries each step between this computer and its relay, and says what to mend.
+
+use std::{
+    fmt::Display,
+    net::{IpAddr, SocketAddr},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use futures_util::future::join_all;
+use transom_client::dial::{DialError, Route};
+use transom_spec::{
+    relay::{
+        JoinLink,
+        handshake::{Failure, Purpose},
+    },
+    text,
+    wire::{Status, Transport, UplinkState},
+};
+
+use super::{destination::Destination, lifecycle::fetch_status, output::say};
+use crate::{
+    RELEASE,
+    home::Home,
+    settings::Settings,
+    uplink::{
+        SigningKey,
+        dial::{Error, Greeted},
+    },
+};
+
+const REJOIN: &str =
+    "Get a fresh link from `transom-relay invite` on the server, for `transom join`.";
+
+#[derive(Default)]
+struct Report {
+    lines: Vec<String>,
+    has_failed: bool,
+}
+
+/// What one address of the relay answered.
+struct Trial {
+    /// Names the address where there are several.
+    label: String,
+    https: Result<(), DialError>,
+    quic: Option<Result<Greeted, Error>>,
+    websocket: Result<Greeted, Error>,
+}
+
+pub async fn run(home: &Home) -> Result<ExitCode> {
+    let mut report = Report::default();
+    let mut relay_releases = Vec::new();
+    match Settings::load(home)?.relay {
+        Some(link) => {
+            say(format_args!("Checking {}\n", link.origin))?;
+            let trials = report.resolve_and_try(&link).await;
+            report.routes(&link, &trials);
+            relay_releases = report.token(&link, trials).await;
+        }
+        None => report.problem(
+            false,
+            "Relay",
+            "none is joined, so only this computer can reach Transom",
+            "For a phone, set up a relay and run `transom join`; see docs/self-hosting.md.",
+        ),
+    }
+    let status = match Destination::Local(home.clone()).connect_if_up(&[]).await? {
+        Some(mut connection) => Some(fetch_status(&mut connection).await?),
+        None => None,
+    };
+    report.uplink(status.as_ref());
+    report.versions(status.as_ref(), &relay_releases);
+    report.lines.iter().try_for_each(|line| say(text::printable(line)))?;
+    Ok(if report.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+impl Trial {
+    async fn of(link: &JoinLink, route: Route, address: Option<IpAddr>, label: String) -> Self {
+        let quic = async {
+            Some(Greeted::over_quic(link, SocketAddr::new(address?, link.quic_port)).await)
+        };
+        let (https, quic, websocket) =
+            tokio::join!(route.check_health(), quic, Greeted::over_websocket(link, &route));
+        Self { label, https, quic, websocket }
+    }
+}
+
+impl Report {
+    fn fine(&mut self, check: &str, finding: impl Display) {
+        self.lines.push(format!("ok    {check:<10} {finding}"));
+    }
+
+    fn problem(&mut self, is_fatal: bool, check: &str, finding: impl Display, fix: impl Display) {
+        self.has_failed |= is_fatal;
+        let verdict = if is_fatal { "FAIL" } else { "warn" };
+        self.lines.extend([format!("{verdict}  {check:<10} {finding}"), format!("{:17}{fix}", "")]);
+    }
+
+    async fn resolve_and_try(&mut self, link: &JoinLink) -> Vec<Trial> {
+        let (route, host) = (Route::to(&link.origin), link.origin.host());
+        let addresses = match route.resolve().await {
+            Ok(addresses) => {
+                let listed: Vec<_> = addresses.iter().map(IpAddr::to_string).collect();
+                self.fine("DNS", listed.join(", "));
+                addresses.into_iter().map(Some).collect()
+            }
+            Err(_) if route.is_proxied() => {
+                self.fine("DNS", "left to the proxy in HTTPS_PROXY");
+                vec![None]
+            }
+            Err(error) => {
+                let fix = format!(
+                    "Check that this computer is online, and that {host} has an A or AAAA record."
+                );
+                self.problem(true, "DNS", error, fix);
+                Vec::new()
+            }
+        };
+        let trials = addresses.iter().map(|&address| {
+            let label = address.filter(|_| addresses.len() > 1).map(|ip| format!("{ip}: "));
+            Trial::of(link, route.at(address), address, label.unwrap_or_default())
+        });
+        join_all(trials).await
+    }
+
+    /// One address of several may fail harmlessly: most often it is IPv6, on a network without.
+    fn routes(&mut self, link: &JoinLink, trials: &[Trial]) {
+        let (tcp, udp) = (link.origin.port(), link.quic_port);
+        let no_https = trials.iter().all(|trial| trial.https.is_err());
+        let no_uplink =
+            trials.iter().all(|it| it.websocket.is_err() && !matches!(it.quic, Some(Ok(_))));
+        for Trial { label, https, quic, websocket } in trials {
+            match https {
+                Ok(()) if link.origin.is_secure() => {
+                    self.fine("TLS", format!("{label}the certificate is trusted"))
+                }
+                Ok(()) => self.problem(
+                    false,
+                    "TLS",
+                    format!("{label}not in use"),
+                    "A phone's browser needs an https:// relay.",
+                ),
+                Err(error) => {
+                    let fix = match error {
+                        DialError::BadCertificate { .. } => {
+                            "Phones will refuse it too. See the relay's log, and check both clocks."
+                                .into()
+                        }
+                        DialError::Proxy(_) => {
+                            "Correct HTTPS_PROXY, or name the relay in NO_PROXY.".into()
+                        }
+                        DialError::Status { .. } => {
+                            "Start the relay, and have the web server pass every path to it.".into()
+                        }
+                        _ => format!(
+                            "Start the relay, see that its log shows a certificate, and open TCP port {tcp} in its firewalls."
+                        ),
+                    };
+                    self.problem(no_https, "TLS", format!("{label}{error}"), fix);
+                }
+            }
+            match websocket {
+                // The lines on TLS and on the token explain these.
+                _ if https.is_err() => {}
+                Ok(_) | Err(Error::Refused(_)) => {
+                    self.fine("WebSocket", format!("{label}gets through"))
+                }
+                Err(error) => {
+                    let fix = "Phones need it: have the proxy pass on the Upgrade and Connection headers.";
+                    self.problem(true, "WebSocket", format!("{label}{error}"), fix);
+                }
+            }
+            match quic {
+                None => {}
+                Some(Ok(_) | Err(Error::Refused(_))) => {
+                    self.fine("UDP", format!("{label}QUIC gets through to port {udp}"))
+                }
+                Some(Err(error)) => {
+                    let fix = format!(
+                        "For the quicker uplink, open UDP port {udp} in the firewalls; behind a proxy, see --quic-listen."
+                    );
+                    self.problem(no_uplink, "UDP", error, fix);
+                }
+            }
+        }
+    }
+
+    /// Gives the releases of the relays that answered.
+    async fn token(&mut self, link: &JoinLink, trials: Vec<Trial>) -> Vec<String> {
+        let mut releases = Vec::new();
+        for Trial { label, quic, websocket, .. } in trials {
+            let greeted = match (quic, websocket) {
+                (Some(quic @ (Ok(_) | Err(Error::Refused(_)))), _) => quic,
+                (_, websocket @ (Ok(_) | Err(Error::Refused(_)))) => websocket,
+                _ => continue,
+            };
+            // A probe with a throwaway key can't disturb the daemon's uplink.
+            let key = SigningKey::from_seed(&transom_pairing::random());
+            let verdict = async {
+                let greeted = greeted?;
+                releases.push(greeted.relay.release.clone());
+                greeted.prove(link, &key, Purpose::Probe).await
+            };
+            match verdict.await {
+                Ok(_) => {
+                    self.fine("Token", format!("{label}the relay is the right one, and accepts it"))
+                }
+                Err(error @ Error::Refused(Failure::RelayIsNewer)) => {
+                    self.problem(
+                        true,
+                        "Versions",
+                        error,
+                        "Then run `transom down` and `transom up`.",
+                    );
+                }
+                Err(error) => self.problem(true, "Token", format!("{label}{error}"), REJOIN),
+            }
+        }
+        releases.sort();
+        releases.dedup();
+        releases
+    }
+
+    fn uplink(&mut self, status: Option<&Status>) {
+        let Some(status) = status else {
+            return self.problem(true, "Uplink", "the daemon isn't running", "Run `transom up`.");
+        };
+        for uplink in &status.uplinks {
+            let address = uplink.address.as_deref().unwrap_or("the relay");
+            let transport =
+                if uplink.transport == Transport::Quic { "QUIC" } else { "a WebSocket" };
+            if uplink.state == UplinkState::Connected {
+                self.fine("Uplink", format!("connected to {address} over {transport}"));
+                continue;
+            }
+            let fix = match self.has_failed {
+                true => "Mend what failed above; the daemon keeps trying.",
+                false => {
+                    "The daemon may have other proxy or certificate settings than this shell: run `transom down`, then `transom up`."
+                }
+            };
+            self.problem(
+                true,
+                "Uplink",
+                uplink.error.as_deref().unwrap_or("not connected yet"),
+                fix,
+            );
+        }
+    }
+
+    fn versions(&mut self, status: Option<&Status>, relays: &[String]) {
+        let daemon = status.map(|status| ("the daemon", &status.release));
+        let mut parts =
+            daemon.into_iter().chain(relays.iter().map(|release| ("the relay", release)));
+        match parts.find(|(_, release)| *release != RELEASE) {
+            None => self.fine("Versions", format!("{RELEASE}, wherever that could be checked")),
+            Some((part, release)) => self.problem(
+                false,
+                "Versions",
+                format!("this program is {RELEASE}, and {part} is {release}"),
+                "Upgrade the older one. `transom down` and `transom up` renew the daemon, and keep its sessions.",
+            ),
+        }
+    }
+}
