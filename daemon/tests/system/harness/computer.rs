@@ -10,20 +10,22 @@ use std::{
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Relay, Wire, stderr_of, stdout_of};
+use super::{Host, Relay, Wire, stderr_of, stdout_of};
 
 /// Dropping it ends its sessions and its daemon.
 pub struct Computer {
     directory: TempDir,
     /// Set for each of its commands, after the defaults.
     pub environment: Vec<(&'static str, OsString)>,
+    /// The network namespace that its commands run in, if not the test's own.
+    pub host: Option<Host>,
 }
 
 impl Computer {
     /// With nothing running.
     pub fn new() -> Self {
         let directory = tempfile::Builder::new().prefix("transom").tempdir_in("/tmp").unwrap();
-        let computer = Self { directory, environment: Vec::new() };
+        let computer = Self { directory, environment: Vec::new(), host: None };
         fs::create_dir(computer.home()).unwrap();
         computer
     }
@@ -78,7 +80,10 @@ impl Computer {
     /// Any program, with this computer's environment.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let binaries = Path::new(env!("CARGO_BIN_EXE_transom")).parent().unwrap().display();
-        let mut command = Command::new(program.as_ref());
+        let mut command = match &self.host {
+            Some(host) => host.command_in(&self.home(), program.as_ref()),
+            None => Command::new(program.as_ref()),
+        };
         command
             .current_dir(self.home())
             .env_clear()

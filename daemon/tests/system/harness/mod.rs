@@ -1,8 +1,10 @@
 //! Starts real relays, daemons and clients, waits for what they do, and cleans up after them.
 
 mod computer;
+mod counting;
 #[cfg(target_os = "linux")]
 mod faults;
+mod network;
 mod raw;
 mod relay;
 mod terminal;
@@ -15,8 +17,10 @@ use std::{
 };
 
 pub use computer::Computer;
+pub use counting::Counting;
+pub use network::{Host, Internet, Nat, is_available};
 pub use raw::Raw;
-pub use relay::Relay;
+pub use relay::{Relay, Server};
 pub use terminal::Terminal;
 pub use wire::Wire;
 

@@ -1,0 +1,126 @@
+//! Strangers, replays and stalled phones, beside a phone that must go on working.
+
+use futures_util::{SinkExt, StreamExt, stream::FuturesUnordered};
+use tokio::{runtime::Runtime, time::timeout};
+use transom_client::{
+    Connection, Device,
+    dial::{FrameSink, FrameStream, open_channel},
+};
+use transom_pairing::channel::Dialling;
+use transom_spec::{
+    limits,
+    wire::{Attach, ClientMessage, SessionId},
+};
+
+use crate::harness::*;
+
+struct Scene {
+    counting: Counting,
+    /// The phone's keys.
+    device: Device,
+    phone: Computer,
+    desk: Computer,
+    _relay: Relay,
+    runtime: Runtime,
+}
+
+impl Scene {
+    fn new() -> Self {
+        let relay = Relay::plain();
+        let desk = Computer::joined(&relay);
+        let phone = Computer::device_of(&desk, &relay);
+        let device = transom_pairing::store::load(&phone.state().join("machines/desk.json"));
+        let (counting, device) = (Counting::start(&desk, &phone), device.unwrap().unwrap());
+        Self { counting, device, phone, desk, _relay: relay, runtime: Runtime::new().unwrap() }
+    }
+
+    /// Opens channels that say `first` at most, and waits until the daemon keeps only `kept`.
+    fn crowd(&self, count: usize, first: Option<&[u8]>, kept: usize) -> impl Sized + use<> {
+        let until_closed = |(sink, stream): (FrameSink, FrameStream)| async move {
+            stream.count().await;
+            drop(sink);
+        };
+        self.runtime.block_on(async {
+            let mut open = FuturesUnordered::new();
+            for _ in 0..count {
+                let mut channel =
+                    open_channel(&self.device.origin, self.device.machine.id).await.unwrap();
+                if let Some(first) = first {
+                    let _ = channel.0.send(first.to_vec().into()).await;
+                }
+                open.push(until_closed(channel));
+            }
+            while open.len() > kept {
+                timeout(DEADLINE, open.next()).await.unwrap();
+            }
+            open
+        })
+    }
+
+    /// The channel that was open is still the same one, and a new one can be had.
+    fn assert_unharmed(&mut self) {
+        self.counting.catch_up();
+        assert!(!self.desk.log().contains("disconnected"));
+        assert!(self.phone.run(&["-m", "desk", "ls"]).contains("running"));
+    }
+}
+
+#[test]
+fn a_flood_of_unpaired_connections_does_not_lock_a_phone_out() {
+    let mut scene = Scene::new();
+    let _strangers =
+        scene.crowd(2 * limits::CHANNELS_PER_MACHINE, None, limits::ANONYMOUS_CHANNELS);
+    scene.assert_unharmed();
+}
+
+#[test]
+fn replays_of_its_own_handshake_do_not_lock_a_phone_out() {
+    let mut scene = Scene::new();
+    let (_, recorded) = Dialling::new(&scene.device.machine, &scene.device.key).unwrap();
+    let _replays = scene.crowd(300, Some(&recorded), limits::UNCONFIRMED_CHANNELS_PER_DEVICE);
+    assert_eq!(
+        scene.desk.log().matches(" connected").count(),
+        1,
+        "a replay was taken for the phone"
+    );
+    scene.assert_unharmed();
+}
+
+#[test]
+fn forty_phones_that_stop_reading_hold_up_no_other() {
+    let mut scene = Scene::new();
+    let script = "until [ -e ~/go ]; do sleep 0.1; done; head -c 600000 /dev/urandom | base64; : > ~/done; cat";
+    let id = SessionId(scene.desk.start(script));
+    let _stalled = scene.runtime.block_on(async {
+        let mut stalled = Vec::new();
+        for _ in 0..40 {
+            let mut phone = Connection::open(scene.device.open_channel().await.unwrap(), &[]);
+            let attach = Attach { id: id.clone(), ..Attach::default() };
+            phone.request(ClientMessage::Attach(attach)).await.unwrap();
+            stalled.push(phone);
+        }
+        stalled
+    });
+    scene.desk.write("go", "");
+    eventually("the flood's end", || scene.desk.home().join("done").exists().then_some(()));
+    scene.assert_unharmed();
+}
+
+#[test]
+fn the_daemon_logs_each_pairing_connection_and_revocation_and_no_secret() {
+    let relay = Relay::start();
+    let (desk, phone) = (Computer::joined(&relay), Computer::trusting(&relay));
+    let link = desk.pairing_link();
+    phone.run(&["connect", &link, "--as", "desk"]);
+    phone.run(&["-m", "desk", "ls"]);
+    let id = desk.json(&["devices"])[0]["id"].as_str().unwrap().to_owned();
+    desk.run(&["revoke", &id]);
+    for event in [" paired", " connected", " disconnected", " revoked"] {
+        let is_logged =
+            || desk.log().lines().any(|line| line.contains(event) && line.contains(&id));
+        eventually(event, || is_logged().then_some(()));
+    }
+    for link in [link, relay.invite()] {
+        assert!(!desk.log().contains(&link[link.len() - 20..]));
+    }
+}
