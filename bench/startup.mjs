@@ -5,30 +5,25 @@
 //
 // Needs root, Chromium and `npm ci` in web/. If ttyd is installed, its page is timed as the peer.
 
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { loadavg } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { Device, PHONE, ROWS, chromiumOptions } from "../web/tests/browser/harness/phone.js";
+import { PHONE, ROWS } from "../web/tests/browser/harness/phone.js";
 import { scratch, startMachine, startRelay } from "../web/tests/browser/harness/processes.js";
+import { enterServerSide, watchFor, withBrowser } from "./rig/chromium.mjs";
 
-const { chromium } = createRequire(new URL("../web/", import.meta.url))("playwright-core");
-const { LINK_SERVER_NS, LINK_SERVER_ADDR, LINK_PHONE_NS, LINK_PROFILE } = process.env;
+const { LINK_SERVER_ADDR, LINK_PROFILE } = process.env;
 const RUNS = Number(process.argv[2] ?? 9);
 const TTYD_PORT = "7681";
 
-if (!LINK_SERVER_NS) throw new Error("Run this under bench/rig/link.");
-if (!process.env.IN_SERVER_NS) {
-  const env = { ...process.env, IN_SERVER_NS: "1" };
-  const command = ["netns", "exec", LINK_SERVER_NS, ...process.argv];
-  process.exit(spawnSync("ip", command, { env, stdio: "inherit" }).status);
-}
-
+enterServerSide();
 const directory = scratch();
 const relay = await startRelay({ gated: true, host: LINK_SERVER_ADDR });
 const machine = await startMachine(relay);
+const withPhone = (options, use) =>
+  withBrowser({ relay, directory }, { ...PHONE, ...options }, use);
 const ttyd = spawn(
   "ttyd",
   ["-i", LINK_SERVER_ADDR, "-p", TTYD_PORT, "-S", "-C", relay.cert, "-K", relay.key, "sh"],
@@ -110,39 +105,6 @@ async function measure() {
     const sorted = values.map(Math.round).sort((a, b) => a - b);
     console.log(`${name}: median ${sorted[RUNS >> 1]} ms, from ${sorted[0]} to ${sorted.at(-1)}`);
   }
-}
-
-/** A browser that has just started, on the far side of the link, with the profile of earlier runs. */
-async function withPhone(options, use) {
-  const { executablePath, args } = chromiumOptions(relay);
-  const wrapper = join(directory, "chromium");
-  const script = `#!/bin/sh\nexec ip netns exec ${LINK_PHONE_NS} '${executablePath}' "$@"\n`;
-  writeFileSync(wrapper, script, { mode: 0o755 });
-  const context = await chromium.launchPersistentContext(join(directory, "profile"), {
-    ...PHONE,
-    ...options,
-    executablePath: wrapper,
-    args,
-  });
-  try {
-    // The browser's own start is not what is measured.
-    await delay(2000);
-    await use(new Device(context.pages()[0], true));
-  } finally {
-    await context.close();
-  }
-}
-
-/** Runs in the page: `window.seen` gives the time at which a row first held `text`. */
-function watchFor({ rows, text }) {
-  window.seen = new Promise((resolve) =>
-    new MutationObserver((_, observer) => {
-      if (![...document.querySelectorAll(rows)].some((row) => row.textContent.includes(text)))
-        return;
-      observer.disconnect();
-      resolve(performance.now());
-    }).observe(document, { childList: true, subtree: true }),
-  );
 }
 
 /** ttyd draws on a canvas, so its clock stops earlier: when its first output arrives. */
