@@ -49,4 +49,8 @@ test.each([
   await tour(device, world.machine, async (screen) => {
     expect.soft(await device.page.evaluate(faults), screen).toEqual([]);
   });
+
+  await device.page.getByLabel("Screen reader support").check();
+  await device.open(world.machine, await world.machine.run("echo spoken; cat"), "spoken");
+  await device.page.getByLabel("Terminal").getByRole("listitem").getByText("spoken").waitFor();
 });

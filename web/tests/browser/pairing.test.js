@@ -112,8 +112,11 @@ test("one device pairs another, renames it, revokes it, and forgets the machine"
   await desktop.press("Settings");
   await desktop.press("Pair another device");
   const link = decode(PNG.sync.read(await page.getByLabel("Pairing code").screenshot()));
-  const phone = await (await world.device()).pair({ pairingLink: () => link });
-  await desktop.sees("“Android phone” is now paired");
+  const phone = await world.device();
+  await Promise.all([
+    desktop.sees("“Android phone” is now paired"),
+    phone.pair({ pairingLink: () => link }),
+  ]);
 
   await page.getByRole("button", { name: /^Android phone.* by Chrome/ }).click();
   await desktop.press("Rename");

@@ -85,10 +85,11 @@ test("it outlasts a restart of the relay and of the daemon", async () => {
 test("Ctrl+C ends a flood, and its history is whole afterwards", async () => {
   const phone = await world.paired();
   await phone.newShell();
-  await phone.send("seq 1000000000");
+  // By default the kernel drops waiting output at Ctrl+C, and echoes it in the midst of the rest.
+  await phone.send("stty noflsh -echoctl; seq 1000000000");
   await phone.shows(/^\d{6}/m);
   await phone.press("Ctrl+C");
-  await phone.shows(/^\$$/m);
+  await phone.shows(/\$$/m);
   const last = Number((await phone.rows())[0]);
   const numbers = await until(async () => {
     await phone.stroke(

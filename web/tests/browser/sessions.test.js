@@ -80,6 +80,7 @@ test("a swipe or a shortcut switches sessions, and the size follows who typed la
   await desktop.open(machine, second, "second");
   await desktop.page.keyboard.press("Control+Shift+BracketRight");
   await desktop.shows("first");
+  await expect.poll(columns).toBeGreaterThan(100);
   const wide = await columns();
 
   const phone = await world.paired();

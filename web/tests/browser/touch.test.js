@@ -7,10 +7,11 @@ const topRow = async (phone) => Number((await phone.rows())[0]);
 
 test("a drag scrolls history, new output leaves it in place, and a button jumps back", async () => {
   const { machine } = world;
-  const phone = await world.paired();
   const script =
-    "seq 150; until [ -e go ]; do sleep 0.05; done; seq 151 170; printf '\\e]52;c;aGk=\\a'; cat";
-  await phone.open(machine, await machine.run(script), "150");
+    "seq 1150; until [ -e go ]; do sleep 0.05; done; seq 1151 1170; printf '\\e]52;c;aGk=\\a'; cat";
+  const id = await machine.run(script);
+  const phone = await world.paired();
+  await phone.open(machine, id, "1150");
   const end = await topRow(phone);
   await phone.stroke(
     vertical(200, 200 + 20.5 * (await phone.page.locator(ROWS).first().boundingBox()).height),
@@ -19,11 +20,14 @@ test("a drag scrolls history, new output leaves it in place, and a button jumps 
 
   machine.write("go", "");
   await phone.sees("The program offers “hi”");
-  expect([await topRow(phone), await phone.clipboard()]).toEqual([end - 20, ""]);
+  // The full history has taken the first snapshot's place once only one terminal is left.
+  await expect.poll(() => phone.page.locator(".xterm").count()).toBe(1);
+  await expect.poll(() => topRow(phone)).toBe(end - 20);
+  expect(await phone.clipboard()).not.toBe("hi");
   await phone.press("Copy");
   await expect.poll(() => phone.clipboard()).toBe("hi");
   await phone.press("Jump to the end");
-  await phone.shows("170");
+  await phone.shows("1170");
 
   await phone.stroke(vertical(200, 300), { stepMs: 20 });
   await expect.poll(() => topRow(phone)).toBeLessThan(end - 10);

@@ -108,6 +108,7 @@ test("a line is fixed in vim with the soft keyboard and the key bar", async () =
   machine.write("note.txt", "first\nsecnd\n");
   const phone = await world.paired();
   await phone.open(machine, await machine.run("vim -u NONE -N -n note.txt"), "secnd");
+  await phone.page.getByRole("textbox", { name: "Message" }).fill("unsent");
   await phone.press("Keyboard");
   for (const key of ["Down", "Right", "Right", "Right"]) await phone.press(key);
   await phone.page.keyboard.insertText("io");
@@ -115,6 +116,8 @@ test("a line is fixed in vim with the soft keyboard and the key bar", async () =
   await phone.page.keyboard.type(":wq\n");
   await phone.sees("Finished");
   expect(machine.read("note.txt")).toBe("first\nsecond\n");
+  await phone.press("Copy draft");
+  await expect.poll(() => phone.clipboard()).toBe("unsent");
 });
 
 test("a desktop types at once, and a paste larger than the credit arrives whole", async () => {
