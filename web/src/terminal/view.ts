@@ -36,6 +36,7 @@ export class TerminalView {
   readonly #inputListeners = new Set<(data: string) => void>();
   readonly #stopShowing: () => void;
   #pointing = false;
+  #composing = false;
   #echo?: EchoOverlay;
 
   /** `stage` must be on the page: a terminal measures its font when it opens. */
@@ -45,10 +46,12 @@ export class TerminalView {
     stage: HTMLElement,
   ) {
     this.element.className = "grid";
+    this.element.addEventListener("compositionstart", () => (this.#composing = true));
+    this.element.addEventListener("compositionend", () => (this.#composing = false));
     stage.append(this.element);
     this.viewer = new Viewer(machine.line, id, {
       newScreen: () => this.#newScreen(),
-      busy: () => this.terminal.hasSelection() && !this.finding,
+      busy: () => this.#composing || (this.terminal.hasSelection() && !this.finding),
       inputLost: (how) =>
         toast(
           how === "dropped"

@@ -19,6 +19,25 @@ export const SMALL_PHONE = touchScreen(360, 640);
 export const LANDSCAPE = touchScreen(844, 390);
 export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 
+/**
+ * The address bar's popups are pages of their own, and took a third of each test's time. This list
+ * replaces Playwright's, so it repeats the features that would reach for the network or hold input.
+ */
+const UNWANTED_FEATURES = [
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+  "AimEnabled",
+  "DestroyProfileOnBrowserClose",
+  "HttpsFirstBalancedModeAutoEnable",
+  "HttpsUpgrades",
+  "LensOverlay",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PaintHolding",
+  "Translate",
+];
+
 export const ROWS = ".xterm:not(.waiting) .xterm-rows > div";
 
 export const launchChromium = (relay, args) => chromium.launch(chromiumOptions(relay, args));
@@ -31,7 +50,7 @@ export function chromiumOptions(relay, args = []) {
       .find(existsSync);
   if (!executablePath) throw new Error("No Chromium on PATH. Name one in TRANSOM_CHROMIUM.");
   const trust = `--ignore-certificate-errors-spki-list=${relay.keyHash}`;
-  return { executablePath, args: [trust, ...args] };
+  return { executablePath, args: [trust, `--disable-features=${UNWANTED_FEATURES}`, ...args] };
 }
 
 /** A browser profile with one tab. `options` are Playwright's, such as `PHONE` or `DESKTOP`. */
