@@ -31,15 +31,16 @@ pub fn text_mime(charset: &str) -> String {
     format!("text/plain; charset={charset}")
 }
 
-pub fn charset(head: &[u8], mut rest: impl Iterator<Item = Bytes>) -> String {
+pub fn charset(head: &[u8], rest: impl Iterator<Item = Bytes>) -> String {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    // Never "last": a sample, like a growing log, may end inside a character.
-    let mut past_ascii = detector.feed(head, false);
-    while !past_ascii && let Some(block) = rest.next() {
-        past_ascii = detector.feed(&block, false);
+    // The detector is slow, and ASCII tells it nothing. An accent may be a block's last byte.
+    let blocks = [Bytes::copy_from_slice(head)].into_iter().chain(rest);
+    for block in blocks.skip_while(|block| block.is_ascii()).take(2) {
+        for line in block.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()) {
+            // Never "last": a sample, like a growing log, may end inside a character.
+            detector.feed(line, false);
+        }
     }
-    // The first accent may have been the block's last byte.
-    detector.feed(&rest.next().unwrap_or_default(), false);
     detector.guess(None, Utf8Detection::Allow).name().to_ascii_lowercase()
 }
 
