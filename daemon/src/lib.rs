@@ -10,6 +10,8 @@ mod clock;
 pub mod files;
 mod holder;
 mod home;
+mod inbox;
+mod notify;
 mod platform;
 mod server;
 mod service;

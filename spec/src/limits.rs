@@ -75,6 +75,28 @@ pub const LISTING_PAGE: usize = 1000;
 /// Files in one list of changes.
 pub const CHANGED_FILES: usize = 5000;
 
+/// One upload: some minutes of video.
+pub const UPLOAD: u64 = 256 * MIB as u64;
+/// Uploads open on one channel, each of which may buffer its credit.
+pub const UPLOADS_PER_CHANNEL: usize = 2;
+/// Bytes of an upload that are sent and not yet written.
+pub const UPLOAD_CREDIT: u64 = MIB as u64;
+/// All files in the inbox, so that a phone can't fill the disk.
+pub const INBOX: u64 = 1024 * MIB as u64;
+/// How long a file stays in the inbox: long enough to resume the conversation that named it.
+pub const INBOX_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// How long a sign of attention holds. A phone that loses its signal says no goodbye.
+pub const WATCH: Duration = Duration::from_secs(30);
+/// Characters in the reason for a wait: what a lock screen shows.
+pub const NOTICE_CHARS: usize = 200;
+/// The URL of a push subscription. Real ones have a few hundred bytes.
+pub const PUSH_ENDPOINT: usize = 2 * KIB;
+/// Pushes that may leave for one device at once.
+pub const PUSH_BURST: u32 = 10;
+/// The time between those that follow.
+pub const PUSH_INTERVAL: Duration = Duration::from_secs(6);
+
 /// Columns or rows of a terminal.
 pub const TERMINAL_SIDE: u16 = 500;
 /// A wide character must fit on a row.

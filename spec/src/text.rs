@@ -14,6 +14,16 @@ pub fn label(text: &str) -> String {
     kept.trim_end().to_owned()
 }
 
+/// Prose of any length and layout, as the one short line of a notification.
+pub fn notice(text: &str) -> String {
+    let words = text.split_whitespace().take(limits::NOTICE_CHARS).map(printable);
+    let line = words.collect::<Vec<_>>().join(" ");
+    match line.chars().nth(limits::NOTICE_CHARS) {
+        Some(_) => line.chars().take(limits::NOTICE_CHARS - 1).chain(['…']).collect(),
+        None => line,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

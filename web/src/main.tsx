@@ -8,11 +8,13 @@ import { App } from "./app/App";
 import { Unsupported, missingSupport } from "./app/Unsupported";
 import { followViewport } from "./app/viewport";
 import { connectMachines } from "./connection/machines";
+import { startNotifications } from "./notify/page";
 import { watchForUpdates } from "./worker/updates";
 
 followViewport();
 // The machines are dialled while the terminal's code and font are still loading.
 if (isSecureContext) void connectMachines().then(watchForUpdates);
+if (isSecureContext) startNotifications();
 render(isSecureContext ? <App /> : <Unsupported lacking="https" />, document.body);
 
 void missingSupport().then((lacking) => {

@@ -124,6 +124,10 @@ impl Attachment {
         Ok(())
     }
 
+    pub fn watch(&self, visible: bool) {
+        self.controls.watch(visible);
+    }
+
     pub fn resize(&self, size: Size) {
         self.controls.resize(size);
     }

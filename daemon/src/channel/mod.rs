@@ -9,6 +9,7 @@ mod scheduler;
 mod skipping;
 #[cfg(test)]
 mod tests;
+mod uploads;
 mod window;
 
 use std::{collections::HashMap, pin::pin, sync::Arc, time::Duration};
@@ -18,12 +19,12 @@ use transom_client::{Conduit, Error, Inbound, Outbound};
 use transom_spec::{
     record::Message,
     wire::{
-        self, ClientMessage, DaemonMessage, DeviceId, Envelope, ErrorCode, Frame, Hello, Ref,
-        Refusal, SessionId, Welcome, caps,
+        self, ClientMessage, DaemonMessage, DeviceId, Envelope, ErrorCode, Frame, FrameType, Hello,
+        Ref, Refusal, SessionId, Welcome, caps,
     },
 };
 
-use self::{attachment::Attachment, outbox::Outbox, reads::Reads};
+use self::{attachment::Attachment, outbox::Outbox, reads::Reads, uploads::Uploads};
 use crate::{home::user_home, server::Daemon};
 
 /// For the error that explains a closing to leave.
@@ -44,6 +45,7 @@ struct Channel {
     outbox: Outbox,
     attachments: HashMap<Ref, Attachment>,
     reads: Reads,
+    uploads: Uploads,
     /// Requests that are still being worked on.
     tasks: JoinSet<()>,
     /// Ends when a session's latest `submit` does, so that the next can wait its turn.
@@ -62,6 +64,7 @@ pub async fn serve(daemon: Arc<Daemon>, peer: Peer, conduit: Conduit, first: Mes
     let pushes = pushes::push(daemon.clone(), outbox.clone(), hello.message.has(caps::PUSHES));
     let channel = Channel {
         reads: Reads::new(outbox.clone(), daemon.sessions.clone()),
+        uploads: Uploads::new(outbox.clone(), daemon.inbox.clone()),
         daemon,
         peer,
         outbox: outbox.clone(),
@@ -107,6 +110,9 @@ impl Channel {
         match message {
             Message::Binary(bytes) => {
                 let frame = Frame::decode_from_client(bytes)?;
+                if frame.kind == FrameType::UploadChunk {
+                    return self.uploads.chunk(frame.r#ref, frame.payload);
+                }
                 match self.attachments.get_mut(&frame.r#ref).filter(|open| !open.is_over()) {
                     Some(attachment) => attachment.input(frame.payload)?,
                     None => return Ok(()),
@@ -149,7 +155,7 @@ fn no_hello() -> Refusal {
 fn welcome(daemon: &Daemon, peer: &Peer) -> Welcome {
     Welcome {
         version: wire::VERSION,
-        caps: Vec::new(),
+        caps: vec![caps::NOTIFY.into(), caps::UPLOAD.into()],
         release: crate::RELEASE.into(),
         machine_name: daemon.access.machine_name().into(),
         home: user_home().to_string_lossy().into(),

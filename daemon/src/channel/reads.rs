@@ -78,11 +78,20 @@ impl Reads {
         self.stream(req_id, files::diff(self.places(id.as_ref())?, path, area))
     }
 
+    /// Offers a file to the session's user, if it can be read.
+    pub fn show(&mut self, req_id: Option<ReqId>, id: SessionId, path: String) -> Accepted {
+        let probe = Read { path, raw: true, length: Some(0), ..Read::default() };
+        let (opening, sessions) =
+            (files::read(self.places(Some(&id))?, probe), self.sessions.clone());
+        let offered = async move { sessions.offer(&id, opening.await?.header.path).await };
+        self.look_up(req_id, offered, |()| DaemonMessage::Ok)
+    }
+
     pub fn cancel(&mut self, r#ref: Ref) {
         self.open.retain(|(progress, _)| progress.r#ref.get() != Some(&r#ref));
     }
 
-    pub fn places(&self, id: Option<&SessionId>) -> Result<Places, Refusal> {
+    fn places(&self, id: Option<&SessionId>) -> Result<Places, Refusal> {
         let Some(id) = id else { return Ok(Places::at_home(user_home())) };
         let found = self.sessions.directories(id)?;
         Ok(Places { home: user_home(), current: found.current, earlier: found.earlier })

@@ -4,7 +4,8 @@ use tokio::sync::oneshot;
 use transom_spec::{
     Size, limits,
     wire::{
-        Attach, ClientMessage, DaemonMessage, ErrorCode, Refusal, ReqId, SessionId, Submit, Target,
+        Attach, ClientMessage, DaemonMessage, DeviceId, ErrorCode, Refusal, ReqId, SessionId,
+        Submit, Target,
     },
 };
 
@@ -85,7 +86,40 @@ impl Channel {
             ClientMessage::Diff(diff) => return self.reads.diff(req_id, diff),
             ClientMessage::Cancel { r#ref } => {
                 self.reads.cancel(r#ref);
+                self.uploads.cancel(r#ref);
                 return Ok(());
+            }
+            ClientMessage::Upload { name, size } => return self.uploads.begin(req_id, name, size),
+
+            ClientMessage::Watch { r#ref, visible } => {
+                self.attachments.get(&r#ref).inspect(|attachment| attachment.watch(visible));
+                DaemonMessage::Ok
+            }
+            ClientMessage::Mute { id, muted } => {
+                return self
+                    .later(req_id, async move { daemon.sessions.mute(&id, muted).await.map(ok) });
+            }
+            ClientMessage::Notify { id, message } => {
+                let message = message.unwrap_or_default();
+                return self.later(req_id, async move {
+                    daemon.sessions.notify(&id, &message).await.map(ok)
+                });
+            }
+            ClientMessage::Show { id, path } => return self.reads.show(req_id, id, path),
+            ClientMessage::PushSubscribe(subscription) => {
+                let device = self.subscriber()?;
+                return self.later(req_id, async move {
+                    daemon.notifier.subscribe(device, subscription).await.map(ok)
+                });
+            }
+            ClientMessage::PushUnsubscribe => {
+                daemon.notifier.unsubscribe(&self.subscriber()?).map(ok)?
+            }
+            ClientMessage::PushTest => {
+                let device = self.subscriber()?;
+                return self.later(req_id, async move {
+                    daemon.notifier.test(&daemon, &device).await.map(ok)
+                });
             }
 
             ClientMessage::Pair => {
@@ -173,6 +207,11 @@ impl Channel {
             let submit_id = submit.submit_id.clone();
             sessions.submit(submit).await.map(|()| DaemonMessage::Submitted { submit_id })
         })
+    }
+
+    fn subscriber(&self) -> Result<DeviceId, Refusal> {
+        let local = || Refusal::new(ErrorCode::Denied, "Only a paired device can get pushes.");
+        self.peer.device().cloned().ok_or_else(local)
     }
 
     fn session(&self, target: Target) -> Result<SessionId, Refusal> {

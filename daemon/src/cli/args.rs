@@ -119,6 +119,16 @@ pub enum Command {
         rows: u16,
     },
 
+    /// From inside a session: tell your phone that it needs you
+    Notify {
+        /// Take the message from a Claude Code or Codex hook's JSON, in the argument or on stdin
+        #[arg(long)]
+        hook: bool,
+        #[arg(trailing_var_arg = true)]
+        message: Vec<String>,
+    },
+    /// From inside a session: offer a file on your phone
+    Show { path: String },
     /// Write a whole file to stdout
     Cat {
         /// With -m, a relative path starts at the home directory there

@@ -18,6 +18,7 @@ mod destination;
 mod devices;
 mod doctor;
 mod lifecycle;
+mod notify;
 mod output;
 mod pair;
 mod relay;
@@ -103,6 +104,11 @@ async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
         }
         Command::Peek { session, rows } => sessions::peek(&there()?, &session.which, rows).await?,
 
+        Command::Notify { hook: true, message } => {
+            notify::hook(here()?, &message.join(" ")).await?
+        }
+        Command::Notify { message, .. } => notify::notify(here()?, &message.join(" ")).await?,
+        Command::Show { path } => notify::show(here()?, path).await?,
         Command::Cat { path } => cat::run(&there()?, path).await?,
         Command::Wire => wire::run(&there()?).await?,
         Command::StartFd { .. } => unreachable!("it needs no runtime"),

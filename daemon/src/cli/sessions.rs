@@ -6,7 +6,7 @@ use anyhow::Result;
 use transom_client::Connection;
 use transom_spec::{
     text,
-    wire::{ClientMessage, DaemonMessage, Exit, ExitReason, SessionInfo, Target},
+    wire::{ClientMessage, DaemonMessage, Exit, ExitReason, SessionInfo, Target, notify::Activity},
 };
 
 use super::{
@@ -97,11 +97,16 @@ fn row(session: &SessionInfo, home: Option<&Path>) -> [String; 7] {
         Some(within) => Path::new("~").join(within).to_string_lossy().trim_end_matches('/').into(),
         None => session.cwd.clone(),
     };
+    let running = match session.attention.activity {
+        Activity::Working => "running, working",
+        Activity::Waiting => "running, waiting",
+        Activity::Idle => "running",
+    };
     let pin = if session.pinned { " (pinned)" } else { "" };
     [
         session.id.to_string(),
         format!("{}{pin}", session.name).trim_start().into(),
-        session.exit.map_or("running".into(), describe_exit),
+        session.exit.map_or(running.into(), describe_exit),
         ago(session.last_active),
         command.chars().take(COMMAND_CHARS).collect(),
         directory,

@@ -8,7 +8,7 @@ use tokio::{
     time::sleep,
 };
 
-use super::Holder;
+use super::{Holder, activity::Gesture};
 
 /// Text and Enter that arrive together are taken for one paste, and not submitted.
 const BEFORE_ENTER: Duration = Duration::from_millis(150);
@@ -30,6 +30,13 @@ pub struct Input {
 impl Holder {
     pub(super) async fn type_in(&self, input: &[u8]) -> io::Result<()> {
         let _turn = self.input.turn.lock().await;
+        // The session reports focus by itself, and does so ahead of the key that brings it.
+        let reports_focus = self.terminal.borrow().screen.reports_focus();
+        self.queue_answers(self.terminal.borrow_mut().focus_report());
+        self.write(&self.input.answers.take()).await?;
+        if reports_focus && matches!(Gesture::of(input), Gesture::Focus(_)) {
+            return Ok(());
+        }
         self.write(input).await?;
         self.note_activity();
         Ok(())
@@ -45,10 +52,12 @@ impl Holder {
         }
         let is_bracketed = self.terminal.borrow().screen.bracketed_paste();
         if !text.is_empty() {
+            self.track(|tracker, now| tracker.input(now, None, Gesture::Editing));
             self.write(&as_paste(text, is_bracketed)).await?;
         }
         if enter {
             sleep(BEFORE_ENTER).await;
+            self.track(|tracker, now| tracker.input(now, None, Gesture::Entering));
             self.write(b"\r").await?;
         }
         self.note_activity();

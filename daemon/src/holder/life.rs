@@ -45,7 +45,11 @@ pub async fn live(holder: Rc<Holder>, listener: UnixListener, mut signals: Signa
         eprintln!("holder: {error}");
     }
     let server = spawn_local(serve::accept(holder.clone(), listener));
-    let readers = [spawn_local(pump(holder.clone())), spawn_local(keep_facts(holder.clone()))];
+    let readers = [
+        spawn_local(pump(holder.clone())),
+        spawn_local(keep_facts(holder.clone())),
+        spawn_local(holder.clone().keep_attention()),
+    ];
     spawn_local(holder.clone().write_answers());
 
     let exit = run_to_exit(&holder, &mut signals, limit).await;
@@ -117,6 +121,7 @@ async fn reach(limit: Option<Instant>) {
 fn wind_up(holder: &Holder, exit: Exit) -> bool {
     let _ = drain(holder, &mut vec![0; OUTPUT_CHUNK], LAST_OUTPUT);
     holder.terminal.borrow_mut().finish();
+    holder.terminal.borrow_mut().note_exit(exit);
     holder.terminal.borrow_mut().facts.exit = Some(exit);
     let stored = match exit.reason {
         ExitReason::Closed => {
@@ -188,6 +193,7 @@ async fn keep_facts(holder: Rc<Holder>) {
                 }
             }
         }
+        holder.track_foreground();
         holder.publish();
         holder.stirred.notified().await;
     }

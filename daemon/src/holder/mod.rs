@@ -1,5 +1,7 @@
 //! The holder: one small process for each session, which owns its PTY and outlives the daemon.
 
+mod activity;
+mod attention;
 mod input;
 mod life;
 mod program;
@@ -59,6 +61,8 @@ struct Holder {
     moved: Notify,
     /// There was input or output, so the facts may be stale.
     stirred: Notify,
+    /// The activity tracker was told something.
+    tracked: Notify,
     close_requested: Notify,
     published: watch::Sender<Facts>,
 }
@@ -130,6 +134,7 @@ impl Holder {
             input: Input::default(),
             moved: Notify::new(),
             stirred: Notify::new(),
+            tracked: Notify::new(),
             close_requested: Notify::new(),
         };
         Ok((Rc::new(holder), listener))
@@ -151,6 +156,7 @@ impl Holder {
         let resized = self.terminal.borrow_mut().follow_viewers();
         if let Some(size) = resized {
             let _ = platform::set_terminal_size(&self.pty, size);
+            self.track(activity::Tracker::redraw);
             self.publish();
             self.moved.notify_waiters();
         }
@@ -163,6 +169,7 @@ impl Holder {
             self.publish();
         }
         self.stirred.notify_one();
+        self.tracked.notify_one();
     }
 
     fn publish(&self) {

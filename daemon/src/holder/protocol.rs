@@ -48,7 +48,7 @@ pub enum Request {
     /// Answered by `Facts` now and at every change, until those of the exit.
     Watch,
 
-    /// Answered by `Viewing`. `Read`, `Snapshot`, `Input` and `Resize` may follow.
+    /// Answered by `Viewing`. `Read`, `Snapshot`, `Input`, `Resize` and `Visible` may follow.
     View {
         size: Option<Size>,
     },
@@ -66,6 +66,10 @@ pub enum Request {
     Resize {
         size: Size,
     },
+    /// Whether a person can see this viewer.
+    Visible {
+        visible: bool,
+    },
 
     Peek {
         rows: usize,
@@ -81,6 +85,15 @@ pub enum Request {
     Update {
         name: Option<String>,
         pinned: Option<bool>,
+    },
+    Notify {
+        message: String,
+    },
+    Offer {
+        path: String,
+    },
+    Mute {
+        muted: bool,
     },
     Close,
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use transom_pairing::store::{self, StoreError, Stored};
 use transom_spec::{
     Size, text,
-    wire::{Exit, SessionId},
+    wire::{Exit, SessionId, notify::Attention},
 };
 
 use super::protocol;
@@ -37,6 +37,17 @@ pub struct Facts {
     pub created_nanos: u32,
     pub last_active: u64,
     pub exit: Option<Exit>,
+    pub attention: Attention,
+    pub alert: Option<Alert>,
+}
+
+/// A wait that is worth a push.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Alert {
+    /// Rises within a session.
+    pub serial: u32,
+    pub is_offer: bool,
 }
 
 /// A name from the operating system: a JSON string if it is UTF-8, and an array of bytes if not.

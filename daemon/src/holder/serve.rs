@@ -21,6 +21,7 @@ use transom_spec::{
 
 use super::{
     Holder,
+    activity::Gesture,
     protocol::{self, Reader, Reply, Request, Writer},
     viewers::ViewerId,
 };
@@ -106,6 +107,13 @@ async fn answer(holder: &Holder, request: Request, bytes: &[u8]) -> io::Result<R
             holder.publish();
             holder.terminal.borrow().facts.save(&holder.home).map_err(io::Error::other)?;
         }
+        Request::Notify { message } => holder.track(|tracker, now| tracker.request(now, &message)),
+        Request::Offer { path } => holder.offer(path),
+        Request::Mute { muted } => {
+            holder.terminal.borrow_mut().facts.attention.muted = muted;
+            holder.publish();
+            holder.terminal.borrow().facts.save(&holder.home).map_err(io::Error::other)?;
+        }
         Request::Close => holder.close_requested.notify_one(),
         _ => return Ok(Reply::Unknown),
     }
@@ -135,6 +143,7 @@ async fn view(
             () = replying => {}
         }
         holder.with_viewers(|viewers| viewers.leave(viewer));
+        holder.track(|tracker, _| tracker.leave(viewer));
         holder.moved.notify_waiters();
         sleep(PARTING_INPUT).await;
     };
@@ -163,8 +172,10 @@ async fn listen(
         match request {
             Request::Input => {
                 holder.with_viewers(|viewers| viewers.activate(viewer, None));
+                holder.track(|tracker, now| tracker.input(now, Some(viewer), Gesture::of(&bytes)));
                 let _ = typed.send(bytes);
             }
+            Request::Visible { visible } => holder.track(|it, now| it.watch(now, viewer, visible)),
             Request::Resize { size } => holder.with_viewers(|all| all.activate(viewer, Some(size))),
             other => drop(wanted.send(other)),
         }

@@ -1,12 +1,13 @@
 //! A session's terminal without its I/O: the emulator, the ring and the facts that follow from them.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Instant};
 
 use bytes::Bytes;
 use transom_screen::{Effects, Event, Screen};
 use transom_spec::{Size, limits, text};
 
 use super::{
+    activity::Tracker,
     protocol::{OUTPUT_CHUNK, Reply},
     record::{About, Facts, OsText, Remains},
     ring::Ring,
@@ -23,6 +24,7 @@ pub struct Terminal {
     pub screen: Screen,
     pub ring: Ring,
     pub viewers: Viewers,
+    pub tracker: Tracker,
     pub facts: Facts,
     effects: Effects,
 }
@@ -33,6 +35,7 @@ impl Terminal {
             screen: Screen::new(facts.size, history_lines),
             ring: Ring::new(RING, facts.size),
             viewers: Viewers::default(),
+            tracker: Tracker::new(Instant::now()),
             facts,
             effects: Effects::default(),
         }
@@ -107,8 +110,11 @@ impl Terminal {
 
     fn apply_effects(&mut self) -> Vec<u8> {
         self.ring.push(&self.effects.output);
+        let now = Instant::now();
+        self.tracker.output(now, &self.effects.output);
         self.effects.output.clear();
         for event in std::mem::take(&mut self.effects.events) {
+            self.tracker.event(now, &event);
             if let Event::Directory(path) = event
                 && path.len() <= limits::PATH
             {

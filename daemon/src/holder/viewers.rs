@@ -2,7 +2,7 @@
 
 use transom_spec::Size;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ViewerId(u64);
 
 #[derive(Default)]

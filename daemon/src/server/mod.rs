@@ -24,7 +24,7 @@ use tokio::{
     task::JoinSet,
     time::{sleep, timeout},
 };
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use transom_client::Conduit;
 use transom_spec::{
     limits,
@@ -36,6 +36,8 @@ use crate::{
     access::{Access, gate},
     channel::{self, Peer},
     home::Home,
+    inbox::Inbox,
+    notify::{self, Notifier},
     session::Sessions,
     settings::Identity,
     uplink::SigningKey,
@@ -50,6 +52,8 @@ pub struct Daemon {
     pub sessions: Sessions,
     pub access: Access,
     pub reach: Reach,
+    pub notifier: Notifier,
+    pub inbox: Arc<Inbox>,
     pub stop: CancellationToken,
 }
 
@@ -75,10 +79,20 @@ impl Server {
         let identity = Identity::load_or_create(&home)?;
         let machine_id = SigningKey::from_seed(identity.signing_seed.expose()).machine_id();
         let access = Access::load(&home, machine_id, identity.noise_key)?;
+        let notifier = Notifier::load(&home)?;
+        let inbox = Inbox::open(home.root().join("inbox")).into();
         let (reach, arrivals) = Reach::start(&home, identity.signing_seed).await?;
         let sessions = Sessions::recover(home.clone(), open_files).await?;
         let (start, wire) = (listen(&home.start_socket())?, listen(&home.wire_socket())?);
-        let daemon = Daemon { home, sessions, access, reach, stop: CancellationToken::new() };
+        let daemon = Daemon {
+            home,
+            sessions,
+            access,
+            reach,
+            notifier,
+            inbox,
+            stop: CancellationToken::new(),
+        };
         Ok(Self { daemon: daemon.into(), wire, start, arrivals, _lock: lock })
     }
 
@@ -87,6 +101,8 @@ impl Server {
         let daemon = self.daemon;
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
+        let _notifying = AbortOnDropHandle::new(tokio::spawn(notify::run(daemon.clone())));
+        let _sweeping = AbortOnDropHandle::new(tokio::spawn(daemon.inbox.clone().keep_swept()));
         let mut connections = JoinSet::new();
         tracing::info!(release = crate::RELEASE, machine = %daemon.access.machine_id(), "started");
         loop {

@@ -3,7 +3,7 @@
 use nix::unistd::Pid;
 use transom_spec::{
     text,
-    wire::{SessionInfo, SessionState},
+    wire::{SessionInfo, SessionState, notify::Activity},
 };
 
 use super::Directories;
@@ -17,6 +17,11 @@ const COMMAND_SHOWN: usize = 1024;
 
 pub fn describe(facts: &Facts) -> SessionInfo {
     let directory = facts.directories.first().unwrap_or(&facts.started_in);
+    let mut attention = facts.attention.clone();
+    // A holder that was lost had no chance to say that its work was over.
+    if facts.exit.is_some() && attention.activity == Activity::Working {
+        attention.activity = Activity::Idle;
+    }
     SessionInfo {
         id: facts.id.clone(),
         name: facts.name.clone(),
@@ -31,6 +36,7 @@ pub fn describe(facts: &Facts) -> SessionInfo {
         created_at: facts.created_at,
         last_active: facts.last_active,
         exit: facts.exit,
+        attention,
     }
 }
 

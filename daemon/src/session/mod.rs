@@ -1,5 +1,6 @@
 //! The daemon's view of its sessions. Holders own them; this finds, follows and asks the holders.
 
+mod attention;
 pub mod environment;
 mod info;
 mod launch;

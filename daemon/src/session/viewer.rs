@@ -80,6 +80,10 @@ impl Controls {
         self.request(Request::Resize { size });
     }
 
+    pub fn watch(&self, visible: bool) {
+        self.request(Request::Visible { visible });
+    }
+
     fn request(&self, request: Request) {
         let _ = self.0.send((request, Bytes::new()));
     }
@@ -117,6 +121,7 @@ impl Sessions {
                 (Source::Stored { remains, exit }, tail, head, size)
             }
         };
+        self.mark_seen(id);
         Ok(Viewer { sessions: self.clone(), id: id.clone(), source, tail, head, size })
     }
 }

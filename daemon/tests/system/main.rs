@@ -20,3 +20,7 @@ mod sessions;
 mod start;
 mod survival;
 mod viewers;
+mod activity;
+mod files;
+mod smoke;
+mod uploads;

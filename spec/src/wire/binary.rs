@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 const HEADER: usize = 5;
 
-/// Names an attachment or a read on one channel.
+/// Names an attachment, a read or an upload on one channel.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -16,6 +16,7 @@ pub enum FrameType {
     Output = 0,
     Input = 1,
     FileChunk = 2,
+    UploadChunk = 3,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +38,7 @@ pub enum BadFrame {
 
 impl FrameType {
     pub fn is_from_client(self) -> bool {
-        self == Self::Input
+        matches!(self, Self::Input | Self::UploadChunk)
     }
 }
 
@@ -49,6 +50,7 @@ impl TryFrom<u8> for FrameType {
             0 => Ok(Self::Output),
             1 => Ok(Self::Input),
             2 => Ok(Self::FileChunk),
+            3 => Ok(Self::UploadChunk),
             other => Err(BadFrame::UnknownType(other)),
         }
     }

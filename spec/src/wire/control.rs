@@ -5,10 +5,13 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use super::DeviceId;
 use crate::{MachineId, Origin};
 
-/// Capabilities that a client names in `hello`.
+/// Capabilities that a client names in `hello`, and a daemon in `welcome`.
 pub mod caps {
     pub const DEFLATE: &str = "deflate";
     pub const PUSHES: &str = "pushes";
+
+    pub const NOTIFY: &str = "notify";
+    pub const UPLOAD: &str = "upload";
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +72,7 @@ pub enum ErrorCode {
     IsDir,
     BadPath,
     Unsupported,
+    NoSpace,
     #[serde(other)]
     Failed,
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Attach, Attached, DeviceId, DeviceInfo, Exit, Hello, Ref, Refusal, SessionId, SessionInfo,
-    Spawn, Status, Submit, Target, Welcome, files, is_false,
+    Spawn, Status, Submit, Target, Welcome, files, is_false, notify,
 };
 use crate::Size;
 
@@ -66,6 +66,31 @@ pub enum ClientMessage {
     Find(files::Find),
     Changes(files::Changes),
     Diff(files::Diff),
+    Upload {
+        name: String,
+        size: u64,
+    },
+
+    Watch {
+        r#ref: Ref,
+        visible: bool,
+    },
+    Mute {
+        id: SessionId,
+        muted: bool,
+    },
+    Notify {
+        id: SessionId,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        message: Option<String>,
+    },
+    Show {
+        id: SessionId,
+        path: String,
+    },
+    PushSubscribe(notify::Subscription),
+    PushUnsubscribe,
+    PushTest,
 
     Pair,
     ListDevices,
@@ -141,6 +166,25 @@ pub enum DaemonMessage {
     Listing(files::Listing),
     Found(files::Found),
     Changed(files::Changed),
+
+    Uploading {
+        r#ref: Ref,
+        credit: u64,
+    },
+    UploadAck {
+        r#ref: Ref,
+        seq: u64,
+        credit: u64,
+    },
+    Uploaded {
+        r#ref: Ref,
+        path: String,
+    },
+    UploadFailed {
+        r#ref: Ref,
+        #[serde(flatten)]
+        refusal: Refusal,
+    },
 
     PairingLink {
         url: String,

@@ -5,6 +5,7 @@ mod control;
 mod devices;
 pub mod files;
 mod messages;
+pub mod notify;
 mod sessions;
 
 pub use binary::{BadFrame, Frame, FrameType, Ref};

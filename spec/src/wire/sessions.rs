@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Ref;
+use super::{Ref, notify::Attention};
 use crate::Size;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -34,6 +34,8 @@ pub struct SessionInfo {
     pub last_active: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit: Option<Exit>,
+    #[serde(flatten)]
+    pub attention: Attention,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

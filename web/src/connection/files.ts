@@ -1,6 +1,6 @@
 /** A machine's second channel, so that a lost packet of a file never delays a key. */
 
-import type { RefListener } from "../protocol/channel";
+import type { Channel, RefListener } from "../protocol/channel";
 import type { Message } from "../protocol/messages";
 import { Line } from "./line";
 import type { Open } from "./open";
@@ -19,8 +19,12 @@ export class FileChannel {
    * is dispatched, which makes it the place to subscribe.
    */
   async request<A = Message>(message: Message, onAnswer?: (answer: A) => void): Promise<A> {
+    return (await this.ready()).request(message, onAnswer);
+  }
+
+  ready(): Promise<Channel> {
     this.#line ??= new Line(this.open, PATIENCE_MS);
-    return (await this.#line.ready()).request(message, onAnswer);
+    return this.#line.ready();
   }
 
   /** Refs die with their channel: after `lost`, a listener's ref must not be used again. */

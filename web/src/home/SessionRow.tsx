@@ -5,6 +5,7 @@ import { useState } from "preact/hooks";
 import { followLink, route, sessionUrl } from "../app/routes";
 import type { Machine } from "../connection/machine";
 import { Icon } from "../design/Icon";
+import { ActivityMarks, Notice } from "../notify/Activity";
 import type { Session } from "../protocol/messages";
 import { SessionMenu } from "../session/SessionMenu";
 import { ago, describeExit, nameOf, previewLines, shortPath } from "./describe";
@@ -34,9 +35,11 @@ export function SessionRow({ machine, session, preview = [] }: Props): JSX.Eleme
               <Icon name="pin" size={15} />
             </span>
           )}
+          <ActivityMarks session={session} />
           <time>{ago(session.lastActive, Date.now())}</time>
         </span>
         <SessionFacts machine={machine} session={session} />
+        <Notice session={session} ending={session.exit && describeExit(session.exit)} />
         {lines.length > 0 && (
           <span class="preview" aria-hidden="true">
             {lines.map((line, index) => (

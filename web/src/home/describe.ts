@@ -38,10 +38,11 @@ export function ago(seconds: number, nowMs: number): string {
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / 1440)} d`;
 }
 
-/** Activity is left out on purpose: rows must not move under a finger. */
+/** Waiting ones come first. Mere output moves nothing: rows must not shift under a finger. */
 export function inOrder(sessions: readonly Session[]): Session[] {
   const rank = ({ pinned, state }: Session): number => (pinned ? 0 : state === "running" ? 1 : 2);
-  return sessions.toReversed().sort((a, b) => rank(a) - rank(b));
+  const waits = ({ activity }: Session): number => Number(activity === "waiting");
+  return sessions.toReversed().sort((a, b) => waits(b) - waits(a) || rank(a) - rank(b));
 }
 
 /** Every word of the query must appear somewhere, in any letter case. */

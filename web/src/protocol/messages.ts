@@ -31,6 +31,10 @@ export interface Session extends Size {
   createdAt: number;
   lastActive: number;
   exit?: Exit;
+  activity: "working" | "waiting" | "idle";
+  notice?: string;
+  offer?: { path: string; serial: number };
+  muted?: boolean;
 }
 
 export interface Device {
@@ -69,6 +73,7 @@ export type ClientMessage =
   | ({ type: "signal"; sig: string } & Target)
   | ({ type: "close" } & Target)
   | { type: "update"; id: string; name?: string; pinned?: boolean }
+  | { type: "mute"; id: string; muted: boolean }
   | { type: "peek"; id: string; rows?: number }
   | { type: "submit"; id: string; submitId: string; text: string; enter?: boolean }
   | { type: "pair" }

@@ -9,6 +9,7 @@ import { Confirm, Rename } from "../design/Prompts";
 import { Sheet } from "../design/Sheet";
 import { toastError } from "../design/toast";
 import { nameOf } from "../home/describe";
+import { MuteItem } from "../notify/Activity";
 import type { Session } from "../protocol/messages";
 import { startSession } from "./actions";
 
@@ -64,6 +65,7 @@ export function SessionMenu({ machine, session, onClose, children }: Props): JSX
         >
           <Icon name="pin" /> {pinned ? "Unpin" : "Pin to the top"}
         </button>
+        {state === "running" && <MuteItem machine={machine} session={session} onDone={onClose} />}
         {state === "exited" && (
           <button
             class="row"

@@ -10,12 +10,15 @@ import { lazy } from "../design/lazy";
 import { copyText, toastError } from "../design/toast";
 import { SessionFacts } from "../home/SessionRow";
 import { describeExit, nameOf } from "../home/describe";
+import { OfferBar } from "../notify/Activity";
 import type { Exit } from "../protocol/messages";
 import { ReaderPane, createReader } from "../reader";
 import { TextSize } from "../settings/TextSize";
 import { touchFirst } from "../storage/preferences";
 import { Compose } from "../typing/Compose";
 import { KeyBar } from "../typing/KeyBar";
+import { Attach, UploadList } from "../upload/Attach";
+import { Uploads } from "../upload/queue";
 import { Overlays } from "./Overlays";
 import { SessionMenu } from "./SessionMenu";
 import { startSession, switchSession } from "./actions";
@@ -74,6 +77,7 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
   };
 
   const exit = stage?.view.viewer.exit.value ?? session?.exit;
+  const uploads = Uploads.into(machine, draftFor(machine, id));
   const gone = stage?.view.viewer.phase.value === "gone";
   return (
     <div class="session">
@@ -105,6 +109,13 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
           )}
         </div>
         <StatusAdvice machine={machine} />
+        {session && (
+          <OfferBar
+            machine={machine}
+            session={session}
+            onOpen={(path) => reader.open({ kind: "file", path })}
+          />
+        )}
         <div class="terminal-area">
           <div ref={element} class="stage" />
           {stage && <Overlays stage={stage} />}
@@ -112,13 +123,16 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
         {exit && !gone && <Ended machine={machine} id={id} exit={exit} listed={!!session} />}
         {stage && !exit && !gone && (
           <div class="dock">
+            <UploadList uploads={uploads} />
             {touchFirst && <KeyBar keyboard={stage.keyboard} />}
             <Compose
               draft={draftFor(machine, id)}
               keyboard={stage.keyboard}
               online={machine.online}
               onSend={() => stage.view.jumpToEnd()}
-            />
+            >
+              <Attach uploads={uploads} />
+            </Compose>
           </div>
         )}
       </section>

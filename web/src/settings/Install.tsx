@@ -12,7 +12,7 @@ interface InstallOffer extends Event {
 
 /** Only Chromium offers to install by script, and only iOS has `standalone`. */
 const offer = signal<InstallOffer | undefined>(undefined);
-const ios = "standalone" in navigator && navigator.maxTouchPoints > 0;
+export const ios = "standalone" in navigator && navigator.maxTouchPoints > 0;
 
 addEventListener("beforeinstallprompt", (event) => {
   event.preventDefault();

@@ -12,6 +12,7 @@ import { Confirm } from "../design/Prompts";
 import { Sheet } from "../design/Sheet";
 import { lazy } from "../design/lazy";
 import { toastError } from "../design/toast";
+import { NotificationSettings } from "../notify/Settings";
 import { predictEcho, screenReader } from "../storage/preferences";
 import { Devices } from "./Devices";
 import { TextSize } from "./TextSize";
@@ -33,6 +34,7 @@ export function Settings({ machines }: { machines: Machine[] }): JSX.Element {
         <a class="button" href={ADD_URL} onClick={followLink}>
           <Icon name="plus" size={20} /> Add a machine
         </a>
+        <NotificationSettings machines={machines} />
         <section class="machine">
           <div class="machine-heading">
             <h2>Terminal</h2>

@@ -1,5 +1,6 @@
 /** One attachment: a session's output into a screen, and input back. Needs no DOM. */
 
+import { keepWatching } from "../notify/watching";
 import type { Bytes } from "../protocol/bytes";
 import type { Channel } from "../protocol/channel";
 import { type WireError, lost } from "../protocol/errors";
@@ -25,7 +26,7 @@ interface Snapshot {
 }
 
 export class Attachment {
-  #open?: { ref: number; input: InputQueue; unsubscribe(): void };
+  #open?: { ref: number; input: InputQueue; unsubscribe(): void; stopWatching(): void };
   #snapshot?: Snapshot;
   #written: Promise<void> = Promise.resolve();
   #size?: Size;
@@ -77,12 +78,14 @@ export class Attachment {
   }
 
   detach(): void {
-    if (this.#open && !this.#over) this.channel.send({ type: "detach", ref: this.#open.ref });
+    const open = this.#over ? undefined : this.#open;
     this.#end();
+    if (open) this.channel.send({ type: "detach", ref: open.ref });
     this.#detached = true;
   }
 
   #end(): void {
+    if (!this.#over) this.#open?.stopWatching();
     this.#over = true;
     this.#open?.unsubscribe();
   }
@@ -102,6 +105,7 @@ export class Attachment {
       input: new InputQueue(credit, (payload) =>
         this.channel.sendFrame({ type: INPUT, ref, payload }),
       ),
+      stopWatching: keepWatching(this.channel, ref),
       unsubscribe: this.channel.subscribe<DaemonMessage>(ref, {
         data: (bytes) => this.#output(bytes, head),
         message: (message) => this.#receive(message),

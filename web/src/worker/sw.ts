@@ -1,5 +1,7 @@
 /** The service worker. Each version of the app has a cache of its own, so files never mix. */
 
+import { handlePushes } from "../notify/worker";
+
 declare const self: ServiceWorkerGlobalScope;
 /** Filled in by the build. */
 declare const BUILD: { version: string; entry: string; files: string[] };
@@ -7,6 +9,7 @@ declare const BUILD: { version: string; entry: string; files: string[] };
 const PREFIX = "transom-app-";
 const CACHE = PREFIX + BUILD.version;
 
+handlePushes();
 self.addEventListener("install", (event) => event.waitUntil(install()));
 self.addEventListener("activate", (event) => event.waitUntil(activate()));
 self.addEventListener("message", (event) => {
@@ -46,5 +49,3 @@ async function serve(path: string): Promise<Response> {
   if (response.ok && path.startsWith("/assets/")) cache.put(path, response.clone()).catch(() => {});
   return response;
 }
-
-export {};

@@ -164,10 +164,12 @@ function typeErrors({ clientMessages, daemonMessages }) {
   const file = join(WEB, "src/vectors.ts");
   const source = [
     `import type { ClientMessage, DaemonMessage } from "./protocol/messages";`,
+    `import type { NotifyRequest } from "./notify/messages";`,
+    `import type { UploadEvent, UploadRequest, Uploading } from "./upload/messages";`,
     `import type { FileAnswer, FileRequest } from "./reader/files/messages";`,
     `type Named<U, T> = [Extract<U, { type: T }>] extends [never] ? unknown : Extract<U, { type: T }>;`,
-    ...check("ClientMessage | FileRequest", clientMessages),
-    ...check("DaemonMessage | FileAnswer", daemonMessages),
+    ...check("ClientMessage | FileRequest | NotifyRequest | UploadRequest", clientMessages),
+    ...check("DaemonMessage | FileAnswer | Uploading | UploadEvent", daemonMessages),
   ].join("\n");
   const options = {
     strict: true,

@@ -11,7 +11,7 @@ export * from "./processes.js";
  * Call once at the top of a test file. The relay, the machine and the browser last for the file;
  * devices, sessions and further machines last for one test, which fails if a page threw.
  */
-export function useWorld({ gated = false, chromiumArgs = [] } = {}) {
+export function useWorld({ gated = false, chromiumArgs = [], env } = {}) {
   const devices = [];
   const machines = [];
   const world = {
@@ -22,14 +22,14 @@ export function useWorld({ gated = false, chromiumArgs = [] } = {}) {
     },
     paired: async (options) => (await world.device(options)).pair(world.machine),
     async anotherMachine() {
-      machines.push(await startMachine(world.relay));
+      machines.push(await startMachine(world.relay, { env }));
       return machines.at(-1);
     },
   };
 
   beforeAll(async () => {
     world.relay = await startRelay({ gated });
-    world.machine = await startMachine(world.relay);
+    world.machine = await startMachine(world.relay, { env });
     world.browser = await launchChromium(world.relay, chromiumArgs);
   });
   afterEach(async () => {

@@ -1,0 +1,124 @@
+//! The private directory that uploads arrive in.
+
+mod names;
+
+use std::{
+    fs::{self, DirBuilder},
+    io::{self, ErrorKind, Write},
+    os::unix::fs::DirBuilderExt,
+    path::PathBuf,
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
+
+use nix::sys::statvfs::statvfs;
+use tempfile::NamedTempFile;
+use transom_spec::{
+    limits,
+    wire::{ErrorCode, Refusal},
+};
+
+/// No finished upload's name begins with a dot.
+const PARTIAL: &str = ".partial-";
+const BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
+
+pub struct Inbox {
+    directory: PathBuf,
+    /// Held from counting the room to claiming it.
+    admitting: Mutex<()>,
+}
+
+/// A file on its way in. Dropping it leaves nothing behind.
+pub struct Arrival {
+    file: NamedTempFile,
+    hint: String,
+}
+
+impl Inbox {
+    /// Clears away what an earlier daemon was still receiving.
+    pub fn open(directory: PathBuf) -> Self {
+        let inbox = Self { directory, admitting: Mutex::default() };
+        for entry in inbox.entries() {
+            if entry.file_name().as_encoded_bytes().starts_with(PARTIAL.as_bytes()) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+        inbox
+    }
+
+    pub async fn keep_swept(self: Arc<Self>) {
+        loop {
+            let inbox = self.clone();
+            let _ = tokio::task::spawn_blocking(move || inbox.sweep()).await;
+            tokio::time::sleep(BETWEEN_SWEEPS).await;
+        }
+    }
+
+    /// Deletes the files that are past the age limit, and gives the size of the others.
+    fn sweep(&self) -> u64 {
+        let size_if_kept = |entry: fs::DirEntry| {
+            let metadata = entry.metadata().ok().filter(fs::Metadata::is_file)?;
+            let age = metadata.modified().ok()?.elapsed().unwrap_or(Duration::ZERO);
+            let deleted = age > limits::INBOX_AGE && fs::remove_file(entry.path()).is_ok();
+            (!deleted).then_some(metadata.len())
+        };
+        self.entries().filter_map(size_if_kept).sum()
+    }
+
+    pub fn admit(&self, hint: String, size: u64) -> Result<Arrival, Refusal> {
+        if size > limits::UPLOAD {
+            let msg = format!("An upload may have at most {} MiB.", limits::UPLOAD >> 20);
+            return Err(Refusal::new(ErrorCode::TooLarge, msg));
+        }
+        let _admitting = self.admitting.lock().unwrap_or_else(PoisonError::into_inner);
+        DirBuilder::new().recursive(true).mode(0o700).create(&self.directory).map_err(refusal)?;
+        if self.sweep().saturating_add(size) > limits::INBOX {
+            let (gibibytes, directory) = (limits::INBOX >> 30, self.directory.display());
+            let msg = format!("The inbox holds at most {gibibytes} GiB. Make room in {directory}.");
+            return Err(Refusal::new(ErrorCode::NoSpace, msg));
+        }
+        // Found out now, this spares the phone's data plan.
+        let disk = statvfs(&self.directory).map_err(|errno| refusal(errno.into()))?;
+        if u128::from(disk.blocks_available()) * u128::from(disk.fragment_size()) < size.into() {
+            return Err(refusal(ErrorKind::StorageFull.into()));
+        }
+        let file = NamedTempFile::with_prefix_in(PARTIAL, &self.directory).map_err(refusal)?;
+        // At its full length, it counts against the room that the next upload finds.
+        file.as_file().set_len(size).map_err(refusal)?;
+        Ok(Arrival { file, hint })
+    }
+
+    fn entries(&self) -> impl Iterator<Item = fs::DirEntry> {
+        self.directory.read_dir().into_iter().flatten().flatten()
+    }
+}
+
+impl Arrival {
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
+        self.file.as_file_mut().write_all(bytes).map_err(refusal)
+    }
+
+    /// Gives the file the first of its possible names that is free.
+    pub fn finish(self) -> Result<PathBuf, Refusal> {
+        self.file.as_file().sync_all().map_err(refusal)?;
+        let mut file = self.file;
+        for name in names::candidates(&self.hint) {
+            let path = file.path().with_file_name(name);
+            match file.persist_noclobber(&path) {
+                Ok(_) => return Ok(path),
+                Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => file = taken.file,
+                Err(failure) => return Err(refusal(failure.error)),
+            }
+        }
+        unreachable!("the candidates never end")
+    }
+}
+
+fn refusal(error: io::Error) -> Refusal {
+    match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+            Refusal::new(ErrorCode::NoSpace, "The computer's disk is full.")
+        }
+        _ => Refusal::new(ErrorCode::Failed, format!("The file couldn't be saved: {error}.")),
+    }
+}

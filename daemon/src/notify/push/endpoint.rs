@@ -1,0 +1,132 @@
+//! Where a push may go. A browser names the endpoint, and it must not lead into this network.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use transom_spec::limits;
+use url::{Host, Url};
+
+/// Which endpoints are accepted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Public,
+    /// Also a test's own push service, with or without TLS.
+    PublicAndLoopback,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadEndpoint {
+    #[error("The push endpoint is not a URL of at most {} bytes.", limits::PUSH_ENDPOINT)]
+    Malformed,
+    #[error("The push endpoint must be an https URL without credentials.")]
+    NotHttps,
+    #[error("The push endpoint is not at a public address.")]
+    NotPublic,
+}
+
+impl Reach {
+    pub fn from_environment() -> Self {
+        match std::env::var_os("TRANSOM_PUSH_TO_LOOPBACK") {
+            Some(value) if value == "1" => Self::PublicAndLoopback,
+            _ => Self::Public,
+        }
+    }
+
+    /// All that can be judged without resolving a name.
+    pub fn parse(self, text: &str) -> Result<Url, BadEndpoint> {
+        let url = Url::parse(text).ok().filter(|_| text.len() <= limits::PUSH_ENDPOINT);
+        let url = url.ok_or(BadEndpoint::Malformed)?;
+        let address = literal_address(&url);
+        let scheme_fits = url.scheme() == "https"
+            || url.scheme() == "http" && address.is_some_and(|address| self.excepts(address));
+        if !scheme_fits || !url.username().is_empty() || url.password().is_some() {
+            return Err(BadEndpoint::NotHttps);
+        }
+        self.check(address)?;
+        Ok(url)
+    }
+
+    pub fn check(self, addresses: impl IntoIterator<Item = IpAddr>) -> Result<(), BadEndpoint> {
+        let admitted = |address| is_public(address) || self.excepts(address);
+        addresses.into_iter().all(admitted).then_some(()).ok_or(BadEndpoint::NotPublic)
+    }
+
+    fn excepts(self, address: IpAddr) -> bool {
+        self == Self::PublicAndLoopback && address.is_loopback()
+    }
+}
+
+fn literal_address(url: &Url) -> Option<IpAddr> {
+    match url.host()? {
+        Host::Domain(_) => None,
+        Host::Ipv4(address) => Some(address.into()),
+        Host::Ipv6(address) => Some(address.into()),
+    }
+}
+
+/// By IANA's registries of special-purpose addresses. `IpAddr::is_global` isn't stable yet.
+fn is_public(address: IpAddr) -> bool {
+    match address.to_canonical() {
+        IpAddr::V4(address) => is_public_v4(address),
+        IpAddr::V6(address) => is_public_v6(address),
+    }
+}
+
+fn is_public_v4(address: Ipv4Addr) -> bool {
+    let reserved = matches!(
+        address.octets(),
+        [0 | 224.., ..] | [100, 64..128, ..] | [192, 0, 0, _] | [198, 18 | 19, ..]
+    );
+    !(reserved
+        || address.is_private()
+        || address.is_loopback()
+        || address.is_link_local()
+        || address.is_documentation())
+}
+
+fn is_public_v6(address: Ipv6Addr) -> bool {
+    match address.segments() {
+        // NAT64, which an IPv6-only network puts in front of every IPv4 host.
+        [0x64, 0xff9b, 0, 0, 0, 0, ..] => is_public_v4((address.to_bits() as u32).into()),
+        // Teredo and its neighbours, documentation, and 6to4.
+        [0x2001, ..0x200 | 0xdb8, ..] | [0x2002 | 0x3fff, ..] => false,
+        [first, ..] => (0x2000..0x4000).contains(&first),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_public_addresses_pass_however_they_are_spelled() {
+        let private = "127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 \
+            224.0.0.1 255.255.255.255 198.18.0.1 192.0.0.8 2130706433 0x7f.1 [::1] [::] [fe80::1] \
+            [fd00::1] [ff02::1] [::ffff:10.0.0.1] [64:ff9b::10.0.0.1] [2002:a00:1::] [2001:db8::1]";
+        for host in private.split(' ') {
+            let verdict = Reach::Public.parse(&format!("https://{host}/push"));
+            assert_eq!(verdict, Err(BadEndpoint::NotPublic), "{host}");
+        }
+        for host in ["push.example", "8.8.8.8", "[2606:4700::1]", "[64:ff9b::8.8.8.8]"] {
+            assert!(Reach::Public.parse(&format!("https://{host}/push")).is_ok(), "{host}");
+        }
+    }
+
+    #[test]
+    fn one_private_address_among_a_names_spoils_it() {
+        let addresses = [[8, 8, 8, 8], [10, 0, 0, 1]].map(IpAddr::from);
+        assert_eq!(Reach::Public.check(addresses), Err(BadEndpoint::NotPublic));
+    }
+
+    #[test]
+    fn the_setting_for_tests_adds_loopback_and_nothing_else() {
+        let reach = Reach::PublicAndLoopback;
+        assert!(reach.parse("http://127.0.0.1:9/push").is_ok());
+        assert_eq!(Reach::Public.parse("http://127.0.0.1:9/push"), Err(BadEndpoint::NotHttps));
+        assert_eq!(reach.parse("https://10.0.0.1/push"), Err(BadEndpoint::NotPublic));
+        for url in ["http://push.example/", "https://user@push.example/", "file:///etc/passwd"] {
+            assert_eq!(reach.parse(url), Err(BadEndpoint::NotHttps), "{url}");
+        }
+        let long = format!("https://push.example/{}", "x".repeat(limits::PUSH_ENDPOINT));
+        assert_eq!(reach.parse(&long), Err(BadEndpoint::Malformed));
+    }
+}

@@ -1,0 +1,173 @@
+//! One request to a push service (RFC 8030).
+
+use std::{
+    net::IpAddr,
+    time::{Duration, SystemTime},
+};
+
+use bytes::Bytes;
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::{Request, Response, StatusCode, body::Incoming, header};
+use hyper_util::rt::TokioIo;
+use tokio::time::timeout;
+use tokio_util::task::AbortOnDropHandle;
+use transom_client::dial::{DialError, Route, Socket};
+use transom_spec::{
+    Origin, text,
+    wire::{ErrorCode, Refusal, notify::Subscription},
+};
+use url::{Position, Url};
+
+use super::{
+    endpoint::{BadEndpoint, Reach},
+    seal::Keys,
+};
+use crate::clock;
+
+/// How long a service keeps a push for a phone that is off.
+const TIME_TO_LIVE_SECONDS: u32 = 12 * 3600;
+const PATIENCE: Duration = Duration::from_secs(20);
+/// For one address of several, such as an IPv6 one that leads nowhere.
+const CONNECT_PATIENCE: Duration = Duration::from_secs(4);
+const EXPLANATION_BYTES: usize = 4096;
+
+/// A subscription whose endpoint and keys are well formed.
+pub struct Recipient {
+    url: Url,
+    origin: Origin,
+    keys: Keys,
+    reach: Reach,
+}
+
+/// The texts are for a person. They never hold the endpoint's path, which is a secret.
+#[derive(Debug, thiserror::Error)]
+pub enum Undelivered {
+    #[error("The push service says that this subscription has ended.")]
+    Gone,
+    #[error("{cause}")]
+    ForNow { cause: String, retry_after: Option<Duration> },
+    #[error("{0}")]
+    Refused(String),
+    #[error(transparent)]
+    Forbidden(#[from] BadEndpoint),
+}
+
+impl Recipient {
+    pub fn parse(subscription: &Subscription, reach: Reach) -> Result<Self, Refusal> {
+        let bad_key = |field| {
+            Refusal::new(
+                ErrorCode::BadMessage,
+                format!("The subscription's {field} is not a valid key."),
+            )
+        };
+        let url = reach.parse(&subscription.endpoint).map_err(Undelivered::from)?;
+        let origin = url.origin().ascii_serialization().parse();
+        let origin = origin.map_err(|_| Undelivered::from(BadEndpoint::Malformed))?;
+        Ok(Self { url, origin, keys: Keys::parse(subscription).map_err(bad_key)?, reach })
+    }
+
+    /// The addresses to connect to. `None` leaves the choice to a proxy.
+    pub async fn vetted_addresses(&self) -> Result<Vec<Option<IpAddr>>, Undelivered> {
+        let route = Route::to(&self.origin);
+        match route.resolve().await {
+            Ok(addresses) => {
+                self.reach.check(addresses.iter().copied())?;
+                Ok(addresses.into_iter().map(Some).collect())
+            }
+            // A network that allows only its proxy often resolves no outside name.
+            Err(_) if route.is_proxied() => Ok(vec![None]),
+            Err(error) => Err(self.unreachable(dial_cause(error))),
+        }
+    }
+
+    pub async fn post(&self, plaintext: &[u8], subject: &str) -> Result<(), Undelivered> {
+        let request = self.request(plaintext, subject);
+        let request = request.ok_or(Undelivered::Refused("The push couldn't be made.".into()))?;
+        let exchange = async {
+            let broken = |error: hyper::Error| self.unreachable(error.to_string());
+            let socket = TokioIo::new(self.connect().await?);
+            let (mut sender, connection) =
+                hyper::client::conn::http1::handshake(socket).await.map_err(broken)?;
+            let _connection = AbortOnDropHandle::new(tokio::spawn(connection));
+            judge(sender.send_request(request).await.map_err(broken)?).await
+        };
+        timeout(PATIENCE, exchange).await.map_err(|_| self.unreachable("no answer".into()))?
+    }
+
+    fn request(&self, plaintext: &[u8], subject: &str) -> Option<Request<Full<Bytes>>> {
+        let authorization = self.keys.authorize(&self.origin.to_string(), subject, clock::now());
+        Request::post(&self.url[Position::BeforePath..Position::AfterQuery])
+            .header(header::HOST, self.origin.authority())
+            .header(header::AUTHORIZATION, authorization.ok()?)
+            .header(header::CONTENT_ENCODING, "aes128gcm")
+            .header(header::CONTENT_TYPE, "application/octet-stream")
+            .header("TTL", TIME_TO_LIVE_SECONDS)
+            .header("Urgency", "high")
+            .body(self.keys.encrypt(plaintext).ok()?.into())
+            .ok()
+    }
+
+    /// Connects by address, so that the name can't come to mean another after its check.
+    async fn connect(&self) -> Result<Box<dyn Socket>, Undelivered> {
+        let mut cause = "no answer".to_owned();
+        for address in self.vetted_addresses().await? {
+            match timeout(CONNECT_PATIENCE, Route::to(&self.origin).at(address).connect()).await {
+                Ok(Ok(socket)) => return Ok(socket),
+                Ok(Err(error)) => cause = dial_cause(error),
+                Err(_) => {}
+            }
+        }
+        Err(self.unreachable(cause))
+    }
+
+    fn unreachable(&self, cause: String) -> Undelivered {
+        let cause = format!("The computer can't reach {}: {cause}.", self.origin.authority());
+        Undelivered::ForNow { cause, retry_after: None }
+    }
+}
+
+async fn judge(response: Response<Incoming>) -> Result<(), Undelivered> {
+    let status = response.status();
+    if status.is_success() {
+        return Ok(());
+    }
+    if matches!(status, StatusCode::NOT_FOUND | StatusCode::GONE) {
+        return Err(Undelivered::Gone);
+    }
+    let retry_after = response.headers().get(header::RETRY_AFTER);
+    let retry_after = retry_after.and_then(|value| parse_retry_after(value.to_str().ok()?));
+    let body = Limited::new(response.into_body(), EXPLANATION_BYTES).collect().await;
+    let body = body.map(|body| body.to_bytes()).unwrap_or_default();
+    let explanation = text::notice(&String::from_utf8_lossy(&body));
+    let cause = format!("The push service answered {status}. {explanation}").trim_end().to_owned();
+    if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() {
+        return Err(Undelivered::ForNow { cause, retry_after });
+    }
+    Err(Undelivered::Refused(cause))
+}
+
+fn parse_retry_after(value: &str) -> Option<Duration> {
+    let until_date =
+        || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
+    value.parse().ok().map(Duration::from_secs).or_else(until_date)
+}
+
+/// The dialler's own sentence for this would speak of a relay.
+fn dial_cause(error: DialError) -> String {
+    match error {
+        DialError::Unreachable { cause, .. } => cause,
+        other => other.to_string(),
+    }
+}
+
+impl From<Undelivered> for Refusal {
+    fn from(undelivered: Undelivered) -> Self {
+        let code = match undelivered {
+            Undelivered::Gone => ErrorCode::NotFound,
+            Undelivered::Forbidden(BadEndpoint::Malformed) => ErrorCode::BadMessage,
+            Undelivered::Forbidden(_) => ErrorCode::Denied,
+            Undelivered::ForNow { .. } | Undelivered::Refused(_) => ErrorCode::Failed,
+        };
+        Self::new(code, undelivered.to_string())
+    }
+}

@@ -1,0 +1,182 @@
+/** Notifications in the app, from the settings page through the real service worker. */
+
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { PHONE, TRANSOM, until, useWorld } from "./harness/index.js";
+import { PUSH_ENV, startPushService } from "./harness/push.js";
+
+const world = useWorld({ env: PUSH_ENV });
+let service;
+beforeAll(async () => void (service = await startPushService(world.relay)));
+afterAll(() => service.close());
+
+/**
+ * A paired phone with notifications on. A browser's own push service is on the internet, so
+ * `subscribe` is pointed at ours, and `forward` hands what that received to the worker.
+ */
+async function subscribedPhone() {
+  const options = { ...PHONE, serviceWorkers: "allow", permissions: ["notifications"] };
+  const phone = await world.device(options);
+  const context = phone.page.context();
+  let made = null;
+  await context.exposeFunction("pushService", (action, key) => {
+    if (action === "subscribe") made = service.mailbox(Buffer.from(key).toString("base64url"));
+    if (action === "unsubscribe") made = null;
+    return made && { endpoint: made.endpoint, keys: { p256dh: made.p256dh, auth: made.auth } };
+  });
+  await context.addInitScript(() => {
+    const ask = async (...args) => {
+      const json = await window.pushService(...args);
+      return json && { ...json, toJSON: () => json, unsubscribe: () => ask("unsubscribe") };
+    };
+    PushManager.prototype.getSubscription = () => ask("get");
+    PushManager.prototype.subscribe = (given) => ask("subscribe", [...given.applicationServerKey]);
+    navigator.setAppBadge = async (count) => void (window.badge = count);
+  });
+  await phone.pair(world.machine);
+  await phone.press("Settings");
+  await phone.page.getByLabel("Tell me when a session waits").tap();
+  await phone.page.getByRole("button", { name: /Send a test/ }).tap();
+  await phone.sees("Sent");
+
+  const worker = await until(() => context.serviceWorkers()[0], "the service worker");
+  const cdp = await context.newCDPSession(phone.page);
+  let registrationId;
+  cdp.on("ServiceWorker.workerRegistrationUpdated", ({ registrations }) => {
+    registrationId ??= registrations[0]?.registrationId;
+  });
+  await cdp.send("ServiceWorker.enable");
+  await until(() => registrationId);
+
+  const shown = () =>
+    worker.evaluate(async () =>
+      (await self.registration.getNotifications()).map(({ title, body }) => ({ title, body })),
+    );
+  return Object.assign(phone, {
+    mailbox: made,
+    isSubscribed: () => made !== null,
+    shown,
+    async forward(body) {
+      const push = await until(() => made.delivered().find((it) => it.body === body), body);
+      const message = { origin: world.relay.url, registrationId, data: JSON.stringify(push) };
+      // Chromium forgets a notification if it is asked for the list while that is being shown.
+      return until(async () => {
+        const found = (await shown()).find((it) => it.body === body);
+        if (!found) await cdp.send("ServiceWorker.deliverPushMessage", message);
+        return found;
+      }, `the notification "${body}"`);
+    },
+    /** No test can touch the system's notification, so this raises the event that a tap would. */
+    tap: (body) =>
+      worker.evaluate(async (body) => {
+        const notification = (await self.registration.getNotifications()).find(
+          (it) => it.body === body,
+        );
+        const event = new self.NotificationEvent("notificationclick", { notification });
+        let opened, work;
+        self.clients.openWindow = async (url) => void (opened = url);
+        event.waitUntil = (promise) => (work = promise);
+        self.dispatchEvent(event);
+        // Only a real tap may take the focus.
+        await work.catch(() => {});
+        return opened;
+      }, body),
+  });
+}
+
+test("the list puts a waiting session first, says why, and badges the app", async () => {
+  const phone = await subscribedPhone();
+  await phone.page.goto("/#/");
+  const id = await world.machine.run(
+    `${TRANSOM} notify '<b>Allow</b> edits?'; read; read`,
+    "agent",
+  );
+  await world.machine.run("while sleep 0.2; do echo building; done", "build");
+
+  const rows = phone.page.locator(".session-row");
+  await expect
+    .poll(() => rows.allTextContents())
+    .toEqual([
+      expect.stringMatching(/^agentWaiting for you.*<b>Allow<\/b> edits\?/),
+      expect.stringMatching(/^buildWorking/),
+    ]);
+  expect(await phone.page.evaluate(() => window.badge)).toBe(1);
+
+  await phone.press("Actions for agent");
+  await phone.press("Mute notifications");
+  await phone.page.getByRole("img", { name: "Muted" }).waitFor();
+  await phone.page.goto(`/#/m/${world.machine.id}/s/${id}`);
+  await phone.send("yes");
+  await expect.poll(() => phone.page.evaluate(() => window.badge)).toBe(0);
+});
+
+test("one subscription serves two machines, and a tap opens the session that it is about", async () => {
+  const phone = await subscribedPhone();
+  const other = await world.anotherMachine();
+  await phone.pair(other);
+  await until(() => other.read("../state/push.json").includes(phone.mailbox.endpoint));
+
+  await world.machine.run(`${TRANSOM} notify 'From the first'; read`);
+  const id = await other.run(`echo over here; ${TRANSOM} notify 'From the second'; read`, "tests");
+  await phone.forward("From the first");
+  expect((await phone.forward("From the second")).title).toMatch(/^tests · /);
+  expect(await phone.tap("From the second")).toBeUndefined();
+  await phone.shows("over here");
+  expect(phone.page.url()).toContain(`/m/${other.id}/s/${id}`);
+
+  await world.machine.killSessions();
+  await expect.poll(phone.shown).toEqual([]);
+});
+
+test("one tap leads from `transom show` to the file, from a cold start too", async () => {
+  const phone = await subscribedPhone();
+  await phone.page.goto("about:blank");
+  world.machine.write("plan.txt", "Step one: measure.");
+  await world.machine.run(`${TRANSOM} show plan.txt; read`);
+  await phone.forward("Offers plan.txt");
+  await phone.page.goto(await phone.tap("Offers plan.txt"));
+  await phone.sees("Step one: measure.");
+  expect(new URL(phone.page.url()).search).toBe("");
+});
+
+test("a session on screen pushes nothing and offers its file in place, until the app is hidden", async () => {
+  const phone = await subscribedPhone();
+  world.machine.write("chart.txt", "Up and to the right");
+  const id = await world.machine.run(`echo ready; read; ${TRANSOM} show chart.txt; read`);
+  await phone.open(world.machine, id, "ready");
+  await phone.send("go");
+  await phone.press("Open chart.txt");
+  await phone.sees("Up and to the right");
+
+  await phone.setHidden(true);
+  const wire = world.machine.wire();
+  let attempt = 0;
+  const bodies = () => phone.mailbox.delivered().map(({ body }) => body);
+  // The goodbye and this request travel apart, and one that wins the race counts as seen.
+  await until(
+    () => (wire.send({ type: "notify", id, message: `${++attempt}` }), bodies().length > 1),
+  );
+  wire.close();
+  expect(bodies()).not.toContain("Offers chart.txt");
+});
+
+test("the test button shows a delivery error, and turning off ends the subscription", async () => {
+  const phone = await subscribedPhone();
+  phone.mailbox.answers.push({ status: 403, text: "<i>BadJwtToken</i>" });
+  await phone.page.getByRole("button", { name: /Send a test/ }).tap();
+  await phone.sees("The push service answered 403 Forbidden. <i>BadJwtToken</i>");
+
+  await phone.page.getByLabel("Tell me when a session waits").tap();
+  await until(() => !world.machine.read("../state/push.json").includes(phone.mailbox.endpoint));
+  expect(phone.isSubscribed()).toBe(false);
+});
+
+test("on an iPhone, the settings say that the app must be installed", async () => {
+  const phone = await world.device();
+  await phone.page.addInitScript(() => {
+    navigator.standalone = false;
+    delete window.PushManager;
+  });
+  await phone.pair(world.machine);
+  await phone.press("Settings");
+  await phone.sees("only an installed app can notify");
+});
