@@ -81,9 +81,12 @@ impl Reads {
     /// Offers a file to the session's user, if it can be read.
     pub fn show(&mut self, req_id: Option<ReqId>, id: SessionId, path: String) -> Accepted {
         let probe = Read { path, raw: true, length: Some(0), ..Read::default() };
-        let (opening, sessions) =
-            (files::read(self.places(Some(&id))?, probe), self.sessions.clone());
-        let offered = async move { sessions.offer(&id, opening.await?.header.path).await };
+        let sessions = self.sessions.clone();
+        let offered = async move {
+            sessions.once_listed(&id).await;
+            let path = files::read(places_of(&sessions, &id)?, probe).await?.header.path;
+            sessions.offer(&id, path).await
+        };
         self.look_up(req_id, offered, |()| DaemonMessage::Ok)
     }
 
@@ -92,9 +95,7 @@ impl Reads {
     }
 
     fn places(&self, id: Option<&SessionId>) -> Result<Places, Refusal> {
-        let Some(id) = id else { return Ok(Places::at_home(user_home())) };
-        let found = self.sessions.directories(id)?;
-        Ok(Places { home: user_home(), current: found.current, earlier: found.earlier })
+        id.map_or_else(|| Ok(Places::at_home(user_home())), |id| places_of(&self.sessions, id))
     }
 
     fn look_up<T: 'static>(
@@ -126,6 +127,11 @@ impl Reads {
         self.open.push((progress, AbortOnDropHandle::new(task)));
         Ok(())
     }
+}
+
+fn places_of(sessions: &Sessions, id: &SessionId) -> Result<Places, Refusal> {
+    let found = sessions.directories(id)?;
+    Ok(Places { home: user_home(), current: found.current, earlier: found.earlier })
 }
 
 async fn in_time<T>(work: impl Future<Output = Result<T, Refusal>>) -> Result<T, Refusal> {

@@ -1,7 +1,8 @@
 //! The requests that concern whether a session needs a person.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
+use tokio::time::timeout;
 use transom_spec::{
     text,
     wire::{
@@ -16,7 +17,15 @@ use crate::holder::{
     record::{Alert, Facts},
 };
 
+const LISTING_PATIENCE: Duration = Duration::from_secs(5);
+
 impl Sessions {
+    /// A session's first command can speak up before its holder has.
+    pub async fn once_listed(&self, id: &SessionId) {
+        let mut table = self.table.subscribe();
+        let _ = timeout(LISTING_PATIENCE, table.wait_for(|table| table.contains_key(id))).await;
+    }
+
     /// The waits that nobody has seen.
     pub fn alerts(&self) -> BTreeMap<SessionId, Alert> {
         let alert = |facts: &Facts| Some((facts.id.clone(), facts.alert?));
@@ -24,6 +33,7 @@ impl Sessions {
     }
 
     pub async fn notify(&self, id: &SessionId, message: &str) -> Result<(), Refusal> {
+        self.once_listed(id).await;
         let request = Request::Notify { message: text::notice(message) };
         self.ask(id, request, &[]).await?.map(drop).ok_or_else(ended)
     }

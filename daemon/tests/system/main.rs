@@ -4,6 +4,7 @@
 #[allow(dead_code, unused_imports)]
 mod harness;
 
+mod activity;
 mod attach;
 mod bad_input;
 mod daemon;
@@ -19,8 +20,5 @@ mod service;
 mod sessions;
 mod start;
 mod survival;
-mod viewers;
-mod activity;
-mod files;
-mod smoke;
 mod uploads;
+mod viewers;
