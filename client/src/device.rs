@@ -8,7 +8,7 @@ use transom_pairing::{
     pair::{Asking, Grant},
     store::Stored,
 };
-use transom_spec::{Origin, limits};
+use transom_spec::{Origin, limits, wire::Transport};
 
 use crate::{Conduit, Error, dial};
 
@@ -35,8 +35,9 @@ impl Device {
     }
 
     /// An encrypted channel through the relay, on which nothing has been said yet.
-    pub async fn open_channel(&self) -> Result<Conduit, Error> {
-        let (sink, stream) = dial::open_channel(&self.origin, self.machine.id).await?;
+    /// With `only` absent, WebTransport is raced against WebSocket.
+    pub async fn open_channel(&self, only: Option<Transport>) -> Result<Conduit, Error> {
+        let (sink, stream) = dial::open_channel(&self.origin, self.machine.id, only).await?;
         let mut conduit = Conduit::over_frames(sink, stream);
         let (dialling, first) = Dialling::new(&self.machine, &self.key)?;
         // If the relay has already closed the channel, reading gives its reason and writing doesn't.

@@ -16,5 +16,6 @@ mod splice;
 #[doc(hidden)]
 pub mod transport;
 mod uplink;
+mod webtransport;
 
 pub use embedded::Embedded;

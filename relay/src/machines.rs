@@ -9,7 +9,10 @@ use std::{
 use dashmap::DashMap;
 use tokio::{io::AsyncWriteExt, time::timeout};
 use tokio_util::sync::CancellationToken;
-use transom_spec::{MachineId, limits, relay::StreamHeader};
+use transom_spec::{
+    MachineId, limits,
+    relay::{CloseCode, StreamHeader},
+};
 
 use crate::{
     gate::Source,
@@ -52,6 +55,15 @@ pub struct Slot {
 pub enum Unavailable {
     Offline,
     Busy,
+}
+
+impl Unavailable {
+    pub fn close_code(&self) -> CloseCode {
+        match self {
+            Self::Offline => CloseCode::MachineOffline,
+            Self::Busy => CloseCode::Busy,
+        }
+    }
 }
 
 #[derive(Default)]

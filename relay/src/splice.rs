@@ -1,6 +1,6 @@
 //! Joins a device's channel to a stream on an uplink, whatever carries either.
 
-use std::{future::Future, pin::pin};
+use std::{future::Future, pin::pin, time::Duration};
 
 use bytes::{Buf, Bytes};
 use futures_util::future::poll_immediate;
@@ -23,6 +23,9 @@ use crate::{
 /// Gathers small frames into one read; large ones bypass it.
 const READ_AHEAD: usize = 4 << 10;
 
+/// How long a device has to take a close code.
+pub const GOODBYE: Duration = Duration::from_secs(5);
+
 /// How a channel ends.
 #[derive(Clone, Copy, Debug)]
 pub enum End {
@@ -30,6 +33,13 @@ pub enum End {
     Close(CloseCode),
     /// The device has left, or has shown no life for too long.
     DeviceGone,
+}
+
+impl End {
+    /// How long the device has to take what is still on its way.
+    pub fn patience(self) -> Duration {
+        if let Self::Close(CloseCode::Ended) = self { limits::STALL } else { GOODBYE }
+    }
 }
 
 pub trait FromDevice: Send {

@@ -1,7 +1,7 @@
 //! Why a relay or a machine could not be reached.
 
 use hyper::StatusCode;
-use transom_spec::Origin;
+use transom_spec::{Origin, relay::CloseCode};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -28,7 +28,24 @@ pub enum DialError {
     Lost(String),
 }
 
+impl From<std::io::Error> for DialError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Lost(error.to_string())
+    }
+}
+
 impl DialError {
+    /// For a channel that ended otherwise than by the daemon's wish.
+    pub(super) fn from_close(code: Option<CloseCode>) -> Self {
+        match code {
+            Some(CloseCode::MachineOffline) => Self::MachineOffline,
+            Some(CloseCode::Busy) => Self::Busy,
+            Some(CloseCode::TooLarge) => Self::TooLarge,
+            Some(CloseCode::Stopping) => Self::Lost("it is stopping".into()),
+            _ => Self::Lost("it was cut off".into()),
+        }
+    }
+
     pub(super) fn from_status(origin: &Origin, status: StatusCode) -> Self {
         match status {
             StatusCode::TOO_MANY_REQUESTS => Self::Busy,

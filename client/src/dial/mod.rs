@@ -2,14 +2,15 @@
 
 mod error;
 mod route;
+mod websocket;
+mod webtransport;
 
-use std::{future::ready, pin::Pin};
+use std::pin::{Pin, pin};
 
 use bytes::Bytes;
-use futures_util::{Sink, SinkExt, Stream, StreamExt};
+use futures_util::{Sink, Stream};
 use hyper::{Method, StatusCode};
-use tokio_tungstenite::tungstenite::{self, Message, protocol::WebSocketConfig};
-use transom_spec::{MachineId, Origin, limits, relay::CloseCode};
+use transom_spec::{MachineId, Origin, wire::Transport};
 
 pub use error::DialError;
 pub use route::{Route, Socket};
@@ -19,23 +20,25 @@ pub type FrameSink = Pin<Box<dyn Sink<Bytes, Error = DialError> + Send>>;
 pub type FrameStream = Pin<Box<dyn Stream<Item = Result<Bytes, DialError>> + Send>>;
 
 /// Opens a channel. A machine that is offline shows as the first item of the stream.
+///
+/// Unless `only` names one, both transports are dialled and the first to open is used.
+/// WebTransport needs a round trip less, so it wins wherever UDP gets through.
 pub async fn open_channel(
     origin: &Origin,
     machine: MachineId,
+    only: Option<Transport>,
 ) -> Result<(FrameSink, FrameStream), DialError> {
-    let settings = WebSocketConfig::default()
-        .read_buffer_size(32 << 10)
-        .max_frame_size(Some(limits::FRAME))
-        .max_message_size(Some(limits::FRAME));
-    let socket = Route::to(origin).websocket(&format!("/channel/{machine}"), settings).await?;
-    let (sink, messages) = socket.split();
-    let sink = sink
-        .sink_map_err(|error| DialError::Lost(error.to_string()))
-        .with(|frame| ready(Ok(Message::Binary(frame))));
-    let frames = futures_util::stream::try_unfold(messages, |mut messages| async {
-        Ok(next_frame(&mut messages).await?.map(|frame| (frame, messages)))
-    });
-    Ok((Box::pin(sink), Box::pin(frames.fuse())))
+    let mut over_tcp = pin!(websocket::open(origin, machine));
+    let over_udp = webtransport::open(origin, machine);
+    match only {
+        Some(Transport::Quic) if origin.is_secure() => over_udp.await,
+        None if origin.is_secure() && !Route::to(origin).is_proxied() => tokio::select! {
+            biased;
+            Ok(channel) = over_udp => Ok(channel),
+            opened = &mut over_tcp => opened,
+        },
+        _ => over_tcp.await,
+    }
 }
 
 /// Sends a pairing request to a machine, and returns its answer.
@@ -51,30 +54,5 @@ pub async fn post_pairing(
         (StatusCode::GATEWAY_TIMEOUT, _) => Err(DialError::NoAnswer),
         (StatusCode::PAYLOAD_TOO_LARGE, _) => Err(DialError::TooLarge),
         (status, _) => Err(DialError::from_status(origin, status)),
-    }
-}
-
-async fn next_frame(
-    messages: &mut (impl Stream<Item = tungstenite::Result<Message>> + Unpin),
-) -> Result<Option<Bytes>, DialError> {
-    let lost = |cause: &str| DialError::Lost(cause.to_owned());
-    loop {
-        let next = tokio::time::timeout(limits::STALL, messages.next()).await;
-        let close = match next.map_err(|_| lost("it has been silent for a minute"))? {
-            Some(Ok(Message::Binary(frame))) => return Ok(Some(frame)),
-            Some(Ok(Message::Ping(_) | Message::Pong(_))) => continue,
-            Some(Ok(Message::Close(close))) => close,
-            Some(Ok(_)) => return Err(lost("it sent text")),
-            Some(Err(tungstenite::Error::Protocol(_))) | None => None,
-            Some(Err(error)) => return Err(lost(&error.to_string())),
-        };
-        return match close.and_then(|close| CloseCode::from_number(close.code.into())) {
-            Some(CloseCode::Ended) => Ok(None),
-            Some(CloseCode::MachineOffline) => Err(DialError::MachineOffline),
-            Some(CloseCode::Busy) => Err(DialError::Busy),
-            Some(CloseCode::TooLarge) => Err(DialError::TooLarge),
-            Some(CloseCode::Stopping) => Err(lost("it is stopping")),
-            Some(CloseCode::TextMessage) | None => Err(lost("it was cut off")),
-        };
     }
 }

@@ -33,7 +33,7 @@ use transom_spec::{Origin, limits};
 use super::DialError;
 
 /// How long one address has before the next is tried beside it (RFC 8305).
-const HEAD_START: Duration = Duration::from_millis(250);
+pub(super) const HEAD_START: Duration = Duration::from_millis(250);
 
 pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<S: AsyncRead + AsyncWrite + Send + Unpin> Socket for S {}
@@ -225,7 +225,13 @@ async fn send(
 }
 
 async fn secure(socket: Box<dyn Socket>, host: &str) -> io::Result<Box<dyn Socket>> {
-    static TLS: LazyLock<TlsConnector> = LazyLock::new(|| {
+    let name = ServerName::try_from(host.trim_matches(['[', ']']).to_owned());
+    let connector = TlsConnector::from(Arc::new(tls_config()));
+    Ok(Box::new(connector.connect(name.map_err(io::Error::other)?, socket).await?))
+}
+
+pub(super) fn tls_config() -> ClientConfig {
+    static TLS: LazyLock<ClientConfig> = LazyLock::new(|| {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
         #[allow(
@@ -233,13 +239,11 @@ async fn secure(socket: Box<dyn Socket>, host: &str) -> io::Result<Box<dyn Socke
             reason = "rustls would have a post-quantum provider, which ring is not"
         )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let config = ClientConfig::builder_with_provider(provider)
+        ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
             .expect("ring supports the default versions")
             .with_root_certificates(roots)
-            .with_no_client_auth();
-        Arc::new(config).into()
+            .with_no_client_auth()
     });
-    let name = ServerName::try_from(host.trim_matches(['[', ']']).to_owned());
-    Ok(Box::new(TLS.connect(name.map_err(io::Error::other)?, socket).await?))
+    TLS.clone()
 }

@@ -6,10 +6,15 @@ use anyhow::{Context, Result, bail, ensure};
 use tokio::net::UnixStream;
 use transom_client::{Conduit, Connection, Device, Error};
 use transom_pairing::{PairingLink, store};
-use transom_spec::{limits, text, wire::caps};
+use transom_spec::{
+    limits, text,
+    wire::{Transport, caps},
+};
 
 use super::output;
-use crate::home::Home;
+use crate::{home::Home, uplink::forced_transport};
+
+pub const DOWN: &str = "the daemon isn't running; start it with `transom up`";
 
 pub enum Destination {
     Local(Home),
@@ -36,31 +41,54 @@ impl Destination {
         }
     }
 
-    /// A channel, with `extra` capabilities.
+    /// A channel, with `extra` capabilities. Through a relay it is a WebSocket, whose end the
+    /// relay sees at once even if this process is killed.
     pub async fn dial(&self, extra: &[&str]) -> Result<Connection, Error> {
+        self.dial_over(Some(Transport::Ws), extra).await
+    }
+
+    /// A channel for a person to type on, by the quickest way. At the desk it hears of new pairings.
+    pub async fn dial_for_terminal(&self) -> Result<Connection, Error> {
+        self.dial_over(None, if matches!(self, Self::Local(_)) { &[caps::PUSHES] } else { &[] })
+            .await
+    }
+
+    pub async fn connect_for_terminal(&self) -> Result<Connection> {
+        self.unless_down(self.dial_for_terminal().await)?.context(DOWN)
+    }
+
+    /// `None` if the local daemon isn't running.
+    pub async fn connect_if_up(&self, extra: &[&str]) -> Result<Option<Connection>> {
+        self.unless_down(self.dial(extra).await)
+    }
+
+    pub async fn connect(&self, extra: &[&str]) -> Result<Connection> {
+        self.connect_if_up(extra).await?.context(DOWN)
+    }
+
+    fn unless_down(&self, dialled: Result<Connection, Error>) -> Result<Option<Connection>> {
+        match dialled {
+            Err(error) if matches!(self, Self::Local(_)) && is_down(&error) => Ok(None),
+            dialled => Ok(Some(dialled?)),
+        }
+    }
+
+    async fn dial_over(
+        &self,
+        usual: Option<Transport>,
+        extra: &[&str],
+    ) -> Result<Connection, Error> {
         Ok(match self {
             Self::Local(home) => {
                 let (reader, writer) = UnixStream::connect(home.wire_socket()).await?.into_split();
                 Connection::open(Conduit::over_bytes(reader, writer), extra)
             }
             Self::Remote(device) => {
-                Connection::open(device.open_channel().await?, &[&[caps::DEFLATE], extra].concat())
+                let forced = forced_transport().map_err(io::Error::other)?;
+                let conduit = device.open_channel(forced.or(usual)).await?;
+                Connection::open(conduit, &[&[caps::DEFLATE], extra].concat())
             }
         })
-    }
-
-    /// `None` if the local daemon isn't running.
-    pub async fn connect_if_up(&self, extra: &[&str]) -> Result<Option<Connection>> {
-        match self.dial(extra).await {
-            Err(error) if matches!(self, Self::Local(_)) && is_down(&error) => Ok(None),
-            dialled => Ok(Some(dialled?)),
-        }
-    }
-
-    pub async fn connect(&self, extra: &[&str]) -> Result<Connection> {
-        self.connect_if_up(extra)
-            .await?
-            .context("the daemon isn't running; start it with `transom up`")
     }
 }
 

@@ -21,7 +21,7 @@ use transom_spec::{
 
 use super::{
     announce,
-    destination::Destination,
+    destination::{DOWN, Destination},
     output::{say, say_json, warn},
     pair, relay,
 };
@@ -121,7 +121,7 @@ pub async fn status(destination: &Destination, as_json: bool) -> Result<ExitCode
         if as_json {
             say_json(&json!({"pid": null, "startSocket": null, "uplinks": []}))?;
         }
-        warn("the daemon isn't running; start it with `transom up`");
+        warn(DOWN);
         return Ok(ExitCode::FAILURE);
     };
     let status = fetch_status(&mut connection).await?;

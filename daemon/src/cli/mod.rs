@@ -28,7 +28,7 @@ mod sessions;
 mod start;
 mod wire;
 
-use std::{io, process::ExitCode};
+use std::{io, process::ExitCode, time::Duration};
 
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser};
@@ -39,6 +39,9 @@ use self::{
     destination::Destination,
 };
 use crate::{holder, home::Home};
+
+/// The kernel closes a TCP connection for us, but a QUIC one needs a moment to say that it ends.
+const PARTING: Duration = Duration::from_millis(2);
 
 pub fn main() -> ExitCode {
     match run(Cli::parse()) {
@@ -60,7 +63,11 @@ fn run(cli: Cli) -> Result<ExitCode> {
         _ => Builder::new_current_thread(),
     };
     let runtime = runtime.enable_all().build()?;
+    let is_remote = cli.machine.is_some();
     let result = runtime.block_on(dispatch(cli));
+    if is_remote {
+        runtime.block_on(async { tokio::time::sleep(PARTING).await });
+    }
     // A read that hangs on a dead file system mustn't keep the process from ending.
     runtime.shutdown_background();
     result

@@ -25,7 +25,7 @@ use transom_spec::{
 use super::{
     announce,
     args::Run,
-    attach::{self, Ending, capabilities, dimensions, own_size},
+    attach::{self, Ending, dimensions, own_size},
     destination::Destination,
     lifecycle::ensure_running,
     output::say,
@@ -46,12 +46,12 @@ pub async fn run(destination: &Destination, options: Run) -> Result<ExitCode> {
         }
         Destination::Remote(_) => ClientMessage::Spawn(spawn_there(options)?),
     };
-    let connection = destination.connect(capabilities(destination)).await?;
+    let connection = destination.connect_for_terminal().await?;
     open_session(destination, connection, request, detach, Ending::PassOn).await
 }
 
 pub async fn restart(destination: &Destination, wanted: &str, detach: bool) -> Result<ExitCode> {
-    let mut connection = destination.connect(capabilities(destination)).await?;
+    let mut connection = destination.connect_for_terminal().await?;
     let id = sessions::choose(&sessions::fetch(&mut connection).await?, wanted)?.id;
     let (cols, rows) = dimensions();
     let request = ClientMessage::Restart { id, cols, rows };
@@ -59,7 +59,7 @@ pub async fn restart(destination: &Destination, wanted: &str, detach: bool) -> R
 }
 
 pub async fn attach(destination: &Destination, wanted: &str) -> Result<ExitCode> {
-    let mut connection = destination.connect(capabilities(destination)).await?;
+    let mut connection = destination.connect_for_terminal().await?;
     let session = sessions::choose(&sessions::fetch(&mut connection).await?, wanted)?;
     let is_own_terminal = matches!(destination, Destination::Local(_))
         && session.exit.is_none()

@@ -6,7 +6,6 @@ use std::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
-    time::Duration,
 };
 
 use bytes::Bytes;
@@ -40,11 +39,8 @@ use crate::{
     gate::Attempt,
     machines::{Stream, Unavailable},
     relay::Relay,
-    splice::{End, FromDevice, ToDevice, splice},
+    splice::{End, FromDevice, GOODBYE, ToDevice, splice},
 };
-
-/// How long a device has to take its last frames and the close code.
-const GOODBYE: Duration = Duration::from_secs(5);
 
 trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<S: AsyncRead + AsyncWrite + Send + Unpin> Socket for S {}
@@ -88,11 +84,9 @@ async fn carry(relay: &Relay, socket: impl Socket, stream: Result<Stream, Unavai
     let mut frames = Frames { messages, unfinished: &unfinished };
     let end = match stream {
         Ok(stream) => splice(relay, &account, &mut frames, &mut sink, stream).await,
-        Err(Unavailable::Offline) => End::Close(CloseCode::MachineOffline),
-        Err(Unavailable::Busy) => End::Close(CloseCode::Busy),
+        Err(cause) => End::Close(cause.close_code()),
     };
-    let patience = if let End::Close(CloseCode::Ended) = end { limits::STALL } else { GOODBYE };
-    if timeout(patience, say_why(&mut sink, end)).await.is_ok()
+    if timeout(end.patience(), say_why(&mut sink, end)).await.is_ok()
         && let Ok(socket) = sink.reunite(frames.messages)
     {
         let _ = timeout(GOODBYE, linger(socket.into_inner().into_inner())).await;

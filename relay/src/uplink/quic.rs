@@ -1,4 +1,4 @@
-//! The UDP port, and uplinks over QUIC.
+//! The UDP port: uplinks over QUIC, and the way in for WebTransport.
 
 use std::{
     net::{IpAddr, UdpSocket},
@@ -7,7 +7,10 @@ use std::{
 };
 
 use anyhow::Result;
-use quinn::{Connection, Endpoint, EndpointConfig, Incoming, crypto::rustls::QuicServerConfig};
+use quinn::{
+    Connection, Endpoint, EndpointConfig, Incoming,
+    crypto::rustls::{HandshakeData, QuicServerConfig},
+};
 use quinn_proto::HashedConnectionIdGenerator;
 use ring::hmac;
 use tokio::{
@@ -27,6 +30,7 @@ use crate::{
     relay::Relay,
     secret::Secret,
     transport::{CONNECTION_WINDOW, quic_settings, write_frame},
+    webtransport,
 };
 
 /// Handshakes under way with addresses that may be forged. Past this, each must answer a Retry.
@@ -51,8 +55,13 @@ pub fn endpoint(
         .min_reset_interval(Duration::ZERO);
 
     let mut settings = quic_settings();
-    settings.max_concurrent_bidi_streams(1u8.into()).receive_window(HANDSHAKE_WINDOW.into());
-    let tls = QuicServerConfig::try_from(certificates.server_config(&[ALPN]))?;
+    settings
+        .max_concurrent_bidi_streams(1u8.into())
+        .max_concurrent_uni_streams(webtransport::CONTROL_STREAMS.into())
+        // Browsers insist that datagrams be on offer, though none is used.
+        .datagram_receive_buffer_size(Some(1200))
+        .receive_window(HANDSHAKE_WINDOW.into());
+    let tls = QuicServerConfig::try_from(certificates.server_config(&[ALPN, webtransport::ALPN]))?;
     let mut server = quinn::ServerConfig::with_crypto(Arc::new(tls));
     server
         .transport_config(Arc::new(settings))
@@ -93,6 +102,21 @@ enum Standing {
     Unvalidated(OwnedSemaphorePermit),
 }
 
+impl Standing {
+    /// For once the handshake has proved the peer's address.
+    fn into_passes(self, relay: &Relay, peer: IpAddr) -> Option<[Pass; 2]> {
+        match self {
+            Self::Admitted(passes) => Some(passes),
+            Self::Unvalidated(_permit) => admit(relay, peer),
+        }
+    }
+}
+
+enum Opened<'a> {
+    Uplink(Connection, Listing<'a>),
+    Device(Box<web_transport_quinn::Request>),
+}
+
 fn admit(relay: &Relay, peer: IpAddr) -> Option<[Pass; 2]> {
     let passes = relay.gate.admit(peer);
     let passes = passes.filter(|_| relay.gate.allows(Attempt::Handshake, peer, Instant::now()));
@@ -103,10 +127,17 @@ fn admit(relay: &Relay, peer: IpAddr) -> Option<[Pass; 2]> {
 async fn carry(relay: Arc<Relay>, incoming: Box<Incoming>, peer: IpAddr, standing: Standing) {
     // Boxed, so that an idle uplink does not keep the memory of its handshake.
     let opened = Box::pin(timeout(limits::HANDSHAKE, open(&relay, incoming, peer, standing)));
-    let Ok(Some((connection, listing, _passes))) = opened.await else { return };
-    let _counted = relay.metrics.quic_uplinks.hold();
-    listing.hold(peer, "quic", connection.closed()).await;
-    connection.close(0u8.into(), b"replaced");
+    match opened.await {
+        Ok(Some((Opened::Uplink(connection, listing), _passes))) => {
+            let _counted = relay.metrics.quic_uplinks.hold();
+            listing.hold(peer, "quic", connection.closed()).await;
+            connection.close(0u8.into(), b"replaced");
+        }
+        Ok(Some((Opened::Device(request), _passes))) => {
+            Box::pin(webtransport::serve(&relay, *request, peer)).await;
+        }
+        _ => {}
+    }
 }
 
 async fn open(
@@ -114,12 +145,15 @@ async fn open(
     incoming: Box<Incoming>,
     peer: IpAddr,
     standing: Standing,
-) -> Option<(Connection, Listing<'_>, [Pass; 2])> {
-    let connection = incoming.accept().ok()?.await.ok()?;
-    let passes = match standing {
-        Standing::Admitted(passes) => passes,
-        Standing::Unvalidated(_permit) => admit(relay, peer)?,
-    };
+) -> Option<(Opened<'_>, [Pass; 2])> {
+    let mut connecting = incoming.accept().ok()?;
+    let hello = connecting.handshake_data().await.ok()?.downcast::<HandshakeData>().ok()?;
+    if hello.protocol.as_deref() == Some(webtransport::ALPN) {
+        let request = webtransport::request(connecting.into_0rtt().ok()?.0).await?;
+        return Some((Opened::Device(request.into()), standing.into_passes(relay, peer)?));
+    }
+    let connection = connecting.await.ok()?;
+    let passes = standing.into_passes(relay, peer)?;
     let (writer, reader) = connection.accept_bi().await.ok()?;
     connection.set_max_concurrent_bi_streams(0u8.into());
     let mut stream = tokio::io::join(reader, writer);
@@ -131,5 +165,5 @@ async fn open(
     connection.set_receive_window(CONNECTION_WINDOW.into());
     let listing = Listing::new(relay, admitted, Uplink::new(Carrier::Quic(connection.clone())));
     write_frame(&mut stream, &[ACCEPTED]).await.ok()?;
-    Some((connection, listing, passes))
+    Some((Opened::Uplink(connection, listing), passes))
 }

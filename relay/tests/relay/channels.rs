@@ -123,7 +123,8 @@ async fn a_machine_that_is_not_there_or_goes_away_is_offline() {
         machine.uplinks.close().await;
         assert_eq!(device.next().await, Err(4404));
 
-        let (_, mut frames) = open_channel(&relay.link().await.origin, machine.id).await.unwrap();
+        let (_, mut frames) =
+            open_channel(&relay.link().await.origin, machine.id, None).await.unwrap();
         assert_eq!(soon(frames.next()).await, Some(Err(DialError::MachineOffline)));
     }
 }

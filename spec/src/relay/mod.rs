@@ -5,12 +5,14 @@ pub mod handshake;
 mod keys;
 mod link;
 mod stream;
+mod stream_word;
 
 use std::time::Duration;
 
 pub use keys::{Identity, SigningKey, Token};
 pub use link::{BadJoinLink, JoinLink};
 pub use stream::{BadStreamHeader, StreamHeader, StreamKind};
+pub use stream_word::StreamWord;
 
 /// The ALPN protocol of a QUIC uplink.
 pub const ALPN: &[u8] = b"transom/1";

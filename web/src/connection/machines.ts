@@ -5,7 +5,9 @@ import { messageOf } from "../protocol/errors";
 import { forgetKeysOf, load, machineKey, save } from "../storage/local";
 import { deletePairing, loadPairings } from "../storage/pairings";
 import { Machine, type Pairing } from "./machine";
+import { race } from "./race";
 import { websocketDialler } from "./websocket";
+import { hasWebTransport, webTransportDialler } from "./webtransport";
 
 /** Undefined until storage has been read. */
 export const machines = signal<Machine[] | undefined>(undefined);
@@ -13,7 +15,8 @@ export const storageProblem = signal<string | undefined>(undefined);
 export const networkUp = signal(navigator.onLine);
 export const pageVisible = signal(!document.hidden);
 
-const dial = websocketDialler(location.origin);
+const overTcp = websocketDialler(location.origin);
+const dial = hasWebTransport() ? race(webTransportDialler(location.origin), overTcp) : overTcp;
 const otherTabs = new BroadcastChannel("pairings");
 
 export async function connectMachines(): Promise<void> {

@@ -2,13 +2,8 @@
 
 import type { Bytes } from "../protocol/bytes";
 import { type Cause, Disconnected } from "../protocol/errors";
+import { causeOfClose } from "../protocol/stream";
 import type { Dial, Transport } from "../protocol/transport";
-
-const CLOSE_CODES: Record<number, Cause> = {
-  1001: "relayDown",
-  4404: "machineOffline",
-  4429: "busy",
-};
 
 export function websocketDialler(origin: string): Dial {
   return (machineId, signal) =>
@@ -27,7 +22,7 @@ export function websocketDialler(origin: string): Dial {
         wake?.();
       };
       signal.addEventListener("abort", () => finish("dropped"));
-      socket.onclose = ({ code }) => finish(CLOSE_CODES[code] ?? "dropped");
+      socket.onclose = ({ code }) => finish(causeOfClose(code));
       socket.onmessage = ({ data }) => {
         if (data instanceof ArrayBuffer) frames.push(new Uint8Array(data));
         else finish("garbled");

@@ -20,7 +20,6 @@ use transom_spec::{
     Size, text,
     wire::{
         Attach, Attached, ClientMessage, DaemonMessage, Exit, ExitReason, FrameType, SessionId,
-        caps,
     },
 };
 
@@ -68,11 +67,6 @@ pub fn own_size() -> Option<Size> {
 
 pub fn dimensions() -> (Option<u32>, Option<u32>) {
     own_size().map(|size| (size.cols.into(), size.rows.into())).unzip()
-}
-
-/// At the desk, new pairings are shown as they happen.
-pub fn capabilities(destination: &Destination) -> &'static [&'static str] {
-    if matches!(destination, Destination::Local(_)) { &[caps::PUSHES] } else { &[] }
 }
 
 /// Gives the program's exit status, or success after a detach.
@@ -253,7 +247,7 @@ async fn redial(
     loop {
         sleep(pause).await;
         let attempt = async {
-            let mut connection = destination.dial(capabilities(destination)).await?;
+            let mut connection = destination.dial_for_terminal().await?;
             attach(&mut connection, id, last_seq).await.map(|place| (connection, place))
         };
         match attempt.await {

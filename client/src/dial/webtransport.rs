@@ -1,0 +1,153 @@
+//! A channel as one stream of a WebTransport session.
+
+use std::{
+    error::Error,
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
+
+use bytes::{Bytes, BytesMut};
+use futures_util::{SinkExt, StreamExt, future::select_ok, stream::try_unfold};
+use quinn::{
+    ClientConfig, Endpoint, TransportConfig, congestion::BbrConfig,
+    crypto::rustls::QuicClientConfig,
+};
+use tokio::{
+    sync::mpsc,
+    time::{sleep, timeout},
+};
+use tokio_util::{
+    codec::{Decoder, FramedRead},
+    sync::PollSender,
+};
+use transom_spec::{
+    MachineId, Origin, limits,
+    relay::{CloseCode, StreamWord},
+};
+use web_transport_quinn::{SendStream, Session};
+
+use super::{
+    DialError, FrameSink, FrameStream, Route,
+    route::{HEAD_START, tls_config},
+};
+
+/// Nothing tells either end of a UDP flow that the other has died, so these are short.
+const KEEP_ALIVE: Duration = Duration::from_millis(2500);
+const SILENCE: Duration = Duration::from_secs(8);
+
+type Failure = Box<dyn Error + Send + Sync>;
+
+pub async fn open(
+    origin: &Origin,
+    machine: MachineId,
+) -> Result<(FrameSink, FrameStream), DialError> {
+    let unreachable = |cause| DialError::Unreachable { origin: origin.clone(), cause };
+    let addresses = Route::to(origin).resolve().await?;
+    if addresses.is_empty() {
+        return Err(unreachable("the name has no address".into()));
+    }
+    let attempts = (0..).zip(addresses).map(|(turn, address)| {
+        Box::pin(async move {
+            if turn > 0 {
+                sleep(HEAD_START * turn).await;
+            }
+            open_at(origin, address, machine).await
+        })
+    });
+    match timeout(limits::HANDSHAKE, select_ok(attempts)).await {
+        Ok(Ok((channel, _))) => Ok(channel),
+        Ok(Err(error)) => Err(unreachable(format!("WebTransport failed: {error}"))),
+        Err(_) => Err(unreachable("no answer over UDP".into())),
+    }
+}
+
+async fn open_at(
+    origin: &Origin,
+    address: IpAddr,
+    machine: MachineId,
+) -> Result<(FrameSink, FrameStream), Failure> {
+    let any: IpAddr =
+        if address.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
+    let endpoint = Endpoint::client(SocketAddr::new(any, 0))?;
+    let (relay, name) = (SocketAddr::new(address, origin.port()), origin.host().to_string());
+    let connection =
+        endpoint.connect_with(settings()?, relay, name.trim_matches(['[', ']']))?.await?;
+    let url: url::Url = format!("{origin}/channel/{machine}").parse()?;
+    let session = Session::connect(connection, url).await?;
+    let (writer, reader) = session.open_bi().await?;
+
+    // The last of the two halves to be dropped takes the session with it.
+    let session = Arc::new(Closing(session));
+    let (queue, outgoing) = mpsc::channel(1);
+    tokio::spawn(write(outgoing, writer, session.clone()));
+    let sink = PollSender::new(queue).sink_map_err(|_| DialError::from_close(None));
+    let state = (FramedRead::new(reader, Words), session);
+    let frames = try_unfold(state, |mut state| async {
+        Ok(state.0.next().await.transpose()?.flatten().map(|frame| (frame, state)))
+    });
+    Ok((Box::pin(sink), Box::pin(frames.fuse())))
+}
+
+/// Keeps the session until the relay has everything, since closing it drops what is unsent.
+async fn write(
+    mut outgoing: mpsc::Receiver<Bytes>,
+    mut stream: SendStream,
+    _session: Arc<Closing>,
+) {
+    while let Some(frame) = outgoing.recv().await {
+        let whole = [&StreamWord::Frame(frame.len()).encode()[..], &frame].concat();
+        if stream.write_chunk(whole.into()).await.is_err() {
+            return;
+        }
+    }
+    let _ = stream.finish();
+    let _ = timeout(SILENCE, stream.stopped()).await;
+}
+
+fn settings() -> Result<ClientConfig, Failure> {
+    let mut tls = tls_config();
+    tls.alpn_protocols = vec![web_transport_quinn::ALPN.into()];
+    let mut transport = TransportConfig::default();
+    transport
+        .keep_alive_interval(Some(KEEP_ALIVE))
+        .max_idle_timeout(Some(SILENCE.try_into()?))
+        .initial_rtt(Duration::from_millis(100))
+        .congestion_controller_factory(Arc::new(BbrConfig::default()));
+    let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
+    config.transport_config(Arc::new(transport));
+    Ok(config)
+}
+
+struct Closing(Session);
+
+impl Drop for Closing {
+    fn drop(&mut self) {
+        quinn::Connection::close(&self.0, 0u8.into(), b"");
+    }
+}
+
+/// Gives each frame, and `None` where the daemon ended the channel.
+struct Words;
+
+impl Decoder for Words {
+    type Item = Option<Bytes>;
+    type Error = DialError;
+
+    fn decode(&mut self, buffer: &mut BytesMut) -> Result<Option<Self::Item>, DialError> {
+        let Some((&word, rest)) = buffer.split_first_chunk() else { return Ok(None) };
+        match StreamWord::decode(word) {
+            Some(StreamWord::Frame(length)) if rest.len() < length => Ok(None),
+            Some(StreamWord::Frame(length)) => {
+                Ok(Some(Some(buffer.split_to(4 + length).freeze().slice(4..))))
+            }
+            Some(StreamWord::Close(CloseCode::Ended)) => Ok(Some(None)),
+            Some(StreamWord::Close(code)) => Err(DialError::from_close(Some(code))),
+            None => Err(DialError::from_close(None)),
+        }
+    }
+
+    fn decode_eof(&mut self, buffer: &mut BytesMut) -> Result<Option<Self::Item>, DialError> {
+        self.decode(buffer)?.map(Some).ok_or_else(|| DialError::from_close(None))
+    }
+}

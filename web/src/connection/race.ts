@@ -1,0 +1,49 @@
+/** Dials two transports at once and uses the first to open, so that a blocked one costs no wait. */
+
+import { Disconnected } from "../protocol/errors";
+import type { Dial, Transport } from "../protocol/transport";
+
+/** Channels that opened and never carried a frame, after which the quicker way is given up. */
+const MOST_DUDS = 3;
+
+/** If both fail, the reason is that of `reliable`. */
+export function race(quicker: Dial, reliable: Dial): Dial {
+  let duds = 0;
+  const watched = (transport: Transport): Transport => {
+    duds++;
+    return {
+      ...transport,
+      receive: () =>
+        transport.receive().then(
+          (frame) => {
+            duds = 0;
+            return frame;
+          },
+          (error: unknown) => {
+            // A reason from the relay shows that the way works, too.
+            if (error instanceof Disconnected && error.cause !== "dropped") duds = 0;
+            throw error;
+          },
+        ),
+    };
+  };
+
+  return (machineId, signal) => {
+    if (duds >= MOST_DUDS) return reliable(machineId, signal);
+    const [first, second] = [new AbortController(), new AbortController()];
+    signal.addEventListener("abort", () => [first, second].forEach((each) => each.abort()));
+    return new Promise((resolve, reject) => {
+      quicker(machineId, first.signal).then(
+        (transport) => {
+          if (first.signal.aborted) return;
+          resolve(watched(transport));
+          second.abort();
+        },
+        () => undefined,
+      );
+      reliable(machineId, second.signal)
+        .then(resolve, reject)
+        .finally(() => second.signal.aborted || first.abort());
+    });
+  };
+}
