@@ -9,3 +9,4 @@ mod limits;
 mod rig;
 mod tls;
 mod uplinks;
+mod webtransport;

@@ -22,7 +22,7 @@ use transom_spec::wire::Transport;
 
 use crate::rig::*;
 
-fn write_certificate(folder: &Path) -> CertificateDer<'static> {
+pub fn write_certificate(folder: &Path) -> CertificateDer<'static> {
     let CertifiedKey::<KeyPair> { cert, signing_key } =
         rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
     fs::write(folder.join("cert.pem"), cert.pem()).unwrap();
@@ -30,7 +30,7 @@ fn write_certificate(folder: &Path) -> CertificateDer<'static> {
     cert.into()
 }
 
-async fn with_files(folder: &Path, flags: &[&str]) -> Relay {
+pub async fn with_files(folder: &Path, flags: &[&str]) -> Relay {
     let mut serve = Relay::serve("https://127.0.0.1", "127.0.0.1:0");
     Relay::run(
         serve.args(["--cert", "cert.pem", "--key", "key.pem"]).args(flags).current_dir(folder),

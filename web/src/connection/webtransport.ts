@@ -7,7 +7,9 @@ import type { Dial } from "../protocol/transport";
 
 /** WebKit's is reported to freeze after some 16 MiB, and every iOS browser is WebKit. */
 export const hasWebTransport = (): boolean =>
-  "WebTransport" in globalThis && location.protocol === "https:" && !navigator.vendor.startsWith("Apple");
+  "WebTransport" in globalThis &&
+  location.protocol === "https:" &&
+  !navigator.vendor.startsWith("Apple");
 
 export function webTransportDialler(origin: string): Dial {
   return async (machineId, signal) => {

@@ -1,0 +1,40 @@
+import { test } from "vitest";
+import { useWorld } from "./harness/index.js";
+
+// Chromium takes WebTransport only from a public authority's certificate, unless it is told this.
+const world = useWorld({ chromiumArgs: ["--webtransport-developer-mode"] });
+
+/** A device on which one of the two transports never gets an answer. */
+async function deviceWithout(transport) {
+  const device = await world.device();
+  await device.page.addInitScript((name) => {
+    globalThis[name] = class {
+      ready = new Promise(() => {});
+      closed = this.ready;
+      close() {}
+    };
+  }, transport);
+  return device.pair(world.machine);
+}
+
+test.each(["WebSocket", "WebTransport"])("works when %s gets no answer", async (transport) => {
+  const device = await deviceWithout(transport);
+  await device.newShell();
+  world.machine.write("notes.txt", `first line\n${"more text\n".repeat(100_000)}`);
+  await device.send("seq 30000; echo see ./notes.txt");
+  await device.shows(/30000\nsee \.\/notes\.txt/);
+  await device.tapText("notes.txt");
+  await device.sees("first line");
+});
+
+test("over WebTransport, a machine that goes away is told apart from the relay, and comes back", async () => {
+  const device = await deviceWithout("WebSocket");
+  await device.newShell();
+  await world.machine.transom("down");
+  await device.sees("offline");
+  await world.machine.transom("up");
+  await world.relay.stop();
+  await world.relay.start();
+  await device.send("echo back$((1 + 1))");
+  await device.shows("back2");
+});
