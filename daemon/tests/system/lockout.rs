@@ -44,7 +44,7 @@ impl Scene {
             let mut open = FuturesUnordered::new();
             for _ in 0..count {
                 let mut channel =
-                    open_channel(&self.device.origin, self.device.machine.id).await.unwrap();
+                    open_channel(&self.device.origin, self.device.machine.id, None).await.unwrap();
                 if let Some(first) = first {
                     let _ = channel.0.send(first.to_vec().into()).await;
                 }
@@ -94,7 +94,7 @@ fn forty_phones_that_stop_reading_hold_up_no_other() {
     let _stalled = scene.runtime.block_on(async {
         let mut stalled = Vec::new();
         for _ in 0..40 {
-            let mut phone = Connection::open(scene.device.open_channel().await.unwrap(), &[]);
+            let mut phone = Connection::open(scene.device.open_channel(None).await.unwrap(), &[]);
             let attach = Attach { id: id.clone(), ..Attach::default() };
             phone.request(ClientMessage::Attach(attach)).await.unwrap();
             stalled.push(phone);

@@ -1,7 +1,6 @@
 //! Tests that drive the real binaries. Run `cargo build --workspace` first, for `transom-relay`.
 #![cfg(test)]
 
-#[allow(dead_code, unused_imports)]
 mod harness;
 
 mod activity;
@@ -12,6 +11,7 @@ mod devices;
 mod doctor;
 mod faults;
 mod files;
+mod formats;
 mod lockout;
 mod networks;
 mod packages;

@@ -88,6 +88,24 @@ fn where_udp_is_blocked_a_websocket_serves_until_quic_can() {
 }
 
 #[test]
+fn a_device_gets_through_over_whichever_of_udp_and_tcp_is_open() {
+    let Some(mut scene) = Scene::set(Relay::on) else { return };
+    scene.relay.introduce(&scene.desk, &scene.phone);
+    for blocked in ["meta l4proto udp", "meta l4proto tcp"] {
+        scene.street.router.block(blocked);
+        let output = scene.phone.run(&["-m", "desk", "run", "--", "echo", "through"]);
+        assert_eq!(output, "through", "with {blocked} dropped");
+        scene.street.router.unblock();
+    }
+    scene.phone.environment.push(("TRANSOM_TRANSPORT", "quic".into()));
+    assert_reads(&scene.desk, &scene.phone, 8 << 20);
+    scene.desk.run(&["revoke", scene.desk.json(&["devices"])[0]["id"].as_str().unwrap()]);
+    assert!(scene.phone.fail(&["-m", "desk", "ls"]).contains("revoked"));
+    scene.desk.run(&["down"]);
+    assert!(scene.phone.fail(&["-m", "desk", "ls"]).contains("offline"));
+}
+
+#[test]
 fn an_office_that_allows_only_its_proxy_is_got_out_of() {
     let Some(mut scene) = Scene::set(Relay::on) else { return };
     if !is_available(&["tinyproxy", "-v"]) {

@@ -128,7 +128,7 @@ fn nothing_that_passes_through_the_relay_can_be_read() {
     let canary = deflated(CANARY.repeat(9).as_bytes());
     assert!(!holds(&canary, CANARY.as_bytes()));
     tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let (mut sink, stream) = open_channel(&link.origin, link.machine.id).await.unwrap();
+        let (mut sink, stream) = open_channel(&link.origin, link.machine.id, None).await.unwrap();
         sink.send(canary.into()).await.unwrap();
         stream.count().await;
     });
