@@ -77,7 +77,12 @@ pub async fn run(home: &Home) -> Result<ExitCode> {
 impl Trial {
     async fn of(link: &JoinLink, route: Route, address: Option<IpAddr>, label: String) -> Self {
         let quic = async {
-            Some(Greeted::over_quic(link, SocketAddr::new(address?, link.quic_port)).await)
+            let relay = SocketAddr::new(address?, link.quic_port);
+            // One attempt is short, and a few lost packets would pass for a firewall.
+            Some(match Greeted::over_quic(link, relay).await {
+                Err(Error::Quic(..)) => Greeted::over_quic(link, relay).await,
+                outcome => outcome,
+            })
         };
         let (https, quic, websocket) =
             tokio::join!(route.check_health(), quic, Greeted::over_websocket(link, &route));
@@ -127,8 +132,7 @@ impl Report {
     fn routes(&mut self, link: &JoinLink, trials: &[Trial]) {
         let (tcp, udp) = (link.origin.port(), link.quic_port);
         let no_https = trials.iter().all(|trial| trial.https.is_err());
-        let no_uplink =
-            trials.iter().all(|it| it.websocket.is_err() && !matches!(it.quic, Some(Ok(_))));
+        let no_uplink = !trials.iter().any(|it| it.quic.iter().chain([&it.websocket]).any(reached));
         for Trial { label, https, quic, websocket } in trials {
             match https {
                 Ok(()) if link.origin.is_secure() => {
@@ -189,11 +193,7 @@ impl Report {
     async fn token(&mut self, link: &JoinLink, trials: Vec<Trial>) -> Vec<String> {
         let mut releases = Vec::new();
         for Trial { label, quic, websocket, .. } in trials {
-            let greeted = match (quic, websocket) {
-                (Some(quic @ (Ok(_) | Err(Error::Refused(_)))), _) => quic,
-                (_, websocket @ (Ok(_) | Err(Error::Refused(_)))) => websocket,
-                _ => continue,
-            };
+            let Some(greeted) = quic.into_iter().chain([websocket]).find(reached) else { continue };
             // A probe with a throwaway key can't disturb the daemon's uplink.
             let key = SigningKey::from_seed(&transom_pairing::random());
             let verdict = async {
@@ -250,10 +250,13 @@ impl Report {
 
     fn versions(&mut self, status: Option<&Status>, relays: &[String]) {
         let daemon = status.map(|status| ("the daemon", &status.release));
-        let mut parts =
-            daemon.into_iter().chain(relays.iter().map(|release| ("the relay", release)));
-        match parts.find(|(_, release)| *release != RELEASE) {
-            None => self.fine("Versions", format!("{RELEASE}, wherever that could be checked")),
+        let parts: Vec<_> =
+            daemon.into_iter().chain(relays.iter().map(|it| ("the relay", it))).collect();
+        match parts.iter().find(|(_, release)| *release != RELEASE) {
+            None => {
+                let others: String = parts.iter().map(|(part, _)| format!(", {part}")).collect();
+                self.fine("Versions", format!("{RELEASE}: this program{others}"));
+            }
             Some((part, release)) => self.problem(
                 false,
                 "Versions",
@@ -262,4 +265,9 @@ impl Report {
             ),
         }
     }
+}
+
+/// Whether a relay answered, even if only to refuse.
+fn reached(attempt: &Result<Greeted, Error>) -> bool {
+    matches!(attempt, Ok(_) | Err(Error::Refused(_)))
 }

@@ -1,5 +1,7 @@
 //! Frames through a channel, and each way in which one ends.
 
+use std::time::Duration;
+
 use futures_util::{SinkExt, StreamExt};
 use nix::sys::signal::Signal;
 use tokio::io::AsyncWriteExt;
@@ -12,7 +14,7 @@ use tokio_tungstenite::tungstenite::{
 };
 use transom::uplink::StreamKind;
 use transom_client::dial::{DialError, open_channel};
-use transom_spec::{limits::FRAME, wire::UplinkState};
+use transom_spec::{limits::FRAME, relay::UPLINK_SILENCE, wire::UplinkState};
 
 use crate::rig::*;
 
@@ -141,4 +143,18 @@ async fn a_relay_that_is_asked_to_stop_tells_everyone_and_exits() {
         machine.reaches(UplinkState::Connecting).await;
         assert!(soon(relay.process.wait()).await.unwrap().success());
     }
+}
+
+#[tokio::test]
+async fn quiet_channels_and_uplinks_are_kept_alive_past_the_time_that_silence_is_allowed() {
+    let relay = Relay::start(&[]).await;
+    let quiet = TRANSPORTS.map(async |transport| {
+        let mut machine = relay.machine(transport).await;
+        let mut channel = relay.channel(&mut machine).await;
+        let outlasted = tokio::time::sleep(UPLINK_SILENCE + Duration::from_secs(2));
+        assert!(soon(channel.0.0.next()).await.unwrap().unwrap().is_ping());
+        outlasted.await;
+        assert_works(&mut channel).await;
+    });
+    futures_util::future::join_all(quiet).await;
 }
