@@ -10,6 +10,9 @@ import { readerTextSize, touchFirst } from "../storage/preferences";
 import { DirectoryPage, FilePage } from "./views/FilePage";
 import "./reader.css";
 
+export { warmUp } from "./views/editor";
+export { readAhead } from "./views/FilePage";
+
 const FilesPage = lazy(async () => (await import("./lists/FilesPage")).FilesPage);
 const ChoicePage = lazy(async () => (await import("./lists/ChoicePage")).ChoicePage);
 const LinkPage = lazy(async () => (await import("./lists/ChoicePage")).LinkPage);
@@ -57,7 +60,7 @@ export function Pane({ reader }: { reader: Reader }): JSX.Element {
 function draw(page: Page): JSX.Element {
   switch (page.kind) {
     case "file":
-      return <FilePage {...page} />;
+      return <FilePage page={page} />;
     case "directory":
       return <DirectoryPage {...page} />;
     case "choice":

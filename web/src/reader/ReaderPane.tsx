@@ -1,15 +1,26 @@
 /** The frame of the reader: over the terminal on a phone, beside it on a desktop. */
 
 import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
 import type { Reader } from ".";
 import { lazy } from "../design/lazy";
 import "./pane.css";
 
-const Pane = lazy(() => import("./Pane").then(({ Pane }) => Pane));
-let preloading: Promise<unknown> | undefined;
+type Viewers = typeof import("./Pane");
+
+/** Set once they have been fetched. */
+export let viewers: Viewers | undefined;
+let fetching: Promise<Viewers> | undefined;
+
+const fetchViewers = (): Promise<Viewers> =>
+  (fetching ??= import("./Pane").then((module) => (viewers = module)));
+const LazyPane = lazy(async () => (await fetchViewers()).Pane);
 
 export function ReaderPane({ reader }: { reader: Reader }): JSX.Element | null {
-  if (reader.pages.open.value.length === 0) return null;
+  const open = reader.pages.open.value.length > 0;
+  // Chosen once for each opening, since a change of component would lose its pages.
+  const Pane = useMemo(() => viewers?.Pane ?? LazyPane, [open]);
+  if (!open) return null;
   return (
     <aside class="reader" aria-label="Reader">
       <Pane reader={reader} />
@@ -17,8 +28,11 @@ export function ReaderPane({ reader }: { reader: Reader }): JSX.Element | null {
   );
 }
 
-/** Fetches the text viewer ahead of the first tap. */
-export function preloadPane(): void {
-  // A failure is shown when the pane is needed.
-  preloading ??= import("./Pane").catch(() => {});
+/** Gets the text viewer ready ahead of the first tap. A failure is shown when it is needed. */
+export function preloadViewers(): void {
+  if (fetching) return;
+  fetchViewers().then(
+    ({ warmUp }) => setTimeout(warmUp),
+    () => {},
+  );
 }

@@ -1,7 +1,7 @@
 /** Hooks that the reader's pages share. */
 
 import type { RefObject } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 export interface Task<T> {
   /** The last result. It stays while the task runs again. */
@@ -25,11 +25,11 @@ export function useTask<T>(task: (abort: AbortSignal) => Promise<T>, inputs: unk
   return { ...outcome, again: () => setRuns(runs + 1) };
 }
 
-/** An effect that ends by its signal. */
+/** An effect that ends by its signal. It starts in the next task, and doesn't wait for a frame. */
 export function useAbortable(effect: (abort: AbortSignal) => unknown, inputs: unknown[]): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const run = new AbortController();
-    effect(run.signal);
+    setTimeout(() => run.signal.aborted || effect(run.signal));
     return () => run.abort();
   }, inputs);
 }

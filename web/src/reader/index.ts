@@ -7,7 +7,7 @@ import { shortPath } from "../home/describe";
 import type { Hit } from "../paths/decide";
 import type { Source } from "./files/ask";
 import { type Page, PageStack } from "./pages";
-import { preloadPane } from "./ReaderPane";
+import { preloadViewers, viewers } from "./ReaderPane";
 import { MAX_NAMED, type Named, filesOf } from "./taps/recent";
 import { Taps } from "./taps/taps";
 
@@ -43,7 +43,10 @@ export class Reader {
 
   open(page: Page): void {
     dismissToast();
-    this.pages.push(page);
+    if (page.kind !== "file" || !viewers) return this.pages.push(page);
+    // The request leaves first, so that the page is built while the answer is on its way.
+    viewers.readAhead(this, page);
+    requestAnimationFrame(() => this.pages.push(page));
   }
 
   openFiles(): void {
@@ -57,7 +60,7 @@ export class Reader {
 
   #remember(hits: Hit[]): void {
     const files = filesOf(hits);
-    if (files.length > 0) preloadPane();
+    if (files.length > 0) preloadViewers();
     for (const [path, position] of files.reverse()) {
       this.seen.delete(path);
       this.seen.set(path, position);

@@ -1,14 +1,16 @@
 /** One file, in the viewer that suits it. */
 
 import type { ComponentChildren, FunctionComponent, JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Position } from "../../paths/position";
 import { baseName, directoryOf, extensionOf, formatSize } from "../files/names";
 import { OpenFile } from "../files/open-file";
 import { readsOf } from "../files/reads";
 import { Action, Blank, Header, Notice, Progress, Refusal, Tool, usePage, Waiting } from "../Frame";
 import { useAbortable } from "../hooks";
+import type { Reader } from "..";
 import { lazy } from "../../design/lazy";
+import type { Page } from "../pages";
 import type { TextWindow } from "../text/window";
 import { FileMenu, useSaving } from "./FileMenu";
 import { ImageView, SvgView } from "./ImageView";
@@ -47,15 +49,29 @@ const RENDERINGS = new Map<string, Rendering>([
 /** Names only say what to get ready while the answer is on its way. */
 const HARDLY_TEXT = /\.(?:png|jpe?g|gif|webp|avif|bmp|ico|pdf)$/i;
 
-export function FilePage({ path, position }: { path: string; position?: Position }): JSX.Element {
+type FileLocation = Page & { kind: "file" };
+
+const ahead = new WeakMap<Page, OpenFile>();
+
+/** Starts to load a page's file before the page is drawn. */
+export function readAhead(reader: Reader, page: FileLocation): OpenFile {
+  const { path, position } = page;
+  const structured = RENDERINGS.has(extensionOf(path)) || languageOfFile(path);
+  const file = new OpenFile(readsOf(reader.source.files), path, !position && !structured);
+  file.load();
+  ahead.set(page, file);
+  return file;
+}
+
+export function FilePage({ page }: { page: FileLocation }): JSX.Element {
+  const { path, position } = page;
   const { reader, covered } = usePage();
   const file = useMemo(() => {
-    const structured = RENDERINGS.has(extensionOf(path)) || languageOfFile(path);
-    const opened = new OpenFile(readsOf(reader.source.files), path, !position && !structured);
-    opened.load();
-    return opened;
+    const loading = ahead.get(page) ?? readAhead(reader, page);
+    ahead.delete(page);
+    return loading;
   }, []);
-  useEffect(() => () => file.stop(), []);
+  useLayoutEffect(() => () => file.stop(), []);
   useAbortable((abort) => covered || file.watch(abort, () => !document.hidden), [covered]);
   const [menu, setMenu] = useState(false);
   const saving = useSaving(file);

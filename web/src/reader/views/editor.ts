@@ -10,6 +10,7 @@ import {
   type ViewUpdate,
   highlightSpecialChars,
   keymap,
+  lineNumbers,
 } from "@codemirror/view";
 import { classHighlighter, tagHighlighter, tags } from "@lezer/highlight";
 import { effect } from "@preact/signals";
@@ -73,6 +74,22 @@ export function createEditor(options: EditorOptions, abort: AbortSignal): Editor
   return view;
 }
 
+/** The first editor takes twice as long as later ones, so it is made before anyone waits for it. */
+export function warmUp(): void {
+  const host = Object.assign(document.createElement("div"), { className: "reader-code rehearsal" });
+  const parent = host.appendChild(document.createElement("div"));
+  document.body.append(host);
+  const life = new AbortController();
+  const view = createEditor({ parent, doc: "", label: "", extensions: lineNumbers() }, life.signal);
+  afterPaint(() => {
+    view.dispatch({ changes: { from: 0, insert: "  text\n".repeat(200) } });
+    afterPaint(() => {
+      life.abort();
+      host.remove();
+    });
+  });
+}
+
 export async function highlight(view: EditorView, path: string, abort: AbortSignal): Promise<void> {
   const grammar = (await load(languageOfFile(path)))?.language;
   if (grammar && !abort.aborted) view.dispatch({ effects: language.reconfigure(grammar) });
@@ -126,10 +143,14 @@ export function* linesIn(
 /** A wrapped line goes on under its own indent, which keeps the shape of code on a phone. */
 const hangingIndent = decorateInView((from, to, view) =>
   [...linesIn(view, from, to)].flatMap(({ from, text }) => {
-    const spaces = text.slice(0, MAX_HANG).search(/[^ ]|$/);
-    // Tab stops are counted from the edge, and would shift with it.
-    if (spaces === 0 || text[spaces] === "\t") return [];
-    return Decoration.line({ attributes: { style: `--hang:${spaces + 2}ch` } }).range(from);
+    const indent = /^(?: *|\t+)(?![ \t])/.exec(text.slice(0, 80))?.[0];
+    if (!indent) return [];
+    // Tab stops are counted from the edge, which may therefore move only by whole stops.
+    const hang = Math.min(
+      MAX_HANG,
+      indent.startsWith("\t") ? 4 * indent.length : indent.length + 2,
+    );
+    return Decoration.line({ attributes: { style: `--hang:${hang}ch` } }).range(from);
   }),
 );
 

@@ -6,6 +6,7 @@ import { toast } from "../../design/toast";
 import type { Position } from "../../paths/position";
 import { formatCount } from "../files/names";
 import type { Edit } from "../text/buffer";
+import { Feed } from "../text/feed";
 import type { TextWindow } from "../text/window";
 import { afterPaint, createEditor, decorateInView, highlight, topLine } from "./editor";
 import { Scroll } from "./scroll";
@@ -20,19 +21,17 @@ export interface Matches {
 const SMALL_FILE = 256 << 10;
 /** Longer lines are minified, and costly to parse for nothing. */
 const LONGEST_AVERAGE_LINE = 5000;
-const BATCH_CHARS = 256 << 10;
 /** A line can only be centred once there is text under it. */
 const LINES_BELOW = 40;
 
 export class TextEditor {
   readonly view: EditorView;
   readonly #scroll: Scroll;
+  readonly #feed: Feed;
   /** A line to show as soon as it has been read. */
   #goal?: Position & { quiet?: boolean };
   #marked?: Position;
   #matches?: Matches;
-  /** The end of the buffer that the editor doesn't have yet. */
-  #unshown = "";
   #highlighted = false;
 
   constructor(
@@ -54,14 +53,12 @@ export class TextEditor {
     if (this.#scroll.pinned) this.#scroll.toEnd();
 
     this.view.scrollDOM.addEventListener("scroll", () => this.#page(), { signal: abort });
-    const stops = [
-      buffer.listen((edit) => this.#receive(edit)),
-      effect(() => {
-        const busy = text.busy.value;
-        if (text.extent.value.end > 0 || !busy) untracked(() => this.#progressed(busy));
-      }),
-    ];
-    abort.addEventListener("abort", () => stops.forEach((stop) => stop()));
+    this.#feed = new Feed(buffer, (edit) => this.#apply(edit), abort);
+    const stop = effect(() => {
+      const busy = text.busy.value;
+      if (text.extent.value.end > 0 || !busy) untracked(() => this.#progressed(busy));
+    });
+    abort.addEventListener("abort", stop);
   }
 
   get currentMatch(): number | undefined {
@@ -81,37 +78,18 @@ export class TextEditor {
   }
 
   showMatches(matches: Matches | undefined, scroll: boolean): void {
-    this.#catchUp();
+    this.#feed.flush();
     this.#matches = matches;
     const at = scroll ? matches?.starts[matches.current] : undefined;
     if (at === undefined) return this.view.dispatch({});
     this.#scroll.centre(at);
   }
 
-  /** Text far below the view is added in batches, since each edit lays its last line out again. */
-  #receive(edit: Edit): void {
-    const { doc } = this.view.state;
-    if (!edit.insert || edit.from !== doc.length + this.#unshown.length) {
-      this.#catchUp();
-      return this.#apply(edit);
-    }
-    this.#unshown += edit.insert;
-    const batch = Math.min(doc.length, Math.max(BATCH_CHARS, doc.line(doc.lines).length));
-    if (this.#scroll.pinned || !this.text.busy.peek() || this.#unshown.length >= batch)
-      this.#catchUp();
-  }
-
-  #catchUp(): void {
-    const [insert, from] = [this.#unshown, this.view.state.doc.length];
-    this.#unshown = "";
-    if (insert) this.#apply({ from, to: from, insert });
-  }
-
   #apply(edit: Edit): void {
     const { view, text } = this;
     const { doc } = view.state;
     if (edit.from < doc.length) this.#matches = undefined;
-    if (text.buffer.length > 0 || edit.insert) return this.#scroll.across(edit);
+    if (edit.insert || edit.to - edit.from < doc.length) return this.#scroll.across(edit);
 
     if (text.arrival === "as before" && doc.length > 0) {
       this.#goal ??= { line: doc.lineAt(topLine(view).from).number, quiet: true };
@@ -124,7 +102,6 @@ export class TextEditor {
   #progressed(busy: boolean): void {
     const { buffer, extent, following } = this.text;
     if (!this.text.arrival) return;
-    if (!busy) this.#catchUp();
     this.#seek(busy);
     const ready = !busy || extent.peek().size <= SMALL_FILE;
     const minified = buffer.length / (buffer.lineEnds + 1) > LONGEST_AVERAGE_LINE;
@@ -133,6 +110,7 @@ export class TextEditor {
       afterPaint(() => highlight(this.view, this.path, this.abort));
     }
     if (busy || following.peek()) return;
+    this.#feed.flush();
     this.#scroll.pinned = false;
     // By then the editor has measured itself and scrolled.
     afterPaint(() => this.abort.aborted || this.#page());
@@ -148,7 +126,7 @@ export class TextEditor {
       return;
     }
     this.#goal = undefined;
-    this.#catchUp();
+    this.#feed.flush();
     const { doc } = view.state;
     const first = text.buffer.firstLine ?? 1;
     const last = doc.lines - Number(doc.lines > 1 && doc.line(doc.lines).length === 0);
