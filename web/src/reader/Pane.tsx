@@ -28,7 +28,7 @@ export function Pane({ reader }: { reader: Reader }): JSX.Element {
   useEffect(() => {
     stack.current?.querySelector<HTMLElement>(".reader-page:last-child")?.focus();
   }, [pages.at(-1)]);
-  useEffect(() => () => void (touchFirst || reader.taps?.screen.terminal.focus()), [reader]);
+  useEffect(() => () => void (touchFirst || reader.taps.peek()?.screen.terminal.focus()), [reader]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const inDialog = (event.target as Element).closest("dialog");

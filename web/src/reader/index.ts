@@ -1,5 +1,6 @@
 /** The reader of one session. Only path finding loads with it; the viewers come when needed. */
 
+import { signal } from "@preact/signals";
 import type { Terminal } from "@xterm/xterm";
 import type { Machine } from "../connection/machine";
 import { dismissToast } from "../design/toast";
@@ -23,7 +24,9 @@ export class Reader {
   readonly pages = new PageStack(this.#life.signal);
   /** The files that were in view, the latest last. A full-screen program leaves no history. */
   readonly seen: Named = new Map();
-  taps?: Taps;
+  /** Of the terminal that is shown. More history comes in another one. */
+  readonly taps = signal<Taps | undefined>(undefined);
+  fetchHistory = (): void => {};
 
   constructor(
     readonly source: Source,
@@ -31,14 +34,15 @@ export class Reader {
     readonly shorten: (path: string) => string,
   ) {}
 
-  attach(terminal: Terminal): Pick<Taps, "tap" | "dispose"> {
-    this.taps?.dispose();
-    this.taps = new Taps(terminal, this.source, {
+  attach(terminal: Terminal, fetchHistory: () => void): Pick<Taps, "tap" | "dispose"> {
+    this.fetchHistory = fetchHistory;
+    this.taps.peek()?.dispose();
+    const taps = new Taps(terminal, this.source, {
       open: (page) => this.open(page),
       shorten: this.shorten,
       saw: (hits) => this.#remember(hits),
     });
-    return this.taps;
+    return (this.taps.value = taps);
   }
 
   open(page: Page): void {
@@ -54,7 +58,7 @@ export class Reader {
   }
 
   dispose(): void {
-    this.taps?.dispose();
+    this.taps.peek()?.dispose();
     this.#life.abort();
   }
 

@@ -33,7 +33,7 @@ export class Stage {
       effect(() => view.viewer.watch(pageVisible.value)),
       effect(() => {
         const { terminal } = view.viewer.screen.value;
-        links = untracked(() => reader.attach(terminal));
+        links = untracked(() => reader.attach(terminal, () => view.viewer.fetchHistory()));
       }),
       bindPointer(element, view, {
         claim: (cell) => links?.tap(cell) ?? false,

@@ -83,17 +83,22 @@ function Recent(): JSX.Element {
   const { reader } = usePage();
   const [inHistory, setInHistory] = useState<Named>();
   const [done, setDone] = useState(false);
-  useAbortable(async (abort) => {
-    try {
-      for await (const named of reader.taps ? namedInHistory(reader.taps) : []) {
-        if (abort.aborted) return;
-        setInHistory(new Map(named));
+  const taps = reader.taps.value;
+  useAbortable(
+    async (abort) => {
+      reader.fetchHistory();
+      try {
+        for await (const named of taps ? namedInHistory(taps) : []) {
+          if (abort.aborted) return;
+          setInHistory(new Map(named));
+        }
+      } catch {
+        // The terminal was swapped, or the machine refused. What was in view is still listed.
       }
-    } catch {
-      // The terminal was swapped, or the machine refused. What was in view is still listed.
-    }
-    setDone(true);
-  }, []);
+      setDone(true);
+    },
+    [taps],
+  );
 
   const others = [...reader.seen].reverse().filter(([path]) => !inHistory?.has(path));
   const named = [...(inHistory ?? []), ...others].slice(0, MAX_NAMED);

@@ -27,14 +27,14 @@ async function isUnderlined(device, text) {
 }
 
 test("paths in view that exist are underlined, and a tap is then one request", async () => {
-  const many = Array.from({ length: 200 }, (_, index) => `far/${index}.txt near/${index}.txt`);
+  const many = Array.from({ length: 120 }, (_, index) => `far/${index}.txt near/${index}.txt`);
   const printed = [...many, "字字 src/here.rs:40 src/gone.rs"];
   const device = await naming(world, { "src/here.rs": numbered(90) }, { printed });
   await until(() => isUnderlined(device, "here.rs"));
   expect(await isUnderlined(device, "gone.rs")).toBe(false);
   const asked = await wireOf(device, "locate");
   expect(Math.max(...asked.map(({ paths }) => paths.length))).toBe(32);
-  expect(asked.flatMap(({ paths }) => paths)).not.toContain("far/100.txt");
+  expect(asked.flatMap(({ paths }) => paths)).not.toContain("far/20.txt");
 
   await clearWire(device);
   await device.tapText("here.rs");
