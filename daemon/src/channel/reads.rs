@@ -11,7 +11,7 @@ use transom_spec::{
     limits,
     wire::{
         DaemonMessage, ErrorCode, FrameType, Ref, Refusal, ReqId, SessionId,
-        files::{Browse, Changes, Diff, Eof, Find, Locate, Read, Stat},
+        files::{Browse, Changes, Diff, Eof, File, Find, Locate, Read, Stat},
     },
 };
 
@@ -154,7 +154,7 @@ async fn serve(
     };
     let lane = outbox.open_lane();
     let r#ref = *progress.r#ref.get_or_init(|| lane.id());
-    lane.message(req_id, DaemonMessage::File(content.header.clone().under(r#ref)));
+    lane.message(req_id, DaemonMessage::File(File { r#ref, ..content.header.clone() }));
     let eof = send(&lane, content).await;
     progress.is_over.store(true, Ordering::SeqCst);
     lane.message(None, DaemonMessage::Eof(eof));

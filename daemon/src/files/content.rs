@@ -4,31 +4,15 @@ use std::{sync::mpsc as sync_mpsc, time::Duration};
 
 use bytes::Bytes;
 use tokio::sync::mpsc;
-use transom_spec::wire::{
-    Ref,
-    files::{ContentKind, File},
-};
+use transom_spec::wire::files::File;
 
 /// An open read. Dropping it stops the reading and closes the file.
 #[derive(Debug)]
 pub struct Content {
-    pub header: Header,
+    /// Its ref is for the channel to fill in.
+    pub header: File,
     pieces: mpsc::Receiver<Piece>,
     _wanted: sync_mpsc::Sender<()>,
-}
-
-/// The `file` message, but for its ref.
-#[derive(Clone, Debug)]
-pub struct Header {
-    pub path: String,
-    pub size: u64,
-    pub mime: String,
-    pub kind: ContentKind,
-    pub truncated: bool,
-    pub etag: String,
-    pub mtime: i64,
-    pub offset: u64,
-    pub unchanged: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -53,11 +37,11 @@ pub struct Unwanted;
 
 impl Content {
     /// The producer runs one piece ahead, so that disk and network overlap.
-    pub(super) fn fed(header: Header) -> (Self, Feed) {
+    pub(super) fn fed(header: File) -> (Self, Feed) {
         Self::with_room(header, 1)
     }
 
-    pub(super) fn in_memory(header: Header, data: Bytes) -> Self {
+    pub(super) fn in_memory(header: File, data: Bytes) -> Self {
         let pieces = [Piece::Data(data), Piece::End { truncated: header.truncated }];
         let (content, feed) = Self::with_room(header, pieces.len());
         for piece in pieces {
@@ -70,17 +54,10 @@ impl Content {
         self.pieces.recv().await.unwrap_or_else(|| Piece::Failed("The read crashed.".into()))
     }
 
-    fn with_room(header: Header, room: usize) -> (Self, Feed) {
+    fn with_room(header: File, room: usize) -> (Self, Feed) {
         let (sender, pieces) = mpsc::channel(room);
         let (_wanted, wanted) = sync_mpsc::channel();
         (Self { header, pieces, _wanted }, Feed { pieces: sender, wanted })
-    }
-}
-
-impl Header {
-    pub fn under(self, r#ref: Ref) -> File {
-        let Self { path, size, mime, kind, truncated, etag, mtime, offset, unchanged } = self;
-        File { r#ref, path, size, mime, kind, truncated, etag, mtime, offset, unchanged }
     }
 }
 

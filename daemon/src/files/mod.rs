@@ -15,7 +15,7 @@ mod stat;
 mod walk;
 
 pub use browse::Browser;
-pub use content::{Content, Header, Piece};
+pub use content::{Content, Piece};
 pub use find::find;
 pub use git::{changes, diff};
 pub use locate::locate;

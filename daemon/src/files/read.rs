@@ -11,16 +11,16 @@ use bytes::Bytes;
 use transom_spec::{
     limits,
     wire::{
-        ErrorCode, Refusal,
-        files::{ContentKind, Read},
+        ErrorCode, Ref, Refusal,
+        files::{ContentKind, File, Read},
     },
 };
 
 use super::{
-    Content, Header, Piece, Places, blocking,
+    Content, Piece, Places, blocking,
     content::{Feed, Unwanted},
     paths, refusals,
-    sniff::sniff,
+    sniff::{UNKNOWN_MIME, sniff},
     source::Source,
 };
 
@@ -66,11 +66,16 @@ pub async fn read(places: Places, request: Read) -> Result<Content, Refusal> {
     .await
 }
 
-fn describe(asked: &Path, source: &Source, head: &[u8], request: &Read) -> Result<Header, Refusal> {
+fn describe(asked: &Path, source: &Source, head: &[u8], request: &Read) -> Result<File, Refusal> {
     let size = source.metadata.len();
     let (kind, mime) = judge(source, head);
     if !request.raw && kind == ContentKind::Binary {
-        return Err(refusals::about(asked, ErrorCode::Unsupported, "is neither text nor an image"));
+        let cause = match mime.as_str() {
+            UNKNOWN_MIME => "it holds NUL bytes",
+            known => known,
+        };
+        let complaint = format!("is neither text nor an image ({cause})");
+        return Err(refusals::about(asked, ErrorCode::Unsupported, &complaint));
     }
     if !request.raw && kind == ContentKind::Image && size > limits::IMAGE_READ {
         let complaint = format!("is an image of more than {} MiB", limits::IMAGE_READ >> 20);
@@ -89,7 +94,8 @@ fn describe(asked: &Path, source: &Source, head: &[u8], request: &Read) -> Resul
     };
     let unchanged = request.if_none_match.as_ref().is_some_and(is_current);
     let expected = (end - offset).min(request.length.unwrap_or(u64::MAX));
-    Ok(Header {
+    Ok(File {
+        r#ref: Ref::default(),
         path: paths::to_text(&source.path),
         truncated: is_capped(request) && expected > limits::TEXT_READ,
         mtime: source.metadata.mtime(),

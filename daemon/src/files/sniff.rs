@@ -5,6 +5,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use content_inspector::ContentType;
 use transom_spec::wire::files::ContentKind;
 
+pub const UNKNOWN_MIME: &str = "application/octet-stream";
+
 /// The formats that some browser shows.
 const IMAGES: [&str; 10] =
     ["png", "jpg", "gif", "webp", "avif", "bmp", "ico", "heif", "jxl", "tif"];
@@ -20,7 +22,7 @@ pub fn sniff(head: &[u8], rest: impl Iterator<Item = Bytes>) -> (ContentKind, St
         // Signatures count only here: text, too, can begin with "BM" or "GIF".
         _ => {
             let is_image = format.is_some_and(|format| IMAGES.contains(&format.extension()));
-            let mime = format.map_or("application/octet-stream", |format| format.mime_type());
+            let mime = format.map_or(UNKNOWN_MIME, |format| format.mime_type());
             return (if is_image { ContentKind::Image } else { ContentKind::Binary }, mime.into());
         }
     };

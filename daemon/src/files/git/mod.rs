@@ -10,13 +10,13 @@ use ring::digest::{SHA256, digest};
 use transom_spec::{
     limits,
     wire::{
-        ErrorCode, Refusal,
-        files::{Area, ChangeStatus, Changed, ContentKind},
+        ErrorCode, Ref, Refusal,
+        files::{Area, ChangeStatus, Changed, ContentKind, File},
     },
 };
 
 use self::{repository::Repository, status::Status};
-use super::{Content, Header, Places, blocking, fitting_a_message, paths, refusals, sniff};
+use super::{Content, Places, blocking, fitting_a_message, paths, refusals, sniff};
 
 /// Whatever the configuration says, a plain diff that git makes by itself.
 const DIFF: [&str; 9] = [
@@ -96,9 +96,10 @@ async fn check_comparable(path: &Path) -> Result<(), Refusal> {
     .await
 }
 
-fn describe(path: &Path, data: &Bytes, truncated: bool) -> Header {
+fn describe(path: &Path, data: &Bytes, truncated: bool) -> File {
     let blocks = data.chunks(limits::FILE_CHUNK).map(|block| data.slice_ref(block));
-    Header {
+    File {
+        r#ref: Ref::default(),
         path: paths::to_text(path),
         size: data.len() as u64,
         mime: sniff::text_mime(&sniff::charset(&[], blocks)),
