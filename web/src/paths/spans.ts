@@ -32,7 +32,8 @@ const OPENS = new RegExp(`^[${ORDINARY}([{@]`, "u");
 const CLOSES = new RegExp(`^[${ORDINARY})\\]}]`, "u");
 const MARK = new RegExp(`[^${ORDINARY}()[\\]{}@\\s]`, "gu");
 const SCRIPT_CHANGE = new RegExp(`[${UNSPACED_SCRIPT}][a-z]`, "giu");
-const NEVER_INSIDE = /["`<|*\t]|\s\s|\s[~.]*\//;
+const STOPS = ['"', "`", "<", "|", "*"];
+const NEVER_INSIDE = /\s\s|\s[~.]*\//;
 /** Parts of a name that are notation, and so aren't held against it. */
 const NOTATION = /^file:\/\/|\{[^{}]* => [^{}]*\}|\\./g;
 const CLOSER: Record<string, string> = { '"': '"', "'": "'", "`": "`", "‘": "’", "“": "”" };
@@ -41,30 +42,47 @@ export function findSpans(flow: Flow): Span[] {
   const { text } = flow.excerpt;
   const atoms = [...text.matchAll(ATOM)].map(({ 0: atom, index }) => ({
     atom,
-    starts: startsIn(text, atom, index),
+    index,
     ends: endsIn(text, atom, index),
   }));
+  return atoms.flatMap(({ atom, index }, first) =>
+    startsIn(text, atom, index).flatMap((from) =>
+      spansFrom(flow, from, atoms.slice(first, first + MAX_ATOMS + 2 * MAX_BREAKS)),
+    ),
+  );
+}
+
+/** Most runs of words are turned down here, before any of them is looked at closely. */
+function spansFrom(flow: Flow, from: number, atoms: { atom: string; ends: number[] }[]): Span[] {
+  const { text } = flow.excerpt;
   const spans: Span[] = [];
-  atoms.forEach(({ starts }, first) => {
-    for (const from of starts) {
-      let budget = MAX_ATOMS;
-      let breaks = 0;
-      for (const { atom, ends } of atoms.slice(first, first + MAX_ATOMS + 2 * MAX_BREAKS)) {
-        if (atom === "\n") budget++;
-        if (atom === "\n" ? ++breaks > MAX_BREAKS : budget-- === 0) break;
-        for (const to of ends) {
-          if (from < to && to - from <= MAX_LENGTH) spans.push(...readings(flow, from, to));
-        }
-      }
+  let [budget, breaks] = [MAX_ATOMS, 0];
+  let marked = text.charAt(from - 1) in CLOSER;
+  let [spaced, dotted] = [false, false];
+  for (const { atom, ends } of atoms) {
+    if (atom === "\n") budget++;
+    if (atom === "\n" ? ++breaks > MAX_BREAKS : budget-- === 0) break;
+    if (STOPS.includes(atom)) break;
+    if (atom === " ") [spaced, dotted] = [true, false];
+    dotted ||= atom.includes(".");
+    marked ||= atom.includes("/") || atom.includes("\\");
+    for (const to of ends) {
+      const possible = !spaced || dotted || marked || endsColumn(text, to);
+      if (possible && from < to && to - from <= MAX_LENGTH) spans.push(...readings(flow, from, to));
     }
-  });
+  }
   return spans;
+}
+
+/** Nothing follows closely, as with the names that `ls` prints. */
+function endsColumn(text: string, at: number): boolean {
+  return at === text.length || text[at] === "\n" || text.startsWith("  ", at);
 }
 
 function startsIn(text: string, atom: string, index: number): number[] {
   if (!OPENS.test(atom) || text[index - 1] === "/") return [];
-  // After a compiler's flag, and after the root that a bundler puts in front.
-  const prefix = /^-[A-Za-z](?=[./])|^.*\/\.\//.exec(atom)?.[0];
+  // After a compiler's flag, a bundler's root, a diff's sign, or the start of emphasis.
+  const prefix = /^-[A-Za-z](?=[./])|^.*\/\.\/|^[-+_]+(?=.*[./])/.exec(atom)?.[0];
   const starts = prefix ? [index + prefix.length] : [];
   return atom.startsWith("//") ? starts : [index, ...starts];
 }
@@ -72,8 +90,10 @@ function startsIn(text: string, atom: string, index: number): number[] {
 function endsIn(text: string, atom: string, index: number): number[] {
   const end = index + atom.length;
   if (!CLOSES.test(atom) || text[end] === "/") return [];
-  // Before the line number of grep's context rows, and before the end of a sentence.
-  const ends = [...atom.matchAll(/-\d+(?=-)|(?<![.…])[.…]+$/g)].map((cut) => index + cut.index);
+  // Before the dash of grep's context rows, and before the end of a sentence or of emphasis.
+  const ends = [...atom.matchAll(/-\d+(?=-)|(?<=\.[a-z]{1,4})[-_]|(?<![.…])[.…]+$/g)].map(
+    (cut) => index + cut.index,
+  );
   return /[.…]$/.test(atom) ? ends : [...ends, end];
 }
 
@@ -83,7 +103,7 @@ function readings(flow: Flow, from: number, to: number): Span[] {
   const pieces = text.slice(from, to).split("\n");
   const bounds: Bounds = {
     quoted: isQuoted(text, from, to),
-    endsColumn: pieces.length === 1 && /^(?:\n|$| {2})/.test(text.slice(to, to + 2)),
+    endsColumn: pieces.length === 1 && endsColumn(text, to),
   };
   const names = [pieces.join("")];
   let doubtful = 0;
@@ -103,7 +123,6 @@ function readings(flow: Flow, from: number, to: number): Span[] {
 
 interface Bounds {
   quoted: boolean;
-  /** Nothing follows closely, as with the names that `ls` prints. */
   endsColumn: boolean;
 }
 

@@ -16,6 +16,9 @@ export function spellings(name: string, before: string): string[] {
   const side = /^[abciow]\/(.+)/.exec(path)?.[1];
   if (side) return /^(?:diff --git|---|\+\+\+) /.test(before) ? [side, path] : [path, side];
 
+  // Tools write a project's root as `<rootDir>`, `[project]`, `${root}` or `@`.
+  if (path.startsWith("/") && /[>\]}@]$/.test(before)) return [path.slice(1), path];
+
   // A frame of the JVM names its package, which is also its directory.
   const frame = /((?:[a-z_]\w*\.)+)[A-Z][\w$]*\.[\w$<>-]+\($/.exec(before)?.[1];
   if (frame && !path.includes("/")) return [frame.replaceAll(".", "/") + path, path];

@@ -53,12 +53,13 @@ export class TextWindow {
       if (preferEnd && this.reads.remembers(this.#request(tail))) {
         return await this.#stream(tail, abort, true, other);
       }
-      const tooLarge = new AbortController();
-      const either = AbortSignal.any([abort, tooLarge.signal]);
-      const giveUp = preferEnd ? () => tooLarge.abort() : undefined;
-      await this.#stream({}, either, true, other, giveUp).catch((error: unknown) => {
-        if (!tooLarge.signal.aborted) throw error;
-        return this.#stream(tail, abort, true);
+      const fromStart = new AbortController();
+      const giveUp = (): void => fromStart.abort();
+      abort.addEventListener("abort", giveUp);
+      const whole = this.#stream({}, fromStart.signal, true, other, preferEnd ? giveUp : undefined);
+      await whole.catch((error: unknown) => {
+        if (!fromStart.signal.aborted) throw error;
+        return this.#stream(tail, abort, true, other);
       });
     } finally {
       this.#finish(abort);
