@@ -19,7 +19,7 @@ import "./terminal.css";
 
 /** Above what a session keeps by default; xterm.js allocates only the lines that are used. */
 const SCROLLBACK = 100_000;
-/** A phone's terminal has the focus only while the keyboard is up, so these would mislead. */
+/** The session reports focus itself, from whether anyone is watching. */
 const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
 
 export class TerminalView {

@@ -74,7 +74,7 @@ export function Compose({ draft, keyboard, online, onSend, children }: Props): J
           ref={field}
           rows={1}
           aria-label="Message"
-          placeholder="Message or command"
+          placeholder={touchFirst ? "Message" : "Message or command"}
           autocapitalize="off"
           autocorrect="on"
           spellcheck

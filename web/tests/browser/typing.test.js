@@ -123,7 +123,7 @@ test("a line is fixed in vim with the soft keyboard and the key bar", async () =
 test("a desktop types at once, and a paste larger than the credit arrives whole", async () => {
   const desktop = await world.paired(DESKTOP);
   const { keyboard } = desktop.page;
-  const received = await recordKeys(world.machine, desktop, "\\e[?1004h");
+  const received = await recordKeys(world.machine, desktop);
   for (const key of ["a", "Shift+Tab", "Alt+b", "Control+c", "F5"]) await keyboard.press(key);
   await received("a\x1b[Z\x1bb\x03\x1b[15~");
 
