@@ -94,19 +94,23 @@ impl Gate {
 
     /// Counts an attempt, unless a minute's worth of them is still owed.
     pub fn allows(&self, attempt: Attempt, address: IpAddr, now: Instant) -> bool {
-        let cost = match attempt {
-            Attempt::Connection => MINUTE / self.limits.handshakes_per_minute.get() / 2,
-            Attempt::Handshake => MINUTE / self.limits.handshakes_per_minute.get(),
-            Attempt::Pairing => MINUTE / self.limits.pairings_per_minute.get(),
-        };
         let mut state = self.lock();
         let paid_off = &mut state.usage(address.into(), now).paid_off[attempt as usize];
-        let later = now.max(*paid_off) + cost;
+        let later = now.max(*paid_off) + self.cost(attempt);
         let allowed = later <= now + MINUTE;
         if allowed {
             *paid_off = later;
         }
         allowed
+    }
+
+    /// Whether a handshake from this address would be refused. It counts and remembers nothing.
+    pub fn is_exhausted(&self, address: IpAddr, now: Instant) -> bool {
+        self.lock().sources.get(&address.into()).is_some_and(|usage| {
+            let paid_off = usage.paid_off[Attempt::Handshake as usize];
+            usage.connections >= self.limits.connections_per_address.get()
+                || paid_off + self.cost(Attempt::Handshake) > now + MINUTE
+        })
     }
 
     /// Counts a connection in the total.
@@ -136,6 +140,14 @@ impl Gate {
 
     pub fn connections(&self) -> u32 {
         self.lock().connections
+    }
+
+    fn cost(&self, attempt: Attempt) -> Duration {
+        match attempt {
+            Attempt::Connection => MINUTE / self.limits.handshakes_per_minute.get() / 2,
+            Attempt::Handshake => MINUTE / self.limits.handshakes_per_minute.get(),
+            Attempt::Pairing => MINUTE / self.limits.pairings_per_minute.get(),
+        }
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {

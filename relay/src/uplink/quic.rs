@@ -77,9 +77,12 @@ pub async fn serve(relay: Arc<Relay>, endpoint: Endpoint) {
     while let Some(Some(incoming)) = relay.stopping.run_until_cancelled(endpoint.accept()).await {
         let peer = incoming.remote_address().ip().to_canonical();
         // An address is charged only once it is proved, or a forger could use up its allowance.
+        // One that has none left is sent a Retry and then refused, which costs no signature.
         let standing = if incoming.remote_address_validated() {
             admit(&relay, peer).map(Standing::Admitted)
-        } else if let Ok(permit) = unvalidated.clone().try_acquire_owned() {
+        } else if !relay.gate.is_exhausted(peer, Instant::now())
+            && let Ok(permit) = unvalidated.clone().try_acquire_owned()
+        {
             Some(Standing::Unvalidated(permit))
         } else {
             relay.metrics.quic_retries.add(1);

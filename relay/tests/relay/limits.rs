@@ -190,3 +190,14 @@ async fn under_a_load_of_unfinished_quic_handshakes_a_daemon_gets_in_by_retry() 
     machine.reaches(UplinkState::Connected).await;
     assert_works(&mut relay.channel(&mut machine).await).await;
 }
+
+#[tokio::test]
+async fn quic_connections_are_limited_for_each_address_before_any_handshake() {
+    let relay = Relay::start(&["--connections-per-address", "1"]).await;
+    let first = relay.machine(Transport::Quic).await;
+    let second = Machine::dial(relay.link().await, new_key(), Some(Transport::Quic));
+    second.shows(|uplink| uplink.error.as_ref().is_some_and(|it| it.contains("refused"))).await;
+    assert!(relay.metric("quic_retries_total").await > 0);
+    first.uplinks.close().await;
+    second.reaches(UplinkState::Connected).await;
+}
