@@ -77,7 +77,7 @@ async function onPhone() {
 }
 
 async function onDesktop() {
-  const options = { ...DESKTOP, viewport: { width: 1680, height: 780 }, colorScheme: "light" };
+  const options = { ...DESKTOP, viewport: { width: 1800, height: 800 }, colorScheme: "light" };
   const desktop = await (await openDevice(browser, relay, options)).pair(machine);
   await desktop.page.getByRole("link", { name: /^checkout/ }).click();
   await desktop.shows("could not compile");
