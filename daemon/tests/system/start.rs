@@ -17,6 +17,9 @@ use transom_spec::start::Start;
 
 use crate::harness::{Computer, eventually, stderr_of, stdout_of};
 
+/// Bytes, and the descriptors that ride on them.
+type Part<'a> = (&'a [u8], &'a [&'a File]);
+
 fn connect(desk: &Computer) -> UnixStream {
     UnixStream::connect(desk.json(&["status"])["startSocket"].as_str().unwrap()).unwrap()
 }
@@ -35,7 +38,7 @@ fn frame(directory: &File, script: &str) -> Vec<u8> {
 }
 
 /// Sends each part with its descriptors, and gives the answer.
-fn exchange(desk: &Computer, parts: &[(&[u8], &[&File])]) -> Value {
+fn exchange(desk: &Computer, parts: &[Part]) -> Value {
     let mut socket = connect(desk);
     for (bytes, files) in parts {
         let numbers: Vec<_> = files.iter().map(|file| file.as_raw_fd()).collect();
@@ -86,7 +89,7 @@ fn the_session_starts_in_the_directory_that_was_opened_whatever_its_name_is_by_t
     fs::rename(desk.home().join("before"), desk.home().join("after")).unwrap();
     desk.write("before/decoy", "");
 
-    let mut parts: Vec<(&[u8], &[&File])> = frame.chunks(3).map(|part| (part, &[][..])).collect();
+    let mut parts: Vec<Part> = frame.chunks(3).map(|part| (part, &[][..])).collect();
     let descriptors = [&directory];
     parts[0].1 = &descriptors;
     assert_eq!(exchange(&desk, &parts)["type"], "started");
@@ -99,7 +102,7 @@ fn missing_extra_and_wrong_descriptors_are_refused() {
     let [home, other] = [desk.home(), desk.state()].map(|path| File::open(path).unwrap());
     let file = File::open(desk.write("file", "")).unwrap();
     let (good, of_file) = (frame(&home, "true"), frame(&file, "true"));
-    let cases: [(&[(&[u8], &[&File])], &str); 7] = [
+    let cases: [(&[Part], &str); 7] = [
         (&[(&good, &[])], "no descriptor"),
         (&[(&good, &[&home, &home])], "more than one"),
         (&[(&good[..9], &[&home]), (&good[9..], &[&home])], "more than one"),
