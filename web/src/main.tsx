@@ -6,15 +6,21 @@ import "./design/base.css";
 import { render } from "preact";
 import { App } from "./app/App";
 import { Unsupported, missingSupport } from "./app/Unsupported";
+import { route } from "./app/routes";
 import { followViewport } from "./app/viewport";
 import { connectMachines } from "./connection/machines";
 import { startNotifications } from "./notify/page";
 import { watchForUpdates } from "./worker/updates";
 
-followViewport();
+const opened = route.peek();
 // The machines are dialled while the terminal's code and font are still loading.
-if (isSecureContext) void connectMachines().then(watchForUpdates);
-if (isSecureContext) startNotifications();
+if (isSecureContext) {
+  void connectMachines(opened.page === "session" ? opened.machineId : undefined).then(
+    watchForUpdates,
+  );
+  startNotifications();
+}
+followViewport();
 render(isSecureContext ? <App /> : <Unsupported lacking="https" />, document.body);
 
 void missingSupport().then((lacking) => {

@@ -4,6 +4,7 @@ import { type Signal, signal } from "@preact/signals";
 import { messageOf } from "../protocol/errors";
 import { forgetKeysOf, load, machineKey, save } from "../storage/local";
 import { deletePairing, loadPairings } from "../storage/pairings";
+import { headStart } from "./head-start";
 import { Machine, type Pairing } from "./machine";
 import { race } from "./race";
 import { websocketDialler } from "./websocket";
@@ -16,10 +17,13 @@ export const networkUp = signal(navigator.onLine);
 export const pageVisible = signal(!document.hidden);
 
 const overTcp = websocketDialler(location.origin);
-const dial = hasWebTransport() ? race(webTransportDialler(location.origin), overTcp) : overTcp;
+let dial = hasWebTransport() ? race(webTransportDialler(location.origin), overTcp) : overTcp;
 const otherTabs = new BroadcastChannel("pairings");
 
-export async function connectMachines(): Promise<void> {
+/** `first` is the machine that the page is about to show. */
+export async function connectMachines(first?: string): Promise<void> {
+  const early = first ? headStart(dial, first) : undefined;
+  dial = early?.dial ?? dial;
   const wake = (): void => {
     networkUp.value = navigator.onLine;
     pageVisible.value = !document.hidden;
@@ -30,6 +34,7 @@ export async function connectMachines(): Promise<void> {
   document.addEventListener("visibilitychange", wake);
   otherTabs.onmessage = reload;
   await reload();
+  early?.giveUp();
 }
 
 export async function pairingsChanged(): Promise<void> {

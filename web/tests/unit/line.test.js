@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { headStart } from "../../src/connection/head-start";
 import { Line } from "../../src/connection/line";
 import { statusOf } from "../../src/connection/wording";
 import { Disconnected } from "../../src/protocol/errors";
@@ -97,6 +98,19 @@ test("a slow channel is kept: any output counts as life, though no pong has come
   await pass(0);
   expect([line.state.value, slow.channel.closed]).toEqual(["online", false]);
   expect(dials[1].signal.aborted).toBe(true);
+});
+
+test("an early dial serves its machine once, and is closed if nobody wants it", async () => {
+  const signals = [];
+  const dial = async (id, signal) => `${id}${signals.push(signal)}`;
+  const attempt = new AbortController();
+  const early = headStart(dial, "a");
+  const made = ["b", "a", "a"].map((id) => early.dial(id, attempt.signal));
+  early.giveUp();
+  expect([await Promise.all(made), signals[0].aborted]).toEqual([["b2", "a1", "a3"], false]);
+  attempt.abort();
+  headStart(dial, "unpaired").giveUp();
+  expect([signals[0].aborted, signals[3].aborted]).toEqual([true, true]);
 });
 
 test("a long upload is given time", async () => {

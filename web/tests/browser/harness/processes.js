@@ -1,7 +1,8 @@
 /** Real relays and daemons, each in a directory of its own. */
 
 import { execFile, spawn } from "node:child_process";
-import { X509Certificate, createHash, randomBytes } from "node:crypto";
+import { X509Certificate, createHash, randomBytes, randomInt } from "node:crypto";
+import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { createServer } from "node:net";
@@ -28,12 +29,16 @@ export async function until(check, what = String(check), timeout = 30_000) {
 
 export const scratch = () => fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "transom-")));
 
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await promisify(server.close).call(server);
-  return port;
+/** Free for TCP and UDP, and below the ports that the kernel could meanwhile give to anyone. */
+export function freePort() {
+  return until(async () => {
+    const port = randomInt(20_000, 32_000);
+    const tcp = createServer().listen(port, "127.0.0.1");
+    const udp = createSocket("udp4").bind(port, "127.0.0.1");
+    const bound = await Promise.allSettled([tcp, udp].map((socket) => once(socket, "listening")));
+    await Promise.all([tcp, udp].map((socket) => new Promise((closed) => socket.close(closed))));
+    return bound.every(({ status }) => status === "fulfilled") && port;
+  }, "a free port");
 }
 
 /** A relay with TLS. With `gated`, browsers reach it through `relay.gate`, which can misbehave. */
