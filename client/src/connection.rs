@@ -21,8 +21,10 @@ use crate::{Conduit, Error, Inbound, Outbound, input::InputQueues};
 
 /// Silence for this long is probed with a ping, and for as long again is the channel's end.
 const PATIENCE: Duration = Duration::from_secs(15);
+/// Between probes while nothing else is said, which would otherwise be most of an idle hour's bytes.
+const IDLE_PATIENCE: Duration = Duration::from_secs(50);
 const GOODBYE: Duration = Duration::from_secs(2);
-const PROBE: &str = "transom-client-probe";
+const PROBE: &str = "transom-probe";
 
 /// An open channel. It makes progress while [`Self::next`] or [`Self::request`] is awaited.
 pub struct Connection {
@@ -35,7 +37,8 @@ pub struct Connection {
     last_request: i64,
     consumed: u64,
     acknowledged: u64,
-    quiet_since: Instant,
+    /// When silence calls for a probe or, during one, for giving up.
+    deadline: Instant,
     is_probing: bool,
 }
 
@@ -62,7 +65,7 @@ impl Connection {
             last_request: 0,
             consumed: 0,
             acknowledged: 0,
-            quiet_since: Instant::now(),
+            deadline: Instant::now() + PATIENCE,
             is_probing: false,
         };
         let caps = capabilities.iter().map(|&name| name.to_owned()).collect();
@@ -145,15 +148,17 @@ impl Connection {
 
     async fn receive(&mut self) -> Result<Event, Error> {
         loop {
-            let received = timeout_at(self.quiet_since + PATIENCE, self.inbound.message()).await;
-            self.quiet_since = Instant::now();
+            let received = timeout_at(self.deadline, self.inbound.message()).await;
+            self.deadline = Instant::now() + PATIENCE;
             let was_probing = std::mem::replace(&mut self.is_probing, received.is_err());
             let probe = || Some(ReqId::Text(PROBE.into()));
             match received {
                 Err(_) if was_probing => return Err(Error::Silent),
                 Err(_) => self.send(Envelope { message: ClientMessage::Ping, req_id: probe() }),
                 Ok(message) => match self.interpret(message?)? {
-                    Event::Control { message: Some(pong), .. } if pong.req_id == probe() => {}
+                    Event::Control { message: Some(pong), .. } if pong.req_id == probe() => {
+                        self.deadline = Instant::now() + IDLE_PATIENCE;
+                    }
                     event => return Ok(event),
                 },
             }

@@ -33,7 +33,7 @@ use super::{
 };
 
 /// Nothing tells either end of a UDP flow that the other has died, so these are short.
-const KEEP_ALIVE: Duration = Duration::from_millis(2500);
+const KEEP_ALIVE: Duration = Duration::from_millis(2750);
 const SILENCE: Duration = Duration::from_secs(8);
 
 type Failure = Box<dyn Error + Send + Sync>;
