@@ -4,6 +4,7 @@
 //   TRANSOM_BIN=target/release bench/rig/link --congestion bbr cell -- node bench/browser.mjs [TRIALS]
 //
 // Needs root, Chromium and `npm ci` in web/. Only the true screen is watched, never a prediction.
+// TRANSOM_TRANSPORT=quic measures WebTransport instead of WebSocket.
 
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
@@ -14,10 +15,10 @@ import { scratch, startMachine, startRelay } from "../web/tests/browser/harness/
 import { enterServerSide, watchFor, withBrowser } from "./rig/chromium.mjs";
 
 const TRIALS = Number(process.argv[2] ?? 5);
+const TRANSPORT = process.env.TRANSOM_TRANSPORT === "quic" ? "WebTransport" : "WebSocket";
 const KEYS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMN";
 const HISTORY = 10_000;
-/** Long enough for the page to notice that output has stopped, and fetch the history unasked. */
-const REST_MS = 8000;
+const LONGEST_SWAP_MS = 30_000;
 
 enterServerSide();
 const directory = scratch();
@@ -25,7 +26,9 @@ const relay = await startRelay({ host: process.env.LINK_SERVER_ADDR });
 const machine = await startMachine(relay);
 let prompts = 0;
 try {
-  await withBrowser({ relay, directory }, DESKTOP, measure);
+  // Without this flag, WebTransport takes only a public authority's certificate.
+  const options = { ...DESKTOP, args: ["--webtransport-developer-mode"] };
+  await withBrowser({ relay, directory }, options, measure);
 } finally {
   await machine.dispose();
   await relay.dispose();
@@ -40,13 +43,19 @@ async function measure(device) {
   const make = `f='${String(text).trim()}'; { head -n -${2 * HISTORY} "$f"; sh number "$f"; } >text`;
   execFileSync("sh", ["-c", make], { cwd: machine.home });
 
+  await device.page.addInitScript(allowOnly, TRANSPORT);
   await device.pair(machine);
   await device.newShell();
   await device.page.evaluate(() =>
     addEventListener("keydown", (event) => (window.pressed = event.timeStamp), { capture: true }),
   );
-  const times = { "Idle key echo": [], "Ctrl-C to prompt in a flood": [], "cat of 20 MB": [] };
-  const [echoes, interrupts, cats] = Object.values(times);
+  const times = {
+    "Idle key echo": [],
+    "Ctrl-C to prompt in a flood": [],
+    "cat of 20 MB": [],
+    "Then until its history is in": [],
+  };
+  const [echoes, interrupts, cats, histories] = Object.values(times);
   for (let trial = 0; trial < TRIALS; trial++) {
     const prompt = await typeCommand(device, "clear");
     await timed(device, "Enter", prompt);
@@ -60,20 +69,31 @@ async function measure(device) {
     await device.page.keyboard.press("Enter");
     await delay(3000);
     interrupts.push(await timed(device, "Control+c", prompt));
-    await delay(REST_MS);
+    await timeSwap(device);
   }
   for (let trial = 0; trial < TRIALS; trial++) {
     cats.push(await timed(device, "Enter", await typeCommand(device, "cat text")));
-    await delay(REST_MS);
+    histories.push(await timeSwap(device));
   }
 
-  console.log(`${process.env.LINK_PROFILE}, ${TRIALS} trials, load ${loadavg()[0].toFixed(1)}`);
+  console.log(
+    `${process.env.LINK_PROFILE}, ${TRANSPORT}, ${TRIALS} trials, load ${loadavg()[0].toFixed(1)}`,
+  );
   for (const [name, values] of Object.entries(times)) {
     const sorted = values.map(Math.round).sort((a, b) => a - b);
     const rank = (percent) => sorted[Math.floor((sorted.length * percent - 1) / 100)];
     console.log(`${name}: p50 ${rank(50)} ms, p99 ${rank(99)} ms`);
   }
   console.log(`Last lines of the file then in the page: ${await countLastLines(device)}`);
+}
+
+/** Runs in the page: the other transport never connects. */
+function allowOnly(transport) {
+  window[transport === "WebSocket" ? "WebTransport" : "WebSocket"] = class {
+    ready = new Promise(() => {});
+    closed = this.ready;
+    close() {}
+  };
 }
 
 /** Types a line that also sets a prompt not seen before, and returns that prompt. */
@@ -89,6 +109,18 @@ async function timed({ page }, key, text) {
   await page.evaluate(watchFor, { rows: ROWS, text });
   await page.keyboard.press(key);
   return page.evaluate(async () => (await window.seen) - window.pressed);
+}
+
+/** After a flood, the page fetches the history into a hidden terminal and then shows that one. */
+function timeSwap({ page }) {
+  const wait = async ({ rows, longest }) => {
+    const [shown, start] = [document.querySelector(rows).closest(".xterm"), performance.now()];
+    while (shown.isConnected && performance.now() < start + longest) {
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    }
+    return shown.isConnected ? Infinity : performance.now() - start;
+  };
+  return page.evaluate(wait, { rows: ROWS, longest: LONGEST_SWAP_MS });
 }
 
 /** Pages up with the relay stopped, so that only what the page already holds can count. */

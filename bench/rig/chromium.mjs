@@ -29,7 +29,7 @@ export async function withBrowser({ relay, directory }, options, use) {
   const context = await chromium.launchPersistentContext(join(directory, "profile"), {
     ...options,
     executablePath: wrapper,
-    args,
+    args: [...args, ...(options.args ?? [])],
   });
   try {
     // The browser's own start is not what is measured.
