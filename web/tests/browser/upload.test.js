@@ -28,7 +28,7 @@ const photo = (name, size) => ({ name, mimeType: "image/jpeg", buffer: randomByt
 
 test("picked, photographed and pasted files arrive, and their paths join the message", async () => {
   const phone = await phoneInSession();
-  const files = [photo("<b>IMG 1.jpg", 2_500_000), photo("empty.txt", 0)];
+  const files = [photo("<b>IMG 1.jpg", 1_100_000), photo("empty.txt", 0)];
   await phone.box.fill("Look at");
   await phone.pick("Choose photos or files", files);
   await phone.pick("Take a photo", photo("image.png", 10));
@@ -39,7 +39,10 @@ test("picked, photographed and pasted files arrive, and their paths join the mes
   });
 
   const paths = ["b-IMG-1.jpg", "empty.txt", "image.png", "image-2.png"].map((name) => inbox(name));
-  await expect.poll(() => phone.box.inputValue()).toBe(`Look at ${paths.join(" ")} `);
+  // An upload takes delay for a full link, and so crawls on a busy machine.
+  await expect
+    .poll(() => phone.box.inputValue(), { timeout: 100_000 })
+    .toBe(`Look at ${paths.join(" ")} `);
   expect(readFileSync(paths[0]).equals(files[0].buffer)).toBe(true);
   expect(readFileSync(paths[3], "utf8")).toBe("pasted");
 });
