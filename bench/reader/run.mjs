@@ -16,6 +16,7 @@ const { values } = parseArgs({
   },
 });
 const [rtt, rate, runs] = [values.rtt, values.slowdown, values.runs].map(Number);
+const PEER_LIMIT_MS = 20_000;
 const SIZES = { "1 KB": 1000, "8 MiB": 8 << 20 };
 
 /** The project's own TypeScript, repeated up to `size` bytes. */
@@ -76,7 +77,7 @@ async function navigate(url) {
   const peer = await distantDevice();
   await peer.page.goto(new URL(".bash_profile", url).href);
   await peer.devtools("Emulation.setCPUThrottlingRate", { rate });
-  const painted = peer.page.waitForEvent("console", { predicate: isPaint, timeout: 300_000 });
+  const painted = peer.page.waitForEvent("console", { predicate: isPaint, timeout: PEER_LIMIT_MS });
   await peer.page.addInitScript(() => {
     new PerformanceObserver((list) => {
       const [paint] = list.getEntriesByName("first-contentful-paint");
@@ -84,7 +85,10 @@ async function navigate(url) {
     }).observe({ type: "paint" });
   });
   await peer.page.goto(url, { waitUntil: "commit" });
-  const first = Number((await painted).text().split(" ")[1]);
+  const first = await painted.then(
+    (message) => Number(message.text().split(" ")[1]),
+    () => Infinity,
+  );
   // It would go on laying out a large file for minutes.
   await peer.close();
   return { first };
@@ -127,12 +131,13 @@ try {
       await device.page.reload();
       record(`${label}, first tap`, await tap(device, "first.ts"));
       record(`${label}, later tap`, await tap(device, "later.ts"));
-      record(`${label}, Chromium alone`, await navigate(`${plain.url}/first.ts`));
     }
+    record(`${label}, Chromium alone`, await navigate(`${plain.url}/first.ts`));
   }
   console.log(`Chromium ${browser.version()}, ${cpus().length} x ${cpus()[0].model}`);
   console.log(`Round trip ${rtt} ms, CPU slowed ${rate}x, load average ${loadavg()[0].toFixed(1)}`);
   console.log("Milliseconds, median / worst. Tasks under 50 ms count as 0.");
+  console.log(`Chromium alone runs once, and counts as Infinity after ${PEER_LIMIT_MS} ms.`);
   console.table(
     Object.fromEntries(Object.entries(results).map(([name, all]) => [name, summarise(all)])),
   );
