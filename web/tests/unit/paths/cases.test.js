@@ -4,7 +4,7 @@ import { decide } from "../../../src/paths/decide";
 import { proposeAt } from "../../../src/paths/propose";
 import { allCases } from "../../cases";
 
-const ROOT = "/work/shop";
+const ROOT = "/srv/shop";
 
 /** `locate` over a list of files. The browser tests put the same cases to the daemon. */
 function lookUpIn(files, cwd) {
