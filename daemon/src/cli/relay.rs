@@ -1,7 +1,8 @@
 //! `join` and `leave`, and the embedded relay's port.
 
 use std::{
-    net::{Ipv4Addr, TcpListener},
+    io::ErrorKind,
+    net::{Ipv4Addr, Ipv6Addr, TcpListener},
     time::Duration,
 };
 
@@ -77,6 +78,11 @@ pub async fn set_port(home: &Home, port: u16) -> Result<()> {
     if running != Some(port) {
         TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .with_context(|| format!("can't use port {port}"))?;
+        let twin = TcpListener::bind((Ipv6Addr::LOCALHOST, port));
+        ensure!(
+            !twin.is_err_and(|error| error.kind() == ErrorKind::AddrInUse),
+            "can't use port {port}: another program has it for IPv6"
+        );
     }
     change(home, |settings| settings.port = Some(port).filter(|&port| port != 0)).await.map(drop)
 }

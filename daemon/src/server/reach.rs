@@ -24,6 +24,8 @@ use crate::{
 };
 
 const USUAL_PORT: u16 = 7427;
+/// A port that is free for IPv4 may still be taken for IPv6.
+const SPARE_PORTS: usize = 4;
 /// Long enough for an uplink to fall back to WebSocket.
 const UPLINK_PATIENCE: Duration = Duration::from_secs(6);
 
@@ -111,7 +113,7 @@ impl Current {
         let (link, embedded, route) = match settings.relay {
             Some(link) => (link, None, Route::Joined),
             None => {
-                let embedded = Embedded::start(loopback_listener(home, &settings).await?)?;
+                let embedded = start_embedded(home, &settings).await?;
                 (embedded.join_link(), Some(embedded), Route::Embedded)
             }
         };
@@ -139,21 +141,29 @@ impl Current {
     }
 }
 
-async fn loopback_listener(home: &Home, settings: &Settings) -> Result<TcpListener> {
-    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+async fn start_embedded(home: &Home, settings: &Settings) -> Result<Embedded> {
+    let start = |port| async move {
+        Embedded::start(TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?)
+    };
     if let Some(port) = settings.port {
-        return bind(port).await.with_context(|| {
+        return start(port).await.with_context(|| {
             format!("could not use port {port}; choose another with `transom up --port`")
         });
     }
-    let wanted = settings.last_port.unwrap_or(USUAL_PORT);
-    let listener = match bind(wanted).await {
-        Err(error) if error.kind() == io::ErrorKind::AddrInUse => bind(0).await?,
-        listener => listener?,
+    let is_taken = |error: &anyhow::Error| {
+        error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::AddrInUse)
     };
-    let port = listener.local_addr()?.port();
+    let wanted = settings.last_port.unwrap_or(USUAL_PORT);
+    let mut embedded = start(wanted).await;
+    for _ in 0..SPARE_PORTS {
+        if embedded.as_ref().is_err_and(is_taken) {
+            embedded = start(0).await;
+        }
+    }
+    let embedded = embedded?;
+    let port = embedded.join_link().origin.port();
     if port != wanted {
         Settings::update(home, |settings| settings.last_port = Some(port))?;
     }
-    Ok(listener)
+    Ok(embedded)
 }
