@@ -2,11 +2,12 @@
 
 use std::{
     collections::HashSet,
+    env,
     ffi::OsStr,
-    io,
+    fs, io,
     os::{
         fd::OwnedFd,
-        unix::{ffi::OsStrExt, process::ExitStatusExt},
+        unix::{ffi::OsStrExt, fs::MetadataExt, process::ExitStatusExt},
     },
     process::Command,
     time::Duration,
@@ -72,6 +73,7 @@ impl Program {
             .stdin(pty.slave.try_clone()?)
             .stdout(pty.slave.try_clone()?)
             .stderr(pty.slave.try_clone()?);
+        correct_pwd(&mut command);
         let pid = platform::in_new_session(&mut command, true).spawn()?.id();
         Ok((Self { pid: Pid::from_raw(pid as i32), _terminal: pty.slave }, pty.master))
     }
@@ -129,5 +131,17 @@ impl Program {
             parents.extend(children.filter(|&child| family.insert(child)));
         }
         family
+    }
+}
+
+/// Programs such as make believe `PWD`. A true one is kept, since it may lead through a symlink.
+fn correct_pwd(command: &mut Command) {
+    let identity = |path: &OsStr| fs::metadata(path).ok().map(|found| (found.dev(), found.ino()));
+    let given = command.get_envs().find_map(|(name, value)| value.filter(|_| name == "PWD"));
+    if given.and_then(identity) != identity(".".as_ref()) {
+        match env::current_dir() {
+            Ok(directory) => command.env("PWD", directory),
+            Err(_) => command.env_remove("PWD"),
+        };
     }
 }

@@ -10,7 +10,10 @@ use std::{
 };
 
 use nix::unistd::{User, geteuid};
-use tokio::time::timeout;
+use tokio::{
+    io::{AsyncBufReadExt, BufReader},
+    time::timeout,
+};
 use transom_spec::wire::SessionId;
 
 use crate::{home::Home, platform};
@@ -75,19 +78,32 @@ pub fn login_shell() -> OsString {
 
 /// What the user's shell has at its prompt. A daemon that runs as a service has far less.
 pub async fn of_login_shell() -> Entries {
-    let mut command = Command::new(login_shell());
-    command.args(["-l", "-i", "-c", &format!("printf '\\000{FENCE}\\000'; /usr/bin/env -0")]);
-    platform::in_new_session(&mut command, false).stdin(Stdio::null());
-    let mut command = tokio::process::Command::from(command);
-    let printed = timeout(SHELL_PATIENCE, command.kill_on_drop(true).output()).await;
-    let printed = printed.ok().and_then(Result::ok).map(|output| output.stdout).unwrap_or_default();
-    let entries = printed.split(|&byte| byte == 0).skip_while(|entry| *entry != FENCE.as_bytes());
-    let entries: Entries = entries.filter(|entry| entry.contains(&b'=')).map(Vec::from).collect();
-    if entries.is_empty() {
-        tracing::warn!("the login shell did not report its environment; using the daemon's");
-        return of_this_process();
+    match timeout(SHELL_PATIENCE, ask_login_shell()).await {
+        Ok(Some(entries)) if !entries.is_empty() => entries,
+        _ => {
+            tracing::warn!("the login shell did not report its environment; using the daemon's");
+            of_this_process()
+        }
     }
-    entries
+}
+
+/// Reads only up to the second fence: a job that the start-up files began may keep the pipe open.
+async fn ask_login_shell() -> Option<Entries> {
+    let fence = format!("printf '\\000{FENCE}\\000'");
+    let mut command = Command::new(login_shell());
+    command.args(["-l", "-i", "-c", &format!("{fence}; /usr/bin/env -0; {fence}")]);
+    platform::in_new_session(&mut command, false);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut shell = tokio::process::Command::from(command).kill_on_drop(true).spawn().ok()?;
+    let mut printed = BufReader::new(shell.stdout.take()?).split(0);
+    while printed.next_segment().await.ok()?? != FENCE.as_bytes() {}
+    let mut entries = Entries::new();
+    loop {
+        match printed.next_segment().await.ok()?? {
+            fence if fence == FENCE.as_bytes() => return Some(entries),
+            entry => entries.extend(entry.contains(&b'=').then_some(entry)),
+        }
+    }
 }
 
 pub fn for_session(base: Entries, id: &SessionId, home: &Home) -> Entries {

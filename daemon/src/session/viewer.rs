@@ -166,7 +166,7 @@ impl Viewer {
         }
         let Source::Stored { remains, .. } = &self.source else { return None };
         let about = &remains.about;
-        let (bytes, omitted) = if history == 0 {
+        let (bytes, omitted) = if history < about.history_lines {
             (&remains.screen, about.history_lines)
         } else {
             (&remains.history, 0)

@@ -97,7 +97,10 @@ fn a_local_start_has_the_callers_environment_without_other_terminals_markers() {
 #[test]
 fn a_start_from_a_device_has_the_login_shells_environment() {
     let desk = Computer::up();
-    desk.write(".profile", "echo chatter; export FROM_PROFILE=yes\n");
+    desk.write(
+        ".profile",
+        "echo chatter; export FROM_PROFILE=yes; (while echo; do sleep 1; done &)\n",
+    );
     desk.write("work/x", "");
     let mut wire = desk.wire();
     let script = "echo $FROM_PROFILE in $(pwd) at $(stty size)";
@@ -107,6 +110,32 @@ fn a_start_from_a_device_has_the_login_shells_environment() {
         );
         let expected = format!("yes in {}/work at 500 2", desk.home().display());
         wire.output_until(&attached, &expected);
+    }
+}
+
+#[test]
+fn pwd_names_the_sessions_directory_by_the_callers_path_if_that_is_true() {
+    let desk = Computer::up();
+    let work = desk.write("work/x", "").with_file_name("");
+    let (work, link) = (work.canonicalize().unwrap(), desk.home().join("link"));
+    std::os::unix::fs::symlink(&work, &link).unwrap();
+    for (given, expected) in [(&desk.home(), &work), (&link, &link)] {
+        let mut run = desk.command(&["run", "-C", "work", "--", "printenv", "PWD"]);
+        let printed = stdout_of(run.env("PWD", given).output().unwrap());
+        assert_eq!(printed.lines().next().map(str::trim), expected.to_str());
+    }
+}
+
+#[test]
+fn an_exited_session_sends_no_more_history_than_is_asked_for() {
+    let desk = Computer::up();
+    let id = desk.start("seq 500");
+    wait_for(&desk, &id, "state", "exited");
+    let mut wire = desk.wire();
+    for (history, is_whole) in [(20, false), (500, true)] {
+        let attached = wire.request(json!({"type": "attach", "id": id, "history": history}));
+        assert_eq!(wire.next_under(&attached)["omitted"] == 0, is_whole);
+        assert_eq!(text(wire.collect(&attached).0).contains("123\r\n"), is_whole);
     }
 }
 
