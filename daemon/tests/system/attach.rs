@@ -1,11 +1,11 @@
 //! `run` and `attach` in a user's terminal.
 
-use std::{io::Write, process::Stdio};
+use std::{fs, io::Write, process::Stdio};
 
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::harness::{Computer, Terminal, eventually, paired, signal, stdout_of};
+use crate::harness::{Computer, Terminal, eventually, paired, signal, stderr_of, stdout_of};
 
 const FULL_SCREEN: &str = r"printf '\033[?1049h\033[?1000h\033[?25lfull screen'; cat";
 
@@ -94,4 +94,33 @@ fn run_takes_piped_input_to_its_end_and_passes_on_a_signal_as_a_status() {
     assert!(stdout_of(run.wait_with_output().unwrap()).trim_end().ends_with('5'));
     let killed = desk.command(&["run", "--", "sh", "-c", "kill -9 $$"]).output().unwrap();
     assert_eq!(killed.status.code(), Some(137));
+}
+
+#[test]
+fn a_paste_is_not_cut_short_when_it_takes_the_size_back() {
+    let desk = Computer::up();
+    let id = desk.start("stty raw -echo; mkfifo go; echo deaf; read x <go; head -c 300000 >pasted");
+    let mut terminal = Terminal::start(desk.command(&["attach", &id]), 100, 30);
+    terminal.wait_for("deaf");
+    let mut phone = desk.wire();
+    phone.request(json!({"type": "attach", "id": id, "cols": 40, "rows": 20}));
+    let paste: String = (0..50_000).map(|n| format!("{n:05} ")).collect();
+    terminal.type_in(&paste);
+    eventually("the desk's size", || (desk.session(&id)["cols"] == 100).then_some(()));
+    desk.write("go", "\n");
+    assert_eq!(terminal.exit_code(), Some(0));
+    assert!(fs::read_to_string(desk.home().join("pasted")).unwrap() == paste);
+}
+
+#[test]
+fn piped_input_that_a_broken_connection_loses_is_an_error() {
+    let desk = Computer::up();
+    let id = desk.start("stty raw -echo; echo deaf; sleep 600");
+    eventually("raw mode", || (desk.run(&["peek", &id]) == "deaf").then_some(()));
+    let mut attach = desk.command(&["attach", &id]);
+    attach.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut attach = attach.spawn().unwrap();
+    attach.stdin.take().unwrap().write_all(&vec![b'x'; 4 << 20]).unwrap();
+    desk.run(&["down"]);
+    assert!(stderr_of(attach.wait_with_output().unwrap()).contains("piped input"));
 }

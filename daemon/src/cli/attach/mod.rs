@@ -13,7 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use tokio::{select, time::sleep};
 use transom_client::{Connection, Error, Event};
 use transom_spec::{
@@ -53,6 +53,7 @@ struct View<'a> {
     place: Place,
     console: Console,
     user: User,
+    needs_repaint: bool,
 }
 
 enum Outcome {
@@ -81,7 +82,8 @@ pub async fn show(
     let console = Console::open()?;
     user.keys = console.has_keyboard().then(Keys::default);
     let place = Place::new(&attached, own_size(), false);
-    let mut view = View { destination, id: attached.id, place, console, user };
+    let mut view =
+        View { destination, id: attached.id, place, console, user, needs_repaint: false };
     let (message, code) = match view.run(connection).await? {
         Outcome::Signalled(number) => return Ok(ExitCode::from(128 + number as u8)),
         Outcome::Exited(exit) if exit.reason == ExitReason::Exited => return Ok(exit.code.into()),
@@ -108,6 +110,15 @@ impl View<'_> {
             if !cause.is_transient() {
                 return Err(cause.into());
             }
+            // Nothing says how much of it the program got, so going on could leave a hole.
+            ensure!(
+                self.user.keys.is_some() || connection.unwritten_input() == 0,
+                "the connection broke while piped input was on its way; session {} keeps running",
+                self.id
+            );
+            if connection.has_held_input() {
+                self.drop_keys();
+            }
             drop(connection);
             match self.reconnect().await? {
                 Ok(again) => connection = again,
@@ -119,11 +130,15 @@ impl View<'_> {
     async fn converse(&mut self, connection: &mut Connection) -> Result<Outcome> {
         let mut waiting_since: Option<Instant> = None;
         loop {
+            // A repaint changes the attachment, which would cut a paste short.
+            if self.needs_repaint && connection.unwritten_input() == 0 {
+                self.repaint(connection).await?;
+            }
             let takes_input = connection.unwritten_input() < MOST_UNWRITTEN;
             select! {
                 event = connection.next() => {
                     waiting_since = None;
-                    if let Some(exit) = self.on_event(event?, connection).await? {
+                    if let Some(exit) = self.on_event(event?)? {
                         return Ok(Outcome::Exited(exit));
                     }
                 }
@@ -143,7 +158,7 @@ impl View<'_> {
                     Action::Resize => self.resize(connection),
                     Action::Suspend => {
                         self.console.suspend()?;
-                        self.repaint(connection).await?;
+                        self.needs_repaint = true;
                     }
                     Action::Leave(outcome) => return Ok(outcome),
                 },
@@ -151,11 +166,7 @@ impl View<'_> {
         }
     }
 
-    async fn on_event(
-        &mut self,
-        event: Event,
-        connection: &mut Connection,
-    ) -> Result<Option<Exit>> {
+    fn on_event(&mut self, event: Event) -> Result<Option<Exit>> {
         let ours = self.place.attachment;
         let message = match event {
             Event::Frame(frame) if frame.kind == FrameType::Output && frame.r#ref == ours => {
@@ -174,7 +185,7 @@ impl View<'_> {
                 self.place.move_to(Some(seq))
             }
             DaemonMessage::Size { r#ref, size } if r#ref == ours && self.place.on_size(size) => {
-                self.repaint(connection).await?;
+                self.needs_repaint = true;
             }
             DaemonMessage::Paired { device, .. } => {
                 self.console.notify(&format!("“{}” was paired", text::printable(&device.label)));
@@ -194,6 +205,7 @@ impl View<'_> {
 
     /// Trades the attachment for one that begins with a snapshot.
     async fn repaint(&mut self, connection: &mut Connection) -> Result<(), Error> {
+        self.needs_repaint = false;
         self.place.move_to(None);
         let old = self.place.attachment;
         self.place = attach(connection, &self.id, None).await?;
@@ -207,7 +219,7 @@ impl View<'_> {
         self.console.set_status(Some("reconnecting…"));
         let (id, resume_from) = (self.id.clone(), self.place.resume_from());
         let mut dialling = pin!(redial(self.destination, &id, resume_from));
-        let (mut connection, place) = loop {
+        let (connection, place) = loop {
             select! {
                 dialled = &mut dialling => break dialled?,
                 // Piped input can wait. Keys can't: they would land in whatever runs by then.
@@ -223,12 +235,8 @@ impl View<'_> {
             }
         };
         self.console.set_status(None);
-        let was_drawn_over = self.place.resume_from() != resume_from;
+        self.needs_repaint |= self.place.resume_from() != resume_from;
         self.place = place;
-        if was_drawn_over {
-            // If the channel has broken again, reading from it will say so.
-            let _ = self.repaint(&mut connection).await;
-        }
         Ok(Ok(connection))
     }
 
