@@ -171,8 +171,12 @@ async fn listen(
     while let Ok((request, bytes)) = reader.receive().await {
         match request {
             Request::Input => {
-                holder.with_viewers(|viewers| viewers.activate(viewer, None));
-                holder.track(|tracker, now| tracker.input(now, Some(viewer), Gesture::of(&bytes)));
+                let gesture = Gesture::of(&bytes);
+                // A desk's terminal says this when its screen locks, with nobody there.
+                if gesture != Gesture::Focus(false) {
+                    holder.with_viewers(|viewers| viewers.activate(viewer, None));
+                }
+                holder.track(|tracker, now| tracker.input(now, Some(viewer), gesture));
                 let _ = typed.send(bytes);
             }
             Request::Visible { visible } => holder.track(|it, now| it.watch(now, viewer, visible)),

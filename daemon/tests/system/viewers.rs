@@ -67,6 +67,8 @@ fn the_viewer_that_was_active_last_sets_the_size() {
     assert_eq!(next_size(&mut monitor), 120);
     phone.send(json!({"type": "resize", "ref": narrow["ref"], "cols": 50, "rows": 30}));
     assert_eq!(next_size(&mut monitor), 50);
+    monitor.input(&wide, "\x1b[O");
+    phone.output_until(&narrow, "^[[O");
     let onlooker = monitor.request(json!({"type": "attach", "id": id}));
     assert_eq!(onlooker["cols"], 50);
     snapshot(&mut monitor, &onlooker);
