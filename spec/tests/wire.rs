@@ -57,7 +57,11 @@ fn every_message_has_a_vector_that_survives_decoding() {
 #[test]
 fn a_bad_message_keeps_its_request_id_and_unknown_fields_pass() {
     let decode = |json: &str| Envelope::<ClientMessage>::decode(json.as_bytes());
-    for json in [r#"{"type":"dance","reqId":7}"#, r#"{"type":"read","path":5,"reqId":7}"#] {
+    for json in [
+        r#"{"type":"dance","reqId":7}"#,
+        r#"{"type":"read","path":5,"reqId":7}"#,
+        r#"{"type":"read","path":"half an emoji \ud83d","reqId":7}"#,
+    ] {
         let refusal = decode(json).unwrap_err();
         assert_eq!(refusal.message.code, ErrorCode::BadMessage);
         assert_eq!(refusal.req_id, Some(ReqId::Number(7)));

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tokio::{select, sync::mpsc};
 use transom_client::{Connection, Event};
 use transom_spec::{
@@ -26,8 +26,9 @@ use super::{destination::Destination, output};
 const LONGEST_LINE: usize = 2 * limits::MESSAGE;
 /// Input that may wait for credit before we stop reading lines.
 const MOST_UNWRITTEN: u64 = 64 << 20;
-/// Put on requests that have no id, so that we know when all are answered, and taken off again.
-const OWN_ID: &str = "transom-wire";
+/// Begins the ids put on requests that have none, so that we know when each is answered.
+const OWN_ID: &str = "transom-wire-";
+const LAST_PING_ID: &str = "transom-wire-end";
 
 #[derive(Serialize, Deserialize)]
 struct FrameLine {
@@ -40,6 +41,7 @@ struct FrameLine {
 #[derive(Default)]
 struct Outstanding {
     answers: usize,
+    ids_made: u64,
     /// Later lines may use the ref that this request is about to get, so they wait for it.
     attaching: Option<ReqId>,
     follows: Vec<ReqId>,
@@ -88,12 +90,13 @@ async fn converse(
                     if let Err(error) = outstanding.send(&line, connection) {
                         let code = if line.len() > limits::MESSAGE { ErrorCode::TooLarge } else { ErrorCode::BadMessage };
                         let refusal = DaemonMessage::Error(Refusal::new(code, format!("Not sent: {error:#}.")));
-                        printer.send(Envelope { message: refusal, req_id: req_id_of(&line) }.encode()).await?;
+                        printer.send(Envelope { message: refusal, req_id: ReqId::within(&line) }.encode()).await?;
                     }
                 }
                 None => {
                     // If the daemon is closing the channel over the last line, we should hear of it.
-                    outstanding.send(br#"{"type":"ping","reqId":"transom-wire-end"}"#, connection)?;
+                    let ping = json!({"type": "ping", "reqId": LAST_PING_ID});
+                    outstanding.send(ping.to_string().as_bytes(), connection)?;
                     is_reading = false;
                 }
             },
@@ -115,13 +118,14 @@ impl Outstanding {
         let is_answered =
             !matches!(object.get("type").and_then(Value::as_str), Some("ack" | "cancel"));
         if is_answered && object.get("reqId").is_none_or(Value::is_null) {
-            object.insert("reqId".into(), OWN_ID.into());
+            self.ids_made += 1;
+            object.insert("reqId".into(), format!("{OWN_ID}{}", self.ids_made).into());
         }
         let json = serde_json::to_vec(&object)?;
         if json.len() > limits::MESSAGE {
             bail!("a message can be at most 1 MiB");
         }
-        let req_id = req_id_of(&json);
+        let req_id = ReqId::within(&json);
         self.answers += usize::from(is_answered && req_id.is_some());
         match Envelope::decode(&json).map(|envelope| envelope.message) {
             Ok(ClientMessage::Ack { .. }) => return Ok(()),
@@ -147,7 +151,7 @@ impl Outstanding {
             }
             Event::Control { message, json } => (message.map(|envelope| envelope.message), json),
         };
-        let req_id = req_id_of(&json);
+        let req_id = ReqId::within(&json);
         self.answers = self.answers.saturating_sub(usize::from(req_id.is_some()));
         let was_follow = req_id.as_ref().and_then(|id| self.follows.iter().position(|it| it == id));
         let was_follow = was_follow.map(|position| self.follows.swap_remove(position)).is_some();
@@ -155,7 +159,7 @@ impl Outstanding {
         match &message {
             Some(DaemonMessage::Welcome(_) | DaemonMessage::InputAck { .. }) => return Ok(None),
             Some(DaemonMessage::Ok) if is_own => return Ok(None),
-            Some(DaemonMessage::Pong) if is_own && req_id != Some(ReqId::Text(OWN_ID.into())) => {
+            Some(DaemonMessage::Pong) if req_id == Some(ReqId::Text(LAST_PING_ID.into())) => {
                 return Ok(None);
             }
             Some(DaemonMessage::Attached(_) | DaemonMessage::Error(_))
@@ -183,15 +187,6 @@ fn send_frame(line: FrameLine, connection: &mut Connection) -> Result<()> {
         connection.send_raw(Message::Binary(frame.into()));
     }
     Ok(())
-}
-
-fn req_id_of(json: &[u8]) -> Option<ReqId> {
-    #[derive(Deserialize)]
-    struct Identified {
-        #[serde(rename = "reqId")]
-        req_id: ReqId,
-    }
-    serde_json::from_slice::<Identified>(json).ok().map(|it| it.req_id)
 }
 
 /// An overlong line is passed on cut short, still too long, and the rest of it is skipped.

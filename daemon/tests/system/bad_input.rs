@@ -4,7 +4,7 @@ use std::{io::Write, process::Stdio};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Computer, Raw, paired, stdout_of};
+use crate::harness::{Computer, Raw, eventually, paired, stdout_of};
 
 #[test]
 fn a_message_that_is_not_understood_is_refused_and_the_channel_lives() {
@@ -108,4 +108,19 @@ fn wire_answers_a_piped_script_however_it_was_saved() {
         lines[1..],
         [json!({"type": "pong", "reqId": 5}), json!({"type": "sessions", "sessions": []})]
     );
+}
+
+#[test]
+fn wire_tells_the_answers_to_requests_without_ids_apart() {
+    let desk = Computer::up();
+    desk.write("log", "text");
+    let mut wire =
+        desk.command(&["wire"]).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    let script = format!(
+        "{}\n{}\n",
+        json!({"type": "list"}),
+        json!({"type": "read", "path": "log", "follow": true})
+    );
+    wire.stdin.take().unwrap().write_all(script.as_bytes()).unwrap();
+    assert!(eventually("its end", || wire.try_wait().unwrap()).success());
 }

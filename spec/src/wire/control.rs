@@ -21,6 +21,18 @@ pub enum ReqId {
     Text(String),
 }
 
+impl ReqId {
+    /// The id in a JSON object, whatever is wrong with its other fields.
+    pub fn within(json: &[u8]) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct Identified {
+            #[serde(rename = "reqId")]
+            req_id: ReqId,
+        }
+        serde_json::from_slice::<Identified>(json).ok().map(|it| it.req_id)
+    }
+}
+
 /// A control message and the id of the request that it is or answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Envelope<M> {
@@ -37,16 +49,12 @@ impl<M: Serialize + DeserializeOwned> Envelope<M> {
 
     /// A message that can't be understood gives the refusal, under whatever id it did carry.
     pub fn decode(json: &[u8]) -> Result<Self, Envelope<Refusal>> {
-        #[derive(Deserialize)]
-        struct Anything {}
-
         serde_json::from_slice(json).map_err(|error| {
             // The cause quotes the input, which may be as large as a whole message.
             let cause: String = error.to_string().chars().take(120).collect();
-            let partial = serde_json::from_slice::<Envelope<Anything>>(json);
             Envelope {
                 message: Refusal::new(ErrorCode::BadMessage, format!("Bad message: {cause}")),
-                req_id: partial.ok().and_then(|envelope| envelope.req_id),
+                req_id: ReqId::within(json),
             }
         })
     }
