@@ -40,7 +40,8 @@ impl FromStr for PairingLink {
 
     fn from_str(text: &str) -> Result<Self, BadLink> {
         let text = text.replace(|c: char| c.is_whitespace() || c == '\u{feff}', "");
-        let (address, fragment) = text.split_once('#').unwrap_or((&text, ""));
+        let text = text.trim_matches(['\'', '"', '<', '>']);
+        let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
         let address = address.to_lowercase();
         let origin = address.trim_end_matches('/').strip_suffix("/pair");
         let origin = origin.ok_or(BadLink::NotPairing)?.parse()?;

@@ -24,6 +24,8 @@ pub enum StoreError {
     // The parser's own message could quote a secret.
     #[error("{path} is damaged at line {line}; repair it, or move it away to start afresh")]
     Damaged { path: PathBuf, line: usize },
+    #[error("{path} lacks its format version; add `\"version\": {ours}`")]
+    Unversioned { path: PathBuf, ours: u32 },
     #[error("{path} has format version {found}, from a newer Transom; upgrade this one")]
     Newer { path: PathBuf, found: u32 },
 }
@@ -39,7 +41,7 @@ struct Versioned<T> {
 pub fn load<T: Stored>(path: &Path) -> Result<Option<T>, StoreError> {
     #[derive(Deserialize)]
     struct Header {
-        version: u32,
+        version: Option<u32>,
     }
 
     let text = match fs::read_to_string(path) {
@@ -51,6 +53,7 @@ pub fn load<T: Stored>(path: &Path) -> Result<Option<T>, StoreError> {
     let damaged =
         |error: serde_json::Error| StoreError::Damaged { path: path.into(), line: error.line() };
     let Header { version } = serde_json::from_str(json).map_err(damaged)?;
+    let version = version.ok_or(StoreError::Unversioned { path: path.into(), ours: T::VERSION })?;
     if version > T::VERSION {
         return Err(StoreError::Newer { path: path.into(), found: version });
     }

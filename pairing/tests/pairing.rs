@@ -50,7 +50,8 @@ fn a_link_as_people_paste_it_is_the_same_link() {
     let clean = Desk::new().link(None).to_string();
     let (front, back) = clean.split_at(60);
     let shouted = clean.replace("https://relay.test/pair", "HTTPS://Relay.Test/Pair/");
-    for text in [format!("\u{feff} {clean}\r\n"), format!("{front}\r\n  {back}"), shouted] {
+    let (wrapped, quoted) = (format!("{front}\r\n  {back}"), format!("<{clean}>"));
+    for text in [format!("\u{feff} {clean}\r\n"), wrapped, quoted, shouted] {
         assert_eq!(text.parse::<PairingLink>().unwrap().to_string(), clean);
     }
     let error = |text: &str| text.parse::<PairingLink>().unwrap_err();

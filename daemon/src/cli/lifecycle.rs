@@ -62,9 +62,6 @@ pub async fn ensure_running(home: &Home) -> Result<bool> {
     if Destination::Local(home.clone()).connect_if_up(&[]).await?.is_some() {
         return Ok(false);
     }
-    if fs::metadata(home.log()).is_ok_and(|log| log.len() > LARGEST_LOG) {
-        fs::rename(home.log(), home.log().with_extension("log.old"))?;
-    }
     platform::withhold_inherited_descriptors();
     let mut command = Command::new(env::current_exe()?);
     command.arg0("transom").arg("daemon").current_dir("/").env("TRANSOM_HOME", home.root());
@@ -167,5 +164,18 @@ fn describe(uplink: &UplinkStatus) -> String {
 async fn bind(home: Home) -> Result<Server> {
     platform::withhold_inherited_descriptors();
     tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
+    if let Err(error) = set_aside_large_log(&home) {
+        tracing::warn!(%error, "could not set the log aside");
+    }
     Server::bind(home).await
+}
+
+/// By a copy, since whoever started the daemon has already opened the log for it.
+fn set_aside_large_log(home: &Home) -> io::Result<()> {
+    let log = home.log();
+    if fs::metadata(&log).is_ok_and(|log| log.len() > LARGEST_LOG) {
+        fs::copy(&log, log.with_extension("log.old"))?;
+        File::create(&log)?;
+    }
+    Ok(())
 }

@@ -84,6 +84,10 @@ pub fn confirm(question: &str) -> Result<bool> {
 pub fn link_argument(argument: &str) -> io::Result<String> {
     const LONGEST: u64 = 16 << 10;
     match argument {
+        "-" if io::stdin().is_terminal() => {
+            write!(io::stderr(), "Paste the link: ")?;
+            io::stdin().lines().next().unwrap_or(Ok(String::new()))
+        }
         "-" => io::read_to_string(io::Read::take(io::stdin(), LONGEST)),
         link => Ok(link.into()),
     }

@@ -4,7 +4,7 @@ use std::{fs, net::TcpListener, os::unix::fs::PermissionsExt, process::Stdio};
 
 use serde_json::json;
 
-use crate::harness::{Computer, Relay, eventually, is_alive, stdout_of};
+use crate::harness::{Computer, Relay, Terminal, eventually, is_alive, stdout_of};
 
 fn wait_for_uplink(desk: &Computer, state: &str) {
     eventually(state, || (desk.json(&["status"])["uplinks"][0]["state"] == state).then_some(()));
@@ -110,6 +110,40 @@ fn a_busy_port_is_refused_and_not_remembered() {
 }
 
 #[test]
+fn no_link_names_a_port_that_another_program_has_on_ipv6() {
+    let Ok(taken) = TcpListener::bind("[::1]:0") else {
+        return eprintln!("skipped: this machine has no IPv6");
+    };
+    let (desk, port) = (Computer::new(), taken.local_addr().unwrap().port());
+    assert!(desk.fail(&["up", "--port", &port.to_string()]).contains(&port.to_string()));
+    desk.write("../state/settings.json", json!({"version": 1, "lastPort": port}).to_string());
+    desk.run(&["up"]);
+    assert!(!desk.pairing_link().contains(&format!(":{port}/")));
+}
+
+#[test]
+fn a_large_log_is_set_aside_also_when_a_service_manager_holds_it_open() {
+    let desk = Computer::new();
+    let log = desk.write("../state/daemon.log", "old\n".repeat(2 << 20));
+    let held = fs::File::options().append(true).open(&log).unwrap();
+    let mut daemon = desk.command(&["up", "--foreground"]).stderr(held).spawn().unwrap();
+    eventually("a new log", || (1..1 << 20).contains(&desk.log().len()).then_some(()));
+    assert!(!desk.log().contains("old\n"));
+    assert_eq!(fs::metadata(log.with_extension("log.old")).unwrap().len(), 8 << 20);
+    eventually("its end", || desk.run(&["down"]).contains("stopped").then_some(()));
+    daemon.wait().unwrap();
+}
+
+#[test]
+fn a_link_is_asked_for_on_a_terminal_and_taken_at_enter() {
+    let (relay, desk) = (Relay::start(), Computer::new());
+    let mut terminal = Terminal::start(desk.command(&["join", "-"]), 200, 24);
+    terminal.wait_for("Paste the link");
+    terminal.type_in(&format!("{}\r", relay.invite()));
+    assert_eq!(terminal.exit_code(), Some(0));
+}
+
+#[test]
 fn stored_files_are_private_and_a_damaged_one_is_reported_and_kept() {
     let desk = Computer::up();
     let machine = desk.json(&["status"])["machineId"].clone();
@@ -122,6 +156,11 @@ fn stored_files_are_private_and_a_damaged_one_is_reported_and_kept() {
     fs::write(&identity, &whole[..60]).unwrap();
     assert!(desk.fail(&["up"]).contains("identity.json is damaged"));
     assert_eq!(fs::read(&identity).unwrap(), whole[..60]);
+    fs::write(&identity, "{}").unwrap();
+    assert!(
+        desk.fail(&["up"])
+            .contains(r#"identity.json lacks its format version; add `"version": 1`"#)
+    );
     fs::write(&identity, whole).unwrap();
     desk.run(&["up"]);
     assert_eq!(desk.json(&["status"])["machineId"], machine);
