@@ -5,18 +5,17 @@ import type { JSX } from "preact";
 import { machines } from "../connection/machines";
 import { Logo } from "../design/Logo";
 import { lazy } from "../design/lazy";
-import { currentToast, dismissToast, toast } from "../design/toast";
+import { currentToast, dismissToast } from "../design/toast";
 import { Home } from "../home/Home";
 import { PairPage } from "../pairing/PairPage";
 import { Settings } from "../settings/Settings";
+import { announceNewcomers } from "../settings/newcomers";
 import { loadFont } from "../terminal/grid";
-import { HOME_URL, SETTINGS_URL, followLink, go, route } from "./routes";
+import { HOME_URL, followLink, route } from "./routes";
 import "./app.css";
 
 const sessionCode = Promise.all([import("../session/SessionPage"), loadFont()]);
 const SessionPage = lazy(async () => (await sessionCode)[0].SessionPage);
-
-const announced = new WeakSet<object>();
 
 export function App(): JSX.Element {
   useSignalEffect(announceNewcomers);
@@ -85,16 +84,4 @@ function Toast(): JSX.Element {
       )}
     </div>
   );
-}
-
-/** A pairing that its owner did not make should never go unseen. */
-function announceNewcomers(): void {
-  for (const machine of machines.value ?? []) {
-    const newcomer = machine.newcomer.value;
-    if (!newcomer || announced.has(newcomer)) continue;
-    announced.add(newcomer);
-    const { device, yours } = newcomer;
-    const review = { label: "Review", run: () => go(SETTINGS_URL) };
-    toast(`“${device.label}” is now paired with ${machine.name}.`, yours ? undefined : review);
-  }
 }

@@ -32,8 +32,8 @@ export class Machine {
   /** Kept while the machine is out of reach; undefined until a list has been seen. */
   readonly sessions = signal<Session[] | undefined>(undefined);
   readonly devices = signal<Device[] | undefined>(undefined);
-  /** The latest device to pair while this page was connected. */
-  readonly newcomer = signal<Answer<"paired"> | undefined>(undefined);
+  /** The latest device to pair by a link that this page made. */
+  readonly invited = signal<Device | undefined>(undefined);
   readonly #stopListing: () => void;
 
   constructor(
@@ -49,6 +49,7 @@ export class Machine {
       const channel = this.line.channel.value;
       if (!channel) return;
       channel.send({ type: "list" });
+      channel.send({ type: "listDevices" });
       this.files.wake();
     });
   }
@@ -83,10 +84,6 @@ export class Machine {
     if (message.type === "welcome") this.welcome.value = message;
     else if (message.type === "sessions") this.sessions.value = message.sessions;
     else if (message.type === "devices") this.devices.value = message.devices;
-    else if (message.type === "paired") {
-      // The maker of a link hears twice, and the copy with `yours` says more.
-      const repeat = this.newcomer.peek()?.device.id === message.device.id;
-      if (!repeat || message.yours) this.newcomer.value = message;
-    }
+    else if (message.type === "paired" && message.yours) this.invited.value = message.device;
   }
 }

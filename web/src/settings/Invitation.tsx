@@ -34,11 +34,11 @@ export function Invitation({ machine, onPaired }: Props): JSX.Element {
     return () => clearTimeout(timer);
   }, [round]);
 
-  const newcomer = machine.newcomer.value;
-  const before = useRef(newcomer);
+  const invited = machine.invited.value;
+  const before = useRef(invited);
   useEffect(() => {
-    if (newcomer !== before.current && newcomer?.yours) onPaired();
-  }, [newcomer]);
+    if (invited !== before.current) onPaired();
+  }, [invited]);
 
   if (problem) {
     return (

@@ -136,3 +136,14 @@ test("one device pairs another, renames it, revokes it, and forgets the machine"
   await phone.pair(machine);
   expect(await labels()).toEqual(["Android phone"]);
 });
+
+test("a device that was paired while the app was closed is announced at its next start", async () => {
+  const machine = await world.anotherMachine();
+  const desktop = await (await world.device(DESKTOP)).pair(machine);
+  await desktop.press("Settings");
+  await desktop.sees("This device");
+  await desktop.page.goto("about:blank");
+  await (await world.device()).pair(machine);
+  await desktop.page.goto("/");
+  await desktop.sees("“Android phone” is now paired");
+});
