@@ -15,9 +15,14 @@ export class InputQueue {
     private readonly send: (payload: Bytes) => void,
   ) {}
 
+  /** Whether some input still waits for credit. */
+  get heldBack(): boolean {
+    return this.#waiting.length > 0;
+  }
+
   /** Whether some input has not been seen to reach the terminal. */
   get unconfirmed(): boolean {
-    return this.#waiting.length > 0 || this.#written < this.#sent;
+    return this.heldBack || this.#written < this.#sent;
   }
 
   push(bytes: Bytes): void {

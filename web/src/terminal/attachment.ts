@@ -80,8 +80,23 @@ export class Attachment {
   detach(): void {
     const open = this.#over ? undefined : this.#open;
     this.#end();
-    if (open) this.channel.send({ type: "detach", ref: open.ref });
     this.#detached = true;
+    if (open?.input.heldBack) this.#detachAfter(open.ref, open.input);
+    else if (open) this.channel.send({ type: "detach", ref: open.ref });
+  }
+
+  /** A paste that was cut short would leave the program waiting for its end. */
+  #detachAfter(ref: number, input: InputQueue): void {
+    const unsubscribe = this.channel.subscribe<DaemonMessage>(ref, {
+      data: () => {},
+      message: (message) => {
+        if (message.type === "inputAck") input.acknowledge(message.seq, message.credit);
+        if (input.unconfirmed && message.type !== "exit") return;
+        unsubscribe();
+        this.channel.send({ type: "detach", ref });
+      },
+      lost: () => this.events.failed(lost(), true),
+    });
   }
 
   #end(): void {
@@ -146,7 +161,9 @@ export class Attachment {
         this.#snapshot = undefined;
         break;
       case "size":
-        if (this.screen.seq !== undefined) this.screen.resize(message);
+        if (this.screen.seq === undefined) break;
+        this.screen.resize(message);
+        this.#track(this.#written);
         break;
       case "inputAck":
         this.#open?.input.acknowledge(message.seq, message.credit);
@@ -167,6 +184,7 @@ export class Attachment {
     screen.resize(begin);
     screen.seq = seq;
     screen.omitted = begin.omitted;
+    screen.rewrapped = false;
     for (const chunk of chunks) this.#track(screen.replay(chunk));
   }
 

@@ -28,6 +28,8 @@ export class Screen {
   seq?: number;
   /** Lines of history that the last snapshot left out. */
   omitted = 0;
+  /** The width has changed since then, and xterm.js rewraps a little unlike the session. */
+  rewrapped = false;
   #replaying = 0;
   readonly #unparsed = new Set<() => void>();
 
@@ -55,6 +57,11 @@ export class Screen {
     return baseY - viewportY;
   }
 
+  /** Whether a whole snapshot would hold anything more or other. */
+  get incomplete(): boolean {
+    return this.omitted > 0 || this.rewrapped;
+  }
+
   /** Settles once the bytes, and all before them, are on the screen. */
   write(bytes: Bytes): Promise<void> {
     return this.#write(bytes, () => {});
@@ -68,6 +75,7 @@ export class Screen {
 
   /** xterm.js parses what is waiting before it resizes, so this keeps its place in the output. */
   resize({ cols, rows }: Size): void {
+    this.rewrapped ||= cols !== this.terminal.cols;
     this.terminal.resize(cols, rows);
   }
 

@@ -134,7 +134,11 @@ export class TerminalView {
       this.scrolledBack.value = this.viewer.screen.peek().linesBack > 0;
       if (!this.scrolledBack.peek()) this.viewer.catchUp();
     };
-    terminal.onScroll(moved);
+    terminal.onScroll(() => {
+      const wasAtEnd = !this.scrolledBack.peek();
+      moved();
+      if (wasAtEnd && this.scrolledBack.peek()) this.viewer.fetchHistory();
+    });
     terminal.onRender(() => {
       moved();
       this.slide.follow();

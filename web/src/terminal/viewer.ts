@@ -2,7 +2,8 @@
  * Keeps a screen showing one session, across lost channels. Needs no DOM.
  *
  * It asks for the screen and a few pages first. The rest of the history comes through a second
- * attachment into a hidden screen, which then takes the place of the first.
+ * attachment into a hidden screen, which then takes the place of the first. So does all of it
+ * after a change of width.
  */
 
 import { type Signal, effect, signal, untracked } from "@preact/signals";
@@ -94,7 +95,7 @@ export class Viewer {
 
   fetchHistory(): void {
     const shown = this.#shown;
-    if (!shown || this.#hidden || shown.screen.omitted === 0) return;
+    if (!shown || this.#hidden || !shown.screen.incomplete) return;
     if (shown.screen.seq === undefined) return;
     this.fetchingHistory.value = true;
     this.#hidden = new Attachment(
@@ -175,7 +176,7 @@ export class Viewer {
 
   #whenAtRest(): void {
     clearTimeout(this.#timer);
-    if (!this.#shown || this.#shown.screen.omitted === 0) return;
+    if (!this.#shown?.screen.incomplete) return;
     this.#timer = setTimeout(() => {
       this.fetchHistory();
       this.#swapIfReady();
@@ -186,8 +187,8 @@ export class Viewer {
   #swapIfReady(): void {
     const [shown, hidden] = [this.#shown, this.#hidden];
     if (!shown || !hidden || !this.#hiddenReady) return;
-    // A flood skipped it ahead too, so it has no more history than the screen that is shown.
-    if (hidden.screen.omitted > 0) return this.#dropHidden();
+    // A flood or a resize has reached it too, so it is no better than the screen that is shown.
+    if (hidden.screen.incomplete) return this.#dropHidden();
     const behind = (hidden.screen.seq ?? 0) < (shown.screen.seq ?? 0);
     if (behind || shown.inputInDoubt || this.host.busy()) return;
 

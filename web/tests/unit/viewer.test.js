@@ -177,3 +177,14 @@ test("a viewer that is not watched lets go, and acknowledges what it will never 
   expect(daemon.sentOf("detach").length).toBe(1);
   expect(daemon.sentOf("ack").at(-1).bytes).toBe("\x1bcunread".length);
 });
+
+test("a paste that waits for credit is sent to its end before the viewer lets go", async () => {
+  viewer.type(utf8("p".repeat(150)));
+  viewer.watch(false);
+  daemon.say({ type: "inputAck", ref: 1, seq: 99, credit: 198 });
+  await pass();
+  expect([typed().map(([, text]) => text.length), daemon.sentOf("detach")]).toEqual([[99, 51], []]);
+  daemon.say({ type: "inputAck", ref: 1, seq: 150, credit: 249 });
+  await pass();
+  expect([daemon.sentOf("detach").length, noticed]).toEqual([1, []]);
+});
