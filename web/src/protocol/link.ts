@@ -14,8 +14,8 @@ export interface PairingLink {
 
 /** Throws an error whose message tells a person what is wrong with the link. */
 export function parseLink(text: string): PairingLink {
-  // `\s` takes in a byte order mark too.
-  const link = text.replace(/\s/g, "");
+  // `\s` takes in a byte order mark too. An address bar has escaped what it was given.
+  const link = text.replace(/\s|%20|%C2%A0|%EF%BB%BF/gi, "").replace(/^["'<]+|["'>]+$/g, "");
   const url = URL.canParse(link) ? new URL(link) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || !/^\/pair\/?$/i.test(url.pathname)) {
     throw new Error("That is not a pairing link. Run “transom pair” on your computer to get one.");

@@ -74,6 +74,8 @@ test.each(vectors.pairingLinks)("link to $origin, also as it is pasted", (vector
   const link = { origin, machineId, daemonKey: fromHex(daemonPublic), secret: fromHex(secret) };
   expect(parseLink(url)).toEqual(link);
   expect(parseLink(`\ufeff ${url.replace(/.{40}/g, "$&\r\n  ")}\r\n`)).toEqual(link);
+  expect(parseLink(new URL(`${url.slice(0, -20)}  ${url.slice(-20)}`).href)).toEqual(link);
+  expect(parseLink(`<${url}>`)).toEqual(link);
   expect(parseLink(url.replace(origin, origin.toUpperCase()))).toEqual(link);
 });
 
