@@ -18,7 +18,8 @@ export const sessionUrl = (machineId: string, sessionId: string): string =>
 export const installed = matchMedia("(display-mode: standalone)").matches;
 
 // A phone ends an installed app that it needs the memory of, and starts it again at `/`.
-if (installed && location.pathname === "/" && !location.hash) {
+// A query is a tapped notification's, which names a session of its own.
+if (installed && location.pathname === "/" && !location.hash && !location.search) {
   history.replaceState(null, "", load("lastUrl", HOME_URL));
 }
 

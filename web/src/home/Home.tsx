@@ -13,7 +13,7 @@ import { InstallHint } from "../settings/Install";
 import { applyUpdate, updateReady } from "../worker/updates";
 import { NewSession } from "./NewSession";
 import { SessionRow } from "./SessionRow";
-import { inOrder, matches } from "./describe";
+import { inOrder, matches, shortPath } from "./describe";
 import { usePreviews } from "./previews";
 import "./home.css";
 
@@ -73,7 +73,11 @@ function MachineSessions({ machine, query }: { machine: Machine; query: string }
   const state = machine.line.state.value;
   const all = isFinal(state) ? undefined : machine.sessions.value;
   const shown = inOrder(all ?? []).filter((session) =>
-    matches(query, session, [machine.name, ...(previews[session.id] ?? [])]),
+    matches(query, session, [
+      machine.name,
+      shortPath(session.cwd, machine.welcome.value?.home),
+      ...(previews[session.id] ?? []),
+    ]),
   );
   return (
     <section ref={section} class="machine" aria-label={machine.name}>

@@ -7,7 +7,7 @@ import { Icon } from "../design/Icon";
 import { toastError } from "../design/toast";
 import type { Session } from "../protocol/messages";
 import { load, machineKey, save } from "../storage/local";
-import { tappedOffer } from "./page";
+import { tapped } from "./page";
 import "./notify.css";
 
 /** Offers whose bar stays away, per machine. */
@@ -75,13 +75,13 @@ export function OfferBar({
     settle();
     if (offer) onOpen(offer.path);
   };
-  const tapped = tappedOffer.value;
+  const serial = tapped.value?.session === id ? tapped.value.offer : undefined;
   useEffect(() => {
     // The list that was stored can be older than the push.
-    if (!offer || tapped?.session !== id || offer.serial < tapped.serial) return;
-    tappedOffer.value = undefined;
+    if (!offer || serial === undefined || offer.serial < serial) return;
+    tapped.value = undefined;
     open();
-  }, [tapped, key]);
+  }, [serial, key]);
 
   if (!offer || settled.includes(key)) return null;
   return (

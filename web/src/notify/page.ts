@@ -2,6 +2,7 @@
 
 import { effect, signal } from "@preact/signals";
 import { go, sessionUrl } from "../app/routes";
+import { isFinal } from "../connection/line";
 import type { Machine } from "../connection/machine";
 import { machines } from "../connection/machines";
 import type { Channel } from "../protocol/channel";
@@ -9,8 +10,8 @@ import { isLost, messageOf } from "../protocol/errors";
 import type { NotifyRequest, Push, Subscription } from "./messages";
 import { restore, subscription } from "./subscription";
 
-/** The offer that a tapped notification was about, until its session's page has opened it. */
-export const tappedOffer = signal<{ session: string; serial: number } | undefined>(undefined);
+/** What a tapped notification was about, until its session's page has shown that. */
+export const tapped = signal<{ session: string; offer?: number } | undefined>(undefined);
 /** Why a machine, by its id, can't push. */
 export const problems = signal<Record<string, string | undefined>>({});
 
@@ -51,7 +52,7 @@ function followTap(query: string): void {
   const { machine, session, offer } = Object.fromEntries(new URLSearchParams(query));
   if (location.search) history.replaceState(null, "", `${location.pathname}${location.hash}`);
   if (!machine || !session || !/^\w+$/.test(machine + session)) return;
-  tappedOffer.value = offer ? { session, serial: Number(offer) } : undefined;
+  tapped.value = { session, offer: offer ? Number(offer) : undefined };
   go(sessionUrl(machine, session));
 }
 
@@ -60,7 +61,7 @@ function showWaiting(): void {
   if (!known) return;
   const waitingOn = ({ id, sessions }: Machine): string[] =>
     (sessions.value ?? []).filter((it) => it.activity === "waiting").map((it) => `${id}/${it.id}`);
-  const waiting = known.flatMap(waitingOn);
+  const waiting = known.filter(({ line }) => !isFinal(line.state.value)).flatMap(waitingOn);
   if ("setAppBadge" in navigator) navigator.setAppBadge(waiting.length).catch(() => {});
   const heard = known
     .filter((machine) => machine.line.state.peek() === "online")

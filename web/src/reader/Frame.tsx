@@ -3,6 +3,7 @@
 import { type ComponentChildren, type JSX, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Reader } from ".";
+import { StatusLabel } from "../connection/Status";
 import { Icon, type IconName } from "../design/Icon";
 import { WireError, messageOf } from "../protocol/errors";
 import { formatSize, visible } from "./files/names";
@@ -30,17 +31,38 @@ type Parent<Props = unknown> = Props & { children?: ComponentChildren };
 export function Header(props: Parent<{ title: string; place?: string }>): JSX.Element {
   const { reader, first } = usePage();
   return (
-    <div class="bar reader-header">
-      <Tool icon="back" label="Back" onClick={() => reader.pages.back()} />
-      <div class="grow">
-        <h2 class="clip">{visible(props.title)}</h2>
-        {props.place && <Place path={props.place} />}
+    <>
+      <div class="bar reader-header">
+        <Tool icon="back" label="Back" onClick={() => reader.pages.back()} />
+        <div class="grow">
+          <h2 class="clip">{visible(props.title)}</h2>
+          {props.place && <Place path={props.place} />}
+        </div>
+        {props.children}
+        {!first && (
+          <Tool icon="close" label="Close the reader" onClick={() => reader.pages.close()} />
+        )}
       </div>
-      {props.children}
-      {!first && (
-        <Tool icon="close" label="Close the reader" onClick={() => reader.pages.close()} />
-      )}
-    </div>
+      {reader.covering.value && <CoveredNews reader={reader} />}
+    </>
+  );
+}
+
+/** What the session's page would be saying, if it could be seen. */
+function CoveredNews({ reader }: { reader: Reader }): JSX.Element | null {
+  const { machine, news, pages } = reader;
+  if (!machine.online) {
+    return (
+      <div class="reader-notice">
+        <StatusLabel machine={machine} />
+      </div>
+    );
+  }
+  if (!news) return null;
+  return (
+    <Notice text={news}>
+      <Action onClick={() => pages.close()}>Terminal</Action>
+    </Notice>
   );
 }
 

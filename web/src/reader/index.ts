@@ -1,6 +1,6 @@
 /** The reader of one session. Only path finding loads with it; the viewers come when needed. */
 
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { Terminal } from "@xterm/xterm";
 import type { Machine } from "../connection/machine";
 import { dismissToast } from "../design/toast";
@@ -14,10 +14,10 @@ import { Taps } from "./taps/taps";
 
 export { ReaderPane } from "./ReaderPane";
 
-export function createReader(machine: Machine, sessionId: string): Reader {
-  const source = { files: machine.files, id: sessionId };
-  return new Reader(source, (path) => shortPath(path, machine.welcome.value?.home));
-}
+/** As in pane.css. */
+const roomBeside = matchMedia("(min-width: 900px) and (min-height: 480.1px)");
+const beside = signal(roomBeside.matches);
+roomBeside.addEventListener("change", () => (beside.value = roomBeside.matches));
 
 export class Reader {
   readonly #life = new AbortController();
@@ -27,12 +27,26 @@ export class Reader {
   /** Of the terminal that is shown. More history comes in another one. */
   readonly taps = signal<Taps | undefined>(undefined);
   fetchHistory = (): void => {};
+  readonly covering = computed(() => !beside.value && this.pages.open.value.length > 0);
+  readonly source: Source;
+  /** What the session was waiting with when a page was last opened. */
+  #knownWait?: string;
 
   constructor(
-    readonly source: Source,
-    /** Writes the home directory as `~`. */
-    readonly shorten: (path: string) => string,
-  ) {}
+    readonly machine: Machine,
+    sessionId: string,
+  ) {
+    this.source = { files: machine.files, id: sessionId };
+  }
+
+  /** Writes the home directory as `~`. */
+  readonly shorten = (path: string): string => shortPath(path, this.machine.welcome.value?.home);
+
+  /** Why the session has begun to wait since the reader was last used. */
+  get news(): string | undefined {
+    const wait = this.#wait();
+    return wait === this.#knownWait ? undefined : wait;
+  }
 
   attach(terminal: Terminal, fetchHistory: () => void): Pick<Taps, "tap" | "dispose"> {
     this.fetchHistory = fetchHistory;
@@ -47,6 +61,7 @@ export class Reader {
 
   open(page: Page): void {
     dismissToast();
+    this.#knownWait = this.#wait();
     if (page.kind !== "file" || !viewers) return this.pages.push(page);
     // The request leaves first, so that the page is built while the answer is on its way.
     viewers.readAhead(this, page);
@@ -60,6 +75,11 @@ export class Reader {
   dispose(): void {
     this.taps.peek()?.dispose();
     this.#life.abort();
+  }
+
+  #wait(): string | undefined {
+    const session = this.machine.sessions.value?.find(({ id }) => id === this.source.id);
+    return session?.activity === "waiting" ? (session.notice ?? "Waiting for you") : undefined;
   }
 
   #remember(hits: Hit[]): void {

@@ -12,7 +12,7 @@ import { SessionFacts } from "../home/SessionRow";
 import { describeExit, nameOf } from "../home/describe";
 import { OfferBar } from "../notify/Activity";
 import type { Exit } from "../protocol/messages";
-import { ReaderPane, createReader } from "../reader";
+import { Reader, ReaderPane } from "../reader";
 import { TextSize } from "../settings/TextSize";
 import { touchFirst } from "../storage/preferences";
 import { Compose } from "../typing/Compose";
@@ -36,7 +36,7 @@ interface Props {
 export function SessionPage({ machine, id }: Props): JSX.Element {
   const element = useRef<HTMLDivElement>(null);
   const sizer = useRef<HTMLDivElement>(null);
-  const reader = useMemo(() => createReader(machine, id), []);
+  const reader = useMemo(() => new Reader(machine, id), []);
   const [stage, setStage] = useState<Stage>();
   const [menu, setMenu] = useState(false);
   const [finding, setFinding] = useState(false);
@@ -120,6 +120,12 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
           <div ref={element} class="stage" />
           {stage && <Overlays stage={stage} />}
         </div>
+        {gone && draftFor(machine, id).text.value && (
+          <div class="dock ended">
+            <p class="grow">Your message was not sent.</p>
+            <CopyDraft machine={machine} id={id} />
+          </div>
+        )}
         {exit && !gone && <Ended machine={machine} id={id} exit={exit} listed={!!session} />}
         {stage && !exit && !gone && (
           <div class="dock">
@@ -129,7 +135,10 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
               draft={draftFor(machine, id)}
               keyboard={stage.keyboard}
               online={machine.online}
-              onSend={() => stage.view.jumpToEnd()}
+              onSend={() => {
+                stage.fit();
+                stage.view.jumpToEnd();
+              }}
             >
               <Attach uploads={uploads} />
             </Compose>
@@ -156,22 +165,27 @@ function Ended({
   listed,
 }: Props & { exit: Exit; listed: boolean }): JSX.Element {
   const restart = (): void => void startSession(machine, { type: "restart", id }).catch(toastError);
-  const unsent = draftFor(machine, id).text.value;
   return (
     <div class="dock ended">
       <p class={`grow ${exit.code === 0 ? "" : "failed"}`} role="status">
         {describeExit(exit)}
       </p>
-      {unsent && (
-        <button class="button quiet" onClick={() => copyText(unsent)}>
-          Copy draft
-        </button>
-      )}
+      <CopyDraft machine={machine} id={id} />
       {listed && (
         <button class="button primary" onClick={restart}>
           <Icon name="restart" size={18} /> Restart
         </button>
       )}
     </div>
+  );
+}
+
+function CopyDraft({ machine, id }: Props): JSX.Element | null {
+  const unsent = draftFor(machine, id).text.value;
+  if (!unsent) return null;
+  return (
+    <button class="button quiet" onClick={() => copyText(unsent)}>
+      Copy draft
+    </button>
   );
 }

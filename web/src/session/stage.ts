@@ -3,6 +3,8 @@
 import { effect, signal, untracked } from "@preact/signals";
 import type { Machine } from "../connection/machine";
 import { pageVisible } from "../connection/machines";
+import { tapped } from "../notify/page";
+import { terminalCovered } from "../notify/watching";
 import type { Size } from "../protocol/messages";
 import type { Reader } from "../reader";
 import { textSize, touchFirst } from "../storage/preferences";
@@ -30,7 +32,13 @@ export class Stage {
     let links: ReturnType<Reader["attach"]> | undefined;
     this.#undo = [
       this.#followSize(element, sizer),
+      reader.covering.subscribe((covering) => (terminalCovered.value = covering)),
       effect(() => view.viewer.watch(pageVisible.value)),
+      effect(() => {
+        if (tapped.value?.session !== id || tapped.value.offer !== undefined) return;
+        tapped.value = undefined;
+        reader.pages.close();
+      }),
       effect(() => {
         const { terminal } = view.viewer.screen.value;
         links = untracked(() => reader.attach(terminal, () => view.viewer.fetchHistory()));

@@ -9,7 +9,7 @@ import { touchFirst } from "../storage/preferences";
 import { keepFocus } from "./KeyBar";
 import type { Draft } from "./draft";
 import { straightenTyped } from "./edits";
-import type { Keyboard } from "./keyboard";
+import { type Keyboard, belongsToInputMethod } from "./keyboard";
 
 interface Props {
   draft: Draft;
@@ -42,7 +42,7 @@ export function Compose({ draft, keyboard, online, onSend, children }: Props): J
   const sendOnEnter = (event: KeyboardEvent): void => {
     // A phone's Return key makes a new line, as in a messenger.
     const sends = event.ctrlKey || event.metaKey || (!touchFirst && !event.shiftKey);
-    if (event.key !== "Enter" || event.isComposing || !sends) return;
+    if (event.key !== "Enter" || belongsToInputMethod(event) || !sends) return;
     event.preventDefault();
     send();
   };

@@ -121,7 +121,7 @@ export class Keyboard {
   /** Keys that are not text go to xterm.js, so a hardware keyboard works as on a desktop. */
   #keyDown(event: KeyboardEvent): void {
     const { key, code, keyCode, ctrlKey, altKey, shiftKey, metaKey } = event;
-    if (event.isComposing || keyCode === IME_KEY) return;
+    if (belongsToInputMethod(event)) return;
     // Dragging on the space bar moves the caret, and an edit there would retype the rest.
     this.field.selectionStart = this.field.value.length;
     const text = [...key].length === 1 || ["Backspace", "Dead", "Unidentified"].includes(key);
@@ -133,4 +133,9 @@ export class Keyboard {
     else if (this.terminal().textarea?.dispatchEvent(new KeyboardEvent("keydown", init))) return;
     event.preventDefault();
   }
+}
+
+/** Safari has already ended the composition when the key that commits it comes. */
+export function belongsToInputMethod({ isComposing, keyCode }: KeyboardEvent): boolean {
+  return isComposing || keyCode === IME_KEY;
 }

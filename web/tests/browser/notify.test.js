@@ -127,9 +127,13 @@ test("one subscription serves two machines, and a tap opens the session that it 
   await expect.poll(phone.shown).toEqual([]);
 });
 
-test("one tap leads from `transom show` to the file, from a cold start too", async () => {
+test("one tap leads from `transom show` to the file, from the installed app's cold start too", async () => {
   const phone = await subscribedPhone();
   await phone.page.goto("about:blank");
+  await phone.page.addInitScript(() => {
+    const matchMedia = window.matchMedia.bind(window);
+    window.matchMedia = (query) => matchMedia(query.includes("standalone") ? "all" : query);
+  });
   world.machine.write("plan.txt", "Step one: measure.");
   await world.machine.run(`${TRANSOM} show plan.txt; read`);
   await phone.forward("Offers plan.txt");
@@ -157,6 +161,26 @@ test("a session on screen pushes nothing and offers its file in place, until the
   );
   wire.close();
   expect(bodies()).not.toContain("Offers chart.txt");
+});
+
+test("a wait behind a file is pushed and shown, and its tap uncovers the terminal", async () => {
+  const phone = await subscribedPhone();
+  world.machine.write("plan.txt", "A long plan");
+  const id = await world.machine.run("echo plan.txt; read");
+  await phone.open(world.machine, id, "plan.txt");
+  await phone.tapText("plan.txt");
+  await phone.sees("A long plan");
+
+  const wire = world.machine.wire();
+  let attempt = 0;
+  const pushed = () => phone.mailbox.delivered().find(({ session }) => session === id);
+  // This request can overtake the page's word that it no longer watches.
+  await until(() => (wire.send({ type: "notify", id, message: `Go on? ${++attempt}` }), pushed()));
+  wire.close();
+  await phone.page.locator(".reader").getByText("Go on?").waitFor();
+  await phone.forward(pushed().body);
+  await phone.tap(pushed().body);
+  await phone.page.locator(".reader").waitFor({ state: "detached" });
 });
 
 test("the test button shows a delivery error, and turning off ends the subscription", async () => {

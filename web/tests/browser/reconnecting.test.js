@@ -101,3 +101,16 @@ test("Ctrl+C ends a flood, and its history is whole afterwards", async () => {
   });
   expect(numbers).toEqual(numbers.map((_, index) => numbers[0] + index));
 });
+
+test("a file that covers the session says when the connection is down", async () => {
+  const phone = await world.paired();
+  world.machine.write("notes.txt", "Some notes");
+  await phone.open(world.machine, await world.machine.run("echo notes.txt; cat"), "notes.txt");
+  await phone.tapText("notes.txt");
+  await phone.sees("Some notes");
+  const status = phone.page.locator(".reader").getByText("Relay unreachable");
+  world.relay.gate.shut();
+  await status.waitFor();
+  world.relay.gate.open();
+  await status.waitFor({ state: "detached" });
+});

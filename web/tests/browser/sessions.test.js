@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DESKTOP, useWorld } from "./harness/index.js";
+import { DESKTOP, LANDSCAPE, PHONE, useWorld } from "./harness/index.js";
 
 const world = useWorld();
 const names = ({ page }) => page.locator(".session-row strong").allTextContents();
@@ -21,7 +21,7 @@ test("the list is live, and can search, rename, pin and close", async () => {
     .getByText("12 passed")
     .waitFor();
 
-  await page.getByRole("searchbox").fill("PASSED shop");
+  await page.getByRole("searchbox").fill("PASSED ~/shop");
   await expect.poll(() => names(phone)).toEqual(["tests"]);
   await page.getByRole("searchbox").fill("");
 
@@ -93,8 +93,32 @@ test("a swipe or a shortcut switches sessions, and the size follows who typed la
   await phone.sees(`Another viewer set ${wide}×`);
   await phone.page.getByRole("button", { name: "Fit here" }).tap();
   await expect.poll(columns).toBeLessThan(60);
+  await desktop.page.keyboard.type("y");
+  await expect.poll(columns).toBe(wide);
+  await phone.send("mine again");
+  await expect.poll(columns).toBeLessThan(60);
   await phone.setHidden(true);
   await expect.poll(columns).toBe(wide);
+});
+
+test("a line that is not redrawn is whole again after the screen narrows", async () => {
+  const phone = await world.paired(LANDSCAPE);
+  const question = `${"Really? ".repeat(10)}[y/N]`;
+  await phone.open(world.machine, await world.machine.run(`printf '${question}'; read`), "Really");
+  await expect.poll(async () => (await phone.rows())[0]).toBe(question);
+  await phone.page.setViewportSize(PHONE.viewport);
+  await phone.shows(/^Really.*\n.*\[y\/N\]/);
+});
+
+test("a draft can still be copied when its session has been closed elsewhere", async () => {
+  const phone = await world.paired();
+  const id = await phone.newShell();
+  await phone.page.getByRole("textbox", { name: "Message" }).fill("a long thought");
+  await world.machine.transom("kill", id);
+  await phone.page.reload();
+  await phone.sees("This session is gone");
+  await phone.press("Copy draft");
+  await expect.poll(() => phone.clipboard()).toBe("a long thought");
 });
 
 test("an offline machine is shown as such, holds up no other, and comes back", async () => {

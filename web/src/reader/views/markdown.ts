@@ -90,6 +90,8 @@ function disarmLink(link: HTMLAnchorElement): void {
   } else if (target) {
     link.dataset.path = target;
     link.href = "#";
+  } else {
+    link.removeAttribute("href");
   }
 }
 
