@@ -50,8 +50,15 @@ function observe() {
   addEventListener("pointerup", onTap, true);
 }
 
-const longestTask = (page) =>
-  page.evaluate(() => Math.max(0, ...window.longTasks.map(({ duration }) => duration)));
+/** The longest tasks that began before `time` by the page's clock, and after it. */
+async function longestTasks(page, time) {
+  const tasks = await page.evaluate(() => window.longTasks.map((task) => task.toJSON()));
+  const longest = (wanted) => Math.max(0, ...tasks.filter(wanted).map(({ duration }) => duration));
+  return {
+    during: longest(({ startTime }) => startTime < time),
+    after: longest(({ startTime }) => startTime >= time),
+  };
+}
 
 async function tap(device, name) {
   const { page } = device;
@@ -62,14 +69,19 @@ async function tap(device, name) {
   const began = Date.now();
   const first = await page.evaluate(() => window.firstText);
   // Polling from outside would itself keep the slowed page busy.
-  await page.evaluate(async () => {
-    while (document.querySelector(".reader-loading")) await new Promise((go) => setTimeout(go, 50));
+  const readAt = await page.evaluate(() => {
+    const isRead = () => !document.querySelector(".reader-loading");
+    return new Promise((resolve) => {
+      const check = () => isRead() && resolve(performance.now());
+      new MutationObserver(check).observe(document.body, { childList: true, subtree: true });
+      check();
+    });
   });
   const all = Math.max(first, Date.now() - began);
   await page.waitForTimeout(1000);
-  const longest = await longestTask(page);
+  const longest = await longestTasks(page, readAt);
   await page.goBack();
-  return { first, all, longest };
+  return { first, all, ...longest };
 }
 
 /** The peer: Chromium's own view of the same file, from a bare HTTP server. */
@@ -100,7 +112,12 @@ function summarise(samples) {
   const sorted = (key) => samples.map((sample) => Math.round(sample[key])).sort((a, b) => a - b);
   const both = (key) =>
     key in samples[0] ? `${sorted(key)[samples.length >> 1]} / ${sorted(key).at(-1)}` : "";
-  return { "first text": both("first"), "all read": both("all"), "longest task": both("longest") };
+  return {
+    "first text": both("first"),
+    "all read": both("all"),
+    "longest task until then": both("during"),
+    "in the next second": both("after"),
+  };
 }
 
 const relay = await startRelay();

@@ -4,7 +4,7 @@ import type { Edit, TextBuffer } from "./buffer";
 
 /** The first screens are passed on at once. */
 const FIRST_CHARS = 8 << 10;
-const BATCH_CHARS = 256 << 10;
+const BATCH_CHARS = 128 << 10;
 const BATCH_MS = 80;
 
 export class Feed {
@@ -47,7 +47,9 @@ export class Feed {
     }
     // Adding to a line lays all of it out again, so a very long one is given more at a time.
     const pace = Math.max(1, length / (lineEnds + 1) / BATCH_CHARS);
-    if (this.#length < FIRST_CHARS || this.#appended.length >= pace * BATCH_CHARS) this.flush();
+    // The first batch waits out its time however large it is, so that the first screen is drawn.
+    const full = this.#length > BATCH_CHARS && this.#appended.length >= pace * BATCH_CHARS;
+    if (this.#length < FIRST_CHARS || full) this.flush();
     else this.#timer ??= setTimeout(() => this.flush(), pace * BATCH_MS);
   }
 

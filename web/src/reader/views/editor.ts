@@ -92,7 +92,10 @@ export function warmUp(): void {
 
 export async function highlight(view: EditorView, path: string, abort: AbortSignal): Promise<void> {
   const grammar = (await load(languageOfFile(path)))?.language;
-  if (grammar && !abort.aborted) view.dispatch({ effects: language.reconfigure(grammar) });
+  // Setting a grammar up and the first parse with it would together hold the page too long.
+  afterPaint(() => {
+    if (grammar && !abort.aborted) view.dispatch({ effects: language.reconfigure(grammar) });
+  });
 }
 
 export function afterPaint(action: () => unknown): void {
