@@ -22,6 +22,8 @@ const MOST_SHRINKAGE: usize = 8;
 const BLUR: Duration = Duration::from_millis(10);
 /// Less than a packet says nothing of a link's rate.
 const PACKET: usize = 1200;
+/// A rate that grows by this factor hasn't yet met the link's.
+const CLIMB: f64 = 1.25;
 /// A route's delay can change for good, so this often the link is left to empty and is timed anew.
 const RTT_LIFETIME: Duration = Duration::from_secs(10);
 
@@ -46,6 +48,8 @@ pub struct Window {
     delays: VecDeque<(Instant, Duration)>,
     /// When there was last any sign of a queue.
     last_queued: Option<Instant>,
+    /// The latest step of the rate's first rise.
+    last_climb: Option<(Instant, f64)>,
 }
 
 #[derive(Debug)]
@@ -208,13 +212,17 @@ impl Window {
         while self.rates.pop_back_if(|(_, earlier)| *earlier <= rate).is_some() {}
         self.rates.push_back((now, rate));
         while self.rates.pop_front_if(|(at, _)| now - *at > memory).is_some() {}
+        let climbs = |(_, earlier)| self.is_climbing(now) && rate >= earlier * CLIMB;
+        if self.last_climb.is_none_or(climbs) {
+            self.last_climb = Some((now, rate));
+        }
     }
 
     /// The pacing rate, as a multiple of the delivery rate.
     fn gain(&self, now: Instant) -> f64 {
         let latest = self.delays.back().map_or(Duration::ZERO, |&(_, delay)| delay);
         let has_been_clear = self.last_queued.is_none_or(|at| now - at > 4 * self.round());
-        if has_been_clear && latest < self.wanted_queue() {
+        if self.is_climbing(now) || (has_been_clear && latest < self.wanted_queue()) {
             return 2.0;
         }
         // A change takes some three round trips to show, so a firmer hand would overshoot.
@@ -222,14 +230,19 @@ impl Window {
         (1.0 + shortfall / (4.0 * self.round().as_secs_f64())).clamp(0.75, 1.1)
     }
 
+    /// At first data waits for TCP's or QUIC's slow start, so delay is no sign of a full link.
+    fn is_climbing(&self, now: Instant) -> bool {
+        self.last_climb.is_some_and(|(at, _)| now - at < 3 * self.round())
+    }
+
     /// Just enough to show that the link is full.
     fn wanted_queue(&self) -> Duration {
-        (self.round() / 6).max(BLUR / 2)
+        (self.round() / 8).max(BLUR / 2)
     }
 
     fn size(&self) -> f64 {
         let Some(rate) = self.rate() else { return FIRST_WINDOW };
-        (rate * (3 * self.round()).as_secs_f64()).clamp(LEAST_WINDOW, MOST_WINDOW)
+        (rate * (4 * self.round()).as_secs_f64()).clamp(LEAST_WINDOW, MOST_WINDOW)
     }
 
     fn round(&self) -> Duration {

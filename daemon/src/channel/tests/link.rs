@@ -8,7 +8,10 @@ use std::{
 use bytes::Bytes;
 use transom_spec::wire::{FrameType, Ref};
 
-use crate::channel::scheduler::{Scheduler, Step};
+use crate::channel::{
+    scheduler::{Scheduler, Step},
+    window::{Room, Window},
+};
 
 const TICK: Duration = Duration::from_micros(500);
 const PACKET: f64 = 1400.0;
@@ -113,6 +116,26 @@ fn a_link_is_kept_full_with_a_short_queue() {
             assert_full_and_short(&seen, &link);
         }
     }
+}
+
+#[test]
+fn the_delay_of_a_slow_start_holds_nothing_back_until_the_rate_has_stopped_rising() {
+    const FRAME: usize = 8 << 10;
+    let (mut window, start) = (Window::default(), Instant::now());
+    let round = |count: u32| start + count * Duration::from_millis(80);
+    for _ in 0..7 {
+        window.on_sent(Ref(1), FRAME, FRAME, start);
+    }
+    for (count, frames) in [(1, 1), (2, 3), (3, 7)] {
+        window.on_acknowledged(frames * FRAME as u64, round(count), |_, _| {}).unwrap();
+    }
+    let mut gain_at = |now: Instant| {
+        window.on_sent(Ref(1), FRAME, FRAME, now);
+        let Room::At(next) = window.room(now) else { panic!("it is not paced") };
+        FRAME as f64 / (next - now).as_secs_f64() / window.rate().unwrap()
+    };
+    assert!(gain_at(round(3)) > 1.9);
+    assert!(gain_at(round(7)) < 1.4);
 }
 
 #[test]
