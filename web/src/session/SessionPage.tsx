@@ -122,7 +122,7 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
         </div>
         {gone && draftFor(machine, id).text.value && (
           <div class="dock ended">
-            <p class="grow">Your message was not sent.</p>
+            <p class="grow">Unsent message</p>
             <CopyDraft machine={machine} id={id} />
           </div>
         )}
