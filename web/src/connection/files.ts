@@ -40,6 +40,10 @@ export class FileChannel {
     this.#line?.channel.peek()?.send(message);
   }
 
+  pause(over: Promise<void>): void {
+    this.#line?.channel.peek()?.pause(over);
+  }
+
   wake(): void {
     this.#line?.wake();
   }

@@ -38,6 +38,7 @@ export class Channel {
   #consumed = 0;
   #acknowledged = 0;
   #sent: Promise<void> = Promise.resolve();
+  #paused?: Promise<void>;
   #closed = false;
 
   constructor(
@@ -82,6 +83,11 @@ export class Channel {
   subscribe<M>(ref: number, listener: RefListener<M>): () => void {
     this.#refs.set(ref, listener as RefListener);
     return () => this.#refs.delete(ref);
+  }
+
+  /** Takes in nothing more until `over` settles. */
+  pause(over: Promise<void>): void {
+    this.#paused = over;
   }
 
   close(): void {
@@ -129,6 +135,7 @@ export class Channel {
       if (!joined || this.#closed) continue;
       if (joined.binary) this.#dispatchFrame(decodeFrame(joined.bytes));
       else this.#dispatch(parseJson(joined.bytes) as Message);
+      await this.#paused;
     }
   }
 

@@ -96,3 +96,20 @@ test("input never passes its credit, and all of it arrives in order", () => {
     }),
   );
 });
+
+test("a paused channel takes in nothing more, and then goes on in order", async () => {
+  const daemon = fakeDaemon();
+  const seen = [];
+  let resume;
+  const data = (bytes) => {
+    if (seen.push(`${Buffer.from(bytes)}`) > 1) return;
+    daemon.channel.pause(new Promise((resolve) => (resume = resolve)));
+  };
+  daemon.channel.subscribe(1, { data });
+  for (const text of "abc") daemon.output(1, text);
+  await daemon.settled();
+  expect(seen).toEqual(["a"]);
+  resume();
+  await daemon.settled();
+  expect(seen).toEqual(["a", "b", "c"]);
+});

@@ -12,6 +12,7 @@ import type { Reader } from "..";
 import { lazy } from "../../design/lazy";
 import type { Page } from "../pages";
 import type { TextWindow } from "../text/window";
+import { afterPaint } from "./editor";
 import { FileMenu, useSaving } from "./FileMenu";
 import { ImageView, SvgView } from "./ImageView";
 import { languageOfFile } from "./languages";
@@ -49,6 +50,9 @@ const RENDERINGS = new Map<string, Rendering>([
 /** Names only say what to get ready while the answer is on its way. */
 const HARDLY_TEXT = /\.(?:png|jpe?g|gif|webp|avif|bmp|ico|pdf)$/i;
 
+/** A hidden page paints nothing, so it waits no longer than this. */
+const HIDDEN_PAINT_MS = 200;
+
 type FileLocation = Page & { kind: "file" };
 
 const ahead = new WeakMap<Page, OpenFile>();
@@ -58,9 +62,22 @@ export function readAhead(reader: Reader, page: FileLocation): OpenFile {
   const { path, position } = page;
   const structured = RENDERINGS.has(extensionOf(path)) || languageOfFile(path);
   const file = new OpenFile(readsOf(reader.source.files), path, !position && !structured);
+  // Decoding the chunks behind the first would keep its text from being drawn.
+  const stop = file.text.buffer.listen(({ insert }) => {
+    if (!insert) return;
+    stop();
+    reader.machine.files.pause(nextPaint());
+  });
   file.load();
   ahead.set(page, file);
   return file;
+}
+
+function nextPaint(): Promise<void> {
+  return new Promise((resolve) => {
+    afterPaint(resolve);
+    setTimeout(resolve, HIDDEN_PAINT_MS);
+  });
 }
 
 export function FilePage({ page }: { page: FileLocation }): JSX.Element {
