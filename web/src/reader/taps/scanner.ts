@@ -16,6 +16,9 @@ export interface Scan extends Proposals {
 /** Output that pauses this long is scanned. Output that never pauses is scanned now and then. */
 const QUIET_MS = 50;
 const RESTLESS_MS = 400;
+/** A screen of noise is slow to scan, so the pause must then be this many times a scan's length. */
+const QUIET_SHARE = 4;
+const LONGEST_QUIET_MS = 1000;
 const ASKED_AT_ONCE = 8 * PATHS_PER_REQUEST;
 /** Searching for underlines may keep the machine busy for one part in this many. */
 const SEARCH_SHARE = 10;
@@ -27,6 +30,7 @@ export class Scanner {
   #timer?: ReturnType<typeof setTimeout>;
   #restlessSince?: number;
   #lastTop = 0;
+  #quietMs = QUIET_MS;
   /** When each kind of question may next be put. Never, while one is on its way. */
   readonly #notBefore = { direct: 0, search: 0 };
 
@@ -42,7 +46,7 @@ export class Scanner {
   /** The rows in view may have changed. */
   touch(): void {
     this.#restlessSince ??= Date.now();
-    this.#schedule(Math.min(QUIET_MS, this.#restlessSince + RESTLESS_MS - Date.now()));
+    this.#schedule(Math.min(this.#quietMs, this.#restlessSince + RESTLESS_MS - Date.now()));
   }
 
   #schedule(ms: number): void {
@@ -59,16 +63,20 @@ export class Scanner {
     const flooding = restless && Math.abs(top - this.#lastTop) > 2 * rows;
     this.#restlessSince = undefined;
     this.#lastTop = top;
-    if (flooding) return this.#schedule(QUIET_MS);
+    if (flooding) return this.#schedule(this.#quietMs);
 
+    const began = performance.now();
     const extract = this.screen.extract(first, first + rows - 1);
     const from = first - extract.top;
     const view = JSON.stringify([top, cols, rows, extract.rows.slice(from)]);
     const proposals =
       (view === this.#view && this.latest) || propose(extract.rows, cols, from, from + rows - 1);
-    const scanned = proposals === this.latest ? this.latest.extract : extract;
+    const known = proposals === this.latest ? this.latest.extract : undefined;
     this.#view = view;
-    await this.#decide(scanned, proposals);
+    await this.#decide(known ?? extract, proposals);
+    if (known) return;
+    const wanted = QUIET_SHARE * (performance.now() - began);
+    this.#quietMs = Math.min(Math.max(QUIET_MS, wanted), LONGEST_QUIET_MS);
   }
 
   async #decide(extract: Extract, { candidates, urls }: Proposals): Promise<void> {
