@@ -44,7 +44,10 @@ export class Stage {
         links = untracked(() => reader.attach(terminal, () => view.viewer.fetchHistory()));
       }),
       bindPointer(element, view, {
-        claim: (cell) => links?.tap(cell) ?? false,
+        claim: (cell) => {
+          view.noteTap();
+          return links?.tap(cell) ?? false;
+        },
         raiseKeyboard: () => this.focus(),
         swipe: (direction) => switchSession(machine, id, direction === "left" ? 1 : -1),
       }),

@@ -21,6 +21,7 @@ import "./terminal.css";
 const SCROLLBACK = 100_000;
 /** The session reports focus itself, from whether anyone is watching. */
 const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
+const TAP_MS = 1000;
 
 export class TerminalView {
   readonly element = document.createElement("div");
@@ -37,6 +38,7 @@ export class TerminalView {
   readonly #stopShowing: () => void;
   #pointing = false;
   #composing = false;
+  #tapUntil = 0;
   #echo?: EchoOverlay;
 
   /** `stage` must be on the page: a terminal measures its font when it opens. */
@@ -51,7 +53,10 @@ export class TerminalView {
     stage.append(this.element);
     this.viewer = new Viewer(machine.line, id, {
       newScreen: () => this.#newScreen(),
-      busy: () => this.#composing || (this.terminal.hasSelection() && !this.finding),
+      busy: () =>
+        this.#composing ||
+        performance.now() < this.#tapUntil ||
+        (this.terminal.hasSelection() && !this.finding),
       inputLost: (how) =>
         toast(
           how === "dropped"
@@ -83,6 +88,11 @@ export class TerminalView {
     this.#pointing = true;
     action();
     this.#pointing = false;
+  }
+
+  /** A tap may be waiting for the daemon, and would be forgotten with the screen that it was on. */
+  noteTap(): void {
+    this.#tapUntil = performance.now() + TAP_MS;
   }
 
   jumpToEnd(): void {

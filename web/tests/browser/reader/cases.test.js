@@ -24,11 +24,11 @@ const CONTENT = Array.from({ length: 60 }, (_, index) => `${index + 1} ${". ".re
 );
 
 /** The unit tests take all cases. Here are the samples, and those in which cells matter. */
-const CASES = allCases.filter(
-  (one) => sampleCases.includes(one) || one.columns || /[^ -~]/.test(one.rows.join("")),
-);
+const CASES = allCases
+  .filter((one) => sampleCases.includes(one) || one.columns || /[^ -~]/.test(one.rows.join("")))
+  .sort((a, b) => (a.columns ?? 120) - (b.columns ?? 120));
 
-let relay, machine, browser, device, desk, id, ref, root;
+let relay, machine, browser, device, desk, id, ref, root, width;
 
 beforeAll(async () => {
   relay = await startRelay();
@@ -51,15 +51,21 @@ afterAll(async () => {
   await relay?.dispose();
 });
 
-async function print({ name, rows, files, cwd = ".", columns = 120, softWrapped = [] }, number) {
+/** After a change of width the page swaps in a fresh terminal, which must not be in mid-case. */
+async function setWidth(cols) {
+  const old = await device.page.locator(".xterm:not(.waiting)").elementHandle();
+  desk.send({ type: "resize", ref, cols: (width = cols), rows: 16 });
+  await until(() => old.evaluate((element) => !element.isConnected), "a fresh terminal");
+}
+
+async function print({ rows, files, cwd = ".", columns = 120, softWrapped = [] }, number) {
   for (const entry of fs.readdirSync(root).filter((entry) => entry !== ".git")) {
     fs.rmSync(join(root, entry), { recursive: true });
   }
   for (const file of files) machine.write(join("shop", file), CONTENT);
   const text = rows.map((row, index) => row + (softWrapped.includes(index) ? "" : "\n")).join("");
   machine.write(".rows", `${text.replaceAll("$ROOT", root)}\n#${number}#\n`);
-  desk.send({ type: "resize", ref, cols: columns, rows: 16, reqId: name });
-  await until(() => desk.received.some(({ reqId }) => reqId === name));
+  if (columns !== width) await setWidth(columns);
   desk.send({
     type: "submit",
     id,
