@@ -79,6 +79,7 @@ async function print({ rows, files, cwd = ".", columns = 120, softWrapped = [] }
 async function tap({ row, text }) {
   const locateText = (element, text) => {
     let offset = element.textContent.indexOf(text);
+    if (offset < 0) return undefined;
     const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
     while (offset >= walker.nextNode().length) offset -= walker.currentNode.length;
     const range = new Range();
@@ -87,7 +88,9 @@ async function tap({ row, text }) {
     const { x, y, width, height } = range.getBoundingClientRect();
     return { x: x + width / 2, y: y + height / 2 };
   };
-  await device.stroke([await device.page.locator(ROWS).nth(row).evaluate(locateText, text)]);
+  // Rows are blank for a frame when the font with the symbols has arrived.
+  const find = () => device.page.locator(ROWS).nth(row).evaluate(locateText, text);
+  await device.stroke([await until(find, `"${text}" on row ${row}`)]);
 }
 
 /** What the reader shows, in the form of a case's `opens`. */
