@@ -88,7 +88,7 @@ async function tap({ row, text }) {
     const { x, y, width, height } = range.getBoundingClientRect();
     return { x: x + width / 2, y: y + height / 2 };
   };
-  // Rows are blank for a frame when the font with the symbols has arrived.
+  // A row can be blank for a moment after the marker under it was seen.
   const find = () => device.page.locator(ROWS).nth(row).evaluate(locateText, text);
   await device.stroke([await until(find, `"${text}" on row ${row}`)]);
 }
