@@ -9,6 +9,8 @@ import { Unsupported, missingSupport } from "./app/Unsupported";
 import { route } from "./app/routes";
 import { followViewport } from "./app/viewport";
 import { connectMachines } from "./connection/machines";
+import { closeSheets } from "./design/Sheet";
+import { guardTaps } from "./design/second-tap";
 import { startNotifications } from "./notify/page";
 import { watchForUpdates } from "./worker/updates";
 
@@ -21,6 +23,8 @@ if (isSecureContext) {
   startNotifications();
 }
 followViewport();
+guardTaps();
+route.subscribe(closeSheets);
 render(isSecureContext ? <App /> : <Unsupported lacking="https" />, document.body);
 
 void missingSupport().then((lacking) => {

@@ -1,6 +1,6 @@
 /** A modal that rises from the bottom of a phone and is centred on a desktop. */
 
-import type { ComponentChildren, JSX } from "preact";
+import type { ComponentChildren, JSX, RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "./Icon";
 import "./sheet.css";
@@ -11,13 +11,26 @@ interface Props {
   children: ComponentChildren;
 }
 
+const open = new Set<RefObject<() => void>>();
+
+/** A sheet belongs to the page that it was opened on, and must not cover the next. */
+export function closeSheets(): void {
+  for (const close of open) close.current?.();
+}
+
 export function Sheet({ title, onClose, children }: Props): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
+  const close = useRef(onClose);
+  close.current = onClose;
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    // Closing, unlike removal, gives the focus back to where it was.
-    return () => element?.close();
+    open.add(close);
+    return () => {
+      open.delete(close);
+      // Closing, unlike removal, gives the focus back to where it was.
+      element?.close();
+    };
   }, []);
 
   return (

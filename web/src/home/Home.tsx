@@ -8,6 +8,7 @@ import { isFinal } from "../connection/line";
 import type { Machine } from "../connection/machine";
 import { storageProblem } from "../connection/machines";
 import { Icon } from "../design/Icon";
+import { LiteralInput } from "../design/LiteralInput";
 import { Logo } from "../design/Logo";
 import { InstallHint } from "../settings/Install";
 import { applyUpdate, updateReady } from "../worker/updates";
@@ -33,14 +34,12 @@ export function Home({ machines }: { machines: Machine[] }): JSX.Element {
       <div class="page-body">
         <label class="search">
           <Icon name="search" size={18} />
-          <input
-            class="field"
+          <LiteralInput
             type="search"
             aria-label="Search sessions"
             placeholder="Search sessions"
-            autocapitalize="off"
             value={query}
-            onInput={(event) => setQuery(event.currentTarget.value)}
+            onText={setQuery}
           />
         </label>
         {updateReady.value && (

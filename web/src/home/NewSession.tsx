@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Machine } from "../connection/machine";
 import { Icon } from "../design/Icon";
+import { LiteralInput } from "../design/LiteralInput";
 import { Sheet } from "../design/Sheet";
 import { lazy } from "../design/lazy";
 import { messageOf } from "../protocol/errors";
@@ -136,16 +137,12 @@ function Literal({ label, placeholder, value, onInput }: LiteralProps): JSX.Elem
   return (
     <label class="label grow">
       {label}
-      <input
+      <LiteralInput
         class="field mono"
-        autocapitalize="off"
-        autocomplete="off"
-        autocorrect="off"
-        spellcheck={false}
         enterkeyhint="go"
         placeholder={placeholder}
         value={value}
-        onInput={(event) => onInput(event.currentTarget.value)}
+        onText={onInput}
       />
     </label>
   );

@@ -4,6 +4,7 @@ import { SearchAddon } from "@xterm/addon-search";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Icon } from "../design/Icon";
+import { LiteralInput } from "../design/LiteralInput";
 import type { TerminalView } from "../terminal/view";
 import { keepFocus } from "../typing/KeyBar";
 
@@ -51,17 +52,13 @@ export function FindBar({ view, onClose }: Props): JSX.Element {
   const count = resultIndex < 0 ? `${resultCount}+` : `${resultIndex + 1} of ${resultCount}`;
   return (
     <div class="find" role="search">
-      <input
-        ref={field}
-        class="field"
+      <LiteralInput
+        inputRef={field}
         aria-label="Find in history"
         placeholder="Find in history"
-        autocapitalize="off"
-        autocorrect="off"
-        spellcheck={false}
         enterkeyhint="search"
         value={query}
-        onInput={(event) => setQuery(event.currentTarget.value)}
+        onText={setQuery}
         onKeyDown={({ key, shiftKey }) => {
           if (key === "Enter") (shiftKey ? newer : older)();
           if (key === "Escape") onClose();

@@ -4,11 +4,11 @@ import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../design/Icon";
 import { Sheet } from "../design/Sheet";
+import { straightenTyped } from "../design/punctuation";
 import { toastError } from "../design/toast";
 import { touchFirst } from "../storage/preferences";
 import { keepFocus } from "./KeyBar";
 import type { Draft } from "./draft";
-import { straightenTyped } from "./edits";
 import { type Keyboard, belongsToInputMethod } from "./keyboard";
 
 interface Props {

@@ -12,20 +12,3 @@ export function keysBetween(before: string, after: string): string {
   while (same < old.length && old[same] === now[same]) same++;
   return BACKSPACE.repeat(old.length - same) + now.slice(same).join("").replaceAll("\n", "\r");
 }
-
-/** Undoes smart punctuation, which would break a command's quotes and `--flags`. */
-export function straighten(text: string): string {
-  return text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replaceAll("—", "--");
-}
-
-interface Field {
-  selectionEnd: number;
-  setRangeText(text: string, start: number, end: number, mode: "end"): void;
-}
-
-/** Straightens what `event` has just typed. What is pasted or composed was meant, and is kept. */
-export function straightenTyped(field: Field, { inputType, data, isComposing }: InputEvent): void {
-  if (isComposing || !data || !/^insert(Replacement)?Text$/.test(inputType)) return;
-  const [straight, end] = [straighten(data), field.selectionEnd];
-  if (straight !== data) field.setRangeText(straight, end - data.length, end, "end");
-}

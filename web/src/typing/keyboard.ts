@@ -5,7 +5,8 @@
 
 import { signal } from "@preact/signals";
 import type { Terminal } from "@xterm/xterm";
-import { keysBetween, straightenTyped } from "./edits";
+import { straightenTyped } from "../design/punctuation";
+import { keysBetween } from "./edits";
 import {
   type CursorKey,
   type Modifier,

@@ -3,6 +3,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Icon, type IconName } from "../../design/Icon";
+import { LiteralInput } from "../../design/LiteralInput";
 import { visible } from "../files/names";
 import { Place } from "../Frame";
 import { useRowsInView } from "../hooks";
@@ -66,17 +67,13 @@ export function NameField({ label, value, onInput }: FieldProps): JSX.Element {
   return (
     <label class="name-field">
       <Icon name="search" size={18} />
-      <input
-        class="field"
+      <LiteralInput
         type="search"
         aria-label={label}
         placeholder={label}
         maxLength={64}
-        autocapitalize="none"
-        autocorrect="off"
-        spellcheck={false}
         value={value}
-        onInput={(event) => onInput(event.currentTarget.value)}
+        onText={onInput}
         onKeyDown={(event) =>
           event.key === "Escape" && value && (event.preventDefault(), onInput(""))
         }

@@ -2,6 +2,7 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { LiteralInput } from "../../design/LiteralInput";
 import { toPosition } from "../../paths/position";
 import { Tool } from "../Frame";
 import type { TextWindow } from "../text/window";
@@ -137,18 +138,14 @@ function Bar({
   };
   return (
     <div class="reader-toolbar reader-ask" onKeyDown={onKeyDown}>
-      <input
-        ref={field}
-        class="field"
+      <LiteralInput
+        inputRef={field}
         aria-label={label}
         placeholder={label}
         inputMode={numeric ? "numeric" : "search"}
         enterKeyHint={numeric ? "go" : "search"}
-        autocapitalize="none"
-        autocorrect="off"
-        spellcheck={false}
         value={value}
-        onInput={(event) => onInput(event.currentTarget.value)}
+        onText={onInput}
       />
       {children}
       <Tool icon="close" label="Done" onClick={onClose} />

@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
+import { afterLastTap, paceTaps } from "./pace.js";
 import { until } from "./processes.js";
 
 const ANDROID =
@@ -83,6 +84,7 @@ export class Device {
 
   constructor(page, touch) {
     Object.assign(this, { page, touch });
+    paceTaps(page);
     page.on("pageerror", (error) => this.errors.push(error.stack));
     page.on("console", (message) => {
       if (message.text().includes("Content Security Policy")) this.errors.push(message.text());
@@ -95,6 +97,22 @@ export class Device {
       this.page.getByRole(role, { name, exact: true }),
     );
     await button.or(link)[this.touch ? "tap" : "click"]();
+  }
+
+  /** Taps the middle of a button twice, whatever is there by the second time. */
+  async doubleTap(name, apartMs = 250) {
+    const box = await this.page.getByRole("button", { name, exact: true }).boundingBox();
+    const point = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+    await afterLastTap(this.page, point);
+    const start = Date.now();
+    // The events carry their own times, so a busy machine can't stretch the gap.
+    for (const at of [start, start + apartMs]) {
+      await until(() => Date.now() >= at);
+      await Promise.all([
+        this.fingers("touchStart", [point], at / 1000),
+        this.fingers("touchEnd", [], at / 1000),
+      ]);
+    }
   }
 
   /** Waits for text outside the terminal. */
@@ -168,6 +186,7 @@ export class Device {
 
   async tapText(text) {
     const { x, y } = await this.pointAt(text);
+    await afterLastTap(this.page, { x, y });
     if (!this.touch) return this.page.mouse.click(x, y);
     await this.stroke([{ x, y }]);
   }

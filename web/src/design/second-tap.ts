@@ -1,0 +1,80 @@
+/**
+ * Makes the second tap of a double tap harmless.
+ *
+ * It can land on the same button again, which `useAction` covers. Or it lands on whatever the first
+ * tap put under the finger, such as a confirmation or the page behind a sheet. `guardTaps` covers
+ * that for the whole app.
+ */
+
+import { useSignal } from "@preact/signals";
+
+/** Two taps closer together than this, in time and in place, are a double tap. */
+export const DOUBLE_TAP = { ms: 450, pixels: 32 };
+
+const CONTROLS = "button, a, dialog";
+const TAP_EVENTS = ["pointerdown", "pointerup", "mousedown", "mouseup", "click"] as const;
+
+export interface Action<Args extends unknown[]> {
+  run: (...args: Args) => void;
+  /** For the button's `aria-disabled`. Unlike `disabled`, that leaves the focus where it is. */
+  busy: boolean;
+}
+
+/** Runs `effect`, except while its last run is unsettled or less than a double tap ago. */
+export function useAction<Args extends unknown[]>(
+  effect: (...args: Args) => unknown,
+  onError: (error: unknown) => void,
+): Action<Args> {
+  const busy = useSignal(false);
+  const run = async (args: Args): Promise<void> => {
+    if (busy.peek()) return;
+    busy.value = true;
+    const tapOver = new Promise((resolve) => setTimeout(resolve, DOUBLE_TAP.ms));
+    try {
+      await effect(...args);
+    } catch (error) {
+      onError(error);
+    }
+    await tapOver;
+    busy.value = false;
+  };
+  return { run: (...args) => void run(args), busy: busy.value };
+}
+
+/** A second tap reaches only the control that took the first, and only if its name is the same. */
+export function guardTaps(): void {
+  let first: { click: MouseEvent; control: Element; name: string | null } | undefined;
+  const check = (event: MouseEvent): void => {
+    // A click from a key, a screen reader or a script has no place.
+    if (event.type === "click" && event.detail === 0) return;
+    if (event.type === "pointerdown" && first && !isDoubleTap(first.click, event))
+      first = undefined;
+    // Some screen readers click without a `pointerdown`.
+    if (first && event.timeStamp - first.click.timeStamp > 2 * DOUBLE_TAP.ms) first = undefined;
+    const control = event.target instanceof Element ? event.target.closest(CONTROLS) : null;
+    if (first && (control !== first.control || nameOf(control) !== first.name)) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      if (event.type === "click") first = undefined;
+    } else if (event.type === "click") {
+      const pressed = control && (control.tagName !== "DIALOG" || control === event.target);
+      first = pressed ? { click: event, control, name: nameOf(control) } : undefined;
+    }
+  };
+  for (const type of TAP_EVENTS) addEventListener(type, check, { capture: true });
+  addEventListener("keydown", ignoreHeldEnter, { capture: true });
+}
+
+function isDoubleTap(first: MouseEvent, second: MouseEvent): boolean {
+  const distance = Math.hypot(second.clientX - first.clientX, second.clientY - first.clientY);
+  return second.timeStamp - first.timeStamp < DOUBLE_TAP.ms && distance < DOUBLE_TAP.pixels;
+}
+
+/** A button whose text changes, as Copy does to Copied, is taken for another button. */
+const nameOf = (control: Element): string | null => control.ariaLabel ?? control.textContent;
+
+/** Enter that is held down would press a button, and then whichever gets the focus next. */
+function ignoreHeldEnter(event: KeyboardEvent): void {
+  const presses = event.target instanceof Element && event.target.matches("button, a, input");
+  if (event.key === "Enter" && event.repeat && presses) event.preventDefault();
+}
