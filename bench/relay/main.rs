@@ -1,7 +1,7 @@
 //! The relay's memory, throughput and added latency, on Linux, beside nginx as a plain WebSocket proxy.
 //!
 //! `cargo bench --workspace --bench load [-- speed|daemons|channels]`
-
+#![allow(clippy::print_stdout, reason = "a tool for developers")]
 #![allow(clippy::unwrap_used)]
 
 mod ends;

@@ -1,4 +1,5 @@
 //! Builds the web app in a copy under `OUT_DIR`, so that nothing is written into the source tree.
+#![allow(clippy::print_stdout, reason = "Cargo reads a build script's output")]
 
 use std::{
     env, fs, io,

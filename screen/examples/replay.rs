@@ -2,6 +2,7 @@
 //!
 //! Reads a JSON array of jobs on stdin. For each job it prints one line of JSON: an array with the
 //! output of each step and a snapshot taken after it. Bytes are in base64.
+#![allow(clippy::print_stdout, reason = "a tool for developers")]
 
 use std::io;
 

@@ -1,5 +1,6 @@
 //! Prints the browser's table of character widths:
 //! `cargo run --example widths > web/src/terminal/width-table.ts`
+#![allow(clippy::print_stdout, reason = "a tool for developers")]
 
 fn main() {
     let mut runs = Vec::new();

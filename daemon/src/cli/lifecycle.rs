@@ -163,7 +163,9 @@ fn describe(uplink: &UplinkStatus) -> String {
 
 async fn bind(home: Home) -> Result<Server> {
     platform::withhold_inherited_descriptors();
-    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
+    // The subscriber would report a failed write with `eprintln`, which panics when that fails too.
+    let log = tracing_subscriber::fmt().log_internal_errors(false);
+    log.with_writer(io::stderr).with_target(false).init();
     if let Err(error) = set_aside_large_log(&home) {
         tracing::warn!(%error, "could not set the log aside");
     }

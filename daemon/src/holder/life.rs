@@ -1,6 +1,12 @@
 //! A holder from its program's start to its own end. While nothing happens, no timer runs.
 
-use std::{fs, future::pending, io, rc::Rc, time::Duration};
+use std::{
+    fs,
+    future::pending,
+    io::{self, Write},
+    rc::Rc,
+    time::Duration,
+};
 
 use nix::{errno::Errno, unistd::read};
 use tokio::{
@@ -42,7 +48,7 @@ pub async fn live(holder: Rc<Holder>, listener: UnixListener, mut signals: Signa
     let runtime = holder.terminal.borrow().facts.runtime;
     let limit = (runtime > 0).then(|| Instant::now() + Duration::from_secs(runtime.into()));
     if let Err(error) = holder.terminal.borrow().facts.save(&holder.home) {
-        eprintln!("holder: {error}");
+        let _ = writeln!(io::stderr(), "holder: {error}");
     }
     let server = spawn_local(serve::accept(holder.clone(), listener));
     let readers = [
@@ -135,7 +141,10 @@ fn wind_up(holder: &Holder, exit: Exit) -> bool {
     };
     holder.publish();
     holder.moved.notify_waiters();
-    stored.inspect_err(|error| eprintln!("holder: could not store the session: {error:#}")).is_ok()
+    if let Err(error) = &stored {
+        let _ = writeln!(io::stderr(), "holder: could not store the session: {error:#}");
+    }
+    stored.is_ok()
 }
 
 fn store(holder: &Holder, exit: Exit) -> anyhow::Result<()> {

@@ -13,6 +13,7 @@ mod faults;
 mod files;
 mod formats;
 mod lockout;
+mod logs;
 mod networks;
 mod packages;
 mod privacy;

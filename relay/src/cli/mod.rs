@@ -46,7 +46,7 @@ pub fn main() -> ExitCode {
     };
     outcome.map_or_else(
         |error| {
-            eprintln!("transom-relay: {error:#}");
+            let _ = writeln!(std::io::stderr(), "transom-relay: {error:#}");
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,

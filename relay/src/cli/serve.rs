@@ -176,7 +176,9 @@ fn bind<T>(open: fn(SocketAddr) -> io::Result<T>, kind: &str, address: SocketAdd
 fn start_logging(format: LogFormat) {
     // Libraries warn about what strangers send, which would let strangers fill the log.
     let ours = Targets::new().with_target("transom_relay", Level::INFO).with_default(Level::ERROR);
-    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false);
+    // The subscriber would report a failed write with `eprintln`, which panics when that fails too.
+    let log = tracing_subscriber::fmt().log_internal_errors(false);
+    let log = log.with_writer(io::stderr).with_target(false);
     match format {
         LogFormat::Text => log.finish().with(ours).init(),
         LogFormat::Json => log.json().flatten_event(true).finish().with(ours).init(),
