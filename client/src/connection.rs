@@ -1,10 +1,14 @@
 //! The client's side of the wire: greeting, requests, acknowledgements, input credit and liveness.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{
+    collections::VecDeque,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use bytes::Bytes;
 use tokio::{
-    sync::mpsc,
+    sync::{OwnedSemaphorePermit, Semaphore, mpsc},
     task::JoinHandle,
     time::{Instant, timeout, timeout_at},
 };
@@ -24,15 +28,24 @@ const PATIENCE: Duration = Duration::from_secs(15);
 /// Between probes while nothing else is said, which would otherwise be most of an idle hour's bytes.
 const IDLE_PATIENCE: Duration = Duration::from_secs(50);
 const GOODBYE: Duration = Duration::from_secs(2);
+/// For a request's answer: longer than the daemon's own longest deadline, which is a file's.
+const ANSWER_PATIENCE: Duration = limits::FILE_ANSWER.saturating_add(Duration::from_secs(30));
+/// Bytes in each queue: unsent messages, unwritten input, and events that nobody has taken.
+const MOST_QUEUED: usize = 128 << 20;
 const PROBE: &str = "transom-probe";
 
 /// An open channel. It makes progress while [`Self::next`] or [`Self::request`] is awaited.
 pub struct Connection {
     inbound: Inbound,
-    outgoing: mpsc::UnboundedSender<Message>,
+    /// Bounded by `unsent_room`, of which each message holds its size until it has left.
+    outgoing: mpsc::UnboundedSender<(Message, OwnedSemaphorePermit)>,
+    unsent_room: Arc<Semaphore>,
+    /// Which queue has overflowed, if one has. Nothing more is sent then, and reading fails.
+    overflow: OnceLock<&'static str>,
     writer: JoinHandle<()>,
     /// What arrived while a request was waiting for its answer.
     set_aside: VecDeque<Event>,
+    set_aside_bytes: usize,
     input: InputQueues,
     last_request: i64,
     consumed: u64,
@@ -59,8 +72,11 @@ impl Connection {
         let connection = Self {
             inbound: conduit.inbound,
             outgoing,
+            unsent_room: Semaphore::new(MOST_QUEUED).into(),
+            overflow: OnceLock::new(),
             writer: tokio::spawn(write(queue, conduit.outbound)),
             set_aside: VecDeque::new(),
+            set_aside_bytes: 0,
             input: InputQueues::default(),
             last_request: 0,
             consumed: 0,
@@ -79,12 +95,20 @@ impl Connection {
 
     /// Sends a message as it is, unchecked.
     pub fn send_raw(&self, message: Message) {
-        // If the writer has ended the channel is broken, which reading will report.
-        let _ = self.outgoing.send(message);
+        let (Message::Json(bytes) | Message::Binary(bytes)) = &message;
+        let size = u32::try_from(bytes.len().max(1)).unwrap_or(u32::MAX);
+        match self.unsent_room.clone().try_acquire_many_owned(size) {
+            // If the writer has ended the channel is broken, which reading will report.
+            Ok(room) if self.overflow.get().is_none() => drop(self.outgoing.send((message, room))),
+            _ => self.note_overflow("messages that the daemon has not taken"),
+        }
     }
 
     /// Sends input as the attachment's credit allows, and holds the rest.
     pub fn input(&mut self, attachment: Ref, input: &[u8]) {
+        if self.unwritten_input() + input.len() as u64 > MOST_QUEUED as u64 {
+            return self.note_overflow("input that the program has not read");
+        }
         let released = self.input.push(attachment, input);
         self.send_input(attachment, released);
     }
@@ -104,22 +128,24 @@ impl Connection {
         self.input.forget(attachment);
     }
 
-    /// Waits for the answer. Other events are kept for [`Self::next`].
+    /// Waits for the answer, for 90 s at most. Other events are kept for [`Self::next`].
+    ///
+    /// A `submit` is answered when the program has read it, so it has no deadline for as long as
+    /// the daemon answers pings. Drop the future to stop waiting.
     pub async fn request(&mut self, message: ClientMessage) -> Result<DaemonMessage, Error> {
-        self.last_request += 1;
-        let req_id = Some(ReqId::Number(self.last_request));
-        self.send(Envelope { message, req_id: req_id.clone() });
-        loop {
-            match self.receive().await? {
-                Event::Control { message: Some(answer), .. } if answer.req_id == req_id => {
-                    return match answer.message {
-                        DaemonMessage::Error(refusal) => Err(refusal.into()),
-                        message => Ok(message),
-                    };
-                }
-                other => self.set_aside.push_back(other),
-            }
+        match message {
+            ClientMessage::Submit(_) => self.ask(message).await,
+            _ => self.request_within(message, ANSWER_PATIENCE).await,
         }
+    }
+
+    /// Like [`Self::request`], with the caller's own deadline.
+    pub async fn request_within(
+        &mut self,
+        message: ClientMessage,
+        patience: Duration,
+    ) -> Result<DaemonMessage, Error> {
+        timeout(patience, self.ask(message)).await.unwrap_or(Err(Error::Unanswered))
     }
 
     /// Asking for an event acknowledges the frames before it as consumed. Cancel-safe.
@@ -131,7 +157,10 @@ impl Connection {
             tokio::task::yield_now().await;
         }
         let event = match self.set_aside.pop_front() {
-            Some(event) => event,
+            Some(event) => {
+                self.set_aside_bytes -= event.size();
+                event
+            }
             None => self.receive().await?,
         };
         if let Event::Frame(frame) = &event {
@@ -141,13 +170,45 @@ impl Connection {
     }
 
     /// Lets what was sent leave before the channel closes.
-    pub async fn close(self) {
+    pub async fn close(mut self) {
         drop(self.outgoing);
-        let _ = timeout(GOODBYE, self.writer).await;
+        let _ = timeout(GOODBYE, &mut self.writer).await;
+        self.writer.abort();
+    }
+
+    async fn ask(&mut self, message: ClientMessage) -> Result<DaemonMessage, Error> {
+        self.last_request += 1;
+        let req_id = Some(ReqId::Number(self.last_request));
+        self.send(Envelope { message, req_id: req_id.clone() });
+        loop {
+            match self.receive().await? {
+                Event::Control { message: Some(answer), .. } if answer.req_id == req_id => {
+                    return match answer.message {
+                        DaemonMessage::Error(refusal) => Err(refusal.into()),
+                        message => Ok(message),
+                    };
+                }
+                Event::Control { message: None, json } if ReqId::within(&json) == req_id => {
+                    return Err(Error::Protocol(
+                        "its answer can't be decoded; upgrade Transom here",
+                    ));
+                }
+                other => {
+                    self.set_aside_bytes += other.size();
+                    self.set_aside.push_back(other);
+                    if self.set_aside_bytes > MOST_QUEUED {
+                        self.note_overflow("events that were not taken");
+                    }
+                }
+            }
+        }
     }
 
     async fn receive(&mut self) -> Result<Event, Error> {
         loop {
+            if let Some(queue) = self.overflow.get() {
+                return Err(Error::Backlog(queue));
+            }
             let received = timeout_at(self.deadline, self.inbound.message()).await;
             self.deadline = Instant::now() + PATIENCE;
             let was_probing = std::mem::replace(&mut self.is_probing, received.is_err());
@@ -188,6 +249,10 @@ impl Connection {
         Ok(Event::Control { message, json })
     }
 
+    fn note_overflow(&self, queue: &'static str) {
+        self.overflow.get_or_init(|| queue);
+    }
+
     fn send_input(&self, r#ref: Ref, mut input: Bytes) {
         while !input.is_empty() {
             let payload = input.split_to(input.len().min(limits::FILE_CHUNK));
@@ -197,8 +262,21 @@ impl Connection {
     }
 }
 
-async fn write(mut queue: mpsc::UnboundedReceiver<Message>, mut outbound: Outbound) {
-    while let Some(message) = queue.recv().await {
+impl Event {
+    fn size(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Control { json, .. } => json.len(),
+                Self::Frame(frame) => frame.payload.len(),
+            }
+    }
+}
+
+async fn write(
+    mut queue: mpsc::UnboundedReceiver<(Message, OwnedSemaphorePermit)>,
+    mut outbound: Outbound,
+) {
+    while let Some((message, _room)) = queue.recv().await {
         let fed = outbound.feed(&message.into()).await;
         if fed.is_err() || (queue.is_empty() && outbound.flush().await.is_err()) {
             return;

@@ -28,9 +28,9 @@ impl Device {
     /// Spends a pairing link, with a new key.
     pub async fn pair(link: &PairingLink, label: &str) -> Result<Self, Error> {
         let key = StaticKey::generate();
-        let (asking, request) = Asking::new(link, &key, label)?;
+        let (asking, request) = Asking::with_errors(link, &key, label)?;
         let answer = dial::post_pairing(&link.origin, link.machine.id, request).await?;
-        let grant = asking.finish(&answer)?;
+        let grant = asking.outcome(&answer)??;
         Ok(Self { origin: link.origin.clone(), machine: link.machine, key, grant })
     }
 
@@ -40,11 +40,13 @@ impl Device {
         let (sink, stream) = dial::open_channel(&self.origin, self.machine.id, only).await?;
         let mut conduit = Conduit::over_frames(sink, stream);
         let (dialling, first) = Dialling::new(&self.machine, &self.key)?;
-        // If the relay has already closed the channel, reading gives its reason and writing doesn't.
-        let sent = conduit.outbound.frame(first).await;
-        let answer = timeout(limits::HANDSHAKE, conduit.inbound.frame()).await;
-        let answer = answer.map_err(|_| Error::Silent)??;
-        sent?;
+        let exchange = async {
+            // If the relay has closed the channel, reading gives its reason and writing doesn't.
+            let sent = conduit.outbound.frame(first).await;
+            let answer = conduit.inbound.frame().await?;
+            sent.map(|()| answer)
+        };
+        let answer = timeout(limits::HANDSHAKE, exchange).await.map_err(|_| Error::Silent)??;
         let (standing, sealer, opener) = dialling.finish(&answer)?;
         conduit.secure(sealer, opener);
         match standing {

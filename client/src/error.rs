@@ -21,6 +21,11 @@ pub enum Error {
     Closed,
     #[error("the other side stopped answering")]
     Silent,
+    #[error("the daemon is there, but has not answered the request; it may still carry it out")]
+    Unanswered,
+    /// One of the connection's queues is at its bound. What didn't fit is lost, so the channel ends.
+    #[error("too much is waiting on the connection: {0}")]
+    Backlog(&'static str),
 
     #[error(transparent)]
     Handshake(#[from] HandshakeError),

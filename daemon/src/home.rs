@@ -38,7 +38,7 @@ impl Home {
         Self::at(root.clone()).with_context(|| format!("could not use {}", root.display()))
     }
 
-    fn at(root: PathBuf) -> Result<Self> {
+    pub fn at(root: PathBuf) -> Result<Self> {
         for name in ["run", "sessions", "machines"] {
             make_private_directory(&root.join(name))?;
         }
@@ -66,6 +66,11 @@ impl Home {
     /// The devices whose pairing has been shown at the desk.
     pub fn announced(&self) -> PathBuf {
         self.root.join("announced.json")
+    }
+
+    /// The devices' push subscriptions.
+    pub fn subscriptions(&self) -> PathBuf {
+        self.root.join("push.json")
     }
 
     pub fn log(&self) -> PathBuf {
@@ -105,13 +110,19 @@ impl Home {
     }
 
     /// Locked for as long as a daemon runs.
-    pub fn daemon_lock(&self) -> io::Result<File> {
-        open_private(&self.root.join("run/daemon.lock"))
+    pub fn daemon_lock(&self) -> Result<File> {
+        open_lock(&self.daemon_lock_path())
+    }
+
+    pub fn daemon_lock_path(&self) -> PathBuf {
+        self.root.join("run/daemon.lock")
     }
 
     /// Locked by a command while it starts the daemon, or changes stored files in its absence.
-    pub fn command_lock(&self) -> io::Result<File> {
-        open_private(&self.root.join("run/command.lock"))
+    pub fn command_lock(&self) -> Result<File> {
+        // Where the file can't be made, no other command can make it, and all lock its directory.
+        open_lock(&self.root.join("run/command.lock"))
+            .or_else(|error| File::open(self.root.join("run")).map_err(|_| error))
     }
 }
 
@@ -133,6 +144,12 @@ pub fn make_private_directory(path: &Path) -> Result<()> {
         fs::set_permissions(path, fs::Permissions::from_mode(0o700))?;
     }
     Ok(())
+}
+
+/// For writing if possible, since NFS locks no other file. A read-only disk allows only reading.
+fn open_lock(path: &Path) -> Result<File> {
+    let opened = open_private(path).or_else(|error| File::open(path).map_err(|_| error));
+    opened.with_context(|| format!("could not open {}", path.display()))
 }
 
 fn ids_in(directory: &Path, suffix: &str) -> io::Result<Vec<SessionId>> {

@@ -1,6 +1,7 @@
 //! What the daemon stores about itself: its settings and its keys.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use transom_pairing::{
     Secret, StaticKey,
     store::{self, StoreError, Stored},
@@ -19,6 +20,9 @@ pub struct Settings {
     pub last_port: Option<u16>,
     /// Lines of history in each new session.
     pub history_lines: Option<usize>,
+    /// What a later release has stored, which a change must keep.
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,6 +49,8 @@ impl Settings {
 
     pub fn update(home: &Home, change: impl FnOnce(&mut Self)) -> Result<(), StoreError> {
         let mut settings = Self::load(home)?;
+        // The store writes this one itself.
+        settings.unknown.remove("version");
         change(&mut settings);
         store::save(&home.settings(), &settings)
     }

@@ -68,6 +68,11 @@ impl Devices {
         self.devices.iter().filter(move |device| device.is_paired(now))
     }
 
+    /// Revoked and expired ones too.
+    pub fn all(&self) -> impl Iterator<Item = &Device> {
+        self.devices.iter()
+    }
+
     pub fn paired_mut(&mut self, id: &DeviceId, now: u64) -> Option<&mut Device> {
         self.devices.iter_mut().find(|device| device.is_paired(now) && device.id() == *id)
     }
@@ -111,7 +116,13 @@ impl Devices {
         if self.paired_mut(id, now).is_none() {
             return Vec::new();
         }
-        let mut revoked = vec![id.clone()];
+        self.ensure_revoked(id, cascade, now)
+    }
+
+    /// Like [`Self::revoke`], but `id` may be revoked or expired already, and `cascade` still
+    /// applies. Gives the ids that were paired until now.
+    pub fn ensure_revoked(&mut self, id: &DeviceId, cascade: bool, now: u64) -> Vec<DeviceId> {
+        let mut revoked = Vec::from_iter(self.paired_mut(id, now).map(|device| device.id()));
         if cascade {
             revoked.extend(self.descendants(id, now).into_iter().map(Device::id));
         }

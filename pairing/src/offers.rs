@@ -62,16 +62,20 @@ impl<T: Clone> Offers<T> {
         daemon: &StaticKey,
         now: u64,
     ) -> Option<Redeemed<T>> {
-        self.open.retain(|offer| now < offer.expires_at);
-        let (offer, request) = self.open.iter_mut().find_map(|offer| {
-            let request = Request::read(body, machine, daemon, &offer.secret).ok()?;
-            Some((offer, request))
-        })?;
-        (*offer.spent_by.get_or_insert(request.key()) == request.key()).then(|| Redeemed {
-            request,
-            made_by: offer.made_by.clone(),
-            tag: offer.tag.clone(),
-        })
+        let (index, redeemed) = self.find(body, machine, daemon, now)?;
+        self.open[index].spent_by = Some(redeemed.request.key());
+        Some(redeemed)
+    }
+
+    /// What [`Self::redeem`] would give, without spending the link.
+    pub fn check(
+        &mut self,
+        body: &[u8],
+        machine: MachineId,
+        daemon: &StaticKey,
+        now: u64,
+    ) -> Option<Redeemed<T>> {
+        self.find(body, machine, daemon, now).map(|(_, redeemed)| redeemed)
     }
 
     /// Voids the links that a revoked device made, and the one that it used.
@@ -80,5 +84,21 @@ impl<T: Clone> Offers<T> {
             offer.made_by.as_ref() != Some(device)
                 && offer.spent_by.is_none_or(|key| key.device_id() != *device)
         });
+    }
+
+    fn find(
+        &mut self,
+        body: &[u8],
+        machine: MachineId,
+        daemon: &StaticKey,
+        now: u64,
+    ) -> Option<(usize, Redeemed<T>)> {
+        self.open.retain(|offer| now < offer.expires_at);
+        let (index, offer, request) = self.open.iter().enumerate().find_map(|(index, offer)| {
+            Some((index, offer, Request::read(body, machine, daemon, &offer.secret).ok()?))
+        })?;
+        offer.spent_by.is_none_or(|key| key == request.key()).then(|| {
+            (index, Redeemed { request, made_by: offer.made_by.clone(), tag: offer.tag.clone() })
+        })
     }
 }

@@ -1,7 +1,10 @@
 //! The pairing handshake: one request from the device, one answer from the daemon.
 
 use serde::{Deserialize, Serialize};
-use transom_spec::{MachineId, text, wire::DeviceId};
+use transom_spec::{
+    MachineId, text,
+    wire::{DeviceId, Refusal},
+};
 
 use crate::{
     HandshakeError, PairingLink, PublicKey, Secret, StaticKey,
@@ -26,11 +29,22 @@ pub struct Request {
     handshake: Handshake,
     key: PublicKey,
     label: String,
+    takes_errors: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Introduction {
     label: String,
+    /// The device can read an error in place of a grant.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    errors: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Answer {
+    Failed { error: Refusal },
+    Granted(Grant),
 }
 
 impl Asking {
@@ -40,14 +54,40 @@ impl Asking {
         device: &StaticKey,
         label: &str,
     ) -> Result<(Self, Vec<u8>), HandshakeError> {
-        let setup = Setup { machine: link.machine.id, local: device, psk: Some(&link.secret) };
-        let mut handshake = setup.initiate(&link.machine.key);
-        let body = handshake.write_json(&Introduction { label: text::label(label) })?;
-        Ok((Self(handshake), body))
+        Self::ask(link, device, &Introduction { label: text::label(label), errors: false })
+    }
+
+    /// Like [`Self::new`], and asks to be told why if the daemon accepts the link but can't
+    /// pair. Read the answer with [`Self::outcome`].
+    pub fn with_errors(
+        link: &PairingLink,
+        device: &StaticKey,
+        label: &str,
+    ) -> Result<(Self, Vec<u8>), HandshakeError> {
+        Self::ask(link, device, &Introduction { label: text::label(label), errors: true })
     }
 
     pub fn finish(mut self, answer: &[u8]) -> Result<Grant, HandshakeError> {
         self.0.read_json(answer)
+    }
+
+    /// The inner error is the daemon's own, after which the link is still good.
+    pub fn outcome(mut self, answer: &[u8]) -> Result<Result<Grant, Refusal>, HandshakeError> {
+        Ok(match self.0.read_json(answer)? {
+            Answer::Granted(grant) => Ok(grant),
+            Answer::Failed { error } => Err(error),
+        })
+    }
+
+    fn ask(
+        link: &PairingLink,
+        device: &StaticKey,
+        introduction: &Introduction,
+    ) -> Result<(Self, Vec<u8>), HandshakeError> {
+        let setup = Setup { machine: link.machine.id, local: device, psk: Some(&link.secret) };
+        let mut handshake = setup.initiate(&link.machine.key);
+        let body = handshake.write_json(introduction)?;
+        Ok((Self(handshake), body))
     }
 }
 
@@ -59,8 +99,9 @@ impl Request {
         secret: &Secret,
     ) -> Result<Self, HandshakeError> {
         let mut handshake = Setup { machine, local: daemon, psk: Some(secret) }.respond();
-        let Introduction { label } = handshake.read_json(body)?;
-        Ok(Self { key: handshake.remote_key()?, label: text::label(&label), handshake })
+        let Introduction { label, errors } = handshake.read_json(body)?;
+        let key = handshake.remote_key()?;
+        Ok(Self { key, label: text::label(&label), handshake, takes_errors: errors })
     }
 
     pub fn key(&self) -> PublicKey {
@@ -74,5 +115,14 @@ impl Request {
     /// The answer's body.
     pub fn grant(mut self, grant: &Grant) -> Result<Vec<u8>, HandshakeError> {
         self.handshake.write_json(grant)
+    }
+
+    /// The answer's body when the link is good but the daemon can't pair. A device that didn't
+    /// ask for errors gets the plain refusal.
+    pub fn fail(mut self, error: Refusal) -> Result<Vec<u8>, HandshakeError> {
+        match self.takes_errors {
+            true => self.handshake.write_json(&Answer::Failed { error }),
+            false => Ok(crate::refusal()),
+        }
     }
 }

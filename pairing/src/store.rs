@@ -3,11 +3,11 @@
 use std::{
     fs,
     io::{self, Write},
+    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
 
 /// What a file holds.
@@ -72,9 +72,12 @@ pub fn save<T: Stored>(path: &Path, content: &T) -> Result<(), StoreError> {
 /// After a crash the file is the old one or the new one, whole.
 pub fn replace(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
     let directory = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut file = NamedTempFile::new_in(directory)?;
+    // The errors of `NamedTempFile`'s own methods would name a file that the user never sees.
+    let create =
+        |path: &Path| fs::File::options().write(true).create_new(true).mode(0o600).open(path);
+    let mut file = tempfile::Builder::new().make_in(directory, create)?;
     for part in parts {
-        file.write_all(part)?;
+        file.as_file_mut().write_all(part)?;
     }
     file.as_file().sync_all()?;
     file.persist(path)?;

@@ -29,8 +29,12 @@ pub const STALL: Duration = Duration::from_secs(60);
 pub const CHANNELS_PER_MACHINE: usize = 256;
 /// Channels with no valid first message. The oldest makes room.
 pub const ANONYMOUS_CHANNELS: usize = 64;
-/// Channels with a valid, but perhaps replayed, first message. The oldest makes room.
-pub const UNCONFIRMED_CHANNELS_PER_DEVICE: usize = 4;
+/// Channels with a valid, but perhaps replayed, first message. The devices share them equally.
+pub const UNCONFIRMED_CHANNELS: usize = 128;
+/// The largest share: a script may start many commands in one round trip. The oldest makes room.
+pub const UNCONFIRMED_CHANNELS_PER_DEVICE: usize = 32;
+/// The smallest share, however many devices there are: a browser opens several channels at once.
+pub const LEAST_UNCONFIRMED_CHANNELS: usize = 4;
 /// Attachments on one channel, each of which costs a socket and buffers.
 pub const ATTACHMENTS_PER_CHANNEL: usize = 64;
 /// Input sent on an attachment and not yet written to its terminal.

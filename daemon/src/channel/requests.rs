@@ -126,7 +126,7 @@ impl Channel {
                 let (maker, outbox) = (self.peer.device().cloned(), self.outbox.clone());
                 return self.later(req_id, async move {
                     let origin = daemon.reach.reachable_origin().await?;
-                    Ok(daemon.access.offer(origin, maker, outbox))
+                    daemon.access.offer(origin, maker, outbox)
                 });
             }
             ClientMessage::ListDevices => {

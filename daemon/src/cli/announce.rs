@@ -3,14 +3,11 @@
 use std::io::{self, IsTerminal};
 
 use serde::{Deserialize, Serialize};
-use transom_pairing::{
-    Devices,
-    store::{self, StoreError, Stored},
-};
+use transom_pairing::store::{self, StoreError, Stored};
 use transom_spec::wire::DeviceId;
 
-use super::output::{ago, warn};
-use crate::{clock, home::Home};
+use super::output::{ago, try_warn, warn};
+use crate::{access::DeviceStore, clock, home::Home};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Announced {
@@ -36,17 +33,21 @@ pub fn mark_shown(home: &Home, id: &DeviceId) {
 }
 
 fn announce(home: &Home) -> Result<(), StoreError> {
-    let devices: Devices = store::load(&home.devices())?.unwrap_or_default();
-    let announced = load(home)?.devices;
-    for device in devices.paired(clock::now()).filter(|device| !announced.contains(&device.id())) {
+    let (_, devices) = DeviceStore::load(home)?;
+    // Without the record every device is shown: better twice than never.
+    let record = load(home);
+    let is_new = |id| !record.as_ref().is_ok_and(|record| record.devices.contains(&id));
+    for device in devices.paired(clock::now()).filter(|device| is_new(device.id())) {
         let (label, when, id) = (&device.label, ago(device.paired_at), device.id());
         let by = device.paired_by.as_ref().map(|by| format!(" by device {by}")).unwrap_or_default();
-        warn(format_args!(
+        let shown = try_warn(format_args!(
             "“{label}” was paired {when}{by}. If that wasn't you: transom revoke {id}"
         ));
-        mark_shown(home, &id);
+        if shown.is_ok() && record.is_ok() {
+            mark_shown(home, &id);
+        }
     }
-    Ok(())
+    record.map(drop)
 }
 
 fn load(home: &Home) -> Result<Announced, StoreError> {

@@ -2,7 +2,7 @@
 
 use std::{ffi::OsString, time::Duration};
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use transom_spec::limits;
 
@@ -57,6 +57,14 @@ pub enum Command {
     },
     /// Stop using the relay
     Leave,
+    /// Show or change this computer's settings
+    #[command(args_conflicts_with_subcommands = true)]
+    Config {
+        #[command(subcommand)]
+        action: Option<ConfigAction>,
+        #[command(flatten)]
+        format: Json,
+    },
     /// Check each step between this computer and its relay, and say how to mend what fails
     Doctor,
 
@@ -160,6 +168,46 @@ pub enum ServiceAction {
     Install,
     /// Stop the service and remove it; sessions keep running
     Uninstall,
+}
+
+#[derive(Subcommand)]
+pub enum ConfigAction {
+    /// Show every setting, as `config` alone does
+    List(Json),
+    /// Print one setting's value
+    Get {
+        #[arg(ignore_case = true)]
+        name: Setting,
+        /// For relay: print the whole join link, with which anyone can use your relay
+        #[arg(long)]
+        show_secret: bool,
+        #[command(flatten)]
+        format: Json,
+    },
+    /// Change a setting
+    Set {
+        #[arg(ignore_case = true)]
+        name: Setting,
+        #[arg(allow_negative_numbers = true)]
+        value: String,
+    },
+    /// Return a setting to its default
+    Unset {
+        #[arg(ignore_case = true)]
+        name: Setting,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "camelCase")]
+pub enum Setting {
+    /// Lines of history in each new session, from 0 to 100000
+    #[value(alias = "history-lines")]
+    HistoryLines,
+    /// The built-in relay's port, from 1 to 65535
+    Port,
+    /// The relay's join link, or - to read it from stdin
+    Relay,
 }
 
 #[derive(Args)]

@@ -89,6 +89,9 @@ impl Download {
                     self.written += frame.payload.len() as u64;
                     self.progress.show(self.written, file.size);
                 }
+                Event::Control { message: None, json } if is_eof(&json) => {
+                    bail!(Error::Protocol("the end of the file can't be decoded"))
+                }
                 Event::Control { message, .. } => match message.map(|envelope| envelope.message) {
                     Some(DaemonMessage::Eof(eof)) => return eof.error.map_or(Ok(()), |e| bail!(e)),
                     Some(DaemonMessage::Error(refusal)) => bail!(refusal),
@@ -97,6 +100,10 @@ impl Download {
             }
         }
     }
+}
+
+fn is_eof(json: &[u8]) -> bool {
+    serde_json::from_slice::<serde_json::Value>(json).is_ok_and(|message| message["type"] == "eof")
 }
 
 /// A line on stderr, which is gone again when the download ends.

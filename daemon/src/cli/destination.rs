@@ -1,6 +1,9 @@
 //! The daemon that a command talks to: this computer's, or a paired machine's through its relay.
 
-use std::{fs, io, path::PathBuf};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::net::UnixStream;
@@ -100,10 +103,21 @@ pub async fn connect(home: &Home, link: &str, name: &str) -> Result<()> {
         let advice = format!("choose another name, or remove {}", file.display());
         ensure!(earlier.machine.id == link.machine.id, "`{name}` is another machine; {advice}");
     }
+    // Found out afterwards, this would waste the link and leave a device that nobody has.
+    check_writable(&file).with_context(|| format!("could not write {}", file.display()))?;
     let device = Device::pair(&link, &crate::host_name()).await.context("could not pair")?;
-    store::save(&file, &device)?;
+    store::save(&file, &device).with_context(|| {
+        let id = &device.grant.device_id;
+        format!("the pairing is lost, so run `transom revoke {id}` on the other machine")
+    })?;
     let machine = text::printable(&device.grant.machine_name);
     output::say(format_args!("Paired with {machine}. Try: transom -m {} ls", name.trim()))
+}
+
+fn check_writable(file: &Path) -> io::Result<()> {
+    let trial = file.with_extension("trial");
+    store::replace(&trial, &[&[0; 1024]])?;
+    fs::remove_file(trial)
 }
 
 fn is_down(error: &Error) -> bool {

@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result};
 use transom_client::{Connection, Error};
-use transom_pairing::{Devices, store};
 use transom_spec::{
     text,
     wire::{ClientMessage, DaemonMessage, DeviceId, DeviceInfo},
@@ -10,10 +9,14 @@ use transom_spec::{
 
 use super::{
     destination::Destination,
+    health::unsaved_revocations,
     lifecycle::take_turn,
-    output::{ago, confirm, pick, say, say_json, table},
+    output::{NoMatch, ago, confirm, device_name, pick, say, say_json, table},
 };
-use crate::{access, clock, home::Home};
+use crate::{
+    access::{self, DeviceStore},
+    clock,
+};
 
 pub async fn list(destination: &Destination, as_json: bool) -> Result<()> {
     let devices = all(destination).await?;
@@ -43,23 +46,25 @@ pub async fn list(destination: &Destination, as_json: bool) -> Result<()> {
 
 pub async fn revoke(destination: &Destination, wanted: &str, cascade: bool) -> Result<()> {
     let before = all(destination).await?;
-    let device = pick(&before, wanted, "device", |device| (&device.id.0, &device.label))?;
+    let device = &choose(destination, &before, wanted)?;
     revoke_one(destination, &device.id, cascade).await?;
-    say(format_args!("Revoked {}.", name(device)))?;
+    say(format_args!("Revoked {}.", device_name(device)))?;
     if matches!(destination, Destination::Remote(me) if me.grant.device_id == device.id) {
         return Ok(());
     }
     let after = all(destination).await?;
     let is_left = |other: &DeviceInfo| after.iter().any(|left| left.id == other.id);
     for other in before.iter().filter(|other| other.id != device.id && !is_left(other)) {
-        say(format_args!("Revoked {}, which it had paired.", name(other)))?;
+        say(format_args!("Revoked {}, which it had paired.", device_name(other)))?;
     }
     for child in after.iter().filter(|other| other.paired_by.as_ref() == Some(&device.id)) {
-        if confirm(&format!("It paired {}. Revoke that too, and any that it paired?", name(child)))?
-        {
+        if confirm(&format!(
+            "It paired {}. Revoke that too, and any that it paired?",
+            device_name(child)
+        ))? {
             revoke_one(destination, &child.id, true).await?;
         } else {
-            let (child, id) = (name(child), text::printable(&child.id.0));
+            let (child, id) = (device_name(child), text::printable(&child.id.0));
             say(format_args!(
                 "It paired {child}. To revoke that too: transom revoke --cascade {id}"
             ))?;
@@ -74,11 +79,41 @@ pub async fn fetch(connection: &mut Connection) -> Result<Vec<DeviceInfo>> {
     )
 }
 
+/// A paired device if one fits, or else one that was revoked before, so that a repeat works.
+fn choose(destination: &Destination, paired: &[DeviceInfo], wanted: &str) -> Result<DeviceInfo> {
+    let among = |devices: &[DeviceInfo]| {
+        pick(devices, wanted, "device", |device| (&device.id.0, &device.label)).cloned()
+    };
+    let no_match = match among(paired) {
+        Err(error) if error.is::<NoMatch>() => error,
+        chosen => return chosen,
+    };
+    match destination {
+        Destination::Local(home) => among(&unsaved_revocations(home, Some(paired))).or_else(|_| {
+            let (_, stored) = DeviceStore::load(home)?;
+            among(&stored.all().map(|it| access::describe(it, false)).collect::<Vec<_>>())
+        }),
+        // Another machine lists only its paired devices, so it takes a whole id.
+        Destination::Remote(me) if wanted.trim().len() == me.grant.device_id.0.len() => {
+            Ok(DeviceInfo {
+                id: DeviceId(wanted.trim().to_lowercase()),
+                label: String::new(),
+                paired_at: 0,
+                paired_by: None,
+                expires_at: None,
+                connected: false,
+            })
+        }
+        Destination::Remote(_) => Err(no_match),
+    }
+}
+
 async fn all(destination: &Destination) -> Result<Vec<DeviceInfo>> {
     match (destination.connect_if_up(&[]).await?, destination) {
         (Some(mut connection), _) => fetch(&mut connection).await,
         (None, Destination::Local(home)) => {
-            Ok(stored(home)?.paired(clock::now()).map(|it| access::describe(it, false)).collect())
+            let (_, stored) = DeviceStore::load(home)?;
+            Ok(stored.paired(clock::now()).map(|it| access::describe(it, false)).collect())
         }
         (None, Destination::Remote(_)) => Err(Error::Closed.into()),
     }
@@ -96,21 +131,18 @@ async fn revoke_one(destination: &Destination, id: &DeviceId, cascade: bool) -> 
             };
         }
     };
-    let _turn = take_turn(home)?;
-    if let Some(mut connection) = destination.connect_if_up(&[]).await? {
+    let mut connection = destination.connect_if_up(&[]).await?;
+    // A running daemon is asked at once. Otherwise another command may be starting one.
+    let _turn = connection.is_none().then(|| take_turn(home)).transpose()?;
+    if connection.is_none() {
+        connection = destination.connect_if_up(&[]).await?;
+    }
+    if let Some(mut connection) = connection {
         return Ok(connection.request(request).await.map(drop)?);
     }
     let lock = home.daemon_lock()?;
     lock.try_lock().context("the daemon is starting or stopping; try again")?;
-    let mut devices = stored(home)?;
-    devices.revoke(id, cascade, clock::now());
-    Ok(store::save(&home.devices(), &devices)?)
-}
-
-fn stored(home: &Home) -> Result<Devices> {
-    Ok(store::load(&home.devices())?.unwrap_or_default())
-}
-
-fn name(device: &DeviceInfo) -> String {
-    text::printable(&format!("“{}” ({})", device.label, device.id))
+    let (mut store, mut devices) = DeviceStore::load(home)?;
+    devices.ensure_revoked(id, cascade, clock::now());
+    store.save_revocations(&devices).context("the device is not revoked")
 }

@@ -18,7 +18,12 @@ use transom_spec::{
     wire::{Status, Transport, UplinkState},
 };
 
-use super::{destination::Destination, lifecycle::fetch_status, output::say};
+use super::{
+    destination::Destination,
+    health::{self, Problem},
+    lifecycle::fetch_status,
+    output::say,
+};
 use crate::{
     RELEASE,
     home::Home,
@@ -70,6 +75,9 @@ pub async fn run(home: &Home) -> Result<ExitCode> {
     };
     report.uplink(status.as_ref());
     report.versions(status.as_ref(), &relay_releases);
+    for Problem { subject, finding, fix } in health::problems(home).await {
+        report.problem(true, subject, finding, fix);
+    }
     report.lines.iter().try_for_each(|line| say(text::printable(line)))?;
     Ok(if report.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

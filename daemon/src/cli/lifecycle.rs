@@ -2,11 +2,12 @@
 
 use std::{
     env,
-    fs::{self, File},
-    io::{self, IsTerminal, Read},
+    fs::{self, File, TryLockError},
+    io::{self, IsTerminal},
     os::unix::process::CommandExt,
     process::{Command, ExitCode, Stdio},
-    time::Duration,
+    thread,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -22,7 +23,8 @@ use transom_spec::{
 use super::{
     announce,
     destination::{DOWN, Destination},
-    output::{say, say_json, warn},
+    health,
+    output::{device_name, say, say_json, warn},
     pair, relay,
 };
 use crate::{
@@ -34,6 +36,9 @@ use crate::{
 /// What a background daemon prints to the command that started it, unless it is an error.
 const READY: &str = "ready";
 const STOP_PATIENCE: Duration = Duration::from_secs(15);
+const START_PATIENCE: Duration = Duration::from_secs(30);
+/// Longer than any command keeps its turn, unless it was itself stopped.
+const TURN_PATIENCE: Duration = Duration::from_secs(60);
 /// A log this large is set aside when the daemon starts, in place of the one before.
 const LARGEST_LOG: u64 = 4 << 20;
 
@@ -53,6 +58,7 @@ pub async fn up(home: Home, foreground: bool, port: Option<u16>) -> Result<()> {
     let was_started = ensure_running(&home).await?;
     say(if was_started { "Transom is running." } else { "Transom was already running." })?;
     announce::new_devices(&home);
+    health::warn_of_problems(&home).await;
     pair::after_start(&here, true).await
 }
 
@@ -65,10 +71,20 @@ pub async fn ensure_running(home: &Home) -> Result<bool> {
     platform::withhold_inherited_descriptors();
     let mut command = Command::new(env::current_exe()?);
     command.arg0("transom").arg("daemon").current_dir("/").env("TRANSOM_HOME", home.root());
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(home::open_private(&home.log())?);
+    let log = home::open_private(&home.log()).map(Stdio::from).unwrap_or_else(|error| {
+        warn(format_args!(
+            "there will be no log: could not open {}: {error}",
+            home.log().display()
+        ));
+        Stdio::null()
+    });
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log);
     let mut daemon = platform::in_new_session(&mut command, false).spawn()?;
-    let mut report = String::new();
-    daemon.stdout.take().context("no pipe")?.read_to_string(&mut report)?;
+    let pipe = daemon.stdout.take().context("no pipe")?;
+    let report = timeout(START_PATIENCE, spawn_blocking(|| io::read_to_string(pipe))).await;
+    let report = report.with_context(|| {
+        format!("the daemon (pid {}) is still starting; see {}", daemon.id(), home.log().display())
+    })???;
     match report.trim() {
         READY => Ok(true),
         "" => bail!("the daemon ended as it started; see {}", home.log().display()),
@@ -79,9 +95,19 @@ pub async fn ensure_running(home: &Home) -> Result<bool> {
 }
 
 /// While the result lives, no other command starts a daemon or changes its files.
-pub fn take_turn(home: &Home) -> io::Result<File> {
-    let lock = home.command_lock()?;
-    lock.lock().map(|()| lock)
+pub fn take_turn(home: &Home) -> Result<File> {
+    let (lock, deadline) = (home.command_lock()?, Instant::now() + TURN_PATIENCE);
+    loop {
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => ensure!(
+                Instant::now() < deadline,
+                "another transom command has been busy with {} for a minute; end or resume it",
+                home.root().display()
+            ),
+            locked => return Ok(locked.map(|()| lock)?),
+        }
+        thread::sleep(Duration::from_millis(5));
+    }
 }
 
 pub async fn serve_in_background(home: Result<Home>) -> Result<()> {
@@ -105,11 +131,24 @@ pub async fn stop(home: &Home) -> Result<bool> {
     let Some(connection) = Destination::Local(home.clone()).connect_if_up(&[]).await? else {
         return Ok(false);
     };
+    let listed = health::listed_devices(home).await;
     connection.send(ClientMessage::Shutdown);
     connection.close().await;
     let lock = home.daemon_lock()?;
     let stopped = timeout(STOP_PATIENCE, spawn_blocking(move || lock.lock())).await;
-    ensure!(stopped.is_ok(), "the daemon has not stopped; see {}", home.log().display());
+    ensure!(
+        stopped.is_ok(),
+        "the daemon has not stopped, and may be suspended; see {}",
+        home.log().display()
+    );
+    for device in health::unsaved_revocations(home, listed.as_deref()) {
+        warn(format_args!(
+            "the revocation of {} could not be stored, so it is paired again; \
+             revoke it once {} can be written",
+            device_name(&device),
+            home.root().display()
+        ));
+    }
     Ok(true)
 }
 
@@ -139,6 +178,7 @@ pub async fn status(destination: &Destination, as_json: bool) -> Result<ExitCode
     if let Destination::Local(home) = destination {
         say(format_args!("Log      {}", home.log().display()))?;
         announce::new_devices(home);
+        health::warn_of_problems(home).await;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -14,9 +14,11 @@ mod announce;
 mod args;
 mod attach;
 mod cat;
+mod config;
 mod destination;
 mod devices;
 mod doctor;
+mod health;
 mod lifecycle;
 mod notify;
 mod output;
@@ -86,6 +88,7 @@ async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
         Command::Service { action } => service::run(&here()?, action).await?,
         Command::Join { link } => relay::join(&here()?, &link).await?,
         Command::Leave => relay::leave(&here()?).await?,
+        Command::Config { action, format } => config::run(&here()?, action, format.json).await?,
         Command::Doctor => return doctor::run(&here()?).await,
 
         Command::Pair(Json { json }) => pair::pair(&there()?, json).await?,

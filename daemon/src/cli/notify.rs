@@ -3,10 +3,12 @@
 use std::{
     env,
     io::{self, IsTerminal, Read},
+    time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
+use tokio::time::timeout;
 use transom_spec::{
     text,
     wire::{ClientMessage, SessionId},
@@ -17,6 +19,8 @@ use crate::home::Home;
 
 /// An agent's event quotes its last answer, which can be long.
 const LONGEST_EVENT: u64 = 4 << 20;
+/// The agent stands still while its hook runs.
+const HOOK_PATIENCE: Duration = Duration::from_secs(5);
 
 /// The parts of Claude Code's and Codex's hook events that are worth showing.
 #[derive(Default, Deserialize)]
@@ -41,9 +45,10 @@ pub async fn hook(home: Home, argument: &str) -> Result<()> {
     let event: AgentEvent = serde_json::from_slice(&json).unwrap_or_default();
     let message = event.message.or(event.last_assistant_message).unwrap_or_default();
     if own_session().is_ok() {
-        notify(home, &message)
-            .await
-            .unwrap_or_else(|error| output::warn(format_args!("{error:#}")));
+        let outcome = timeout(HOOK_PATIENCE, notify(home, &message)).await;
+        if let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("the daemon didn't answer"))) {
+            output::warn(format_args!("{error:#}"));
+        }
     }
     Ok(())
 }

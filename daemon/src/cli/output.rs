@@ -5,9 +5,9 @@ use std::{
     io::{self, IsTerminal, Write},
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
-use transom_spec::text;
+use transom_spec::{text, wire::DeviceInfo};
 use unicode_width::UnicodeWidthStr;
 
 use crate::clock;
@@ -17,10 +17,15 @@ use crate::clock;
 #[error("standard output was closed")]
 pub struct Unread;
 
+/// Nothing fits what the user named.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoMatch(String);
+
 pub fn write(out: &mut impl Write, bytes: &[u8]) -> Result<()> {
     match out.write_all(bytes).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Unread.into()),
-        result => Ok(result?),
+        result => result.context("could not write the output"),
     }
 }
 
@@ -34,8 +39,13 @@ pub fn say_json(value: &impl Serialize) -> Result<()> {
 
 /// To stderr. It may quote a peer or a file name, so nothing in it can steer the terminal.
 pub fn warn(message: impl Display) {
+    let _ = try_warn(message);
+}
+
+/// Like [`warn`], for a caller that must know whether the message was written.
+pub fn try_warn(message: impl Display) -> io::Result<()> {
     let lines: Vec<_> = message.to_string().lines().map(text::printable).collect();
-    let _ = writeln!(io::stderr(), "transom: {}", lines.join("\n"));
+    writeln!(io::stderr(), "transom: {}", lines.join("\n"))
 }
 
 pub fn table<const N: usize>(
@@ -53,6 +63,13 @@ pub fn table<const N: usize>(
         say(row.iter().zip(widths).map(pad).collect::<String>().trim_end())?;
     }
     Ok(())
+}
+
+pub fn device_name(device: &DeviceInfo) -> String {
+    match device.label.as_str() {
+        "" => text::printable(&device.id.0),
+        label => text::printable(&format!("“{label}” ({})", device.id)),
+    }
 }
 
 pub fn ago(time: u64) -> String {
@@ -111,7 +128,7 @@ pub fn pick<'a, T>(
     match &items.iter().filter(|item| best.is_some() && closeness(item) == best).collect::<Vec<_>>()
         [..]
     {
-        [] => bail!("there is no {noun} `{wanted}`"),
+        [] => bail!(NoMatch(format!("there is no {noun} `{wanted}`"))),
         [only] => Ok(only),
         several => {
             let ids: Vec<_> = several.iter().map(|item| id_and_name(item).0).collect();

@@ -20,7 +20,7 @@ use super::{
     destination::Destination,
     devices,
     lifecycle::{ensure_running, fetch_status},
-    output::{confirm, is_interactive, say, say_json},
+    output::{confirm, is_interactive, say, say_json, warn},
 };
 use crate::platform;
 
@@ -56,11 +56,12 @@ pub async fn pair(destination: &Destination, as_json: bool) -> Result<()> {
     let device = timeout(patience, paired(&mut connection)).await;
     let device =
         device.map_err(|_| anyhow!("the link has expired; run `transom pair` again"))??;
+    let (label, id) = (text::printable(&device.label), text::printable(&device.id.0));
+    say(format_args!("Paired “{label}”. If that wasn't you: transom revoke {id}"))?;
     if let Destination::Local(home) = destination {
         announce::mark_shown(home, &device.id);
     }
-    let (label, id) = (text::printable(&device.label), text::printable(&device.id.0));
-    say(format_args!("Paired “{label}”. If that wasn't you: transom revoke {id}"))
+    Ok(())
 }
 
 /// Says how to get to a daemon that has just started. It asks nothing unless `may_ask`.
@@ -94,9 +95,14 @@ async fn paired(connection: &mut Connection) -> Result<DeviceInfo> {
     loop {
         if let Event::Control { message: Some(Envelope { message, .. }), .. } =
             connection.next().await?
-            && let DaemonMessage::Paired { device, yours: true } = message
         {
-            return Ok(device);
+            match message {
+                DaemonMessage::Paired { device, yours: true } => return Ok(device),
+                DaemonMessage::Error(refusal) => {
+                    warn(format_args!("{refusal} The link is still good. Waiting…"));
+                }
+                _ => {}
+            }
         }
     }
 }

@@ -63,12 +63,12 @@ pub async fn leave(home: &Home) -> Result<()> {
     }
 }
 
-/// Port 0 goes back to letting the daemon choose.
-pub async fn set_port(home: &Home, port: u16) -> Result<()> {
+/// Port 0 goes back to letting the daemon choose. True if a running daemon has taken it up.
+pub async fn set_port(home: &Home, port: u16) -> Result<bool> {
     let settings = Settings::load(home)?;
     ensure!(
         settings.relay.is_none(),
-        "--port is for the built-in relay, and you have joined another"
+        "the port is for the built-in relay, and you have joined another"
     );
     let running = match Destination::Local(home.clone()).connect_if_up(&[]).await? {
         Some(mut connection) => Some(fetch_status(&mut connection).await?.relay.port()),
@@ -84,16 +84,18 @@ pub async fn set_port(home: &Home, port: u16) -> Result<()> {
             "can't use port {port}: another program has it for IPv6"
         );
     }
-    change(home, |settings| settings.port = Some(port).filter(|&port| port != 0)).await.map(drop)
+    let port = Some(port).filter(|&port| port != 0);
+    Ok(change(home, |settings| settings.port = port).await?.is_some())
 }
 
 /// Changes the settings, and has the daemon take them up. Gives a channel to it, if it runs.
-async fn change(home: &Home, change: impl FnOnce(&mut Settings)) -> Result<Option<Connection>> {
+pub async fn change(home: &Home, change: impl FnOnce(&mut Settings)) -> Result<Option<Connection>> {
     let _turn = take_turn(home)?;
     Settings::update(home, change)?;
     let mut connection = Destination::Local(home.clone()).connect_if_up(&[]).await?;
     if let Some(connection) = &mut connection {
-        connection.request(ClientMessage::Reload).await?;
+        let reloaded = connection.request(ClientMessage::Reload).await;
+        reloaded.context("the setting is saved, but the daemon has not taken it up")?;
     }
     Ok(connection)
 }

@@ -9,6 +9,7 @@ use std::{
         unix::{ffi::OsStrExt, fs::MetadataExt, net::UnixStream},
     },
     process::ExitCode,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -26,16 +27,29 @@ use transom_spec::{
 use super::output::say;
 use crate::{platform, session::environment};
 
+const PATIENCE: Duration = Duration::from_secs(30);
+
 /// Sends `start` with the directory, which also gives it its device and inode.
 pub fn send(mut socket: UnixStream, directory: &File, start: Start) -> Result<SessionId> {
     let found = directory.metadata()?;
     let frame = Start { device: found.dev(), inode: found.ino(), ..start }.encode()?;
+    socket.set_write_timeout(Some(PATIENCE))?;
+    socket.set_read_timeout(Some(PATIENCE))?;
     // Rust programs ignore SIGPIPE, so a closed peer gives an error here.
     let sent = send_frame(&mut socket, directory, &frame);
     // A daemon that refuses early closes the socket, but has said why.
     match receive_answer(&mut socket) {
         Ok(Answer::Started { id }) => Ok(id),
         Ok(Answer::Error(refusal)) => Err(refusal.into()),
+        Err(error)
+            if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::WouldBlock) =>
+        {
+            bail!(
+                "the daemon has not answered in {} s, and may be suspended; \
+                 it may still start the command later, so look at `transom ls` before you repeat it",
+                PATIENCE.as_secs()
+            )
+        }
         Err(error) => {
             sent.context("could not send START")?;
             Err(error.context("the daemon gave no answer to START"))

@@ -6,12 +6,15 @@ use std::{
     fs::{self, DirBuilder},
     io::{self, ErrorKind, Write},
     os::unix::fs::DirBuilderExt,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
-use nix::sys::statvfs::statvfs;
+use nix::{
+    errno::Errno,
+    sys::statvfs::{FsFlags, statvfs},
+};
 use tempfile::NamedTempFile;
 use transom_spec::{
     limits,
@@ -32,6 +35,7 @@ pub struct Inbox {
 pub struct Arrival {
     file: NamedTempFile,
     hint: String,
+    directory: PathBuf,
 }
 
 impl Inbox {
@@ -70,8 +74,14 @@ impl Inbox {
             let msg = format!("An upload may have at most {} MiB.", limits::UPLOAD >> 20);
             return Err(Refusal::new(ErrorCode::TooLarge, msg));
         }
+        let refusal = |error| refusal(&self.directory, error);
         let _admitting = self.admitting.lock().unwrap_or_else(PoisonError::into_inner);
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.directory).map_err(refusal)?;
+        match DirBuilder::new().recursive(true).mode(0o700).create(&self.directory) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                return Err(refusal(ErrorKind::NotADirectory.into()));
+            }
+            made => made.map_err(refusal)?,
+        }
         if self.sweep().saturating_add(size) > limits::INBOX {
             let (gibibytes, directory) = (limits::INBOX >> 30, self.directory.display());
             let msg = format!("The inbox holds at most {gibibytes} GiB. Make room in {directory}.");
@@ -79,13 +89,16 @@ impl Inbox {
         }
         // Found out now, this spares the phone's data plan.
         let disk = statvfs(&self.directory).map_err(|errno| refusal(errno.into()))?;
+        if disk.flags().contains(FsFlags::ST_RDONLY) {
+            return Err(refusal(Errno::EROFS.into()));
+        }
         if u128::from(disk.blocks_available()) * u128::from(disk.fragment_size()) < size.into() {
             return Err(refusal(ErrorKind::StorageFull.into()));
         }
         let file = NamedTempFile::with_prefix_in(PARTIAL, &self.directory).map_err(refusal)?;
         // At its full length, it counts against the room that the next upload finds.
         file.as_file().set_len(size).map_err(refusal)?;
-        Ok(Arrival { file, hint })
+        Ok(Arrival { file, hint, directory: self.directory.clone() })
     }
 
     fn entries(&self) -> impl Iterator<Item = fs::DirEntry> {
@@ -95,11 +108,12 @@ impl Inbox {
 
 impl Arrival {
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
-        self.file.as_file_mut().write_all(bytes).map_err(refusal)
+        self.file.as_file_mut().write_all(bytes).map_err(|error| refusal(&self.directory, error))
     }
 
     /// Gives the file the first of its possible names that is free.
     pub fn finish(self) -> Result<PathBuf, Refusal> {
+        let refusal = |error| refusal(&self.directory, error);
         self.file.as_file().sync_all().map_err(refusal)?;
         let mut file = self.file;
         for name in names::candidates(&self.hint) {
@@ -114,11 +128,11 @@ impl Arrival {
     }
 }
 
-fn refusal(error: io::Error) -> Refusal {
-    match error.kind() {
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
-            Refusal::new(ErrorCode::NoSpace, "The computer's disk is full.")
-        }
-        _ => Refusal::new(ErrorCode::Failed, format!("The file couldn't be saved: {error}.")),
-    }
+fn refusal(directory: &Path, error: io::Error) -> Refusal {
+    let (code, cause) = match error.kind() {
+        ErrorKind::StorageFull => (ErrorCode::NoSpace, "the computer's disk is full".into()),
+        ErrorKind::QuotaExceeded => (ErrorCode::NoSpace, "your disk quota is used up".into()),
+        _ => (ErrorCode::Failed, error.to_string()),
+    };
+    Refusal::new(code, format!("The file can't be saved in {}: {cause}.", directory.display()))
 }

@@ -13,14 +13,12 @@ use transom_spec::wire::{ErrorCode, Refusal, SessionId, notify::Push};
 
 use super::{
     compose,
-    push::{Pace, Recipient, Undelivered},
+    push::{Pace, Recipient, Undelivered, subject},
 };
 use crate::server::Daemon;
 
-/// Apple refuses a subject on localhost, where the embedded relay is.
-const SUBJECT_WITHOUT_RELAY: &str = "mailto:transom@example.com";
-
 pub struct Courier {
+    pub endpoint: String,
     recipient: Recipient,
     state: Mutex<State>,
     has_work: Notify,
@@ -33,9 +31,9 @@ struct State {
 }
 
 impl Courier {
-    pub fn new(recipient: Recipient) -> Self {
+    pub fn new(endpoint: String, recipient: Recipient) -> Self {
         let state = State { queue: VecDeque::new(), pace: Pace::new(Instant::now()) };
-        Self { recipient, state: state.into(), has_work: Notify::new() }
+        Self { endpoint, recipient, state: state.into(), has_work: Notify::new() }
     }
 
     pub fn enqueue(&self, id: &SessionId) {
@@ -92,8 +90,7 @@ impl Courier {
     }
 
     async fn send(&self, daemon: &Daemon, push: &Push) -> Result<(), Undelivered> {
-        let relay = Some(daemon.reach.describe().await.0).filter(|origin| origin.is_secure());
-        let subject = relay.map_or(SUBJECT_WITHOUT_RELAY.into(), |origin| origin.to_string());
+        let subject = subject(&daemon.reach.describe().await.0);
         let plaintext = serde_json::to_vec(push).expect("a push holds only what JSON can");
         let outcome = self.recipient.post(&plaintext, &subject).await;
         let pace = &mut self.state().pace;

@@ -2,6 +2,7 @@
 
 mod reach;
 mod start;
+mod upkeep;
 
 use std::{
     fs::{self, File, TryLockError},
@@ -31,7 +32,10 @@ use transom_spec::{
     wire::{ErrorCode, Refusal, Status},
 };
 
-use self::reach::{Arrival, Reach};
+use self::{
+    reach::{Arrival, Reach},
+    upkeep::OwnFiles,
+};
 use crate::{
     access::{Access, gate},
     channel::{self, Peer},
@@ -63,6 +67,7 @@ pub struct Server {
     wire: UnixListener,
     start: UnixListener,
     arrivals: mpsc::Receiver<Arrival>,
+    files: Arc<OwnFiles>,
     _lock: File,
 }
 
@@ -79,11 +84,12 @@ impl Server {
         let identity = Identity::load_or_create(&home)?;
         let machine_id = SigningKey::from_seed(identity.signing_seed.expose()).machine_id();
         let access = Access::load(&home, machine_id, identity.noise_key)?;
-        let notifier = Notifier::load(&home)?;
+        let notifier = Notifier::load(&home);
         let inbox = Inbox::open(home.root().join("inbox")).into();
         let (reach, arrivals) = Reach::start(&home, identity.signing_seed).await?;
         let sessions = Sessions::recover(home.clone(), open_files).await?;
         let (start, wire) = (listen(&home.start_socket())?, listen(&home.wire_socket())?);
+        let files = OwnFiles::note(&home)?.into();
         let daemon = Daemon {
             home,
             sessions,
@@ -93,7 +99,7 @@ impl Server {
             inbox,
             stop: CancellationToken::new(),
         };
-        Ok(Self { daemon: daemon.into(), wire, start, arrivals, _lock: lock })
+        Ok(Self { daemon: daemon.into(), wire, start, arrivals, files, _lock: lock })
     }
 
     /// Serves until told to stop. Sessions go on.
@@ -103,6 +109,11 @@ impl Server {
         let mut interrupt = signal(SignalKind::interrupt())?;
         let _notifying = AbortOnDropHandle::new(tokio::spawn(notify::run(daemon.clone())));
         let _sweeping = AbortOnDropHandle::new(tokio::spawn(daemon.inbox.clone().keep_swept()));
+        let mut upkeep = AbortOnDropHandle::new(tokio::spawn(upkeep::run(self.files.clone(), {
+            let daemon = daemon.clone();
+            // The first failure was logged and reported when it happened.
+            move || drop(upkeep::save_pending(&daemon.access, &daemon.notifier))
+        })));
         let mut connections = JoinSet::new();
         tracing::info!(release = crate::RELEASE, machine = %daemon.access.machine_id(), "started");
         loop {
@@ -114,15 +125,26 @@ impl Server {
                 }
                 Some(_) = connections.join_next() => {}
                 () = daemon.stop.cancelled() => break,
+                _ = &mut upkeep => break,
                 _ = terminate.recv() => break,
                 _ = interrupt.recv() => break,
             }
         }
-        for socket in [daemon.home.wire_socket(), daemon.home.start_socket()] {
-            let _ = fs::remove_file(socket);
+        drop(upkeep);
+        let owns_directory = !self.files.are_gone();
+        if owns_directory {
+            for socket in [daemon.home.wire_socket(), daemon.home.start_socket()] {
+                let _ = fs::remove_file(socket);
+            }
         }
         // The uplinks go first, so that devices are told "offline" and not merely "closed".
         daemon.reach.close().await;
+        if !owns_directory {
+            let directory = daemon.home.root().display();
+            tracing::warn!(%directory, "the state directory, or the daemon's socket in it, is gone");
+        } else if let Err(error) = upkeep::save_pending(&daemon.access, &daemon.notifier) {
+            tracing::error!(%error, "a revocation or a change of pushes is lost");
+        }
         tracing::info!("stopped");
         Ok(())
     }
@@ -154,8 +176,11 @@ impl Daemon {
 
 /// The caller holds the daemon's lock, so a socket that is there is a dead one's.
 fn listen(path: &Path) -> Result<UnixListener> {
-    let _ = fs::remove_file(path);
-    UnixListener::bind(path).with_context(|| format!("could not listen at {}", path.display()))
+    let listener = match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => UnixListener::bind(path),
+    };
+    listener.with_context(|| format!("could not listen at {}", path.display()))
 }
 
 /// The next connection from this user.

@@ -162,8 +162,10 @@ async fn start_embedded(home: &Home, settings: &Settings) -> Result<Embedded> {
     }
     let embedded = embedded?;
     let port = embedded.join_link().origin.port();
-    if port != wanted {
-        Settings::update(home, |settings| settings.last_port = Some(port))?;
+    if port != wanted
+        && let Err(error) = Settings::update(home, |settings| settings.last_port = Some(port))
+    {
+        tracing::warn!(%error, "the built-in relay may have another port next time");
     }
     Ok(embedded)
 }

@@ -91,3 +91,19 @@ fn a_device_cannot_stop_the_daemon() {
     let (_relay, _desk, phone) = paired();
     assert_eq!(phone.wire_to_desk().request(json!({"type": "shutdown"}))["code"], "denied");
 }
+
+#[test]
+fn revoking_again_is_harmless_and_can_add_the_cascade() {
+    let (relay, desk, phone) = paired();
+    let id = desk.json(&["devices"])[0]["id"].as_str().unwrap().to_owned();
+    let (tablet, laptop) = (Computer::trusting(&relay), Computer::device_of(&desk, &relay));
+    let link = phone.json(&["-m", "desk", "pair"]);
+    tablet.run(&["connect", link["url"].as_str().unwrap(), "--as", "desk"]);
+    desk.run(&["revoke", &id]);
+    desk.run(&["revoke", &id[..6]]);
+    tablet.run(&["-m", "desk", "ls"]);
+    laptop.run(&["-m", "desk", "revoke", "--cascade", &id]);
+    assert!(tablet.fail(&["-m", "desk", "ls"]).contains("revoked"));
+    let unknown = json!({"type": "revoke", "id": "0000000000000000"});
+    assert_eq!(desk.wire().request(unknown)["code"], "not_found");
+}

@@ -1,12 +1,22 @@
 //! Strangers, replays and stalled phones, beside a phone that must go on working.
 
+use std::{io, process::Stdio, time::Duration};
+
 use futures_util::{SinkExt, StreamExt, stream::FuturesUnordered};
-use tokio::{runtime::Runtime, time::timeout};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::{
+        TcpListener, TcpStream,
+        tcp::{OwnedReadHalf, OwnedWriteHalf},
+    },
+    runtime::Runtime,
+    time::{sleep, timeout},
+};
 use transom_client::{
     Connection, Device,
     dial::{FrameSink, FrameStream, open_channel},
 };
-use transom_pairing::channel::Dialling;
+use transom_pairing::{channel::Dialling, store};
 use transom_spec::{
     limits,
     wire::{Attach, ClientMessage, SessionId},
@@ -29,7 +39,7 @@ impl Scene {
         let relay = Relay::plain();
         let desk = Computer::joined(&relay);
         let phone = Computer::device_of(&desk, &relay);
-        let device = transom_pairing::store::load(&phone.state().join("machines/desk.json"));
+        let device = store::load(&phone.state().join("machines/desk.json"));
         let (counting, device) = (Counting::start(&desk, &phone), device.unwrap().unwrap());
         Self { counting, device, phone, desk, _relay: relay, runtime: Runtime::new().unwrap() }
     }
@@ -84,6 +94,41 @@ fn replays_of_its_own_handshake_do_not_lock_a_phone_out() {
         "a replay was taken for the phone"
     );
     scene.assert_unharmed();
+}
+
+#[test]
+fn twenty_commands_at_once_over_a_slow_link_all_succeed() {
+    let mut scene = Scene::new();
+    let relay = scene.device.origin.authority();
+    let listener = scene.runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+    scene.device.origin = format!("http://{}", listener.local_addr().unwrap()).parse().unwrap();
+    store::save(&scene.phone.state().join("machines/far.json"), &scene.device).unwrap();
+    scene.runtime.spawn(async move {
+        // All are let through together, however long the processes take to start.
+        let mut clients = Vec::new();
+        while clients.len() < 20 {
+            clients.push(listener.accept().await.unwrap().0);
+        }
+        for client in clients {
+            let (from_client, to_client) = client.into_split();
+            let (from_relay, to_relay) = TcpStream::connect(&relay).await.unwrap().into_split();
+            tokio::spawn(forward_after_40_ms(from_client, to_relay));
+            tokio::spawn(forward_after_40_ms(from_relay, to_client));
+        }
+    });
+    let start =
+        |()| scene.phone.command(&["-m", "far", "ls"]).stdout(Stdio::null()).spawn().unwrap();
+    let succeeded = [(); 20].map(start).map(|mut command| command.wait().unwrap().success());
+    assert_eq!(succeeded, [true; 20]);
+}
+
+async fn forward_after_40_ms(mut from: OwnedReadHalf, mut to: OwnedWriteHalf) -> io::Result<()> {
+    let mut buffer = vec![0; 1 << 16];
+    while let count @ 1.. = from.read(&mut buffer).await? {
+        sleep(Duration::from_millis(40)).await;
+        to.write_all(&buffer[..count]).await?;
+    }
+    Ok(())
 }
 
 #[test]

@@ -50,7 +50,7 @@ test("a push is signed, sealed, and shows the service nothing about the session"
 
   const [trial, { push, claims, headers, body }] = phone.mailbox.requests;
   expect(push).toMatchObject({ machine: machine.id, session: id, title: "release", waiting: 1 });
-  expect(claims.sub).toBe(relay.url);
+  expect(claims.sub).toMatch(/^mailto:/);
   expect(body.length).toBe(trial.body.length);
   expect(JSON.stringify(headers) + body.toString("latin1")).not.toMatch(`${id}|release|Deploy`);
   expect(statSync(join(machine.env.TRANSOM_HOME, "push.json")).mode & 0o077).toBe(0);

@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use transom_spec::limits;
+use transom_spec::{Origin, limits};
 use url::{Host, Url};
 
 /// Which endpoints are accepted.
@@ -53,6 +53,34 @@ impl Reach {
     fn excepts(self, address: IpAddr) -> bool {
         self == Self::PublicAndLoopback && address.is_loopback()
     }
+}
+
+/// Who a push says that it is from. Apple refuses a URL whose name isn't public.
+pub fn subject(relay: &Origin) -> String {
+    const WITHOUT_PUBLIC_NAME: &str = "mailto:transom@example.com";
+    const PRIVATE_ENDINGS: [&str; 14] = [
+        "alt",
+        "arpa",
+        "corp",
+        "example",
+        "home",
+        "internal",
+        "intranet",
+        "invalid",
+        "lan",
+        "local",
+        "localdomain",
+        "localhost",
+        "private",
+        "test",
+    ];
+
+    let ending = match relay.host() {
+        Host::Domain(name) => name.trim_end_matches('.').rsplit_once('.').map(|(_, last)| last),
+        Host::Ipv4(_) | Host::Ipv6(_) => None,
+    };
+    let is_public = relay.is_secure() && ending.is_some_and(|it| !PRIVATE_ENDINGS.contains(&it));
+    if is_public { relay.to_string() } else { WITHOUT_PUBLIC_NAME.into() }
 }
 
 fn literal_address(url: &Url) -> Option<IpAddr> {
@@ -108,6 +136,15 @@ mod tests {
         }
         for host in ["push.example", "8.8.8.8", "[2606:4700::1]", "[64:ff9b::8.8.8.8]"] {
             assert!(Reach::Public.parse(&format!("https://{host}/push")).is_ok(), "{host}");
+        }
+    }
+
+    #[test]
+    fn the_subject_is_the_relay_only_if_its_name_is_public() {
+        let subject_at = |origin: &str| subject(&origin.parse().unwrap());
+        assert_eq!(subject_at("https://relay.example.com"), "https://relay.example.com");
+        for host in ["localhost", "vps", "pi.local", "nas.home.arpa.", "10.0.0.1", "[fd00::1]"] {
+            assert!(subject_at(&format!("https://{host}")).starts_with("mailto:"), "{host}");
         }
     }
 

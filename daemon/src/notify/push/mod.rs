@@ -5,6 +5,6 @@ mod pace;
 mod post;
 mod seal;
 
-pub use endpoint::Reach;
+pub use endpoint::{Reach, subject};
 pub use pace::Pace;
 pub use post::{Recipient, Undelivered};

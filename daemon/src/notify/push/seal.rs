@@ -1,5 +1,7 @@
 //! The two pieces of cryptography in a push: its body (RFC 8291) and its signature (RFC 8292).
 
+use std::sync::{Mutex, PoisonError};
+
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use ring::{
     aead::{AES_128_GCM, Aad, LessSafeKey, Nonce},
@@ -17,12 +19,21 @@ const PLAINTEXT: usize = 2048;
 
 /// Services refuse a day or more, and a clock may be some hours off.
 const TOKEN_SECONDS: u64 = 12 * 3600;
+/// Apple asks for at most one new token an hour.
+const TOKEN_REUSE_SECONDS: u64 = 2 * 3600;
 
 pub struct Keys {
     browser: Vec<u8>,
     auth: [u8; 16],
     vapid: EcdsaKeyPair,
     vapid_public: String,
+    token: Mutex<Option<Token>>,
+}
+
+/// The last Authorization header that was made. Its audience is always the same.
+struct Token {
+    header: String,
+    made_at: u64,
 }
 
 impl Keys {
@@ -41,6 +52,7 @@ impl Keys {
             auth: decode(&subscription.auth).try_into().map_err(|_| "auth")?,
             vapid: vapid.map_err(|_| "vapidPrivate or vapidPublic")?,
             vapid_public: BASE64.encode(vapid_public),
+            token: Mutex::default(),
         };
         keys.encrypt(b"").map_err(|_| "p256dh")?;
         Ok(keys)
@@ -77,6 +89,19 @@ impl Keys {
         subject: &str,
         now: u64,
     ) -> Result<String, Unspecified> {
+        let mut last = self.token.lock().unwrap_or_else(PoisonError::into_inner);
+        // By the time of day, which goes on while the computer sleeps and may be set back.
+        let is_fresh =
+            |token: &&Token| (token.made_at..token.made_at + TOKEN_REUSE_SECONDS).contains(&now);
+        if let Some(token) = last.as_ref().filter(is_fresh) {
+            return Ok(token.header.clone());
+        }
+        let header = self.sign(audience, subject, now)?;
+        *last = Some(Token { header: header.clone(), made_at: now });
+        Ok(header)
+    }
+
+    fn sign(&self, audience: &str, subject: &str, now: u64) -> Result<String, Unspecified> {
         let header = json!({ "typ": "JWT", "alg": "ES256" });
         let claims = json!({ "aud": audience, "sub": subject, "exp": now + TOKEN_SECONDS });
         let signed = [header, claims].map(|part| BASE64.encode(part.to_string())).join(".");
@@ -97,4 +122,28 @@ fn derive<const N: usize>(salt: &[u8], secret: &[u8], info: &[u8]) -> Result<[u8
     let mut derived = [0; N];
     Salt::new(HKDF_SHA256, salt).extract(secret).expand(&[info], Length(N))?.fill(&mut derived)?;
     Ok(derived)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_is_reused_for_over_an_hour_and_renewed_long_before_it_expires() {
+        let (random, algorithm) = (SystemRandom::new(), &ECDSA_P256_SHA256_FIXED_SIGNING);
+        let document = EcdsaKeyPair::generate_pkcs8(algorithm, &random).unwrap();
+        let keys = Keys {
+            browser: Vec::new(),
+            auth: [0; 16],
+            vapid: EcdsaKeyPair::from_pkcs8(algorithm, document.as_ref(), &random).unwrap(),
+            vapid_public: String::new(),
+            token: Mutex::default(),
+        };
+        let at_hour = |hour: u64| keys.authorize("audience", "subject", hour * 3600).unwrap();
+        let first = at_hour(100);
+        assert_eq!(at_hour(101), first);
+        let second = at_hour(103);
+        assert_ne!(second, first);
+        assert_ne!(at_hour(50), second, "the clock was set back");
+    }
 }

@@ -162,7 +162,8 @@ impl Drop for Computer {
             eprintln!("daemon.log:\n{}", self.log());
         }
         // Only a daemon can end the sessions, and the test may have stopped it.
-        if fs::read_dir(self.state().join("sessions")).is_ok_and(|mut it| it.next().is_some()) {
+        let sessions = self.program("ls").arg(self.state().join("sessions")).output();
+        if sessions.is_ok_and(|listing| !listing.stdout.is_empty()) {
             quietly(&["up"]);
         }
         let sessions = serde_json::from_slice::<Vec<Value>>(&quietly(&["ls", "--json"]).stdout);

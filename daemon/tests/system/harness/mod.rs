@@ -2,6 +2,7 @@
 
 mod computer;
 mod counting;
+mod disk;
 #[cfg(target_os = "linux")]
 mod faults;
 mod network;
@@ -18,6 +19,7 @@ use std::{
 
 pub use computer::Computer;
 pub use counting::Counting;
+pub use disk::Disk;
 pub use network::{Host, Internet, Nat, is_available};
 pub use raw::Raw;
 pub use relay::{Relay, Server};

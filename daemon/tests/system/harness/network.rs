@@ -90,8 +90,17 @@ impl Host {
         hosts.write_all(b"127.0.0.1 localhost\n").unwrap();
         let script = "mount --bind \"$0\" /etc/hosts && ip link set lo up &&
             echo 0 > /proc/sys/net/ipv6/conf/default/accept_dad && echo ready && exec cat";
+        Self::unshare(&["--net", "--mount"], script, hosts)
+    }
+
+    /// On the test's own network, with mounts that nothing else sees.
+    pub(super) fn with_own_mounts() -> Self {
+        Self::unshare(&["--mount"], "echo ready && exec cat", NamedTempFile::new().unwrap())
+    }
+
+    fn unshare(namespaces: &[&str], script: &str, hosts: NamedTempFile) -> Self {
         let mut unshare = Command::new("unshare");
-        unshare.args(["--net", "--mount", "sh", "-c", script]).arg(hosts.path());
+        unshare.args(namespaces).args(["sh", "-c", script]).arg(hosts.path());
         let mut process = unshare.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let said = BufReader::new(process.stdout.take().unwrap()).lines().next();
         assert_eq!(said.unwrap().unwrap(), "ready");

@@ -1,0 +1,77 @@
+//! The device list on disk.
+//!
+//! Replacing `devices.json` takes free space, and a revocation can't wait for that. So when the
+//! list can't be written, each revoked device gets a marker beside it: an empty file, which needs
+//! no data block. Loading applies the markers, and the next successful save removes them.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::PathBuf,
+};
+
+use transom_pairing::{
+    Device, Devices,
+    store::{self, StoreError},
+};
+use transom_spec::wire::DeviceId;
+
+use crate::{
+    clock,
+    home::{self, Home},
+};
+
+pub struct DeviceStore {
+    home: Home,
+    /// What `devices.json` holds.
+    saved: Devices,
+}
+
+impl DeviceStore {
+    /// Also gives the list, with the markers applied.
+    pub fn load(home: &Home) -> Result<(Self, Devices), StoreError> {
+        let saved: Devices = store::load(&home.devices())?.unwrap_or_default();
+        let (store, mut devices) = (Self { home: home.clone(), saved: saved.clone() }, saved);
+        for id in store.saved.all().map(Device::id).filter(|id| store.marker(id).exists()) {
+            devices.revoke(&id, false, clock::now());
+        }
+        Ok((store, devices))
+    }
+
+    pub fn save(&mut self, devices: &Devices) -> Result<(), StoreError> {
+        store::save(&self.home.devices(), devices)?;
+        self.saved = devices.clone();
+        for device in devices.all() {
+            let _ = fs::remove_file(self.marker(&device.id()));
+        }
+        Ok(())
+    }
+
+    /// Makes the revocations in `devices` outlast this process, by the list or else by markers.
+    pub fn save_revocations(&mut self, devices: &Devices) -> Result<(), StoreError> {
+        if *devices == self.saved {
+            return Ok(());
+        }
+        let Err(error) = self.save(devices) else { return Ok(()) };
+        let is_revoked =
+            |id: &DeviceId| devices.all().any(|it| it.revoked_at.is_some() && it.id() == *id);
+        let unsaved = self.saved.paired(clock::now()).map(Device::id).filter(is_revoked);
+        // Each is tried, even after one has failed.
+        let failures = unsaved.filter(|id| self.mark(id).is_err()).count();
+        if failures == 0 { Ok(()) } else { Err(error) }
+    }
+
+    fn mark(&self, id: &DeviceId) -> io::Result<()> {
+        let marker = self.marker(id);
+        if !marker.exists() {
+            // Where no inode is free, a second name for an empty file still fits.
+            let link = |_| fs::hard_link(self.home.daemon_lock_path(), &marker);
+            home::open_private(&marker).map(drop).or_else(link)?;
+        }
+        File::open(self.home.root())?.sync_all()
+    }
+
+    fn marker(&self, id: &DeviceId) -> PathBuf {
+        self.home.root().join(format!("revoked-{id}"))
+    }
+}

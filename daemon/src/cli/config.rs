@@ -1,0 +1,116 @@
+//! `transom config`: reads and changes the settings.
+
+use std::ops::RangeInclusive;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use serde_json::{Map, Value, json};
+use transom_spec::limits;
+
+use super::{
+    args::{ConfigAction, Setting},
+    lifecycle::take_turn,
+    output::{say, say_json, table},
+    relay,
+};
+use crate::{home::Home, settings::Settings};
+
+/// A holder keeps its history in memory, at up to a few kilobytes a line.
+const HISTORY_LINES: RangeInclusive<u32> = 0..=100_000;
+const PORTS: RangeInclusive<u32> = 1..=65_535;
+
+pub async fn run(home: &Home, action: Option<ConfigAction>, as_json: bool) -> Result<()> {
+    match action {
+        None => list(&Settings::load(home)?, as_json),
+        Some(ConfigAction::List(format)) => list(&Settings::load(home)?, format.json),
+        Some(ConfigAction::Get { name, show_secret, format }) => {
+            let value = name.value(&Settings::load(home)?, show_secret);
+            if format.json { say_json(&value) } else { say(plain(&value)) }
+        }
+        Some(ConfigAction::Set { name, value }) => match name {
+            Setting::HistoryLines => {
+                set_history(home, Some(name.number(&value, HISTORY_LINES)? as usize))
+            }
+            Setting::Port => set_port(home, name.number(&value, PORTS)? as u16).await,
+            Setting::Relay => relay::join(home, &value).await,
+        },
+        Some(ConfigAction::Unset { name }) => match name {
+            Setting::HistoryLines => set_history(home, None),
+            Setting::Port => {
+                relay::change(home, |settings| settings.port = None).await?;
+                say("port is unset. From its next start, the daemon chooses one.")
+            }
+            Setting::Relay => relay::leave(home).await,
+        },
+    }
+}
+
+fn list(settings: &Settings, as_json: bool) -> Result<()> {
+    let all = Setting::value_variants().iter();
+    if as_json {
+        return say_json(&Map::from_iter(all.map(|it| (it.name(), it.value(settings, false)))));
+    }
+    let row = |setting: &Setting| {
+        let value = match setting.value(settings, false) {
+            Value::Null => "not set".into(),
+            value => plain(&value),
+        };
+        [setting.name(), value, setting.meaning().into()]
+    };
+    table(["NAME", "VALUE", "MEANING"], all.map(row))
+}
+
+/// The daemon reads this one whenever it starts a session, so it needn't be told.
+fn set_history(home: &Home, lines: Option<usize>) -> Result<()> {
+    let _turn = take_turn(home)?;
+    Settings::update(home, |settings| settings.history_lines = lines)?;
+    let lines = lines.unwrap_or(limits::HISTORY_LINES);
+    say(format_args!("historyLines is {lines}, for sessions that start from now on."))
+}
+
+async fn set_port(home: &Home, port: u16) -> Result<()> {
+    let is_running = relay::set_port(home, port).await?;
+    let when = if is_running { "now" } else { "the daemon's next start" };
+    say(format_args!(
+        "port is {port}, from {when}. A browser that was paired at another port must pair again."
+    ))
+}
+
+fn plain(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+impl Setting {
+    fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+    }
+
+    fn meaning(self) -> &'static str {
+        match self {
+            Self::HistoryLines => "Lines of history in each new session",
+            Self::Port => "The built-in relay's port; if not set, the daemon chooses",
+            Self::Relay => "The relay that phones go through; if not set, the built-in one",
+        }
+    }
+
+    /// The value in force, or null for one that has no fixed default.
+    fn value(self, settings: &Settings, show_secret: bool) -> Value {
+        match self {
+            Self::HistoryLines => json!(settings.history_lines.unwrap_or(limits::HISTORY_LINES)),
+            Self::Port => json!(settings.port),
+            Self::Relay if show_secret => json!(settings.relay.as_ref().map(ToString::to_string)),
+            Self::Relay => json!(settings.relay.as_ref().map(|link| &link.origin)),
+        }
+    }
+
+    fn number(self, text: &str, bounds: RangeInclusive<u32>) -> Result<u32> {
+        text.trim().parse().ok().filter(|number| bounds.contains(number)).with_context(|| {
+            let (least, most) = (bounds.start(), bounds.end());
+            format!("{} must be a whole number from {least} to {most}", self.name())
+        })
+    }
+}
