@@ -11,9 +11,11 @@ import { followViewport } from "./app/viewport";
 import { connectMachines } from "./connection/machines";
 import { closeSheets } from "./design/Sheet";
 import { guardTaps } from "./design/second-tap";
+import { logUncaughtErrors } from "./diagnostics/log";
 import { startNotifications } from "./notify/page";
 import { watchForUpdates } from "./worker/updates";
 
+logUncaughtErrors();
 const opened = route.peek();
 // The machines are dialled while the terminal's code and font are still loading.
 if (isSecureContext) {

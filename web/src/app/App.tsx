@@ -11,11 +11,13 @@ import { PairPage } from "../pairing/PairPage";
 import { Settings } from "../settings/Settings";
 import { announceNewcomers } from "../settings/newcomers";
 import { loadFont } from "../terminal/grid";
+import { Notices } from "./Notices";
 import { HOME_URL, followLink, route } from "./routes";
 import "./app.css";
 
 const sessionCode = Promise.all([import("../session/SessionPage"), loadFont()]);
 const SessionPage = lazy(async () => (await sessionCode)[0].SessionPage);
+const Diagnostics = lazy(async () => (await import("../settings/Diagnostics")).Diagnostics);
 
 export function App(): JSX.Element {
   useSignalEffect(announceNewcomers);
@@ -23,14 +25,17 @@ export function App(): JSX.Element {
   const known = machines.value;
   const alone = page === "pair" || known?.length === 0;
   return (
-    <div class={`app ${page === "home" && !alone ? "at-home" : ""}`}>
-      {known && !alone && <Home machines={known} />}
-      <main class="main">
-        {/* Gives a new session its size before it has a terminal. */}
-        <div id="new-session-sizer" class="grid-sizer" />
-        <Page />
-      </main>
-      <Toast />
+    <div class="frame">
+      <Notices />
+      <div class={`app ${page === "home" && !alone ? "at-home" : ""}`}>
+        {known && !alone && <Home machines={known} />}
+        <main class="main">
+          {/* Gives a new session its size before it has a terminal. */}
+          <div id="new-session-sizer" class="grid-sizer" />
+          <Page />
+        </main>
+        <Toast />
+      </div>
     </div>
   );
 }
@@ -39,8 +44,9 @@ function Page(): JSX.Element | null {
   const [current, known] = [route.value, machines.value];
   if (!known) return null;
   if (current.page === "pair") return <PairPage key={current.link} link={current.link} />;
-  if (current.page === "add" || known.length === 0) return <PairPage />;
   if (current.page === "settings") return <Settings machines={known} />;
+  if (current.page === "diagnostics") return <Diagnostics machines={known} />;
+  if (current.page === "add" || known.length === 0) return <PairPage />;
   if (current.page !== "session") {
     return (
       <div class="empty">

@@ -16,7 +16,7 @@ export async function missingSupport(): Promise<Lacking | undefined> {
 
 export function Unsupported({ lacking }: { lacking: Lacking }): JSX.Element {
   return (
-    <main class="app">
+    <main class="frame">
       <div class="empty">
         <Logo size={64} />
         {lacking === "https" ? (

@@ -4,13 +4,14 @@ import { signal } from "@preact/signals";
 import { load, save } from "../storage/local";
 
 export type Route =
-  | { page: "home" | "add" | "settings" }
+  | { page: "home" | "add" | "settings" | "diagnostics" }
   | { page: "pair"; link: string }
   | { page: "session"; machineId: string; sessionId: string };
 
 export const HOME_URL = "/#/";
 export const ADD_URL = "/#/add";
 export const SETTINGS_URL = "/#/settings";
+export const DIAGNOSTICS_URL = "/#/diagnostics";
 
 export const sessionUrl = (machineId: string, sessionId: string): string =>
   `/#/m/${machineId}/s/${sessionId}`;
@@ -59,5 +60,6 @@ function currentRoute(): Route {
   const [, machineId, sessionId] = /^#\/m\/(\w+)\/s\/(\w+)$/.exec(location.hash) ?? [];
   if (machineId && sessionId) return { page: "session", machineId, sessionId };
   if (`/${location.hash}` === ADD_URL) return { page: "add" };
+  if (`/${location.hash}` === DIAGNOSTICS_URL) return { page: "diagnostics" };
   return { page: `/${location.hash}` === SETTINGS_URL ? "settings" : "home" };
 }

@@ -5,11 +5,14 @@ import { ADD_URL, followLink } from "../app/routes";
 import { isFinal } from "./line";
 import type { Machine } from "./machine";
 import { networkUp } from "./machines";
-import { statusOf } from "./wording";
+import { type Status, statusOf } from "./wording";
 import "./status.css";
 
+export const statusOfMachine = ({ line, builtInRelay }: Machine): Status =>
+  statusOf(line.state.value, networkUp.value, builtInRelay);
+
 export function StatusLabel({ machine }: { machine: Machine }): JSX.Element {
-  const { tone, label } = statusOf(machine.line.state.value, networkUp.value);
+  const { tone, label } = statusOfMachine(machine);
   return (
     <span class={`status ${tone}`} role="status">
       {label}
@@ -20,7 +23,7 @@ export function StatusLabel({ machine }: { machine: Machine }): JSX.Element {
 /** What is wrong and what to do, or nothing while there is no more to say than the label. */
 export function StatusAdvice({ machine }: { machine: Machine }): JSX.Element | null {
   const state = machine.line.state.value;
-  const { advice } = statusOf(state, networkUp.value);
+  const { advice } = statusOfMachine(machine);
   if (!advice) return null;
   return (
     <div class="notice">

@@ -7,7 +7,14 @@
 
 import { batch, signal } from "@preact/signals";
 import type { Channel, ChannelObserver } from "../protocol/channel";
-import { type Cause, causeOf, lost } from "../protocol/errors";
+import {
+  type Cause,
+  FINAL_MESSAGES,
+  type FinalCause,
+  WireError,
+  causeOf,
+  lost,
+} from "../protocol/errors";
 import type { Message } from "../protocol/messages";
 import type { Open } from "./open";
 
@@ -26,7 +33,7 @@ const STABLE_MS = 3000;
 /** The slowest upload that is still waited for. */
 const BYTES_PER_MS = 8;
 
-export const isFinal = (state: LineState): boolean =>
+export const isFinal = (state: LineState): state is FinalCause =>
   state === "revoked" || state === "unknown" || state === "expired";
 
 type Timer = ReturnType<typeof setTimeout>;
@@ -54,11 +61,11 @@ export class Line {
     this.#dial();
   }
 
-  /** The channel, once there is one. Rejects with `lost` if there never will be. */
+  /** The channel, once there is one. If there never will be, rejects with the reason. */
   ready(): Promise<Channel> {
     const channel = this.channel.peek();
     if (channel) return Promise.resolve(channel);
-    if (this.#stopped) return Promise.reject(lost());
+    if (this.#stopped) return Promise.reject(this.#whyStopped());
     return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
   }
 
@@ -75,7 +82,12 @@ export class Line {
     this.#stopped = true;
     this.#cancelDial();
     this.#replace(undefined);
-    for (const waiter of this.#waiting.splice(0)) waiter.reject(lost());
+    for (const waiter of this.#waiting.splice(0)) waiter.reject(this.#whyStopped());
+  }
+
+  #whyStopped(): WireError {
+    const state = this.state.peek();
+    return isFinal(state) ? new WireError(state, FINAL_MESSAGES[state]) : lost();
   }
 
   #dial(): void {

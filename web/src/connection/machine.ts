@@ -1,7 +1,9 @@
 /** One paired machine: its connection, and what its daemon has said about itself. */
 
 import { effect, signal } from "@preact/signals";
-import { WireError } from "../protocol/errors";
+import { logConnectionFailure, logRefusal } from "../diagnostics/log";
+import { within } from "../protocol/deadline";
+import { FINAL_MESSAGES, WireError } from "../protocol/errors";
 import type { Credentials } from "../protocol/handshake";
 import type {
   Answer,
@@ -13,16 +15,20 @@ import type {
 } from "../protocol/messages";
 import type { Dial } from "../protocol/transport";
 import { FileChannel } from "./files";
-import { Line } from "./line";
+import { Line, isFinal } from "./line";
 import { opener } from "./open";
 
 export interface Pairing extends Credentials {
   machineName: string;
   deviceId: string;
   expiresAt?: number;
+  /** The ids under which this browser has paired, or tried to pair, with the machine before. */
+  earlierIds?: string[];
 }
 
 const PATIENCE_MS = 1800;
+/** Longer than the daemon waits for anyone else, such as a push service. */
+const REQUEST_MS = 30_000;
 
 export class Machine {
   readonly id: string;
@@ -34,6 +40,8 @@ export class Machine {
   readonly devices = signal<Device[] | undefined>(undefined);
   /** The latest device to pair by a link that this page made. */
   readonly invited = signal<Device | undefined>(undefined);
+  /** The latest error that answers no request, as when a pairing by such a link failed. */
+  readonly complaint = signal<Answer<"error"> | undefined>(undefined);
   readonly #stopListing: () => void;
 
   constructor(
@@ -52,6 +60,9 @@ export class Machine {
       channel.send({ type: "listDevices" });
       this.files.wake();
     });
+    this.line.state.subscribe((state) => {
+      if (state !== "online" && state !== "connecting") logConnectionFailure(this.id, state);
+    });
   }
 
   get name(): string {
@@ -62,11 +73,23 @@ export class Machine {
     return this.line.state.value === "online";
   }
 
+  /** Only a pairing through the relay inside the daemon expires. */
+  get builtInRelay(): boolean {
+    return this.pairing.expiresAt !== undefined;
+  }
+
   /** Fails at once without a channel: what a person asked for must not happen minutes later. */
-  async request<A = Message>(message: ClientMessage, onAnswer?: (answer: A) => void): Promise<A> {
-    const channel = this.line.channel.peek();
+  async request<A = Message, M extends Message = ClientMessage>(
+    message: NoInfer<M>,
+    onAnswer?: (answer: A) => void,
+  ): Promise<A> {
+    const [channel, state] = [this.line.channel.peek(), this.line.state.peek()];
+    if (isFinal(state)) throw new WireError(state, FINAL_MESSAGES[state]);
     if (!channel) throw new WireError("lost", `Not connected to ${this.name}.`);
-    return channel.request(message, onAnswer);
+    return within(REQUEST_MS, channel.request(message, onAnswer), () => {
+      logRefusal(message.type, "timeout");
+      return new WireError("timeout", `${this.name} has not answered. It may still do it.`);
+    });
   }
 
   wake(): void {
@@ -83,7 +106,18 @@ export class Machine {
   #receive(message: DaemonMessage): void {
     if (message.type === "welcome") this.welcome.value = message;
     else if (message.type === "sessions") this.sessions.value = message.sessions;
-    else if (message.type === "devices") this.devices.value = message.devices;
+    else if (message.type === "devices") this.#takeDevices(message.devices);
+    else if (message.type === "error") this.complaint.value = message;
     else if (message.type === "paired" && message.yours) this.invited.value = message.device;
+  }
+
+  /** This browser no longer has the keys of its earlier pairings, so they are revoked. */
+  #takeDevices(devices: Device[]): void {
+    this.devices.value = devices;
+    for (const { id } of devices) {
+      if (!this.pairing.earlierIds?.includes(id)) continue;
+      // If this fails, the device is in the next list too.
+      this.request({ type: "revoke", id }).catch(() => {});
+    }
   }
 }

@@ -1,9 +1,17 @@
 /** From stored keys to a channel. */
 
 import { Channel, type ChannelObserver } from "../protocol/channel";
+import { within } from "../protocol/deadline";
+import { Disconnected } from "../protocol/errors";
 import { type Credentials, beginChannel } from "../protocol/handshake";
 import { generateKeyPair } from "../protocol/noise";
 import type { Dial } from "../protocol/transport";
+
+/**
+ * The relay learns only much later that a machine has gone to sleep, and until then accepts its
+ * channels. So silence on a transport that the relay has just opened is the machine's.
+ */
+const ANSWER_MS = 6000;
 
 /** Rejects with `Disconnected`. An abort closes what was opened. */
 export type Open = (observer: ChannelObserver, signal: AbortSignal) => Promise<Channel>;
@@ -15,7 +23,8 @@ export function opener(dial: Dial, credentials: Credentials, caps: string[]): Op
       generateKeyPair().then((ephemeral) => beginChannel(credentials, ephemeral)),
     ]);
     transport.send(handshake.request);
-    const ciphers = await handshake.finish(await transport.receive());
+    const silent = (): Error => new Disconnected("machineOffline");
+    const ciphers = await handshake.finish(await within(ANSWER_MS, transport.receive(), silent));
     return new Channel(transport, ciphers, caps, observer);
   };
 }

@@ -1,6 +1,6 @@
 /** Dials two transports at once and uses the first to open, so that a blocked one costs no wait. */
 
-import { Disconnected } from "../protocol/errors";
+import { Disconnected, causeOf } from "../protocol/errors";
 import type { Dial, Transport } from "../protocol/transport";
 
 /** Channels that opened and never carried a frame, after which the quicker way is given up. */
@@ -28,8 +28,26 @@ export function race(quicker: Dial, reliable: Dial): Dial {
     };
   };
 
+  /** If the reliable way carries nothing either, the machine was silent, as one is that sleeps. */
+  const compared = (transport: Transport): Transport => {
+    let carried = false;
+    return {
+      ...transport,
+      async receive() {
+        try {
+          const frame = await transport.receive();
+          carried = true;
+          return frame;
+        } catch (error) {
+          if (!carried && causeOf(error) === "dropped") duds = 0;
+          throw error;
+        }
+      },
+    };
+  };
+
   return (machineId, signal) => {
-    if (duds >= MOST_DUDS) return reliable(machineId, signal);
+    if (duds >= MOST_DUDS) return reliable(machineId, signal).then(compared);
     const [first, second] = [new AbortController(), new AbortController()];
     signal.addEventListener("abort", () => [first, second].forEach((each) => each.abort()));
     return new Promise((resolve, reject) => {

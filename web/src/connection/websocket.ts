@@ -4,6 +4,7 @@ import type { Bytes } from "../protocol/bytes";
 import { type Cause, Disconnected } from "../protocol/errors";
 import { causeOfClose } from "../protocol/stream";
 import type { Dial, Transport } from "../protocol/transport";
+import { isWebKit } from "./browser";
 
 export function websocketDialler(origin: string): Dial {
   return (machineId, signal) =>
@@ -17,7 +18,7 @@ export function websocketDialler(origin: string): Dial {
       // Closing a dead socket takes a browser many seconds, so nothing waits for its event.
       const finish = (cause: Cause): void => {
         end ??= new Disconnected(cause);
-        socket.close();
+        close(socket);
         reject(new Disconnected("relayDown"));
         wake?.();
       };
@@ -30,6 +31,7 @@ export function websocketDialler(origin: string): Dial {
       };
       socket.onopen = () =>
         resolve({
+          kind: "WebSocket",
           send(frame) {
             if (socket.readyState === WebSocket.OPEN) socket.send(frame);
           },
@@ -44,4 +46,14 @@ export function websocketDialler(origin: string): Dial {
           close: () => finish("dropped"),
         });
     });
+}
+
+/**
+ * In some Safaris, closing a socket that is still connecting breaks all later ones. Other browsers
+ * must close it at once: they connect one socket to a host at a time, so it would block the next.
+ */
+function close(socket: WebSocket): void {
+  if (socket.readyState === WebSocket.CONNECTING && isWebKit())
+    socket.onopen = () => socket.close();
+  else socket.close();
 }

@@ -4,12 +4,11 @@ import type { Bytes } from "../protocol/bytes";
 import { Disconnected } from "../protocol/errors";
 import { StreamSplitter, withLength } from "../protocol/stream";
 import type { Dial } from "../protocol/transport";
+import { isWebKit } from "./browser";
 
 /** WebKit's is reported to freeze after some 16 MiB, and every iOS browser is WebKit. */
 export const hasWebTransport = (): boolean =>
-  "WebTransport" in globalThis &&
-  location.protocol === "https:" &&
-  !navigator.vendor.startsWith("Apple");
+  "WebTransport" in globalThis && location.protocol === "https:" && !isWebKit();
 
 export function webTransportDialler(origin: string): Dial {
   return async (machineId, signal) => {
@@ -26,6 +25,7 @@ export function webTransportDialler(origin: string): Dial {
     const reader = (stream.readable as ReadableStream<Bytes>).getReader();
     const splitter = new StreamSplitter();
     return {
+      kind: "WebTransport",
       send: (frame) => void writer.write(withLength(frame)).catch(ignore),
       async receive() {
         for (;;) {

@@ -1,5 +1,6 @@
 /** A connection's state in a person's words. */
 
+import { FINAL_MESSAGES } from "../protocol/errors";
 import { type LineState, isFinal } from "./line";
 
 export interface Status {
@@ -26,14 +27,20 @@ const STATUSES: Record<LineState, Status> = {
   refused: bad("Refused", "The machine turned the connection down. Still trying."),
   appOutdated: bad("Upgrade the relay", "The machine runs a newer Transom than the relay serves."),
   daemonOutdated: bad("Upgrade the machine", "It runs an older Transom than this app can talk to."),
-  revoked: bad("Access revoked", "This device was revoked. Pair it again to use the machine."),
-  unknown: bad("Not paired", "The machine does not know this device. Pair it again."),
-  expired: bad("Pairing expired", "A pairing made without a relay lasts 12 hours. Pair again."),
+  revoked: bad("Access revoked", FINAL_MESSAGES.revoked),
+  unknown: bad("Not paired", FINAL_MESSAGES.unknown),
+  expired: bad("Pairing expired", FINAL_MESSAGES.expired),
 };
 
 const NO_NETWORK = bad("You are offline", "Transom reconnects when this device has a network.");
 
-export function statusOf(state: LineState, networkUp: boolean): Status {
-  // The embedded relay is reachable with no network at all.
+const NOT_RUNNING = bad(
+  "Transom is not running",
+  "Run “transom up” on this computer. If you have joined a relay since, run “transom pair”.",
+);
+
+/** `builtInRelay`: the relay is part of the daemon on this computer, and needs no network. */
+export function statusOf(state: LineState, networkUp: boolean, builtInRelay = false): Status {
+  if (builtInRelay) return state === "relayDown" ? NOT_RUNNING : STATUSES[state];
   return networkUp || isFinal(state) || state === "online" ? STATUSES[state] : NO_NETWORK;
 }

@@ -8,7 +8,7 @@ export interface Toast {
   action?: { label: string; run(): void };
 }
 
-const SHOWN_MS = { plain: 4000, withAction: 12_000 };
+const SHOWN_MS = { plain: 4000, withAction: 12_000, perCharacter: 60 };
 
 export const currentToast = signal<Toast | undefined>(undefined);
 let timer: ReturnType<typeof setTimeout>;
@@ -16,7 +16,8 @@ let timer: ReturnType<typeof setTimeout>;
 export function toast(text: string, action?: Toast["action"]): void {
   currentToast.value = { text, action };
   clearTimeout(timer);
-  timer = setTimeout(dismissToast, action ? SHOWN_MS.withAction : SHOWN_MS.plain);
+  const least = action ? SHOWN_MS.withAction : SHOWN_MS.plain;
+  timer = setTimeout(dismissToast, Math.max(least, text.length * SHOWN_MS.perCharacter));
 }
 
 export function toastError(error: unknown): void {
@@ -27,10 +28,17 @@ export function dismissToast(): void {
   currentToast.value = undefined;
 }
 
-/** Browsers allow this only from a tap or a key. */
-export function copyText(text: string): void {
-  navigator.clipboard.writeText(text).then(
-    () => toast("Copied"),
-    () => toast("The browser did not allow copying."),
+export const NOT_COPIED = "The browser did not allow copying.";
+
+/** Resolves to whether the clipboard now holds `text`. Browsers allow this only from a tap or a key. */
+export function writeClipboard(text: string): Promise<boolean> {
+  return navigator.clipboard.writeText(text).then(
+    () => true,
+    () => false,
   );
+}
+
+export function copyText(text: string): void {
+  if (!text) return toast("There is nothing to copy.");
+  void writeClipboard(text).then((copied) => toast(copied ? "Copied" : NOT_COPIED));
 }

@@ -7,7 +7,7 @@ import { Icon } from "../design/Icon";
 import { toastError } from "../design/toast";
 import type { Session } from "../protocol/messages";
 import { load, machineKey, save } from "../storage/local";
-import { tapped } from "./page";
+import { tapped } from "./taps";
 import "./notify.css";
 
 /** Offers whose bar stays away, per machine. */

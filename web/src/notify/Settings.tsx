@@ -1,28 +1,33 @@
 /** Turning notifications on, and trying them. */
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { installed } from "../app/routes";
 import type { Machine } from "../connection/machine";
 import { Icon } from "../design/Icon";
+import { useAction } from "../design/second-tap";
+import { messageOf } from "../protocol/errors";
 import { ios } from "../settings/Install";
-import { WireError, messageOf } from "../protocol/errors";
 import type { NotifyRequest } from "./messages";
-import { problems, report, subscribeMachine } from "./page";
-import { isSupported, subscription, turnOff, turnOn } from "./subscription";
+import { checkSubscription, hasConfirmed, problems, report, sendTest } from "./senders";
+import { failure, isSupported, subscription, turnOff, turnOn } from "./subscription";
 import "./notify.css";
 
 export function NotificationSettings({ machines }: { machines: Machine[] }): JSX.Element {
-  const [busy, setBusy] = useState(false);
-  const [failure, setFailure] = useState("");
+  const [turningTo, setTurningTo] = useState<boolean>();
+  const [refusal, setRefusal] = useState<string>();
+  useEffect(() => void checkSubscription(), []);
   const isOn = Boolean(subscription.value);
-  const toggle = (): void => {
-    setBusy(true);
-    setFailure("");
-    (isOn ? turnOff().then(() => machines.forEach(unsubscribeMachine)) : turnOn())
-      .catch((error: unknown) => setFailure(messageOf(error)))
-      .finally(() => setBusy(false));
-  };
+  const toggle = useAction(
+    () => {
+      setTurningTo(!isOn);
+      setRefusal(undefined);
+      const change = isOn ? turnOff().then(() => machines.forEach(unsubscribeMachine)) : turnOn();
+      return change.finally(() => setTurningTo(undefined));
+    },
+    (error) => setRefusal(messageOf(error)),
+  );
+  const problem = refusal ?? (failure.value && `Notifications are off. ${failure.value}`);
   return (
     <section class="machine" aria-label="Notifications">
       <div class="machine-heading">
@@ -34,16 +39,16 @@ export function NotificationSettings({ machines }: { machines: Machine[] }): JSX
           <span class="grow">Tell me when a session waits</span>
           <input
             type="checkbox"
-            checked={isOn !== busy}
-            disabled={busy || !isSupported()}
-            onChange={toggle}
+            checked={turningTo ?? isOn}
+            disabled={toggle.busy || !isSupported()}
+            onChange={toggle.run}
           />
         </label>
         {isOn && machines.map((machine) => <TestRow key={machine.id} machine={machine} />)}
       </div>
-      {failure && (
+      {problem && (
         <p class="error" role="alert">
-          {failure}
+          {problem}
         </p>
       )}
       <p class="footnote">{hint()}</p>
@@ -62,28 +67,25 @@ function hint(): string {
 
 function TestRow({ machine }: { machine: Machine }): JSX.Element {
   const [state, setState] = useState<"sending" | "sent">();
-  const problem = problems.value[machine.id];
-  const test = async (): Promise<void> => {
-    setState("sending");
-    report(machine);
-    try {
-      await subscribeMachine(machine);
-      await machine.line.channel.peek()?.request({ type: "pushTest" } satisfies NotifyRequest);
+  const test = useAction(
+    async () => {
+      setState("sending");
+      report(machine);
+      await sendTest(machine);
       setState("sent");
-    } catch (error) {
-      const isGone = error instanceof WireError && error.code === "not_found";
-      const advice = isGone ? " Turn notifications off and on again." : "";
-      report(machine, messageOf(error) + advice);
+    },
+    (error) => {
+      report(machine, messageOf(error));
       setState(undefined);
-    }
-  };
+    },
+  );
+  const untold = !machine.online && !hasConfirmed(machine);
+  const problem = untold
+    ? `${machine.name} is set up to notify only when this app next connects to it.`
+    : problems.value[machine.id];
   return (
     <>
-      <button
-        class="row"
-        disabled={!machine.online || state === "sending"}
-        onClick={() => void test()}
-      >
+      <button class="row" disabled={!machine.online} aria-disabled={test.busy} onClick={test.run}>
         <Icon name="computer" />
         <span class="grow clip">Send a test from {machine.name}</span>
         {state === "sending" && <span class="spinner" />}

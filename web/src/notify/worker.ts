@@ -1,8 +1,15 @@
 /** The service worker's part: shows each push, and takes a tap to its session. */
 
+import { within } from "../protocol/deadline";
+import { read } from "../storage/database";
 import type { Push } from "./messages";
+import { storeTap } from "./stored-tap";
 
 declare const self: ServiceWorkerGlobalScope;
+
+const ICON = "/icons/icon-192.png";
+/** A browser gives a worker little time to show a push, and less to act on a tap. */
+const STORAGE_MS = { push: 2000, tap: 500 };
 
 export function handlePushes(): void {
   self.addEventListener("push", (event) => event.waitUntil(show(event.data)));
@@ -15,16 +22,31 @@ export function handlePushes(): void {
 /** Safari ends a subscription whose pushes aren't shown, so even a garbled one is. */
 async function show(data: PushMessageData | null): Promise<void> {
   const push = parse(data);
+  if (push && (await isForgotten(push.machine))) {
+    return self.registration.showNotification("Transom", {
+      body: "This is from a machine that is no longer paired. Revoke this device there to stop these.",
+      tag: "forgotten",
+      icon: ICON,
+    });
+  }
   const options: NotificationOptions & { renotify: boolean } = {
     body: push?.body ?? "A session needs you.",
     tag: `${push?.machine}/${push?.session}`,
     renotify: true,
-    icon: "/icons/icon-192.png",
+    icon: ICON,
     data: push,
   };
   const title = push ? `${push.title} · ${push.machineName}` : "Transom";
   await self.registration.showNotification(title, options);
   if (push) await setBadge(push).catch(() => {});
+}
+
+/** If storage can't say, the push is shown: only a machine that was paired can have sent it. */
+function isForgotten(machineId: string): Promise<boolean> {
+  return read<number>("pairings", (store) => store.count(machineId), STORAGE_MS.push).then(
+    (count) => count === 0,
+    () => false,
+  );
 }
 
 function parse(data: PushMessageData | null): Push | null {
@@ -46,7 +68,9 @@ async function setBadge({ machine, waiting }: Push): Promise<void> {
 async function open(push: Push | null): Promise<void> {
   const [window] = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
   const { machine = "", session = "", offer = "" } = push ?? {};
-  const tapped = new URLSearchParams({ machine, session, offer: String(offer) }).toString();
+  const at = String(Date.now());
+  const tapped = new URLSearchParams({ machine, session, offer: String(offer), at }).toString();
+  if (session) await within(STORAGE_MS.tap, storeTap(tapped), () => new Error()).catch(() => {});
   if (window) {
     window.postMessage({ tapped });
     await window.focus();

@@ -3,13 +3,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { BackLink } from "../app/BackLink";
-import { HOME_URL, followLink, go } from "../app/routes";
+import { HOME_URL, SETTINGS_URL, followLink, go } from "../app/routes";
 import { machines, storageProblem } from "../connection/machines";
 import { Icon } from "../design/Icon";
+import { LiteralInput } from "../design/LiteralInput";
 import { Logo } from "../design/Logo";
 import { NAME_LENGTH } from "../design/Prompts";
 import { Sheet } from "../design/Sheet";
 import { lazy } from "../design/lazy";
+import { useAction } from "../design/second-tap";
 import { messageOf } from "../protocol/errors";
 import { type PairingLink, parseLink } from "../protocol/link";
 import { guessLabel, pair } from "./pair";
@@ -27,7 +29,19 @@ export function PairPage({ link: opened }: { link?: string }): JSX.Element {
   const first = machines.value?.length === 0;
   return (
     <div class="page pairing">
-      <div class="bar">{!first && <BackLink />}</div>
+      <div class="bar">
+        {!first && <BackLink />}
+        {first && !link && (
+          <a
+            class="icon-button to-settings"
+            href={SETTINGS_URL}
+            aria-label="Settings"
+            onClick={followLink}
+          >
+            <Icon name="settings" />
+          </a>
+        )}
+      </div>
       <div class="page-body">
         <Logo size={72} />
         {link ? (
@@ -76,16 +90,12 @@ function GetLink({ first, problem, onText }: GetLinkProps): JSX.Element {
         <Icon name="scan" /> Scan the code
       </button>
       <form class="with-button" onSubmit={submit}>
-        <input
-          class="field"
+        <LiteralInput
           aria-label="Pairing link"
           placeholder="Or paste the link"
           inputMode="url"
-          autocomplete="off"
-          autocapitalize="off"
-          spellcheck={false}
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          onText={setText}
         />
         <button class="button" disabled={!text.trim()}>
           Continue
@@ -116,18 +126,22 @@ function UseLink({ link, onGiveUp }: { link: PairingLink; onGiveUp: () => void }
   const [problem, setProblem] = useState<string>();
   const known = machines.value?.find(({ id, online }) => id === link.machineId && online);
 
+  const pairing = useAction(
+    async () => {
+      setBusy(true);
+      setProblem(undefined);
+      await pair(link, label.trim());
+      // This replaces the history entry that holds the secret.
+      go(HOME_URL);
+    },
+    (error) => {
+      setProblem(messageOf(error));
+      setBusy(false);
+    },
+  );
   const submit = (event: Event): void => {
     event.preventDefault();
-    setBusy(true);
-    setProblem(undefined);
-    pair(link, label.trim()).then(
-      // This replaces the history entry that holds the secret.
-      () => go(HOME_URL),
-      (error: unknown) => {
-        setProblem(messageOf(error));
-        setBusy(false);
-      },
-    );
+    pairing.run();
   };
 
   if (known && !busy) {
@@ -155,7 +169,7 @@ function UseLink({ link, onGiveUp }: { link: PairingLink; onGiveUp: () => void }
             onInput={(event) => setLabel(event.currentTarget.value)}
           />
         </label>
-        <button class="button primary" disabled={busy}>
+        <button class="button primary" disabled={pairing.busy}>
           {busy ? "Pairing…" : "Pair"}
         </button>
       </form>

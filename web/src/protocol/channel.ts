@@ -1,5 +1,6 @@
 /** One encrypted channel to a daemon: requests, refs and acknowledgements. */
 
+import { logError, logRefusal } from "../diagnostics/log";
 import { type Bytes, parseJson, utf8 } from "./bytes";
 import { type Cause, Disconnected, WireError, causeOf, lost } from "./errors";
 import { FILE_CHUNK, type Frame, OUTPUT, decodeFrame, encodeFrame } from "./frames";
@@ -20,15 +21,16 @@ export interface ChannelObserver {
   /** Bytes were sent to which the daemon will react. */
   asked(bytes: number): void;
   heard(): void;
-  /** Every message that is not under a ref, answers included. */
+  /** Every message that is not under a ref, answers included, but for a request's `error`. */
   message(message: Message): void;
   /** Not called after `close`. */
   ended(cause: Cause): void;
 }
 
 interface Pending {
+  type: string;
   answer(message: Message): void;
-  fail(error: WireError): void;
+  fail(error: Error): void;
 }
 
 export class Channel {
@@ -55,6 +57,10 @@ export class Channel {
     return this.#closed;
   }
 
+  get transportKind(): Transport["kind"] {
+    return this.transport.kind;
+  }
+
   send<M extends Message = ClientMessage>(message: M): void {
     this.#ask({ binary: false, bytes: utf8(JSON.stringify(message)) });
   }
@@ -70,9 +76,15 @@ export class Channel {
       const reqId = ++this.#requests;
       this.send({ ...message, reqId });
       this.#pending.set(reqId, {
+        type: message.type,
         answer(answer) {
-          onAnswer?.(answer as A);
-          resolve(answer as A);
+          try {
+            onAnswer?.(answer as A);
+            resolve(answer as A);
+          } catch (error) {
+            logError("listener", error);
+            this.fail(error as Error);
+          }
         },
         fail: reject,
       });
@@ -95,7 +107,7 @@ export class Channel {
     this.#closed = true;
     this.transport.close();
     for (const pending of this.#pending.values()) pending.fail(lost());
-    for (const listener of this.#refs.values()) listener.lost();
+    for (const listener of this.#refs.values()) guarded(() => listener.lost());
     this.#pending.clear();
     this.#refs.clear();
   }
@@ -103,7 +115,7 @@ export class Channel {
   #end(cause: Cause): void {
     if (this.#closed) return;
     // The observer hears first, so that whoever retries on `lost` waits for the next channel.
-    this.observer.ended(cause);
+    guarded(() => this.observer.ended(cause));
     this.close();
   }
 
@@ -130,7 +142,7 @@ export class Channel {
     while (!this.#closed) {
       const record = await this.ciphers.receiving.decrypt(await this.transport.receive());
       if (this.#closed) return;
-      this.observer.heard();
+      guarded(() => this.observer.heard());
       const joined = await joiner.push(record);
       if (!joined || this.#closed) continue;
       if (joined.binary) this.#dispatchFrame(decodeFrame(joined.bytes));
@@ -145,7 +157,11 @@ export class Channel {
       this.#consumed += payload.length;
       queueMicrotask(() => this.#acknowledge());
     };
-    Promise.resolve(this.#refs.get(ref)?.data(payload)).then(consumed, consumed);
+    const taken = guarded(() => this.#refs.get(ref)?.data(payload));
+    Promise.resolve(taken).then(consumed, (error: unknown) => {
+      logError("listener", error);
+      consumed();
+    });
   }
 
   #acknowledge(): void {
@@ -163,11 +179,23 @@ export class Channel {
       const { code, msg } = message as Answer<"error">;
       // A later daemon that has dropped this version is the only one that can say so.
       if (code === "version") throw new Disconnected("appOutdated");
-      pending?.fail(new WireError(code, msg));
+      logRefusal(pending?.type, code);
+      if (pending) pending.fail(new WireError(code, msg));
+      else guarded(() => this.observer.message(message));
       return;
     }
-    if (ref === undefined) this.observer.message(message);
+    if (ref === undefined) guarded(() => this.observer.message(message));
     if (pending) pending.answer(message);
-    else if (ref !== undefined) this.#refs.get(ref)?.message(message);
+    else if (ref !== undefined) guarded(() => this.#refs.get(ref)?.message(message));
+  }
+}
+
+/** A listener that throws is the app's own fault, and says nothing about the channel. */
+function guarded<T>(listener: () => T): T | undefined {
+  try {
+    return listener();
+  } catch (error) {
+    logError("listener", error);
+    return undefined;
   }
 }

@@ -1,6 +1,9 @@
 /** The ways in which a request or a connection fails. */
 
-/** The daemon's `error`, or the code `lost` when the channel ended before the answer. */
+/**
+ * The daemon's `error`, or one of the app's own codes: `lost` when the channel ended before the
+ * answer, `timeout`, or the `FinalCause` for which there will be no other channel.
+ */
 export class WireError extends Error {
   constructor(
     readonly code: string,
@@ -12,8 +15,19 @@ export class WireError extends Error {
 
 export const lost = (): WireError => new WireError("lost", "The connection was lost.");
 
-export const isLost = (error: unknown): boolean =>
-  error instanceof WireError && error.code === "lost";
+export const isLost = (error: unknown): boolean => hasCode(error, "lost");
+
+/** The daemon has turned this device down, so dialling again is no use. */
+export type FinalCause = "unknown" | "revoked" | "expired";
+
+export const FINAL_MESSAGES: Record<FinalCause, string> = {
+  revoked: "This device was revoked. Pair it again to use the machine.",
+  unknown: "The machine does not know this device. Pair it again.",
+  expired: "A pairing made without a relay lasts 12 hours. Pair again.",
+};
+
+export const hasCode = (error: unknown, code: string): boolean =>
+  error instanceof WireError && error.code === code;
 
 export type Cause =
   | "relayDown"
@@ -24,9 +38,7 @@ export type Cause =
   | "appOutdated"
   | "daemonOutdated"
   | "refused"
-  | "unknown"
-  | "revoked"
-  | "expired";
+  | FinalCause;
 
 /** Why a channel or a pairing could not be had, or ended. */
 export class Disconnected extends Error {

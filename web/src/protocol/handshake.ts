@@ -1,7 +1,7 @@
 /** Pairing and the opening of a channel, as bytes in and bytes out. */
 
 import { type Bytes, EMPTY, concat, fromHex, parseJson, utf8 } from "./bytes";
-import { Disconnected } from "./errors";
+import { Disconnected, WireError } from "./errors";
 import { type PairingLink, VERSION } from "./link";
 import { type Cipher, type KeyPair, initiate } from "./noise";
 
@@ -29,20 +29,32 @@ export interface Handshake<Result> {
   finish(answer: Bytes): Promise<Result>;
 }
 
+export interface PairingRequest {
+  label: string;
+  /** Lets a daemon that can't store the pairing say why. `finish` then rejects with `WireError`. */
+  errors?: true;
+}
+
+type PairingAnswer = Paired | { error: { code: string; msg: string } };
+
 export async function beginPairing(
   link: PairingLink,
   local: KeyPair,
   ephemeral: KeyPair,
-  label: string,
+  request: PairingRequest,
 ): Promise<Handshake<Paired>> {
   const prologue = prologueOf("transom pairing", link.machineId);
   const noise = await initiate(
     { prologue, local, ephemeral, remote: link.daemonKey, psk: link.secret },
-    utf8(JSON.stringify({ label })),
+    utf8(JSON.stringify(request)),
   );
   return {
     request: concat([[VERSION], noise.message]),
-    finish: async (answer) => parseJson((await noise.finish(bodyOf(answer))).payload) as Paired,
+    async finish(answer) {
+      const granted = parseJson((await noise.finish(bodyOf(answer))).payload) as PairingAnswer;
+      if ("error" in granted) throw new WireError(granted.error.code, granted.error.msg);
+      return granted;
+    },
   };
 }
 

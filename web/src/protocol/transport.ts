@@ -3,6 +3,7 @@
 import type { Bytes } from "./bytes";
 
 export interface Transport {
+  kind: "WebSocket" | "WebTransport";
   send(frame: Bytes): void;
   /** The next frame, for one caller at a time. Rejects with `Disconnected` after the last. */
   receive(): Promise<Bytes>;

@@ -3,7 +3,7 @@
 import { effect, signal, untracked } from "@preact/signals";
 import type { Machine } from "../connection/machine";
 import { pageVisible } from "../connection/machines";
-import { tapped } from "../notify/page";
+import { tapped } from "../notify/taps";
 import { terminalCovered } from "../notify/watching";
 import type { Size } from "../protocol/messages";
 import type { Reader } from "../reader";

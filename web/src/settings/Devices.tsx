@@ -6,8 +6,9 @@ import type { Machine } from "../connection/machine";
 import { Icon } from "../design/Icon";
 import { Confirm, Rename } from "../design/Prompts";
 import { Sheet } from "../design/Sheet";
+import { showNotice, withdrawNotice } from "../design/notices";
 import { toastError } from "../design/toast";
-import { isLost } from "../protocol/errors";
+import { isLost, messageOf } from "../protocol/errors";
 import type { Device } from "../protocol/messages";
 
 export function Devices({ machine }: { machine: Machine }): JSX.Element {
@@ -59,9 +60,7 @@ function DeviceMenu({ machine, device, onClose }: MenuProps): JSX.Element {
     onClose();
   };
   const revoke = (): void => {
-    machine
-      .request({ type: "revoke", id, cascade })
-      .catch((error: unknown) => (itself && isLost(error)) || toastError(error));
+    revokeDevice(machine, device, cascade);
     onClose();
   };
 
@@ -97,4 +96,20 @@ function DeviceMenu({ machine, device, onClose }: MenuProps): JSX.Element {
       </div>
     </Sheet>
   );
+}
+
+/** A failure stays on the screen, with a way to try again: the device may be gone from the list. */
+function revokeDevice(machine: Machine, device: Device, cascade: boolean): void {
+  const { id, label } = device;
+  const key = `revoke ${id}`;
+  withdrawNotice(key);
+  machine.request({ type: "revoke", id, cascade }).catch((error: unknown) => {
+    // The daemon cuts this channel as it revokes this device, and the machine's state then says so.
+    if (id === machine.pairing.deviceId && isLost(error)) return;
+    showNotice({
+      key,
+      text: `Revoking “${label}” is not confirmed. ${messageOf(error)}`,
+      action: { label: "Try again", run: () => revokeDevice(machine, device, cascade) },
+    });
+  });
 }

@@ -3,18 +3,16 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { BackLink } from "../app/BackLink";
-import { ADD_URL, followLink } from "../app/routes";
+import { ADD_URL, DIAGNOSTICS_URL, followLink } from "../app/routes";
 import { StatusAdvice, StatusLabel } from "../connection/Status";
 import type { Machine } from "../connection/machine";
-import { forgetMachine } from "../connection/machines";
 import { Icon } from "../design/Icon";
-import { Confirm } from "../design/Prompts";
 import { Sheet } from "../design/Sheet";
 import { lazy } from "../design/lazy";
-import { toastError } from "../design/toast";
 import { NotificationSettings } from "../notify/Settings";
 import { predictEcho, screenReader } from "../storage/preferences";
 import { Devices } from "./Devices";
+import { ForgetMachine } from "./ForgetMachine";
 import { TextSize } from "./TextSize";
 import "./settings.css";
 
@@ -61,6 +59,13 @@ export function Settings({ machines }: { machines: Machine[] }): JSX.Element {
             </label>
           </div>
         </section>
+        <div class="card">
+          <a class="row" href={DIAGNOSTICS_URL} onClick={followLink}>
+            <Icon name="search" />
+            <span class="grow">Diagnostics</span>
+            <Icon name="forward" size={16} />
+          </a>
+        </div>
       </div>
     </div>
   );
@@ -69,12 +74,6 @@ export function Settings({ machines }: { machines: Machine[] }): JSX.Element {
 function MachineSettings({ machine }: { machine: Machine }): JSX.Element {
   const [sheet, setSheet] = useState<"invite" | "forget">();
   const close = (): void => setSheet(undefined);
-  const forget = async (): Promise<void> => {
-    close();
-    // The daemon cuts the channel as it revokes, so an answer may never come.
-    await machine.request({ type: "revoke", id: machine.pairing.deviceId }).catch(() => {});
-    await forgetMachine(machine);
-  };
   const release = machine.welcome.value?.release;
   return (
     <section class="machine" aria-label={`Devices of ${machine.name}`}>
@@ -99,22 +98,30 @@ function MachineSettings({ machine }: { machine: Machine }): JSX.Element {
       </div>
       {sheet === "invite" && (
         <Sheet title="Pair another device" onClose={close}>
-          <Invitation machine={machine} onPaired={close} />
+          {machine.builtInRelay ? (
+            <NeedsRelay />
+          ) : (
+            <Invitation machine={machine} onPaired={close} />
+          )}
         </Sheet>
       )}
-      {sheet === "forget" && (
-        <Confirm
-          title={`Forget ${machine.name}?`}
-          verb="Forget"
-          onConfirm={() => void forget().catch(toastError)}
-          onClose={close}
-        >
-          <p>
-            This device's key, drafts and sent messages for it are deleted. Its sessions keep
-            running, and you can pair again.
-          </p>
-        </Confirm>
-      )}
+      {sheet === "forget" && <ForgetMachine machine={machine} onClose={close} />}
     </section>
+  );
+}
+
+/** A link to the relay inside the daemon names `localhost`, which on a phone is the phone. */
+function NeedsRelay(): JSX.Element {
+  return (
+    <div class="stack">
+      <p>Only this computer can reach Transom now, because it has joined no relay.</p>
+      <p>
+        To pair a phone, set up a relay with <code>transom-relay serve</code>. Then run{" "}
+        <code>transom join</code> here with its join link, and <code>transom pair</code>.
+      </p>
+      <p class="muted small">
+        For another browser on this computer, <code>transom pair</code> is enough.
+      </p>
+    </div>
   );
 }

@@ -1,6 +1,16 @@
 /** Small values in localStorage. The format's version is part of every key. */
 
+import { signal } from "@preact/signals";
+import { logError } from "../diagnostics/log";
+
 const PREFIX = "transom.1.";
+const MACHINE_KEY = /^([0-9a-f]{32})\.(.*)$/;
+
+/** A write has failed, so what the page shows may not be there after a reload. */
+export const writeFailed = signal(false);
+
+/** A page that is closing may still save, and must not bring a forgotten machine back. */
+const forgotten = new Set<string>();
 
 export function load<T>(key: string, fallback: T): T {
   try {
@@ -10,13 +20,18 @@ export function load<T>(key: string, fallback: T): T {
   }
 }
 
-/** These values are conveniences, so storage that is full or blocked stops nothing. */
-export function save(key: string, value: unknown): void {
+/** Returns whether it is stored. Storage that is full or blocked throws nothing. */
+export function save(key: string, value: unknown): boolean {
+  const text = JSON.stringify(value) as string | undefined;
+  if (text && [...forgotten].some((id) => belongsTo(id, key, text))) return false;
   try {
-    if (value === undefined) localStorage.removeItem(PREFIX + key);
-    else localStorage.setItem(PREFIX + key, JSON.stringify(value));
+    if (text) localStorage.setItem(PREFIX + key, text);
+    else localStorage.removeItem(PREFIX + key);
+    return true;
   } catch (error) {
-    console.warn("Could not write to localStorage", error);
+    logError("localStorage", error);
+    writeFailed.value = true;
+    return false;
   }
 }
 
@@ -25,11 +40,43 @@ export function remember(key: string, item: string, keep: number): void {
   save(key, [...new Set([item, ...load<string[]>(key, [])])].slice(0, keep));
 }
 
+/** Calls `changed` whenever another tab has written to `key`. */
+export function followOtherTabs(key: string, changed: () => void): void {
+  addEventListener("storage", (event) => event.key === PREFIX + key && changed());
+}
+
 /** What belongs to a machine is keyed by its id, so that it can be forgotten with it. */
 export const machineKey = (machineId: string, name: string): string => `${machineId}.${name}`;
 
+/** Removes all that names the machine, and stores nothing more about it until `allowKeysOf`. */
 export function forgetKeysOf(machineId: string): void {
-  for (const key of Object.keys(localStorage)) {
-    if (key.startsWith(PREFIX + machineKey(machineId, ""))) localStorage.removeItem(key);
+  forgotten.add(machineId);
+  removeWhere((key) => belongsTo(machineId, key, JSON.stringify(load(key, ""))));
+}
+
+export function allowKeysOf(machineId: string): void {
+  forgotten.delete(machineId);
+}
+
+/** Removes all that is keyed by the machine, except what was typed and not yet sent. */
+export function keepOnlyDraftsOf(machineId: string): void {
+  removeWhere((key) => {
+    const [, owner, name = ""] = MACHINE_KEY.exec(key) ?? [];
+    return owner === machineId && !/draft/i.test(name);
+  });
+}
+
+/** A key of no machine's can name one in its value, as the last page shown does. */
+function belongsTo(machineId: string, key: string, value: string): boolean {
+  const owner = MACHINE_KEY.exec(key)?.[1];
+  return owner ? owner === machineId : value.includes(machineId);
+}
+
+function removeWhere(isUnwanted: (key: string) => boolean): void {
+  try {
+    const ours = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+    for (const key of ours) if (isUnwanted(key.slice(PREFIX.length))) localStorage.removeItem(key);
+  } catch (error) {
+    logError("localStorage", error);
   }
 }

@@ -1,6 +1,7 @@
 /**
  * Pairings in IndexedDB. Safari is reported to lose X25519 keys that are stored as they are, so
- * each is wrapped under an AES key that scripts can use and can't read.
+ * each is wrapped under an AES key. That is no protection: any script of this origin can unwrap
+ * and export them.
  */
 
 import type { Pairing } from "../connection/machine";
@@ -8,8 +9,9 @@ import { type Bytes, toHex } from "../protocol/bytes";
 import type { Paired } from "../protocol/handshake";
 import type { PairingLink } from "../protocol/link";
 import { type KeyPair, generateKeyPair } from "../protocol/noise";
+import { change, read } from "./database";
 
-const DATABASE = { name: "transom", version: 1 };
+const MOST_EARLIER_IDS = 16;
 
 interface WrappedKey {
   wrapper: CryptoKey;
@@ -26,56 +28,82 @@ interface StoredPairing extends Omit<Pairing, "deviceKey"> {
 interface Attempt {
   machineId: string;
   linkHash: string;
+  /** The devices of earlier attempts. One whose answer was lost is paired all the same. */
+  earlierIds?: string[];
   key: WrappedKey;
 }
 
 export interface Loaded {
   pairings: Pairing[];
-  /** Records whose key this browser can no longer use. They are left as they are. */
-  unreadable: number;
+  /** The machines whose key this browser can no longer use. Their records are left as they are. */
+  unreadable: string[];
 }
 
 export async function loadPairings(): Promise<Loaded> {
-  const records = await transact<StoredPairing[]>("pairings", (store) => store.getAll());
+  const records = await read<StoredPairing[]>("pairings", (store) => store.getAll());
   const results = await Promise.allSettled(
     records.map(async ({ key, ...rest }) => ({ ...rest, deviceKey: await unwrap(key) })),
   );
   const pairings = results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
-  return { pairings, unreadable: records.length - pairings.length };
+  const unreadable = records.filter((_, index) => results[index]?.status === "rejected");
+  return { pairings, unreadable: unreadable.map(({ machineId }) => machineId) };
 }
 
 /** The key to pair with, read back from storage so that no link is spent on one that won't keep. */
 export async function keyForPairing(link: PairingLink): Promise<KeyPair> {
   const { machineId } = link;
-  const linkHash = toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", link.secret)));
-  if ((await attemptFor(machineId))?.linkHash !== linkHash) {
-    const attempt: Attempt = { machineId, linkHash, key: await newWrappedKey() };
+  const linkHash = await sha256(link.secret);
+  const last = await attemptFor(machineId);
+  if (last?.linkHash !== linkHash) {
+    const ids = last ? [await deviceIdOf(last.key), ...(last.earlierIds ?? [])] : [];
+    const earlierIds = ids.slice(0, MOST_EARLIER_IDS);
+    const attempt: Attempt = { machineId, linkHash, earlierIds, key: await newWrappedKey() };
     await change("attempts", (store) => store.put(attempt));
   }
-  return unwrap(await attemptedKey(machineId));
+  return unwrap((await storedAttempt(machineId)).key);
 }
 
 export async function savePairing(link: PairingLink, paired: Paired): Promise<void> {
   const { machineId, daemonKey } = link;
   const { deviceId, machineName, expiresAt } = paired;
-  const key = await attemptedKey(machineId);
-  const record: StoredPairing = { machineId, daemonKey, deviceId, machineName, expiresAt, key };
+  const { key, earlierIds: attempted = [] } = await storedAttempt(machineId);
+  const last = await read<StoredPairing | undefined>("pairings", (store) => store.get(machineId));
+  const ids = new Set(last ? [last.deviceId, ...attempted] : attempted);
+  const earlierIds = [...ids].filter((id) => id !== deviceId);
+  const record: StoredPairing = {
+    machineId,
+    daemonKey,
+    deviceId,
+    machineName,
+    expiresAt,
+    earlierIds,
+    key,
+  };
   await change("pairings", (store) => store.put(record));
 }
 
 export async function deletePairing(machineId: string): Promise<void> {
-  await change("pairings", (store) => store.delete(machineId));
+  // The attempt holds the key too. If its deletion fails, the machine must still be there to forget.
   await change("attempts", (store) => store.delete(machineId));
+  await change("pairings", (store) => store.delete(machineId));
 }
 
 function attemptFor(machineId: string): Promise<Attempt | undefined> {
-  return transact("attempts", (store) => store.get(machineId));
+  return read("attempts", (store) => store.get(machineId));
 }
 
-async function attemptedKey(machineId: string): Promise<WrappedKey> {
+async function storedAttempt(machineId: string): Promise<Attempt> {
   const attempt = await attemptFor(machineId);
   if (!attempt) throw new Error("the key was not there when it was read back");
-  return attempt.key;
+  return attempt;
+}
+
+async function sha256(bytes: Bytes): Promise<string> {
+  return toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
+}
+
+async function deviceIdOf({ publicKey }: WrappedKey): Promise<string> {
+  return (await sha256(publicKey)).slice(0, 16);
 }
 
 async function newWrappedKey(): Promise<WrappedKey> {
@@ -95,34 +123,4 @@ async function unwrap({ wrapper, iv, wrapped, publicKey }: WrappedKey): Promise<
     "deriveBits",
   ]);
   return { privateKey, publicKey };
-}
-
-type StoreName = "pairings" | "attempts";
-
-function change(name: StoreName, action: (store: IDBObjectStore) => IDBRequest): Promise<unknown> {
-  return transact(name, action, "readwrite");
-}
-
-/** Opens the database each time: Safari drops connections that were held in the background. */
-function transact<T>(
-  name: StoreName,
-  action: (store: IDBObjectStore) => IDBRequest,
-  mode: IDBTransactionMode = "readonly",
-): Promise<T> {
-  return new Promise<IDBDatabase>((resolve, reject) => {
-    const opening = indexedDB.open(DATABASE.name, DATABASE.version);
-    opening.onupgradeneeded = () => {
-      opening.result.createObjectStore("pairings", { keyPath: "machineId" });
-      opening.result.createObjectStore("attempts", { keyPath: "machineId" });
-    };
-    opening.onsuccess = () => resolve(opening.result);
-    opening.onerror = () => reject(opening.error ?? new Error("IndexedDB did not open"));
-  }).then((database) =>
-    new Promise<T>((resolve, reject) => {
-      const transaction = database.transaction(name, mode);
-      const request = action(transaction.objectStore(name));
-      transaction.oncomplete = () => resolve(request.result as T);
-      transaction.onabort = () => reject(transaction.error ?? new Error("IndexedDB gave up"));
-    }).finally(() => database.close()),
-  );
 }

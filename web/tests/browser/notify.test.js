@@ -1,87 +1,16 @@
 /** Notifications in the app, from the settings page through the real service worker. */
 
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { PHONE, TRANSOM, until, useWorld } from "./harness/index.js";
+import { TRANSOM, until, useWorld } from "./harness/index.js";
 import { PUSH_ENV, startPushService } from "./harness/push.js";
+import { openSubscribedPhone } from "./harness/subscribed-phone.js";
 
 const world = useWorld({ env: PUSH_ENV });
 let service;
 beforeAll(async () => void (service = await startPushService(world.relay)));
 afterAll(() => service.close());
 
-/**
- * A paired phone with notifications on. A browser's own push service is on the internet, so
- * `subscribe` is pointed at ours, and `forward` hands what that received to the worker.
- */
-async function subscribedPhone() {
-  const options = { ...PHONE, serviceWorkers: "allow", permissions: ["notifications"] };
-  const phone = await world.device(options);
-  const context = phone.page.context();
-  let made = null;
-  await context.exposeFunction("pushService", (action, key) => {
-    if (action === "subscribe") made = service.mailbox(Buffer.from(key).toString("base64url"));
-    if (action === "unsubscribe") made = null;
-    return made && { endpoint: made.endpoint, keys: { p256dh: made.p256dh, auth: made.auth } };
-  });
-  await context.addInitScript(() => {
-    const ask = async (...args) => {
-      const json = await window.pushService(...args);
-      return json && { ...json, toJSON: () => json, unsubscribe: () => ask("unsubscribe") };
-    };
-    PushManager.prototype.getSubscription = () => ask("get");
-    PushManager.prototype.subscribe = (given) => ask("subscribe", [...given.applicationServerKey]);
-    navigator.setAppBadge = async (count) => void (window.badge = count);
-  });
-  await phone.pair(world.machine);
-  await phone.press("Settings");
-  await phone.page.getByLabel("Tell me when a session waits").tap();
-  await phone.page.getByRole("button", { name: /Send a test/ }).tap();
-  await phone.sees("Sent");
-
-  const worker = await until(() => context.serviceWorkers()[0], "the service worker");
-  const cdp = await context.newCDPSession(phone.page);
-  let registrationId;
-  cdp.on("ServiceWorker.workerRegistrationUpdated", ({ registrations }) => {
-    registrationId ??= registrations[0]?.registrationId;
-  });
-  await cdp.send("ServiceWorker.enable");
-  await until(() => registrationId);
-
-  const shown = () =>
-    worker.evaluate(async () =>
-      (await self.registration.getNotifications()).map(({ title, body }) => ({ title, body })),
-    );
-  return Object.assign(phone, {
-    mailbox: made,
-    isSubscribed: () => made !== null,
-    shown,
-    async forward(body) {
-      const push = await until(() => made.delivered().find((it) => it.body === body), body);
-      const message = { origin: world.relay.url, registrationId, data: JSON.stringify(push) };
-      // Chromium forgets a notification if it is asked for the list while that is being shown.
-      return until(async () => {
-        const found = (await shown()).find((it) => it.body === body);
-        if (!found) await cdp.send("ServiceWorker.deliverPushMessage", message);
-        return found;
-      }, `the notification "${body}"`);
-    },
-    /** No test can touch the system's notification, so this raises the event that a tap would. */
-    tap: (body) =>
-      worker.evaluate(async (body) => {
-        const notification = (await self.registration.getNotifications()).find(
-          (it) => it.body === body,
-        );
-        const event = new self.NotificationEvent("notificationclick", { notification });
-        let opened, work;
-        self.clients.openWindow = async (url) => void (opened = url);
-        event.waitUntil = (promise) => (work = promise);
-        self.dispatchEvent(event);
-        // Only a real tap may take the focus.
-        await work.catch(() => {});
-        return opened;
-      }, body),
-  });
-}
+const subscribedPhone = () => openSubscribedPhone(world, service);
 
 test("the list puts a waiting session first, says why, and badges the app", async () => {
   const phone = await subscribedPhone();

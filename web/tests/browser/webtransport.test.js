@@ -1,4 +1,4 @@
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { useWorld } from "./harness/index.js";
 
 // Chromium takes WebTransport only from a public authority's certificate, unless it is told this.
@@ -37,4 +37,31 @@ test("over WebTransport, a machine that goes away is told apart from the relay, 
   await world.relay.start();
   await device.send("echo back$((1 + 1))");
   await device.shows("back2");
+});
+
+test("a daemon that is stopped or killed reads as offline on both transports, never the relay", async () => {
+  const machines = [await world.anotherMachine(), await world.anotherMachine()];
+  const devices = [await deviceWithout("WebSocket"), await deviceWithout("WebTransport")];
+  for (const device of devices) for (const machine of machines) await device.pair(machine);
+  const labels = ({ page }) => page.locator(".home .status").allTextContents();
+  for (const device of devices) {
+    await expect.poll(() => labels(device)).toEqual(Array(3).fill("Connected"));
+  }
+
+  const [stopped, killed] = await Promise.all(machines.map((it) => it.json("status")));
+  process.kill(stopped.pid, "SIGSTOP");
+  process.kill(killed.pid, "SIGKILL");
+  try {
+    await Promise.all(
+      devices.map(async (device) => {
+        await device.setHidden(false);
+        const failures = async () => (await labels(device)).filter((it) => !/Connected|…/.test(it));
+        await expect.poll(failures).toHaveLength(2);
+        expect(await failures()).toEqual(["Machine offline", "Machine offline"]);
+        await device.sees("It may be asleep");
+      }),
+    );
+  } finally {
+    process.kill(stopped.pid, "SIGCONT");
+  }
 });

@@ -1,6 +1,6 @@
 import { deflateRawSync } from "node:zlib";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { concat } from "../../src/protocol/bytes";
 import { InputQueue } from "../../src/protocol/input";
 import { parseLink } from "../../src/protocol/link";
@@ -112,4 +112,31 @@ test("a paused channel takes in nothing more, and then goes on in order", async 
   resume();
   await daemon.settled();
   expect(seen).toEqual(["a", "b", "c"]);
+});
+
+test("a listener that throws is logged, and the channel goes on", async () => {
+  const logged = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => logged.mockRestore());
+  const { channel, say, output, ended, sentOf, settled } = fakeDaemon();
+  const fault = new TypeError("the app's own");
+  const fail = () => {
+    throw fault;
+  };
+  channel.subscribe(1, { data: fail, message: fail, lost: fail });
+  channel.subscribe(2, { data: async () => fail(), lost() {} });
+  const answers = Promise.allSettled([
+    channel.request({ type: "attach" }, fail),
+    channel.request({ type: "ping" }),
+  ]);
+  output(1, "abc");
+  output(2, "de");
+  say({ type: "exit", ref: 1 });
+  say({ type: "attached", ref: 3, reqId: 1 });
+  say({ type: "pong", reqId: 2 });
+  await settled();
+  expect(ended).toEqual([]);
+  expect(await answers).toMatchObject([{ reason: fault }, { value: { type: "pong" } }]);
+  expect(sentOf("ack").at(-1).bytes).toBe(5);
+  channel.close();
+  expect(logged.mock.calls.map(([, error]) => error)).toEqual(Array(5).fill(fault));
 });

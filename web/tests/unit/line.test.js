@@ -58,7 +58,8 @@ test("a revoked device stops dialling, and is told so even while offline", async
   await pass(60_000);
   line.wake();
   expect(dials.length).toBe(1);
-  expect(await waiting).toBe("lost");
+  expect(await waiting).toBe("revoked");
+  await expect(line.ready()).rejects.toThrow("This device was revoked.");
   expect(statusOf(line.state.value, false).label).toBe("Access revoked");
 });
 

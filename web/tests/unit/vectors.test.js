@@ -90,12 +90,9 @@ describe("Noise", async () => {
   );
   const peer = { machineId: noise.machineId, daemonKey: fromHex(noise.daemonPublic), deviceKey };
   const pairing = () =>
-    beginPairing(
-      { ...peer, secret: fromHex(noise.secret) },
-      deviceKey,
-      ephemeral,
-      noise.pairing.label,
-    );
+    beginPairing({ ...peer, secret: fromHex(noise.secret) }, deviceKey, ephemeral, {
+      label: noise.pairing.label,
+    });
 
   test("pairing", async () => {
     const { request, finish } = await pairing();

@@ -21,8 +21,8 @@ export function useWorld({ gated = false, chromiumArgs = [], env } = {}) {
       return devices.at(-1);
     },
     paired: async (options) => (await world.device(options)).pair(world.machine),
-    async anotherMachine() {
-      machines.push(await startMachine(world.relay, { env }));
+    async anotherMachine({ joined = true } = {}) {
+      machines.push(await startMachine(joined ? world.relay : undefined, { env }));
       return machines.at(-1);
     },
   };

@@ -221,6 +221,35 @@ export class Device {
     }, hidden);
   }
 
+  /** Every key and value in localStorage and IndexedDB, and the name of every cache, as text. */
+  stored() {
+    return this.page.evaluate(async () => {
+      const result = (request) =>
+        new Promise((done) => (request.onsuccess = () => done(request.result)));
+      const database = await result(indexedDB.open("transom"));
+      const records = [...database.objectStoreNames].map((name) =>
+        result(database.transaction(name).objectStore(name).getAll()),
+      );
+      const all = [
+        { ...localStorage },
+        { ...sessionStorage },
+        await Promise.all(records),
+        await caches.keys(),
+      ];
+      database.close();
+      return JSON.stringify(all);
+    });
+  }
+
+  /** Makes every later write to localStorage fail, as on a full disk. */
+  fillStorage() {
+    return this.page.evaluate(() => {
+      Storage.prototype.setItem = () => {
+        throw new DOMException("full", "QuotaExceededError");
+      };
+    });
+  }
+
   clipboard() {
     return this.page.evaluate(() => navigator.clipboard.readText());
   }

@@ -88,7 +88,7 @@ export async function startRelay({ gated = false, host = "127.0.0.1" } = {}) {
   return relay;
 }
 
-/** A daemon that has joined `relay`, with an empty home and a shell whose prompt is `$ `. */
+/** A daemon that has joined `relay`, or runs its own, with an empty home and a shell whose prompt is `$ `. */
 export async function startMachine(relay, { env: more = {} } = {}) {
   const directory = scratch();
   const home = join(directory, "home");
@@ -99,7 +99,7 @@ export async function startMachine(relay, { env: more = {} } = {}) {
     HOME: home,
     TRANSOM_HOME: join(directory, "state"),
     TRANSOM_TRANSPORT: "quic",
-    SSL_CERT_FILE: relay.cert,
+    SSL_CERT_FILE: relay?.cert,
     ...more,
   };
   const transom = async (...args) => (await run(TRANSOM, args, { env, cwd: home })).stdout.trim();
@@ -149,7 +149,8 @@ export async function startMachine(relay, { env: more = {} } = {}) {
     },
   };
   machine.write(".bash_profile", "PS1='$ '\n");
-  await transom("join", relay.joinLink);
+  if (relay) await transom("join", relay.joinLink);
+  else await transom("up", "--port", `${await freePort()}`);
   await machine.up();
   machine.id = (await json("status")).machineId;
   return machine;

@@ -39,4 +39,8 @@ export async function tour(device, machine, look) {
   await page.getByLabel("Pairing code").waitFor();
   await look("invitation");
   await dismiss();
+  await device.press("Diagnostics");
+  await device.sees(/\d+ ms/);
+  await look("diagnostics");
+  await device.press("Back to Settings");
 }
