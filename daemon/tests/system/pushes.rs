@@ -131,6 +131,21 @@ fn turning_pushes_off_on_a_full_disk_is_an_error_until_it_is_stored() {
 }
 
 #[test]
+fn a_second_message_and_a_later_failure_are_each_pushed() {
+    let ((_relay, desk, phone), service) = (paired_for_pushes(), PushService::start());
+    phone.wire_to_desk().request(service.subscription("201"));
+    let id = desk.start(
+        "after() { until [ -e ~/$1 ]; do sleep 0.05; done; }
+        transom notify Building; after 0; transom notify Deploying; after 1; sleep 3; exit 3",
+    );
+    for (step, notice) in ["Building", "Deploying", "Failed with status 3"].iter().enumerate() {
+        service.authorizations.recv_timeout(DEADLINE).expect(notice);
+        assert_eq!(desk.session(&id)["notice"], *notice);
+        desk.write(step.to_string(), "");
+    }
+}
+
+#[test]
 fn pushes_share_one_token_which_names_no_private_relay() {
     let ((_relay, _desk, phone), service) = (paired_for_pushes(), PushService::start());
     let mut wire = phone.wire_to_desk();

@@ -1,4 +1,7 @@
 //! Whether a session is working, idle or waiting for its user. It is given events and the time.
+//!
+//! A wait is pushed once. Programs often report one event in several ways, such as a bell, then a
+//! notification, then an exit, so a signal is merged into the standing wait unless it is news.
 
 mod audience;
 mod keys;
@@ -23,6 +26,10 @@ const LONG: Duration = Duration::from_secs(10);
 const QUIET_AT_PROMPT: Duration = Duration::from_secs(5);
 /// And where it doesn't, as when a build is linking.
 const QUIET_ELSEWHERE: Duration = Duration::from_secs(30);
+/// Signals of different kinds that come this close together are about the same event.
+const SAME_EVENT: Duration = Duration::from_secs(2);
+/// An agent may ring at once, and say why only after some seconds without an answer.
+const EXPLANATION: Duration = Duration::from_secs(10);
 
 pub struct Tracker {
     audience: Audience,
@@ -58,6 +65,8 @@ struct Wait {
     cause: Cause,
     notice: String,
     began: Instant,
+    /// When `notice` last changed.
+    worded_at: Instant,
     told: Told,
     /// Long output has followed, so the next signal is about something new.
     is_stale: bool,
@@ -164,18 +173,42 @@ impl Tracker {
     /// Starts a wait, or merges the signal into the one that stands.
     fn raise(&mut self, now: Instant, cause: Cause, notice: &str) {
         let notice = text::notice(notice);
-        if let Some(wait) = &mut self.wait {
-            let is_news =
-                wait.told == Told::Seen && cause >= Cause::Sequence && wait.notice != notice;
-            if !wait.is_stale && !is_news {
-                if cause >= wait.cause {
-                    (wait.cause, wait.notice) = (cause, notice);
-                }
-                return;
+        if let Some(wait) = &mut self.wait
+            && !wait.is_news(now, cause, &notice)
+        {
+            if cause >= wait.cause {
+                wait.worded_at = if wait.notice == notice { wait.worded_at } else { now };
+                (wait.cause, wait.notice) = (cause, notice);
             }
+            return;
         }
-        self.wait = Some(Wait { cause, notice, began: now, told: Told::NotYet, is_stale: false });
+        self.wait = Some(Wait {
+            cause,
+            notice,
+            began: now,
+            worded_at: now,
+            told: Told::NotYet,
+            is_stale: false,
+        });
         // What led up to this wait is accounted for, and must not raise another by going quiet.
         self.streak = None;
+    }
+}
+
+impl Wait {
+    /// Whether a signal tells of something else than this wait does.
+    fn is_news(&self, now: Instant, cause: Cause, notice: &str) -> bool {
+        if self.is_stale || notice == self.notice {
+            return self.is_stale;
+        }
+        let age = now - self.worded_at;
+        match cause {
+            Cause::Quiet | Cause::Bell => false,
+            Cause::Exit | Cause::CommandEnd => age >= SAME_EVENT,
+            // The rest have words of the program's own.
+            _ if self.told == Told::Seen || cause == self.cause => true,
+            _ if self.cause >= Cause::Sequence => age >= SAME_EVENT,
+            _ => age >= EXPLANATION,
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use transom_screen::Event;
 use transom_spec::wire::{Exit, ExitReason};
 
-use super::{Cause, Command, LONG, Streak, Told, Tracker};
+use super::{Cause, Command, LONG, SAME_EVENT, Streak, Told, Tracker};
 
 /// A bell this soon after a key is a failed completion or the like.
 const KEY_BELL: Duration = Duration::from_secs(1);
@@ -96,6 +96,13 @@ impl Tracker {
             (_, 0) => "Finished".to_owned(),
             (_, code) => format!("Failed with status {code}"),
         };
+        // A failure is news even right after a message, which may have been `Deploying`. Its push
+        // replaces that of the message, so it repeats the words.
+        if let Some(message) = self.wait.take_if(|wait| {
+            exit.code != 0 && wait.cause >= Cause::Sequence && now - wait.worded_at < SAME_EVENT
+        }) {
+            return self.raise(now, Cause::Exit, &format!("{notice}, after: {}", message.notice));
+        }
         self.raise(now, Cause::Exit, &notice);
         if let Some(wait) = &mut self.wait
             && wait.cause == Cause::Exit

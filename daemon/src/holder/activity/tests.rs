@@ -77,6 +77,10 @@ impl Session {
     }
 }
 
+fn notification(body: &str) -> Event {
+    Event::Notification { title: String::new(), body: body.into() }
+}
+
 use Activity::{Idle, Working};
 
 #[test]
@@ -91,8 +95,39 @@ fn one_wait_gives_one_alert_with_the_most_exact_words() {
     let mut session = Session::new();
     session.prints("thinking", 20).emits(Event::Bell).waits("The bell rang", 1);
     session.asks("Allow\nthis?").emits(Event::Bell).prints("> ", 1).pass(99.0);
-    session.waits("Allow this?", 1).asks("Still here").waits("Still here", 1);
+    session.waits("Allow this?", 1).asks("Allow this?").waits("Allow this?", 1);
     session.types("y").is(Idle, 1).pass(31.0).asks("").waits("Waiting for you", 2);
+}
+
+#[test]
+fn an_end_that_follows_a_message_is_news() {
+    let mut session = Session::new();
+    session.asks("Deploying").pass(15.0).exits(3, ExitReason::Exited);
+    session.waits("Failed with status 3", 2);
+    let mut session = Session::new();
+    session.asks("Deploying").exits(3, ExitReason::Exited);
+    session.waits("Failed with status 3, after: Deploying", 2);
+
+    let mut session = Session::new();
+    session.asks("Building").runs(Some("make"), false).pass(15.0).runs(None, true);
+    session.waits("make has finished", 2).asks("Built").waits("Built", 2).pass(1.0);
+    session.exits(0, ExitReason::Exited).waits("Built", 2);
+}
+
+#[test]
+fn other_words_are_news_and_the_same_words_are_not() {
+    let mut session = Session::new();
+    session.asks("One").asks("Two").waits("Two", 2).pass(99.0).asks("Two").waits("Two", 2);
+    session.emits(notification("Three")).waits("Three", 3).pass(99.0).emits(Event::Bell);
+    session.emits(notification("Three")).waits("Three", 3);
+}
+
+#[test]
+fn one_event_that_an_agent_reports_in_several_ways_is_one_alert() {
+    let mut session = Session::new();
+    session.emits(Event::Bell).pass(6.0).emits(notification("Approval requested")).pass(0.5);
+    session.asks("Allow Bash?").emits(notification("Approval requested")).waits("Allow Bash?", 1);
+    Session::new().emits(Event::Bell).pass(99.0).asks("Tests failed").waits("Tests failed", 2);
 }
 
 #[test]
