@@ -7,15 +7,15 @@ use std::{
 use rcgen::{CertifiedKey, KeyPair};
 use rustls::{
     ClientConfig, RootCertStore,
-    pki_types::{CertificateDer, pem::PemObject},
+    pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
 use tempfile::TempDir;
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
     process::{Child, Command},
 };
-use tokio_rustls::{TlsConnector, client::TlsStream};
+use tokio_rustls::{TlsAcceptor, TlsConnector, client::TlsStream};
 use transom_client::dial::{DialError, post_pairing};
 use transom_relay::transport::crypto_provider;
 use transom_spec::wire::Transport;
@@ -133,7 +133,7 @@ async fn without_a_proxy_limits_go_by_the_real_address_whatever_the_headers_say(
 struct Pebble {
     _process: Child,
     folder: TempDir,
-    directory: String,
+    api: SocketAddr,
     root: CertificateDer<'static>,
     /// Where it looks for the answers to its challenges.
     relay: SocketAddr,
@@ -170,15 +170,20 @@ impl Pebble {
         let socket = visit(management, "127.0.0.1", &own).await.unwrap();
         let root = fetch(socket, "GET /roots/0 HTTP/1.1").await;
         let root = CertificateDer::from_pem_slice(root.as_bytes()).unwrap();
-        Some(Self { _process, folder, directory: format!("https://{api}/dir"), root, relay })
+        Some(Self { _process, folder, api, root, relay })
     }
 
     fn relay(&self, host: &str, listen: &str) -> Command {
-        let mut serve = Relay::serve(&format!("https://{host}"), listen);
-        serve.args(["--acme-directory", &self.directory, "--acme-cache", "cache"]);
-        serve.env("SSL_CERT_FILE", "cert.pem").current_dir(&self.folder);
-        serve
+        serve_by_acme(&self.folder, self.api, host, listen)
     }
+}
+
+/// `folder` holds the authority's own certificate, and gets the relay's cache.
+fn serve_by_acme(folder: &TempDir, authority: SocketAddr, host: &str, listen: &str) -> Command {
+    let mut serve = Relay::serve(&format!("https://{host}"), listen);
+    serve.args(["--acme-directory", &format!("https://{authority}/dir"), "--acme-cache", "cache"]);
+    serve.env("SSL_CERT_FILE", "cert.pem").current_dir(folder);
+    serve
 }
 
 /// Below the range from which the kernel hands out ports, so that no other test is given it.
@@ -221,6 +226,65 @@ async fn issues_renews_and_caches(host: &str) {
     let output = soon(pebble.relay(host, "127.0.0.1:0").output()).await.unwrap();
     assert!(String::from_utf8(output.stderr).unwrap().contains("move it away"));
     assert_eq!(fs::read_to_string(&cached).unwrap(), "{");
+}
+
+#[tokio::test]
+async fn acme_keeps_to_retry_after_and_backs_off_further_across_restarts() {
+    let authority = BusyAuthority::start().await;
+    let mut waits = Vec::new();
+    for _ in 0..7 {
+        let failure = authority.relay().await.logged("can't get a certificate", 1).await;
+        waits.push(failure["retry_in_s"].as_u64().unwrap());
+    }
+    assert_eq!(waits, [120, 240, 480, 960, 1920, 3840, 7680]);
+
+    authority.headers.send_replace("retry-after: 200000\r\n");
+    let failure = authority.relay().await.logged("can't get a certificate", 1).await;
+    assert!((199_000..=200_001).contains(&failure["retry_in_s"].as_u64().unwrap()), "{failure}");
+    let relay = authority.relay().await;
+    relay.logged("can't get a certificate yet: the authority has asked for a pause", 1).await;
+    assert!(relay.log.borrow().iter().all(|line| line["message"] != "asking for a certificate"));
+}
+
+/// Refuses every request as over a rate limit.
+struct BusyAuthority {
+    folder: TempDir,
+    address: SocketAddr,
+    /// Further headers of its answers.
+    headers: tokio::sync::watch::Sender<&'static str>,
+}
+
+impl BusyAuthority {
+    async fn start() -> Self {
+        let folder = TempDir::new().unwrap();
+        let certificate = write_certificate(folder.path());
+        let key = PrivateKeyDer::from_pem_file(folder.path().join("key.pem")).unwrap();
+        let config = rustls::ServerConfig::builder_with_provider(crypto_provider());
+        let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+        let tls =
+            TlsAcceptor::from(Arc::new(config.with_single_cert(vec![certificate], key).unwrap()));
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let (address, (headers, extra)) =
+            (listener.local_addr().unwrap(), tokio::sync::watch::channel(""));
+        tokio::spawn(async move {
+            let body = r#"{"type": "urn:ietf:params:acme:error:rateLimited", "status": 429}"#;
+            loop {
+                let socket = tls.accept(listener.accept().await.unwrap().0).await.unwrap();
+                let mut lines = tokio::io::BufReader::new(socket).lines();
+                while !lines.next_line().await.unwrap().unwrap().is_empty() {}
+                let (length, extra) = (body.len(), *extra.borrow());
+                let answer =
+                    format!("HTTP/1.1 429 \r\ncontent-length: {length}\r\n{extra}\r\n{body}");
+                lines.get_mut().write_all(answer.as_bytes()).await.unwrap();
+                let _ = lines.get_mut().shutdown().await;
+            }
+        });
+        Self { folder, address, headers }
+    }
+
+    async fn relay(&self) -> Relay {
+        Relay::run(&mut serve_by_acme(&self.folder, self.address, "localhost", "127.0.0.1:0")).await
+    }
 }
 
 #[tokio::test]

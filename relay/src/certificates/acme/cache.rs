@@ -1,4 +1,5 @@
-//! The only file that the relay writes: its ACME account's key, and its latest certificate.
+//! The only file that the relay writes: its ACME account's key, its latest certificate, and
+//! the failures since.
 
 use std::{
     fs,
@@ -12,6 +13,8 @@ use anyhow::{Context, Result, ensure};
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, pem::PemObject};
 use serde::{Deserialize, Serialize};
 use yasna::{ASN1Result, BERReader, tags::TAG_UTCTIME};
+
+use super::retry::Failures;
 
 const VERSION: u32 = 1;
 
@@ -33,6 +36,8 @@ struct Stored {
     version: u32,
     account_key: String,
     issued: Option<Issued>,
+    #[serde(default)]
+    failures: Failures,
 }
 
 impl Cache {
@@ -44,8 +49,15 @@ impl Cache {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 let account_key =
                     rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?.serialize_pem();
-                let cache =
-                    Self { path, stored: Stored { version: VERSION, account_key, issued: None } };
+                let cache = Self {
+                    path,
+                    stored: Stored {
+                        version: VERSION,
+                        account_key,
+                        issued: None,
+                        failures: Failures::default(),
+                    },
+                };
                 return cache.save().map(|()| cache);
             }
             read => read.map_err(Into::into).and_then(|bytes| Stored::parse(&bytes)),
@@ -65,6 +77,15 @@ impl Cache {
 
     pub fn store(&mut self, issued: Issued) -> Result<()> {
         self.stored.issued = Some(issued);
+        self.save()
+    }
+
+    pub fn failures(&self) -> Failures {
+        self.stored.failures
+    }
+
+    pub fn store_failures(&mut self, failures: Failures) -> Result<()> {
+        self.stored.failures = failures;
         self.save()
     }
 

@@ -1,6 +1,9 @@
 //! HTTPS to the authority, one connection a request: an order is a dozen requests in weeks.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
@@ -9,14 +12,20 @@ use hyper::{Request, Uri, client::conn::http1, header};
 use hyper_util::rt::TokioIo;
 use instant_acme::{BodyWrapper, BytesResponse, Error, HttpClient};
 use rustls::{ClientConfig, RootCertStore};
-use tokio::net::TcpStream;
+use tokio::{net::TcpStream, sync::watch};
 use tokio_rustls::TlsConnector;
 
+use super::retry::parse_retry_after;
 use crate::transport::crypto_provider;
 
 type Body = BodyWrapper<Bytes>;
 
-pub struct Https(TlsConnector);
+#[derive(Clone)]
+pub struct Https {
+    tls: TlsConnector,
+    /// The ACME library's errors don't carry this header, so it is noted here.
+    retry_after: watch::Sender<Duration>,
+}
 
 impl Https {
     pub fn new() -> Result<Self> {
@@ -26,16 +35,26 @@ impl Https {
             .with_safe_default_protocol_versions()?
             .with_root_certificates(roots)
             .with_no_client_auth();
-        Ok(Self(Arc::new(config).into()))
+        Ok(Self { tls: Arc::new(config).into(), retry_after: watch::Sender::default() })
+    }
+
+    /// The wait that the latest answer asked for, or zero.
+    pub fn retry_after(&self) -> Duration {
+        *self.retry_after.borrow()
     }
 }
 
 impl HttpClient for Https {
     fn request(&self, request: Request<Body>) -> BoxFuture<'static, Result<BytesResponse, Error>> {
-        let (tls, uri) = (self.0.clone(), request.uri().clone());
+        let (Self { tls, retry_after }, uri) = (self.clone(), request.uri().clone());
         Box::pin(async move {
             let failed = |error| Error::Other(format!("can't reach {uri}: {error:#}").into());
-            send(tls, request).await.map_err(failed)
+            let response = send(tls, request).await.map_err(failed)?;
+            let asked = response.parts.headers.get(header::RETRY_AFTER);
+            let asked =
+                asked.and_then(|it| parse_retry_after(it.to_str().ok()?, SystemTime::now()));
+            retry_after.send_replace(asked.unwrap_or_default());
+            Ok(response)
         })
     }
 }

@@ -3,6 +3,7 @@
 mod cache;
 mod https;
 mod order;
+mod retry;
 
 use std::{
     env,
@@ -20,12 +21,10 @@ use transom_spec::Origin;
 
 use super::Certificates;
 use cache::{Cache, Issued};
+use https::Https;
+use retry::Failures;
 
 const HOUR: Duration = Duration::from_secs(3600);
-/// An authority that can't be reached counts nothing against the relay.
-const FIRST_RETRY_UNREACHED: Duration = Duration::from_secs(2);
-/// Let's Encrypt allows five failed validations an hour.
-const FIRST_RETRY_REFUSED: Duration = Duration::from_secs(120);
 const ORDER_DEADLINE: Duration = Duration::from_secs(300);
 
 #[derive(clap::Args)]
@@ -77,24 +76,36 @@ impl Acme {
     }
 
     pub async fn keep_fresh(mut self) {
-        let mut failures = 0;
+        let mut failures = self.cache.failures();
+        if let Some(pause) = failures.pause(SystemTime::now()) {
+            let retry_in_s = pause.as_secs();
+            warn!(retry_in_s, "can't get a certificate yet: the authority has asked for a pause");
+            sleep(pause).await;
+        }
         loop {
             // An hour at a time, in case the clock is corrected meanwhile.
             if let Some(wait) = self.time_until_renewal() {
                 sleep(wait.min(HOUR)).await;
                 continue;
             }
-            let Err(error) = self.renew().await else {
-                failures = 0;
+            let mut retry_after = Duration::ZERO;
+            let Err(error) = self.renew(&mut retry_after).await else {
+                failures = Failures::default();
+                self.remember(failures);
                 continue;
             };
-            let unreached = matches!(error.downcast_ref(), Some(instant_acme::Error::Other(_)));
-            let first = if unreached { FIRST_RETRY_UNREACHED } else { FIRST_RETRY_REFUSED };
-            let wait = HOUR.min(first * (1 << failures));
-            failures = (failures + 1).min(16);
+            let was_reached = !matches!(error.downcast_ref(), Some(instant_acme::Error::Other(_)));
+            let wait = failures.note(SystemTime::now(), was_reached, retry_after);
+            self.remember(failures);
             let (error, retry_in_s) = (format!("{error:#}"), wait.as_secs());
             warn!(error, retry_in_s, "can't get a certificate");
             sleep(wait).await;
+        }
+    }
+
+    fn remember(&mut self, failures: Failures) {
+        if let Err(error) = self.cache.store_failures(failures) {
+            warn!(error = format!("{error:#}"), "a restart will not know of the latest order");
         }
     }
 
@@ -104,10 +115,18 @@ impl Acme {
         (start + end.duration_since(start).ok()? / 2).duration_since(SystemTime::now()).ok()
     }
 
-    async fn renew(&mut self) -> Result<()> {
+    async fn renew(&mut self, retry_after: &mut Duration) -> Result<()> {
         info!(authority = self.directory, "asking for a certificate");
-        let ordered = order::place(&self.certificates, &self.directory, &self.name, &self.cache);
+        let https = Https::new()?;
+        let ordered = order::place(
+            https.clone(),
+            &self.certificates,
+            &self.directory,
+            &self.name,
+            &self.cache,
+        );
         let issued = timeout(ORDER_DEADLINE, ordered).await;
+        *retry_after = https.retry_after();
         self.certificates.set_challenge(None);
         let issued = issued.context("the authority took too long")??;
         let (_, end) = issued.validity()?;

@@ -21,6 +21,7 @@ const SHORT_LIVED: &str = "shortlived";
 const POLLING: RetryPolicy = RetryPolicy::new().backoff(1.5).timeout(Duration::from_secs(120));
 
 pub async fn place(
+    https: Https,
     certificates: &Certificates,
     directory: &str,
     name: &Identifier,
@@ -28,7 +29,7 @@ pub async fn place(
 ) -> Result<Issued> {
     // This finds the key's account, or makes one if the authority has none.
     let key = (Key::from_pkcs8_der(cache.account_key()?)?, cache.account_key()?.into());
-    let builder = Account::builder_with_http(Box::new(Https::new()?));
+    let builder = Account::builder_with_http(Box::new(https));
     let (account, _) = builder.create_from_key(key, directory.to_owned()).await?;
 
     let mut request = NewOrder::new(std::slice::from_ref(name));
