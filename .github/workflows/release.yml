@@ -11,9 +11,14 @@ jobs:
   package:
     strategy:
       matrix:
-        # The oldest Ubuntu on offer, so that the binaries ask for an old glibc.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
+        # Linux builds in a container, so that the binaries ask for glibc 2.35 on any runner.
+        include:
+          - { runner: ubuntu-latest, container: "buildpack-deps:22.04" }
+          - { runner: ubuntu-24.04-arm, container: "buildpack-deps:22.04" }
+          - { runner: macos-15, container: "" }
+          - { runner: macos-15-intel, container: "" }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -21,6 +26,12 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      - name: Install rustup
+        if: matrix.container != ''
+        shell: bash
+        run: |
+          curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal --no-modify-path
+          echo "$HOME/.cargo/bin" >> "$GITHUB_PATH"
       - run: rustup update stable && rustup default stable
       - run: deploy/package
       - name: Check that the tag is the version

@@ -11,6 +11,9 @@ use std::{
 const NOT_INPUTS: [&str; 7] =
     ["node_modules", "dist", "tests", "bench", "eslint.config.js", "vitest.config.js", "README.md"];
 
+/// What Vite needs.
+const NODE: &str = "Node.js 20.19, or 22.12 and later";
+
 fn main() {
     if let Err(error) = build() {
         println!("cargo::error=can't build the web app: {error}");
@@ -68,7 +71,7 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
 fn run(command: &mut Command) -> io::Result<()> {
     let program = command.get_program().display().to_string();
     let output = command.output().map_err(|error| {
-        io::Error::other(format!("can't run {program} ({error}); install Node.js 20.19 or later"))
+        io::Error::other(format!("can't run {program} ({error}); install {NODE}"))
     })?;
     if output.status.success() {
         return Ok(());
@@ -76,5 +79,8 @@ fn run(command: &mut Command) -> io::Result<()> {
     for line in String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).lines() {
         println!("cargo::warning={line}");
     }
-    Err(io::Error::other(format!("{program} failed with {}", output.status)))
+    Err(io::Error::other(format!(
+        "{program} failed with {}; the build needs {NODE}",
+        output.status
+    )))
 }
