@@ -31,6 +31,7 @@ use crate::{
     home::{self, Home},
     platform,
     server::Server,
+    service,
 };
 
 /// What a background daemon prints to the command that started it, unless it is an error.
@@ -209,6 +210,7 @@ async fn bind(home: Home) -> Result<Server> {
     if let Err(error) = set_aside_large_log(&home) {
         tracing::warn!(%error, "could not set the log aside");
     }
+    service::ask_for_local_network();
     Server::bind(home).await
 }
 

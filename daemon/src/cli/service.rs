@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use tokio::time::sleep;
+use transom_client::Error;
+use transom_spec::wire::{ClientMessage, ErrorCode, files::Browse};
 
 use super::{
     args::ServiceAction,
@@ -29,7 +31,7 @@ async fn install(home: &Home) -> Result<()> {
     let manager = service::manager();
     service::write(manager, home)?;
     // A daemon that was started by hand makes way, and no command starts another meanwhile.
-    let _turn = lifecycle::take_turn(home)?;
+    let turn = lifecycle::take_turn(home)?;
     let was_running = lifecycle::stop(home).await?;
     let advice = manager.start().inspect_err(|_| {
         if was_running {
@@ -46,8 +48,33 @@ async fn install(home: &Home) -> Result<()> {
         );
         sleep(Duration::from_millis(50)).await;
     }
+    drop(turn);
     if let Some(advice) = advice {
         warn(advice);
     }
-    say(format_args!("Transom now runs as a service, from {}.", manager.file().display()))
+    say(format_args!("Transom now runs as a service, from {}.", manager.file().display()))?;
+    ask_for_folders(&here, manager.protected_folders()).await
+}
+
+/// macOS asks at the screen when the service first reads such a folder. That should be now, and
+/// not when its user is away with the phone. The daemon must do the reading: consent is its own.
+async fn ask_for_folders(here: &Destination, folders: &[&str]) -> Result<()> {
+    if folders.is_empty() {
+        return Ok(());
+    }
+    say(format_args!(
+        "macOS may now ask whether transom can use the local network, and {}.\n\
+         Allow what your sessions will need: nobody can answer that from a phone.",
+        folders.join(", ")
+    ))?;
+    let mut connection = here.connect(&[]).await?;
+    for folder in folders {
+        let browse = Browse { id: None, path: format!("~/{folder}"), after: None };
+        match connection.request(ClientMessage::Browse(browse)).await {
+            Err(Error::Refused(refusal)) if refusal.code == ErrorCode::NotFound => {}
+            Err(error) => warn(format_args!("no access to {folder} yet: {error}")),
+            Ok(_) => {}
+        }
+    }
+    Ok(())
 }

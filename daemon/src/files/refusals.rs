@@ -18,6 +18,12 @@ pub fn about(path: &Path, code: ErrorCode, complaint: &str) -> Refusal {
 pub fn from_io(path: &Path, error: &io::Error) -> Refusal {
     let (code, complaint) = match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => (ErrorCode::NotFound, "doesn't exist"),
+        // A file's own mode gives EACCES. This one comes from the privacy settings.
+        _ if cfg!(target_os = "macos") && error.raw_os_error() == Some(Errno::EPERM as i32) => (
+            ErrorCode::Denied,
+            "is protected by macOS. On the Mac, allow transom in System Settings, under Privacy & \
+             Security: in Files & Folders, or in Full Disk Access",
+        ),
         ErrorKind::PermissionDenied => (ErrorCode::Denied, "can't be read: permission denied"),
         ErrorKind::InvalidFilename => (ErrorCode::BadPath, "is too long a name"),
         _ if error.raw_os_error() == Some(Errno::ELOOP as i32) => {

@@ -62,6 +62,11 @@ pub fn process(pid: Pid) -> Option<Process> {
     })
 }
 
+/// What the user calls the program.
+pub fn program_name(process: Process) -> String {
+    process.name
+}
+
 pub fn processes() -> Vec<Process> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());

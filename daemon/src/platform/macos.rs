@@ -7,6 +7,7 @@ use std::{
     mem::MaybeUninit,
     os::unix::ffi::OsStringExt,
     path::{Path, PathBuf},
+    ptr,
 };
 
 use nix::{
@@ -15,7 +16,7 @@ use nix::{
     unistd::{Pid, getsid},
 };
 
-use super::Process;
+use super::{Process, procargs};
 
 pub const UTF8_LOCALE: &str = "en_US.UTF-8";
 pub const RECEIVE_FLAGS: MsgFlags = MsgFlags::empty();
@@ -41,15 +42,26 @@ pub fn become_holder() {}
 pub fn trim_heap() {}
 
 pub fn process(pid: Pid) -> Option<Process> {
+    // Only the short form is given for another user's process, such as `sudo`.
+    // SAFETY: this flavour fills a `proc_bsdshortinfo`.
+    let info: libc::proc_bsdshortinfo = unsafe { pid_info(pid, libc::PROC_PIDT_SHORTBSDINFO) }?;
     // SAFETY: this flavour fills a `proc_bsdinfo`.
-    let info: libc::proc_bsdinfo = unsafe { pid_info(pid, libc::PROC_PIDTBSDINFO) }?;
-    (info.pbi_status != libc::SZOMB).then_some(Process {
+    let full: Option<libc::proc_bsdinfo> = unsafe { pid_info(pid, libc::PROC_PIDTBSDINFO) };
+    let foreground = full.map(|full| Pid::from_raw(full.e_tpgid as i32));
+    (info.pbsi_status != libc::SZOMB).then_some(Process {
         pid,
-        parent: Pid::from_raw(info.pbi_ppid as i32),
+        parent: Pid::from_raw(info.pbsi_ppid as i32),
         session: getsid(Some(pid)).ok()?,
-        foreground: Some(Pid::from_raw(info.e_tpgid as i32)).filter(|group| group.as_raw() > 0),
-        name: until_nul(&info.pbi_comm).to_string_lossy().into_owned(),
+        foreground: foreground.filter(|group| group.as_raw() > 0),
+        name: until_nul(&info.pbsi_comm).to_string_lossy().into_owned(),
     })
+}
+
+/// What the user calls the program. The kernel's name is that of a symbolic link's target, which
+/// for some programs is only a version number.
+pub fn program_name(process: Process) -> String {
+    let name = arguments(process.pid).and_then(|block| procargs::program_name(&block));
+    name.unwrap_or(process.name)
 }
 
 pub fn processes() -> Vec<Process> {
@@ -66,6 +78,21 @@ pub fn working_directory(pid: Pid) -> Option<PathBuf> {
     // SAFETY: this flavour fills a `proc_vnodepathinfo`.
     let info: libc::proc_vnodepathinfo = unsafe { pid_info(pid, libc::PROC_PIDVNODEPATHINFO) }?;
     Some(until_nul(info.pvi_cdir.vip_path.as_flattened()).into())
+}
+
+/// `None` for another user's process.
+fn arguments(pid: Pid) -> Option<Vec<u8>> {
+    // A buffer that is too small gets the block's end, and the name is at its start.
+    // SAFETY: it has no preconditions.
+    let mut size = usize::try_from(unsafe { libc::sysconf(libc::_SC_ARG_MAX) }).ok()?;
+    let mut block = vec![0_u8; size];
+    let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid.as_raw()];
+    // SAFETY: the name and the buffer are as long as stated, and no new value is given.
+    let status = unsafe {
+        libc::sysctl(name.as_mut_ptr(), 3, block.as_mut_ptr().cast(), &mut size, ptr::null_mut(), 0)
+    };
+    block.truncate(size);
+    (status == 0).then_some(block)
 }
 
 /// # Safety

@@ -5,6 +5,8 @@
 mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
+#[cfg(any(target_os = "macos", test))]
+mod procargs;
 mod unix;
 
 use std::path::PathBuf;
@@ -40,5 +42,5 @@ pub fn foreground(leader: Pid) -> Option<Foreground> {
     let front = leader.foreground.and_then(process).unwrap_or_else(|| leader.clone());
     // Another user's directory, such as that of `sudo`, is hidden from us.
     let directory = working_directory(front.pid).or_else(|| working_directory(leader.pid));
-    Some(Foreground { name: front.name, directory })
+    Some(Foreground { name: program_name(front), directory })
 }

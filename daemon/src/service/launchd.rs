@@ -1,6 +1,12 @@
 //! A launchd agent.
 
-use std::path::PathBuf;
+use std::{
+    env,
+    net::{Ipv4Addr, UdpSocket},
+    path::PathBuf,
+    thread,
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use nix::unistd::getuid;
@@ -9,6 +15,9 @@ use super::{Definition, Manager, SIGNATURE, plain, run};
 use crate::home::user_home;
 
 const LABEL: &str = "transom.daemon";
+/// `bootout` returns before launchd has let go of the job, and `bootstrap` fails until it has.
+const BOOTSTRAP_ATTEMPTS: u32 = 40;
+const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(250);
 
 pub struct Launchd;
 
@@ -55,13 +64,40 @@ impl Manager for Launchd {
     fn start(&self) -> Result<Option<String>> {
         self.stop()?;
         run("launchctl", &["enable", &target()])?;
-        run("launchctl", &["bootstrap", &domain(), &plain(&self.file())?]).map(|()| None)
+        let file = plain(&self.file())?;
+        let bootstrap = || run("launchctl", &["bootstrap", &domain(), &file]);
+        with_retries(BETWEEN_ATTEMPTS, bootstrap).map(|()| None)
+    }
+
+    fn protected_folders(&self) -> &'static [&'static str] {
+        &["Documents", "Desktop", "Downloads"]
     }
 
     fn stop(&self) -> Result<()> {
         let is_loaded = run("launchctl", &["print", &target()]).is_ok();
         if is_loaded { run("launchctl", &["bootout", &target()]) } else { Ok(()) }
     }
+}
+
+/// In a daemon that launchd has started, has macOS ask for Local Network access unless it has
+/// before. The first such start is during `service install`, when someone is at the screen.
+pub fn ask_for_local_network() {
+    const MULTICAST_DISCARD: (Ipv4Addr, u16) = (Ipv4Addr::new(224, 0, 0, 1), 9);
+
+    if cfg!(target_os = "macos") && env::var_os("XPC_SERVICE_NAME").is_some_and(|it| it == LABEL) {
+        // Connecting a UDP socket counts as access (Apple's TN3179), and sends nothing.
+        let _ = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)).map(|it| it.connect(MULTICAST_DISCARD));
+    }
+}
+
+fn with_retries(pause: Duration, mut attempt: impl FnMut() -> Result<()>) -> Result<()> {
+    for _ in 1..BOOTSTRAP_ATTEMPTS {
+        if attempt().is_ok() {
+            return Ok(());
+        }
+        thread::sleep(pause);
+    }
+    attempt()
 }
 
 fn domain() -> String {
@@ -83,6 +119,20 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+
+    #[test]
+    fn bootstrap_is_repeated_until_it_works_but_not_for_ever() {
+        for (failures, works, calls) in
+            [(0, true, 1), (3, true, 4), (999, false, BOOTSTRAP_ATTEMPTS)]
+        {
+            let mut made = 0;
+            let outcome = with_retries(Duration::ZERO, || {
+                made += 1;
+                (made > failures).then_some(()).context("Bootstrap failed: 5")
+            });
+            assert_eq!((outcome.is_ok(), made), (works, calls));
+        }
+    }
 
     #[test]
     fn the_agent_is_a_property_list_that_keeps_awkward_paths_whole() {

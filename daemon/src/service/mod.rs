@@ -12,6 +12,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use transom_pairing::store;
 
+pub use self::launchd::ask_for_local_network;
 use crate::home::Home;
 
 /// In every file that we write. One without it is the user's own, and is left alone.
@@ -43,6 +44,10 @@ pub trait Manager {
     /// Starts the daemon from the file, now and from now on. May give advice.
     fn start(&self) -> Result<Option<String>>;
     fn stop(&self) -> Result<()>;
+    /// Folders in the user's home that a service may read only with the user's consent.
+    fn protected_folders(&self) -> &'static [&'static str] {
+        &[]
+    }
 }
 
 pub fn manager() -> &'static dyn Manager {
