@@ -123,6 +123,11 @@ impl Connection {
         self.input.has_waiting()
     }
 
+    /// Drops the input that waits for credit. The attachment takes more afterwards.
+    pub fn drop_held_input(&mut self, attachment: Ref) {
+        self.input.drop_waiting(attachment);
+    }
+
     /// Drops the input held for an attachment that the caller has detached.
     pub fn forget_input(&mut self, attachment: Ref) {
         self.input.forget(attachment);

@@ -33,6 +33,10 @@ impl InputQueues {
         queue.release()
     }
 
+    pub fn drop_waiting(&mut self, attachment: Ref) {
+        self.attachments.entry(attachment).and_modify(|queue| queue.waiting.clear());
+    }
+
     pub fn forget(&mut self, attachment: Ref) {
         self.attachments.remove(&attachment);
     }

@@ -87,10 +87,36 @@ impl Screen {
 
     /// The last `rows` rows with text on the visible screen, plain and trimmed at the right.
     pub fn preview(&self, rows: usize) -> Vec<String> {
-        let texts = (0..self.size.rows.into()).rev().map(|y| self.terminal.row_text(y));
-        let mut preview: Vec<_> = texts.filter(|text| !text.is_empty()).take(rows).collect();
+        let texts = self.rows().rev().filter(|text| !text.is_empty());
+        let mut preview: Vec<_> = texts.take(rows).collect();
         preview.reverse();
         preview
+    }
+
+    /// Every row of the visible screen, plain and trimmed at the right.
+    pub fn rows(&self) -> impl DoubleEndedIterator<Item = String> {
+        (0..self.size.rows.into()).map(|y| self.terminal.row_text(y, self.size.cols.into()))
+    }
+
+    /// The cursor's column and row, from 0, whether it is shown or hidden.
+    pub fn cursor(&self) -> (usize, usize) {
+        (self.terminal.active.x, self.terminal.active.y)
+    }
+
+    /// The text on the cursor's row that is left of it, trimmed at the right.
+    pub fn text_before_cursor(&self) -> String {
+        let (x, y) = self.cursor();
+        self.terminal.row_text(y, x)
+    }
+
+    /// The program's latest report of its state by OSC 7501, as it came, such as `state=working`.
+    pub fn status(&self) -> Option<&str> {
+        self.terminal.status.as_deref()
+    }
+
+    /// Changes with each such report, even one that repeats the last.
+    pub fn status_reports(&self) -> u64 {
+        self.terminal.status_reports
     }
 
     /// Holds no control characters.

@@ -10,6 +10,8 @@ pub const PARAMETERS: usize = 32;
 pub const TEXT_BYTES: usize = 1024;
 /// A hyperlink or a reported directory.
 pub const URL_BYTES: usize = 4096;
+/// A program's report of its state, which may quote a whole question.
+pub const STATUS_BYTES: usize = 64 << 10;
 /// Pushed titles, as in xterm.
 pub const TITLE_STACK: usize = 10;
 /// Zero-width characters on one cell. A subdivision flag needs 24.

@@ -43,10 +43,18 @@ pub const INPUT_CREDIT: u64 = 64 * KIB as u64;
 pub const RESUME_GAP: u64 = 512 * KIB as u64;
 /// Exited sessions that are kept. The oldest unpinned one makes room.
 pub const EXITED_SESSIONS: usize = 100;
-/// A `submitId`, since each session remembers many.
+/// A `submitId` or a `spawnId`, since many are remembered.
 pub const SUBMIT_ID: usize = 64;
-/// The text of one `submit`.
+/// The text of one `submit` or `send`.
 pub const SUBMIT_TEXT: usize = 256 * KIB;
+/// The parts of one `send`, for each of which the program is given time.
+pub const SEND_PARTS: usize = 64;
+/// How long a message may have waited. After that, its sender no longer expects it to run.
+pub const SEND_AGE: Duration = Duration::from_secs(120);
+/// Outcomes of each kind of request that are kept, so that a repeat has no second effect.
+pub const REMEMBERED_REQUESTS: usize = 1024;
+/// Input that a session keeps for a program that isn't reading.
+pub const UNREAD_INPUT: usize = MIB;
 
 /// A path, as in Linux's `PATH_MAX`.
 pub const PATH: usize = 4 * KIB;

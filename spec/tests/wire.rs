@@ -11,7 +11,7 @@ use transom_spec::{
     Size, limits,
     record::{BadRecord, Deflater, MAX_PAYLOAD, Message, Packed, Reassembler},
     start::{self, Answer, BadStart, Start},
-    wire::{ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId},
+    wire::{ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, send},
 };
 
 fn vector(name: &str) -> Value {
@@ -52,6 +52,16 @@ fn check_messages<M: Serialize + DeserializeOwned + Debug>(name: &str) {
 fn every_message_has_a_vector_that_survives_decoding() {
     check_messages::<ClientMessage>("clientMessages");
     check_messages::<DaemonMessage>("daemonMessages");
+    check_messages::<send::Request>("sendRequests");
+    check_messages::<send::Answer>("sendAnswers");
+}
+
+#[test]
+fn a_request_of_the_send_capability_is_known_by_its_type_alone() {
+    let is_one = |message: &Value| send::Request::has_type_of(message.to_string().as_bytes());
+    assert!(vectors("sendRequests").iter().all(is_one));
+    assert!(is_one(&json!({"type": "send", "parts": 7})));
+    assert!(!vectors("clientMessages").iter().any(is_one));
 }
 
 #[test]

@@ -18,17 +18,16 @@ use tokio_util::task::AbortOnDropHandle;
 use transom_client::Error;
 use transom_spec::{
     Size, limits,
-    wire::{Attach, Attached, DaemonMessage, Exit, FrameType, Ref, Refusal, ReqId, SessionId},
+    wire::{
+        Attach, Attached, DaemonMessage, Exit, FrameType, Ref, Refusal, ReqId, SessionId, send,
+    },
 };
 
 use super::{
     outbox::{Lane, Outbox},
     skipping::Skipper,
 };
-use crate::session::{Controls, Read, Sessions, Viewer};
-
-/// Ctrl-C, Ctrl-Z and Ctrl-\.
-const INTERRUPTS: [&[u8]; 3] = [b"\x03", b"\x1a", b"\x1c"];
+use crate::session::{Controls, Read, Sessions, Snapshot, Viewer};
 
 /// Dropping it detaches.
 pub struct Attachment {
@@ -117,7 +116,7 @@ impl Attachment {
             return Err(Error::Protocol("it sent input beyond its credit"));
         }
         if !input.is_empty() {
-            self.shared.skipper().on_key(INTERRUPTS.contains(&&input[..]), Instant::now());
+            self.shared.skipper().on_key(send::is_interrupt(&input), Instant::now());
             self.controls.input(input);
             self.shared.key.notify_waiters();
         }
@@ -135,7 +134,9 @@ impl Attachment {
 
 impl Stream {
     async fn run(mut self, req_id: Option<ReqId>, attach: Attach) {
-        let (r#ref, head) = (self.lane.id(), self.viewer.head);
+        // What the client shows of a lost session is all that is left of it, and must stay.
+        let kept = attach.last_seq.filter(|_| self.viewer.has_lost_screen());
+        let (r#ref, head) = (self.lane.id(), kept.unwrap_or(self.viewer.head));
         let oldest = self.viewer.tail.max(head.saturating_sub(limits::RESUME_GAP));
         let resumed = attach.last_seq.filter(|seq| (oldest..=head).contains(seq));
         self.seq = resumed.unwrap_or(head);
@@ -150,7 +151,9 @@ impl Stream {
         };
         self.lane.message(req_id, DaemonMessage::Attached(attached));
         if resumed.is_none() {
-            self.restore().await;
+            let snapshot = self.viewer.snapshot(self.history).await;
+            let bytes = self.send_snapshot(snapshot).await;
+            self.shared.skipper().on_restored(bytes);
         }
         let exit = self.follow().await;
         if self.history_due().is_some() {
@@ -178,7 +181,7 @@ impl Stream {
                     self.send_output(bytes, size, head).await;
                 }
                 Some(Read::Output { .. } | Read::Gone) => {
-                    let bytes = self.send_snapshot(0).await;
+                    let bytes = self.repaint(0).await;
                     self.shared.skipper().on_skipped(bytes, Instant::now());
                 }
                 Some(Read::Exited(exit)) => return exit,
@@ -220,13 +223,18 @@ impl Stream {
     }
 
     async fn restore(&mut self) {
-        let bytes = self.send_snapshot(self.history).await;
+        let bytes = self.repaint(self.history).await;
         self.shared.skipper().on_restored(bytes);
     }
 
+    /// Sends a snapshot in place of what the client shows, unless it would be empty.
+    async fn repaint(&mut self, history: usize) -> usize {
+        let snapshot = self.viewer.snapshot(history).await;
+        if self.viewer.has_lost_screen() { 0 } else { self.send_snapshot(snapshot).await }
+    }
+
     /// Gives its length.
-    async fn send_snapshot(&mut self, history: usize) -> usize {
-        let Some(snapshot) = self.viewer.snapshot(history).await else { return 0 };
+    async fn send_snapshot(&mut self, snapshot: Snapshot) -> usize {
         let (r#ref, length) = (self.lane.id(), snapshot.bytes.len());
         (self.seq, self.size) = (snapshot.seq, snapshot.size);
         let omitted = snapshot.omitted as u32;

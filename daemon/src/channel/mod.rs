@@ -14,13 +14,13 @@ mod window;
 
 use std::{collections::HashMap, pin::pin, sync::Arc, time::Duration};
 
-use tokio::{select, sync::oneshot, task::JoinSet, time::timeout};
+use tokio::{select, task::JoinSet, time::timeout};
 use transom_client::{Conduit, Error, Inbound, Outbound};
 use transom_spec::{
     record::Message,
     wire::{
         self, ClientMessage, DaemonMessage, DeviceId, Envelope, ErrorCode, Frame, FrameType, Hello,
-        Ref, Refusal, SessionId, Welcome, caps,
+        Ref, Refusal, Welcome, caps, send,
     },
 };
 
@@ -48,8 +48,6 @@ struct Channel {
     uploads: Uploads,
     /// Requests that are still being worked on.
     tasks: JoinSet<()>,
-    /// Ends when a session's latest `submit` does, so that the next can wait its turn.
-    last_submits: HashMap<SessionId, oneshot::Receiver<()>>,
 }
 
 /// Serves an authenticated peer whose first message was `first`, and gives the reason it ended.
@@ -70,7 +68,6 @@ pub async fn serve(daemon: Arc<Daemon>, peer: Peer, conduit: Conduit, first: Mes
         outbox: outbox.clone(),
         attachments: HashMap::new(),
         tasks: JoinSet::new(),
-        last_submits: HashMap::new(),
     };
 
     let mut receiving = pin!(channel.receive_all(&mut inbound));
@@ -123,7 +120,12 @@ impl Channel {
                     self.outbox.acknowledge(bytes)?;
                 }
                 Ok(Envelope { message, req_id }) => {
-                    if let Err(refusal) = self.request(message, req_id.clone()) {
+                    if let Err(refusal) = self.request(message, &json, req_id.clone()) {
+                        self.outbox.settle(req_id, Err(refusal));
+                    }
+                }
+                Err(Envelope { req_id, .. }) if send::Request::has_type_of(&json) => {
+                    if let Err(refusal) = self.send_request(&json) {
                         self.outbox.settle(req_id, Err(refusal));
                     }
                 }
@@ -155,7 +157,7 @@ fn no_hello() -> Refusal {
 fn welcome(daemon: &Daemon, peer: &Peer) -> Welcome {
     Welcome {
         version: wire::VERSION,
-        caps: vec![caps::NOTIFY.into(), caps::UPLOAD.into()],
+        caps: vec![caps::NOTIFY.into(), caps::SEND.into(), caps::UPLOAD.into()],
         release: crate::RELEASE.into(),
         machine_name: daemon.access.machine_name().into(),
         home: user_home().to_string_lossy().into(),

@@ -2,10 +2,11 @@
 
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use bytes::Bytes;
+use serde::{Serialize, de::DeserializeOwned};
 use tokio::{
     sync::{Notify, oneshot},
     time::{timeout, timeout_at},
@@ -41,7 +42,7 @@ struct Shared {
 }
 
 impl Outbox {
-    pub fn answer(&self, req_id: Option<ReqId>, message: DaemonMessage) {
+    pub fn answer(&self, req_id: Option<ReqId>, message: impl Serialize + DeserializeOwned) {
         let json = encode(req_id, message);
         self.change(|scheduler| scheduler.push_answer(json));
     }
@@ -60,6 +61,11 @@ impl Outbox {
     /// What the link carries, in payload bytes a second, once that is known.
     pub fn rate(&self) -> Option<f64> {
         self.scheduler().payload_rate()
+    }
+
+    /// How far behind the client is: the age of the oldest data that it hasn't acknowledged.
+    pub(super) fn lag(&self) -> Duration {
+        self.scheduler().unacknowledged_since().map_or(Duration::ZERO, |sent| sent.elapsed())
     }
 
     pub(super) fn acknowledge(&self, total: u64) -> Result<(), Error> {
@@ -168,14 +174,14 @@ impl Drop for Lane {
     }
 }
 
-fn encode(req_id: Option<ReqId>, message: DaemonMessage) -> Bytes {
+fn encode(req_id: Option<ReqId>, message: impl Serialize + DeserializeOwned) -> Bytes {
     let envelope = Envelope { message, req_id };
     let json = envelope.encode();
     if json.len() <= limits::MESSAGE {
         return json.into();
     }
     let refusal = Refusal::new(ErrorCode::TooLarge, "The answer would be over 1 MiB.");
-    Envelope { message: DaemonMessage::Error(refusal), ..envelope }.encode().into()
+    Envelope { message: DaemonMessage::Error(refusal), req_id: envelope.req_id }.encode().into()
 }
 
 async fn unless_stalled(write: impl Future<Output = Result<(), Error>>) -> Result<(), Error> {

@@ -1,25 +1,31 @@
 //! What each control message does. Nothing here waits: slow work goes to a task of the channel.
 
-use tokio::sync::oneshot;
+use std::time::Duration;
+
 use transom_spec::{
     Size, limits,
     wire::{
-        Attach, ClientMessage, DaemonMessage, DeviceId, ErrorCode, Refusal, ReqId, SessionId,
-        Submit, Target,
+        Attach, ClientMessage, DaemonMessage, DeviceId, Envelope, ErrorCode, Refusal, ReqId,
+        SessionId, Target,
+        send::{self, SpawnOnce},
     },
 };
 
 use super::{Channel, Peer, attachment::Attachment};
 
 const MOST_UNANSWERED: usize = 256;
+/// A client that is this far behind has been cut off for a while, and its message with it.
+const STALLED: Duration = Duration::from_secs(3);
 const PEEK_ROWS: u16 = 8;
 
 type Outcome = Result<DaemonMessage, Refusal>;
 
 impl Channel {
+    /// `json` is the message as it came, for the fields that later releases have added.
     pub(super) fn request(
         &mut self,
         message: ClientMessage,
+        json: &[u8],
         req_id: Option<ReqId>,
     ) -> Result<(), Refusal> {
         let daemon = self.daemon.clone();
@@ -32,8 +38,10 @@ impl Channel {
             ClientMessage::List => DaemonMessage::Sessions { sessions: daemon.sessions.list() },
             ClientMessage::Spawn(spawn) => {
                 let size = size(spawn.cols, spawn.rows)?;
-                let started =
-                    async move { daemon.sessions.spawn(spawn, size).await.map(from_start) };
+                let once = Envelope::<SpawnOnce>::decode(json).map_err(|it| it.message)?.message;
+                let started = async move {
+                    daemon.sessions.spawn(spawn, once.spawn_id, size).await.map(from_start)
+                };
                 return self.attach(req_id, size, started);
             }
             ClientMessage::Restart { id, cols, rows } => {
@@ -75,7 +83,11 @@ impl Channel {
                     Ok(DaemonMessage::Preview { id, lines })
                 });
             }
-            ClientMessage::Submit(submit) => return self.submit(req_id, submit),
+            ClientMessage::Submit(submit) => {
+                let submitted = DaemonMessage::Submitted { submit_id: submit.submit_id.clone() };
+                let work = daemon.sessions.submit(submit)?;
+                return self.later(req_id, async move { work.await.map(|()| submitted) });
+            }
 
             ClientMessage::Stat(stat) => return self.reads.stat(req_id, stat),
             ClientMessage::Read(read) => return self.reads.read(req_id, read),
@@ -157,18 +169,50 @@ impl Channel {
         Ok(())
     }
 
+    /// A request of the `send` capability.
+    pub(super) fn send_request(&mut self, json: &[u8]) -> Result<(), Refusal> {
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let (sessions, outbox) = (self.daemon.sessions.clone(), self.outbox.clone());
+        let mut message = match message {
+            send::Request::Send(message) => message,
+            send::Request::DiscardInput { id } => {
+                let work = sessions.discard_input(id);
+                return self.later(req_id, async move { work.await.map(ok) });
+            }
+        };
+        // Its acknowledgements came before it, so this is output that its sender hadn't seen.
+        let stalled = Some(outbox.lag()).filter(|&lag| lag >= STALLED);
+        message.waited = message.waited.max(stalled.map(|lag| lag.as_millis() as u64));
+        // Before the message is on its way, since a refusal says that nothing happened.
+        self.make_room()?;
+        let submit_id = message.submit_id.clone();
+        let work = sessions.send(message)?;
+        self.tasks.spawn(async move {
+            match work.await {
+                Ok(outcome) => outbox.answer(req_id, send::Answer::Sent { submit_id, outcome }),
+                Err(refusal) => outbox.settle(req_id, Err(refusal)),
+            }
+        });
+        Ok(())
+    }
+
     /// Answers when `work` is done.
     fn later(
         &mut self,
         req_id: Option<ReqId>,
         work: impl Future<Output = Outcome> + Send + 'static,
     ) -> Result<(), Refusal> {
+        self.make_room()?;
+        let outbox = self.outbox.clone();
+        self.tasks.spawn(async move { outbox.settle(req_id, work.await) });
+        Ok(())
+    }
+
+    fn make_room(&mut self) -> Result<(), Refusal> {
         while self.tasks.try_join_next().is_some() {}
         if self.tasks.len() >= MOST_UNANSWERED {
             return Err(Refusal::new(ErrorCode::Busy, "256 requests are already unanswered."));
         }
-        let outbox = self.outbox.clone();
-        self.tasks.spawn(async move { outbox.settle(req_id, work.await) });
         Ok(())
     }
 
@@ -189,24 +233,6 @@ impl Channel {
             Attachment::open(&self.outbox, &self.daemon.sessions, req_id, size, request);
         self.attachments.insert(id, attachment);
         Ok(())
-    }
-
-    fn submit(&mut self, req_id: Option<ReqId>, submit: Submit) -> Result<(), Refusal> {
-        let is_unfinished = |turn: &mut oneshot::Receiver<()>| {
-            turn.try_recv() == Err(oneshot::error::TryRecvError::Empty)
-        };
-        self.last_submits.retain(|_, turn| is_unfinished(turn));
-        let (done, turn) = oneshot::channel();
-        let earlier = self.last_submits.insert(submit.id.clone(), turn);
-        let sessions = self.daemon.sessions.clone();
-        self.later(req_id, async move {
-            let _done = done;
-            if let Some(earlier) = earlier {
-                let _ = earlier.await;
-            }
-            let submit_id = submit.submit_id.clone();
-            sessions.submit(submit).await.map(|()| DaemonMessage::Submitted { submit_id })
-        })
     }
 
     fn subscriber(&self) -> Result<DeviceId, Refusal> {

@@ -173,6 +173,11 @@ impl Outstanding {
         }
         Ok(Some(match message {
             Some(message) if is_own => Envelope::from(message).encode(),
+            None if is_own => {
+                let mut object: Map<String, Value> = serde_json::from_slice(&json)?;
+                object.remove("reqId");
+                serde_json::to_vec(&object)?
+            }
             _ => json.into(),
         }))
     }

@@ -2,10 +2,7 @@
 
 use std::{path::Path, rc::Rc, time::Instant};
 
-use nix::{
-    sys::termios::{LocalFlags, tcgetattr},
-    unistd::tcgetpgrp,
-};
+use nix::unistd::tcgetpgrp;
 use tokio::time::timeout_at;
 use transom_spec::wire::{Exit, notify::Offer};
 
@@ -14,6 +11,7 @@ use super::{
     activity::{Foreground, Tracker},
     terminal::Terminal,
 };
+use crate::platform;
 
 impl Holder {
     /// Tells the tracker something, and has the consequences drawn shortly.
@@ -34,7 +32,8 @@ impl Holder {
 
     fn settle_attention(&self) -> Option<Instant> {
         let due = self.terminal.borrow_mut().note_attention();
-        self.queue_answers(self.terminal.borrow_mut().focus_report());
+        let report = self.terminal.borrow_mut().focus_report();
+        self.queue_answers(report);
         self.publish();
         due
     }
@@ -42,11 +41,10 @@ impl Holder {
     /// Expects the foreground's name in the facts to be fresh.
     pub(super) fn track_foreground(&self) {
         let Ok(group) = tcgetpgrp(&self.pty) else { return };
-        let modes = tcgetattr(&self.pty).map(|modes| modes.local_flags);
         let name = self.terminal.borrow().facts.foreground.clone();
         let foreground = Foreground {
             job: (group.as_raw() > 0 && group != self.program.pid).then_some(&name),
-            reads_keys: modes.is_ok_and(|modes| !modes.contains(LocalFlags::ICANON)),
+            reads_keys: !platform::is_line_mode(&self.pty),
         };
         self.track(|tracker, now| tracker.foreground(now, &foreground));
     }

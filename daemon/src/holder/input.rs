@@ -1,136 +1,286 @@
 //! Everything that is written to the PTY: typing, composed messages, and answers to queries.
 
-use std::{cell::RefCell, collections::VecDeque, io, rc::Rc, time::Duration};
-
-use tokio::{
-    io::Interest,
-    sync::{Mutex, Notify},
-    time::sleep,
+use std::{
+    cell::{Cell, RefCell},
+    collections::VecDeque,
+    io,
+    os::fd::OwnedFd,
+    rc::Rc,
+    time::{Duration, Instant},
 };
 
-use super::{Holder, activity::Gesture};
+use bytes::Bytes;
+use nix::{
+    errno::Errno,
+    sys::termios::{
+        _POSIX_VDISABLE, FlushArg, LocalFlags, SpecialCharacterIndices as Key, tcflush, tcgetattr,
+    },
+};
+use tokio::{
+    select,
+    sync::{Notify, watch},
+    time::timeout_at,
+};
+use transom_spec::{
+    limits,
+    wire::{ErrorCode, Refusal},
+};
 
-/// Text and Enter that arrive together are taken for one paste, and not submitted.
-const BEFORE_ENTER: Duration = Duration::from_millis(150);
-const SUBMITS_REMEMBERED: usize = 256;
+use super::{
+    Holder,
+    activity::Gesture,
+    input_queue::{InputQueue, Sink, Wait},
+    paste,
+    protocol::{Inspection, Progress, Reply},
+};
+use crate::platform;
+
+const MESSAGES_REMEMBERED: usize = 256;
 /// A program that asks and never reads gets no more answers than this.
 const MOST_UNREAD_ANSWERS: usize = 64 << 10;
-const PASTE_START: &[u8] = b"\x1b[200~";
-const PASTE_END: &[u8] = b"\x1b[201~";
 
 #[derive(Default)]
 pub struct Input {
-    /// Held for each whole write, so that writers don't interleave.
-    turn: Mutex<()>,
-    submitted: RefCell<VecDeque<String>>,
-    answers: RefCell<Vec<u8>>,
-    has_answers: Notify,
+    queue: RefCell<InputQueue<Receipt>>,
+    is_waiting: Notify,
+    unread_answers: Cell<usize>,
+    /// By their ids, the latest first.
+    messages: RefCell<VecDeque<(String, watch::Sender<Progress>)>>,
+}
+
+/// Who wants to know when a piece of input has left the queue.
+enum Receipt {
+    Answers {
+        bytes: usize,
+    },
+    /// Adds `bytes` to the viewer's count of what has been written.
+    Viewer {
+        written: watch::Sender<u64>,
+        bytes: usize,
+    },
+    Message {
+        progress: watch::Sender<Progress>,
+        then: Progress,
+    },
 }
 
 impl Holder {
-    pub(super) async fn type_in(&self, input: &[u8]) -> io::Result<()> {
-        let _turn = self.input.turn.lock().await;
-        // The session reports focus by itself, and does so ahead of the key that brings it.
-        let reports_focus = self.terminal.borrow().screen.reports_focus();
-        self.queue_answers(self.terminal.borrow_mut().focus_report());
-        self.write(&self.input.answers.take()).await?;
-        if reports_focus && matches!(Gesture::of(input), Gesture::Focus(_)) {
-            return Ok(());
+    /// The daemon's input credit bounds what one viewer can queue.
+    pub(super) fn type_in(&self, input: Bytes, written: &watch::Sender<u64>) {
+        let receipt = Receipt::Viewer { written: written.clone(), bytes: input.len() };
+        if self.is_interrupt(&input) {
+            // The kernel would drop its own unread input at this key, if the key could get in.
+            self.flush_kernel();
+            self.discard_input();
         }
-        self.write(input).await?;
+        // The session reports focus by itself, and does so ahead of the key that brings it.
+        let report = self.terminal.borrow_mut().focus_report();
+        self.queue_answers(report);
+        let reports_focus = self.terminal.borrow().screen.reports_focus();
+        if reports_focus && matches!(Gesture::of(&input), Gesture::Focus(_)) {
+            return self.enqueue(Bytes::new(), Duration::ZERO, receipt);
+        }
+        self.enqueue(input, Duration::ZERO, receipt);
         self.note_activity();
-        Ok(())
     }
 
-    pub(super) async fn submit(&self, id: String, text: &[u8], enter: bool) -> io::Result<()> {
-        let _turn = self.input.turn.lock().await;
-        if self.input.submitted.borrow().contains(&id) {
-            return Ok(());
+    /// What a viewer leaves unread is kept, unless too much is waiting already.
+    pub(super) fn bound_input_left_by(&self, viewer: &watch::Sender<u64>) {
+        let mut queue = self.input.queue.borrow_mut();
+        if queue.bytes() > limits::UNREAD_INPUT {
+            queue.discard(
+                |it| matches!(it, Receipt::Viewer { written, .. } if written.same_channel(viewer)),
+            );
         }
-        if self.terminal.borrow().facts.exit.is_some() {
-            return Err(io::Error::other("the session has ended"));
+    }
+
+    /// Pastes the text, once for each id, and answers when the terminal has taken it.
+    pub(super) async fn submit(&self, id: String, text: &[u8], enter: bool) -> io::Result<Reply> {
+        if let Some(progress) = self.message(&id) {
+            return self.once_settled(&progress).await;
         }
+        if self.input.queue.borrow().bytes() + text.len() > limits::UNREAD_INPUT {
+            let msg = "Not sent: the program isn't reading, and 1 MiB of input waits for it.";
+            return Ok(Reply::Refused(Refusal::new(ErrorCode::Busy, msg)));
+        }
+        let progress = self.remember(id)?;
         let is_bracketed = self.terminal.borrow().screen.bracketed_paste();
-        if !text.is_empty() {
-            self.track(|tracker, now| tracker.input(now, None, Gesture::Editing));
-            self.write(&as_paste(text, is_bracketed)).await?;
-        }
+        let paste = if text.is_empty() { Vec::new() } else { paste::encode(text, is_bracketed) };
+        let then = if enter { Progress::Waiting } else { Progress::Text };
+        self.enqueue_message(paste.into(), Duration::ZERO, &progress, then);
         if enter {
-            sleep(BEFORE_ENTER).await;
-            self.track(|tracker, now| tracker.input(now, None, Gesture::Entering));
-            self.write(b"\r").await?;
+            self.enqueue_message("\r".into(), paste::BEFORE_ENTER, &progress, Progress::Entered);
         }
-        self.note_activity();
-        let mut submitted = self.input.submitted.borrow_mut();
-        submitted.push_front(id);
-        submitted.truncate(SUBMITS_REMEMBERED);
-        Ok(())
+        self.once_settled(&progress).await
+    }
+
+    /// Writes a key as the end of the message with this id, unless that has ended already.
+    pub(super) async fn press(&self, id: String, key: &[u8]) -> io::Result<Reply> {
+        let progress = match self.message(&id) {
+            Some(known) if *known.borrow() != Progress::Text => {
+                return self.once_settled(&known).await;
+            }
+            Some(pasted) => pasted,
+            None => self.remember(id)?,
+        };
+        progress.send_replace(Progress::Waiting);
+        let then = if key == b"\r" { Progress::Entered } else { Progress::Key };
+        self.enqueue_message(Bytes::copy_from_slice(key), Duration::ZERO, &progress, then);
+        self.once_settled(&progress).await
+    }
+
+    pub(super) fn inspect(&self, id: &str) -> Inspection {
+        Inspection {
+            is_line_mode: self.is_line_mode(),
+            status: self.foreground_status(),
+            progress: self.message(id).map(|progress| *progress.borrow()),
+        }
+    }
+
+    pub(super) fn discard_input(&self) {
+        let dropped = self.input.queue.borrow_mut().discard(|_| true);
+        for receipt in dropped {
+            self.input.settle(receipt, Some(Progress::Discarded));
+        }
+        if self.is_line_mode() {
+            // Left there, these lines would be run by the shell.
+            self.flush_kernel();
+        } else if self.input.queue.borrow().is_in_paste() {
+            // Or the program would take all later keys for more of the paste.
+            self.queue_answers(paste::END);
+        }
+        self.input.is_waiting.notify_one();
     }
 
     pub(super) fn queue_answers(&self, answers: &[u8]) {
-        let mut queue = self.input.answers.borrow_mut();
-        if !answers.is_empty() && queue.len() < MOST_UNREAD_ANSWERS {
-            queue.extend_from_slice(answers);
-            self.input.has_answers.notify_one();
+        let unread = &self.input.unread_answers;
+        if !answers.is_empty() && unread.get() < MOST_UNREAD_ANSWERS {
+            unread.set(unread.get() + answers.len());
+            let receipt = Receipt::Answers { bytes: answers.len() };
+            self.enqueue(Bytes::copy_from_slice(answers), Duration::ZERO, receipt);
         }
     }
 
-    pub(super) async fn write_answers(self: Rc<Self>) {
+    /// Writes what could not be written at once.
+    pub(super) async fn keep_writing(self: Rc<Self>) {
         loop {
-            self.input.has_answers.notified().await;
-            let _turn = self.input.turn.lock().await;
-            let _ = self.write(&self.input.answers.take()).await;
+            let more = self.input.is_waiting.notified();
+            match self.write() {
+                Wait::Input => more.await,
+                Wait::Until(due) => drop(timeout_at(due.into(), more).await),
+                Wait::Room => select! {
+                    Ok(mut ready) = self.pty.writable() => ready.clear_ready(),
+                    () = more => {}
+                },
+            }
         }
     }
 
-    async fn write(&self, mut bytes: &[u8]) -> io::Result<()> {
-        while !bytes.is_empty() {
-            let write = |pty: &_| Ok(nix::unistd::write(pty, bytes)?);
-            let written = self.pty.async_io(Interest::WRITABLE, write).await?;
-            bytes = &bytes[written..];
+    fn enqueue_message(
+        &self,
+        bytes: Bytes,
+        pause: Duration,
+        progress: &watch::Sender<Progress>,
+        then: Progress,
+    ) {
+        if !bytes.is_empty() {
+            let gesture = if bytes == "\r" { Gesture::Entering } else { Gesture::Editing };
+            self.track(|tracker, now| tracker.input(now, None, gesture));
         }
-        Ok(())
+        self.enqueue(bytes, pause, Receipt::Message { progress: progress.clone(), then });
+        self.note_activity();
+    }
+
+    fn enqueue(&self, bytes: Bytes, pause: Duration, receipt: Receipt) {
+        self.input.queue.borrow_mut().push(bytes, pause, receipt);
+        if self.write() != Wait::Input {
+            self.input.is_waiting.notify_one();
+        }
+    }
+
+    fn write(&self) -> Wait {
+        let done = |receipt| self.input.settle(receipt, None);
+        self.input.queue.borrow_mut().write_to(&mut self.pty.get_ref(), Instant::now(), done)
+    }
+
+    fn message(&self, id: &str) -> Option<watch::Sender<Progress>> {
+        let messages = self.input.messages.borrow();
+        messages.iter().find(|(known, _)| known == id).map(|(_, progress)| progress.clone())
+    }
+
+    fn remember(&self, id: String) -> io::Result<watch::Sender<Progress>> {
+        if self.terminal.borrow().facts.exit.is_some() {
+            return Err(ended());
+        }
+        let (progress, mut messages) =
+            (watch::Sender::new(Progress::Waiting), self.input.messages.borrow_mut());
+        messages.push_front((id, progress.clone()));
+        messages.truncate(MESSAGES_REMEMBERED);
+        Ok(progress)
+    }
+
+    async fn once_settled(&self, progress: &watch::Sender<Progress>) -> io::Result<Reply> {
+        let mut progress = progress.subscribe();
+        select! {
+            biased;
+            Ok(settled) = progress.wait_for(|it| *it != Progress::Waiting) => {
+                Ok(if *settled == Progress::Discarded { Reply::Discarded } else { Reply::Done })
+            }
+            () = self.until(|terminal| terminal.facts.exit.map(drop)) => Err(ended()),
+        }
+    }
+
+    /// Linux holds unread input in two buffers, one for each side of the PTY.
+    fn flush_kernel(&self) {
+        let _ = tcflush(&self.pty, FlushArg::TCOFLUSH);
+        let _ = tcflush(&self.program.terminal, FlushArg::TCIFLUSH);
+    }
+
+    fn is_line_mode(&self) -> bool {
+        platform::is_line_mode(&self.pty)
+    }
+
+    fn is_interrupt(&self, input: &[u8]) -> bool {
+        let &[byte @ 1..=0x1f] = input else { return false };
+        tcgetattr(&self.pty).is_ok_and(|modes| {
+            let keys =
+                [Key::VINTR, Key::VQUIT, Key::VSUSP].map(|it| modes.control_chars[it as usize]);
+            modes.local_flags & (LocalFlags::ISIG | LocalFlags::NOFLSH) == LocalFlags::ISIG
+                && keys.contains(&byte)
+        })
     }
 }
 
-/// Text as a terminal pastes it.
-fn as_paste(text: &[u8], is_bracketed: bool) -> Vec<u8> {
-    let mut paste = Vec::with_capacity(text.len());
-    for (index, &byte) in text.iter().enumerate() {
-        match byte {
-            b'\n' if text[..index].ends_with(b"\r") => {}
-            b'\n' => paste.push(b'\r'),
-            _ => paste.push(byte),
-        }
-        // Checked at each byte, because taking one marker out can bring another together.
-        if is_bracketed && paste.ends_with(PASTE_END) {
-            paste.truncate(paste.len() - PASTE_END.len());
+impl Input {
+    /// Input that was dropped is spent all the same, but its message ends as `instead`.
+    fn settle(&self, receipt: Receipt, instead: Option<Progress>) {
+        match receipt {
+            Receipt::Answers { bytes } => self.unread_answers.update(|unread| unread - bytes),
+            Receipt::Viewer { written, bytes } => written.send_modify(|sum| *sum += bytes as u64),
+            Receipt::Message { progress, then } => {
+                progress.send_modify(|it| *it = instead.unwrap_or(then))
+            }
         }
     }
-    if is_bracketed { [PASTE_START, &paste, PASTE_END].concat() } else { paste }
 }
 
-#[cfg(test)]
-mod tests {
-    use proptest::{collection::vec, prelude::*, sample::select};
-
-    use super::*;
-
-    #[test]
-    fn every_kind_of_line_end_is_one_return() {
-        assert_eq!(as_paste(b"a\nb\r\nc\rd\n\n", false), b"a\rb\rc\rd\r\r");
-    }
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn text_cannot_end_its_own_paste(
-            pieces in vec(select(&["\x1b[201~", "\x1b[2", "01~", "\x1b", "[201~", "x"][..]), 0..12),
-        ) {
-            let paste = as_paste(pieces.concat().as_bytes(), true);
-            let end = paste.windows(PASTE_END.len()).position(|window| window == PASTE_END);
-            prop_assert_eq!(end, Some(paste.len() - PASTE_END.len()));
+impl Sink for &OwnedFd {
+    fn write(&mut self, bytes: &[u8]) -> usize {
+        match nix::unistd::write(*self, bytes) {
+            Ok(count) => count,
+            Err(Errno::EAGAIN | Errno::EINTR) => 0,
+            // The terminal has been hung up, so nothing will ever read this.
+            Err(_) => bytes.len(),
         }
     }
+
+    fn end_of_file(&self) -> Option<u8> {
+        let modes = tcgetattr(self).ok()?;
+        let key = modes.control_chars[Key::VEOF as usize];
+        (modes.local_flags.contains(LocalFlags::ICANON) && key != _POSIX_VDISABLE).then_some(key)
+    }
+}
+
+fn ended() -> io::Error {
+    io::Error::other("the session has ended")
 }

@@ -28,6 +28,13 @@ use crate::platform;
 const LOOK_AFTER: Duration = Duration::from_millis(200);
 /// More than a PTY buffers. What comes later is from processes that the program left behind.
 const LAST_OUTPUT: usize = 1 << 20;
+/// How long output is read before requests get their turn.
+const OUTPUT_SLICE: Duration = Duration::from_millis(5);
+/// Four bytes can fill the screen, so the larger it is, the less is read at a time: this many bytes
+/// divided by its cells. That keeps one read to some tens of milliseconds, whatever it holds.
+const READ_BUDGET: usize = 1 << 26;
+/// Between attempts to store an exited session on a full disk.
+const STORE_AGAIN: Duration = Duration::from_secs(5);
 /// For viewers to hear of the exit while the system is shutting down.
 const LAST_WORDS: Duration = Duration::from_secs(1);
 
@@ -56,7 +63,7 @@ pub async fn live(holder: Rc<Holder>, listener: UnixListener, mut signals: Signa
         spawn_local(keep_facts(holder.clone())),
         spawn_local(holder.clone().keep_attention()),
     ];
-    spawn_local(holder.clone().write_answers());
+    spawn_local(holder.clone().keep_writing());
 
     let exit = run_to_exit(&holder, &mut signals, limit).await;
     readers.iter().for_each(JoinHandle::abort);
@@ -65,7 +72,15 @@ pub async fn live(holder: Rc<Holder>, listener: UnixListener, mut signals: Signa
     let serve_to_the_end = async {
         // With nothing on disk, this process is the only place that has the screen.
         if !is_stored {
-            holder.close_requested.notified().await;
+            let store_at_last = async {
+                while store(&holder, exit).is_err() {
+                    sleep(STORE_AGAIN).await;
+                }
+            };
+            select! {
+                () = holder.close_requested.notified() => {}
+                () = store_at_last => {}
+            }
         }
         server.abort();
         let _ = fs::remove_file(holder.home.holder_socket(&holder.published.borrow().id));
@@ -108,7 +123,7 @@ async fn run_to_exit(holder: &Holder, signals: &mut Signals, limit: Option<Insta
     };
     if reason == ExitReason::Shutdown {
         // Now, since the system may not wait, and the program may clear its screen as it goes.
-        let _ = drain(holder, &mut vec![0; OUTPUT_CHUNK], LAST_OUTPUT);
+        drain_last(holder);
         let _ = store(holder, Exit { code: u8::MAX, signal: None, reason });
     }
     holder.program.end(reason).await;
@@ -125,7 +140,7 @@ async fn reach(limit: Option<Instant>) {
 
 /// Takes the last output, stores the session and announces the exit. False if storing failed.
 fn wind_up(holder: &Holder, exit: Exit) -> bool {
-    let _ = drain(holder, &mut vec![0; OUTPUT_CHUNK], LAST_OUTPUT);
+    drain_last(holder);
     holder.terminal.borrow_mut().finish();
     holder.terminal.borrow_mut().note_exit(exit);
     holder.terminal.borrow_mut().facts.exit = Some(exit);
@@ -157,7 +172,9 @@ fn store(holder: &Holder, exit: Exit) -> anyhow::Result<()> {
 async fn pump(holder: Rc<Holder>) {
     let mut buffer = vec![0; OUTPUT_CHUNK];
     while let Ok(mut ready) = holder.pty.readable().await {
-        match drain(&holder, &mut buffer, OUTPUT_CHUNK) {
+        let began = Instant::now();
+        let is_enough = |total| total >= OUTPUT_CHUNK || began.elapsed() >= OUTPUT_SLICE;
+        match drain(&holder, &mut buffer, is_enough) {
             Ok(()) => yield_now().await,
             Err(Errno::EAGAIN) => ready.clear_ready(),
             Err(_) => return,
@@ -165,16 +182,27 @@ async fn pump(holder: Rc<Holder>) {
     }
 }
 
-/// Reads until the PTY is empty, which is `EAGAIN`, or has given about `most` bytes.
-fn drain(holder: &Holder, buffer: &mut [u8], most: usize) -> Result<(), Errno> {
+fn drain_last(holder: &Holder) {
+    let _ = drain(holder, &mut vec![0; OUTPUT_CHUNK], |total| total >= LAST_OUTPUT);
+}
+
+/// Reads until the PTY is empty, which is `EAGAIN`, or the bytes read so far are enough.
+fn drain(
+    holder: &Holder,
+    buffer: &mut [u8],
+    is_enough: impl Fn(usize) -> bool,
+) -> Result<(), Errno> {
+    let size = holder.terminal.borrow().facts.size;
+    let at_a_time = READ_BUDGET / (usize::from(size.cols) * usize::from(size.rows)).max(1);
+    let buffer = &mut buffer[..at_a_time.min(OUTPUT_CHUNK)];
     let mut total = 0;
     let outcome = loop {
         match read(&holder.pty, buffer) {
             Ok(0) => break Err(Errno::EIO),
             Ok(count) => {
-                holder.queue_answers(&holder.terminal.borrow_mut().feed(&buffer[..count]));
+                holder.feed(&buffer[..count]);
                 total += count;
-                if total >= most {
+                if is_enough(total) {
                     break Ok(());
                 }
             }

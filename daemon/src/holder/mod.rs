@@ -3,7 +3,9 @@
 mod activity;
 mod attention;
 mod input;
+mod input_queue;
 mod life;
+pub mod paste;
 mod program;
 pub mod protocol;
 pub mod record;
@@ -13,9 +15,9 @@ mod terminal;
 mod viewers;
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     env,
-    fs::File,
+    fs::{self, File},
     io,
     os::{
         fd::{AsFd, OwnedFd},
@@ -28,7 +30,7 @@ use std::{
 use anyhow::{Context, Result};
 use nix::{
     sys::resource::{Resource, getrlimit, setrlimit},
-    unistd::{dup2_stdout, fchdir},
+    unistd::{Pid, dup2_stdout, fchdir, tcgetpgrp},
 };
 use tokio::{
     io::unix::AsyncFd,
@@ -57,6 +59,8 @@ struct Holder {
     pty: AsyncFd<OwnedFd>,
     terminal: RefCell<Terminal>,
     input: Input,
+    /// The latest status report by its number, and the process group that had the terminal then.
+    status_origin: Cell<(u64, Option<Pid>)>,
     /// Wakes viewers: there is output, a new size, the exit, or one viewer fewer.
     moved: Notify,
     /// There was input or output, so the facts may be stale.
@@ -64,6 +68,8 @@ struct Holder {
     /// The activity tracker was told something.
     tracked: Notify,
     close_requested: Notify,
+    /// A daemon has gone, and the next will look for the socket.
+    watcher_left: Notify,
     published: watch::Sender<Facts>,
 }
 
@@ -98,10 +104,16 @@ impl Holder {
         setrlimit(Resource::RLIMIT_NOFILE, launch.open_files.min(most_files), most_files)?;
 
         let size = start.size.unwrap_or_default();
-        let (program, pty) = Program::start(start, size).with_context(|| {
-            let command = text::printable(&String::from_utf8_lossy(&start.command));
-            format!("Could not start `{command}`")
-        })?;
+        // Before the program starts: one that nobody could reach must not run at all.
+        let socket = home.holder_socket(&launch.id);
+        let listener = UnixListener::bind(&socket)
+            .with_context(|| format!("Could not make the session's socket {}", socket.display()))?;
+        let (program, pty) = Program::start(start, size)
+            .inspect_err(|_| drop(fs::remove_file(&socket)))
+            .with_context(|| {
+                let command = text::printable(&String::from_utf8_lossy(&start.command));
+                format!("Could not start `{command}`")
+            })?;
         let started_in = env::current_dir().unwrap_or_default();
         // Staying would keep the directory's file system from being unmounted.
         env::set_current_dir("/")?;
@@ -124,7 +136,6 @@ impl Holder {
             last_active: clock::now(),
             ..Facts::default()
         };
-        let listener = UnixListener::bind(home.holder_socket(&launch.id))?;
         let holder = Self {
             home,
             program,
@@ -132,10 +143,12 @@ impl Holder {
             published: watch::Sender::new(facts.clone()),
             terminal: RefCell::new(Terminal::new(facts, launch.history_lines)),
             input: Input::default(),
+            status_origin: Cell::default(),
             moved: Notify::new(),
             stirred: Notify::new(),
             tracked: Notify::new(),
             close_requested: Notify::new(),
+            watcher_left: Notify::new(),
         };
         Ok((Rc::new(holder), listener))
     }
@@ -161,6 +174,22 @@ impl Holder {
             self.moved.notify_waiters();
         }
         result
+    }
+
+    /// Takes in the program's output.
+    fn feed(&self, output: &[u8]) {
+        let answers = self.terminal.borrow_mut().feed(output);
+        self.queue_answers(&answers);
+        let reports = self.terminal.borrow().screen.status_reports();
+        if reports != self.status_origin.get().0 {
+            self.status_origin.set((reports, tcgetpgrp(&self.pty).ok()));
+        }
+    }
+
+    /// A report says nothing of the shell that is back after its program was killed or suspended.
+    fn foreground_status(&self) -> Option<String> {
+        let is_in_front = self.status_origin.get().1 == tcgetpgrp(&self.pty).ok();
+        self.terminal.borrow().screen.status().filter(|_| is_in_front).map(str::to_owned)
     }
 
     fn note_activity(&self) {

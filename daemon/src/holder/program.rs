@@ -14,6 +14,7 @@ use std::{
 };
 
 use nix::{
+    errno::Errno,
     fcntl::{FcntlArg, FdFlag, OFlag, fcntl},
     pty::openpty,
     sys::{
@@ -39,7 +40,7 @@ const LOOK_AGAIN: Duration = Duration::from_millis(40);
 pub struct Program {
     pub pid: Pid,
     /// Held open so that the terminal lasts even while the program has it closed.
-    _terminal: OwnedFd,
+    pub terminal: OwnedFd,
 }
 
 /// What [`Program::reap`] found.
@@ -51,7 +52,13 @@ pub struct Reaped {
 impl Program {
     /// Starts it in the current directory. Also gives the PTY's master side, which doesn't block.
     pub fn start(start: &Start, size: Size) -> io::Result<(Self, OwnedFd)> {
-        let pty = openpty(None, None)?;
+        let pty = openpty(None, None).map_err(|error| match error {
+            // The systems' own words for this speak of disks and devices.
+            Errno::ENOSPC | Errno::EAGAIN | Errno::ENXIO => {
+                io::Error::other("the system has no pseudo-terminal left; close some terminals")
+            }
+            other => other.into(),
+        })?;
         for side in [&pty.master, &pty.slave] {
             fcntl(side, FcntlArg::F_SETFD(FdFlag::FD_CLOEXEC))?;
         }
@@ -75,7 +82,7 @@ impl Program {
             .stderr(pty.slave.try_clone()?);
         correct_pwd(&mut command);
         let pid = platform::in_new_session(&mut command, true).spawn()?.id();
-        Ok((Self { pid: Pid::from_raw(pid as i32), _terminal: pty.slave }, pty.master))
+        Ok((Self { pid: Pid::from_raw(pid as i32), terminal: pty.slave }, pty.master))
     }
 
     /// Collects every child that has ended, adopted orphans too.

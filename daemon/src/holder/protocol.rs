@@ -26,7 +26,8 @@ use transom_spec::{
 
 use super::record::Facts;
 
-pub const VERSION: u32 = 1;
+/// Version 2 has `Inspect`, `Press` and `Discard`.
+pub const VERSION: u32 = 2;
 /// The most output in one reply.
 pub const OUTPUT_CHUNK: usize = 64 << 10;
 
@@ -79,6 +80,16 @@ pub enum Request {
         submit_id: String,
         enter: bool,
     },
+    /// Carries a key as its bytes: the Enter that ends the message of that id, or all of it.
+    Press {
+        submit_id: String,
+    },
+    /// Answered by `Inspected`.
+    Inspect {
+        submit_id: String,
+    },
+    /// Drops the input that the program hasn't read.
+    Discard,
     Signal {
         name: String,
     },
@@ -140,11 +151,37 @@ pub enum Reply {
     Preview {
         lines: Vec<String>,
     },
+    Inspected(Inspection),
     Done,
+    /// The message was dropped before the terminal had taken all of it.
+    Discarded,
     Refused(Refusal),
 
     #[serde(other)]
     Unknown,
+}
+
+/// What a message is about to meet.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Inspection {
+    /// Whether the kernel collects lines for the program.
+    pub is_line_mode: bool,
+    /// The foreground program's latest OSC 7501 report.
+    pub status: Option<String>,
+    /// How far an earlier copy of the message got, if there was one.
+    pub progress: Option<Progress>,
+}
+
+/// How much of a message the terminal has taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Progress {
+    Waiting,
+    Text,
+    Key,
+    Entered,
+    Discarded,
 }
 
 pub struct Reader(FramedRead<OwnedReadHalf, LengthDelimitedCodec>);

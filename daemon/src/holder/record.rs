@@ -1,13 +1,22 @@
 //! What is stored of a session, so that it can be listed and read after its holder has gone.
 
-use std::{ffi::OsStr, fs, io, os::unix::ffi::OsStrExt, path::PathBuf};
+use std::{
+    ffi::OsStr,
+    fs::{self, File},
+    io,
+    ops::Range,
+    os::unix::{ffi::OsStrExt, fs::FileExt},
+    path::PathBuf,
+    time::SystemTime,
+};
 
 use bytes::{Buf, Bytes};
 use serde::{Deserialize, Serialize};
 use transom_pairing::store::{self, StoreError, Stored};
+use transom_screen::{Effects, Screen};
 use transom_spec::{
     Size, text,
-    wire::{Exit, SessionId, notify::Attention},
+    wire::{ErrorCode, Exit, Refusal, SessionId, notify::Attention},
 };
 
 use super::protocol;
@@ -68,7 +77,16 @@ pub struct Remains {
     pub history: Bytes,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+/// That file, opened. Its parts are read only on demand, since the history can be megabytes.
+pub struct StoredScreen {
+    pub about: About,
+    file: File,
+    output: Range<u64>,
+    screen: Range<u64>,
+    history: Range<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct About {
     pub head: u64,
@@ -92,6 +110,13 @@ impl Stored for Facts {
 impl Facts {
     pub fn save(&self, home: &Home) -> Result<(), StoreError> {
         store::save(&path(home, &self.id, "json"), self)
+    }
+
+    /// Saves a change that the user asked for, and that has already been made in memory.
+    pub fn save_change(&self, home: &Home) -> Result<(), Refusal> {
+        self.save(home).map_err(|error| {
+            Refusal::new(ErrorCode::Failed, format!("Changed, but only for now: {error}."))
+        })
     }
 
     pub fn load(home: &Home, id: &SessionId) -> Result<Option<Self>, StoreError> {
@@ -145,33 +170,56 @@ impl Remains {
         let parts = [&header[..], &self.output, &self.screen, &self.history];
         store::replace(&path(home, id, "screen"), &parts)
     }
+}
 
-    pub fn load(home: &Home, id: &SessionId) -> io::Result<Self> {
-        let mut file = Bytes::from(fs::read(path(home, id, "screen"))?);
-        let is_whole = file.try_get_u32()? as usize == file.len();
-        let (header, mut rest) = protocol::decode::<RemainsHeader<About>>(file)?;
-        let fits = header.output.saturating_add(header.screen) <= rest.len()
-            && header.output as u64 <= header.about.head;
-        if !is_whole || !fits || header.version != REMAINS_VERSION {
-            return Err(io::Error::other("it is damaged, or from a newer Transom"));
+impl StoredScreen {
+    pub fn open(home: &Home, id: &SessionId) -> io::Result<Self> {
+        let damaged = || io::Error::other("it is damaged, or from a newer Transom");
+        let file = File::open(path(home, id, "screen"))?;
+        let end = file.metadata()?.len();
+        let mut lengths = read_range(&file, 0..8)?;
+        let (packet_end, header_end) =
+            (4 + u64::from(lengths.get_u32()), 8 + u64::from(lengths.get_u32()));
+        if packet_end != end || header_end > end {
+            return Err(damaged());
         }
-        let (output, screen) = (rest.split_to(header.output), rest.split_to(header.screen));
-        Ok(Self { about: header.about, output, screen, history: rest })
+        let header: RemainsHeader<About> =
+            serde_json::from_slice(&read_range(&file, 8..header_end)?)?;
+        let output = header_end..header_end.saturating_add(header.output as u64);
+        let screen = output.end..output.end.saturating_add(header.screen as u64);
+        let fits = screen.end <= end && header.output as u64 <= header.about.head;
+        if !fits || header.version != REMAINS_VERSION {
+            return Err(damaged());
+        }
+        Ok(Self { about: header.about, file, output, history: screen.end..end, screen })
     }
 
-    /// For a session whose holder vanished before it could store any.
-    pub fn blank(size: Size) -> Self {
-        let (about, none) = (About { size, ..About::default() }, Bytes::new);
-        Self { about, output: none(), screen: none(), history: none() }
+    pub fn output(&self) -> io::Result<Bytes> {
+        read_range(&self.file, self.output.clone())
     }
 
-    pub fn is_blank(&self) -> bool {
-        self.screen.is_empty()
+    /// A snapshot with the newest `history` lines, and how many it leaves out.
+    pub fn snapshot(&self, history: usize) -> io::Result<(Bytes, usize)> {
+        let stored = self.about.history_lines;
+        if history >= stored {
+            return Ok((read_range(&self.file, self.history.clone())?, 0));
+        }
+        if history == 0 {
+            return Ok((read_range(&self.file, self.screen.clone())?, stored));
+        }
+        // Played into an emulator that keeps only as many lines as are wanted.
+        let mut screen = Screen::new(self.about.size, history);
+        for start in self.history.clone().step_by(protocol::OUTPUT_CHUNK) {
+            let end = self.history.end.min(start + protocol::OUTPUT_CHUNK as u64);
+            screen.feed(&read_range(&self.file, start..end)?, &mut Effects::default());
+        }
+        Ok((screen.snapshot(history).bytes.into(), stored - history))
     }
+}
 
-    pub fn tail(&self) -> u64 {
-        self.about.head - self.output.len() as u64
-    }
+/// When the session's last screen was stored, which is when it exited.
+pub fn stored_at(home: &Home, id: &SessionId) -> Option<SystemTime> {
+    fs::metadata(path(home, id, "screen")).and_then(|found| found.modified()).ok()
 }
 
 pub fn remove(home: &Home, id: &SessionId) {
@@ -182,4 +230,9 @@ pub fn remove(home: &Home, id: &SessionId) {
 
 fn path(home: &Home, id: &SessionId, extension: &str) -> PathBuf {
     home.sessions().join(format!("{id}.{extension}"))
+}
+
+fn read_range(file: &File, range: Range<u64>) -> io::Result<Bytes> {
+    let mut bytes = vec![0; (range.end - range.start) as usize];
+    file.read_exact_at(&mut bytes, range.start).map(|()| bytes.into())
 }

@@ -2,7 +2,6 @@
 
 use std::{io, rc::Rc, time::Duration};
 
-use bytes::Bytes;
 use nix::{
     sys::signal::{Signal, killpg},
     unistd::{geteuid, tcgetpgrp},
@@ -31,16 +30,22 @@ use crate::platform;
 const FRAME_PATIENCE: Duration = Duration::from_millis(100);
 /// Lets a key's echo leave ahead of its acknowledgement, and several keys share one.
 const ACKNOWLEDGE_AFTER: Duration = Duration::from_millis(10);
-/// How long the input of a viewer that has left may still wait for the program to read.
-const PARTING_INPUT: Duration = Duration::from_secs(2);
 /// A snapshot this large leaves enough behind on the heap to be worth returning.
 const LARGE_SNAPSHOT: usize = 256 << 10;
 
-pub async fn accept(holder: Rc<Holder>, listener: UnixListener) {
+pub async fn accept(holder: Rc<Holder>, mut listener: UnixListener) {
+    let path = holder.home.holder_socket(&holder.published.borrow().id);
     loop {
-        match listener.accept().await {
-            Ok((socket, _)) => drop(spawn_local(serve(holder.clone(), socket))),
-            Err(_) => sleep(Duration::from_millis(100)).await,
+        select! {
+            accepted = listener.accept() => match accepted {
+                Ok((socket, _)) => drop(spawn_local(serve(holder.clone(), socket))),
+                Err(_) => sleep(Duration::from_millis(100)).await,
+            },
+            // If the socket was deleted, the next daemon would take this session for lost.
+            // While it is still there, binding fails.
+            () = holder.watcher_left.notified() => {
+                listener = UnixListener::bind(&path).unwrap_or(listener);
+            }
         }
     }
 }
@@ -55,7 +60,10 @@ async fn serve(holder: Rc<Holder>, socket: UnixStream) -> io::Result<()> {
     match reader.receive().await? {
         (Request::Watch, _) => select! {
             result = report(facts, &mut writer) => result,
-            _ = reader.receive::<Request>() => Ok(()),
+            _ = reader.receive::<Request>() => {
+                holder.watcher_left.notify_one();
+                Ok(())
+            }
         },
         (Request::View { size }, _) => view(&holder, size, reader, writer).await,
         (request, bytes) => {
@@ -87,13 +95,11 @@ async fn answer(holder: &Holder, request: Request, bytes: &[u8]) -> io::Result<R
             return Ok(Reply::Preview { lines: holder.terminal.borrow().screen.preview(rows) });
         }
         Request::Submit { submit_id, enter } => {
-            let ended = holder.until(|terminal| terminal.facts.exit.map(drop));
-            select! {
-                biased;
-                submitted = holder.submit(submit_id, bytes, enter) => submitted?,
-                () = ended => return Err(io::Error::other("the session has ended")),
-            }
+            return holder.submit(submit_id, bytes, enter).await;
         }
+        Request::Press { submit_id } => return holder.press(submit_id, bytes).await,
+        Request::Inspect { submit_id } => return Ok(Reply::Inspected(holder.inspect(&submit_id))),
+        Request::Discard => holder.discard_input(),
         Request::Signal { name } => {
             let signal: Signal = name.parse()?;
             let group = tcgetpgrp(&holder.pty)?;
@@ -104,20 +110,25 @@ async fn answer(holder: &Holder, request: Request, bytes: &[u8]) -> io::Result<R
         }
         Request::Update { name, pinned } => {
             holder.terminal.borrow_mut().facts.update(name.as_deref(), pinned);
-            holder.publish();
-            holder.terminal.borrow().facts.save(&holder.home).map_err(io::Error::other)?;
+            return Ok(store_change(holder));
         }
         Request::Notify { message } => holder.track(|tracker, now| tracker.request(now, &message)),
         Request::Offer { path } => holder.offer(path),
         Request::Mute { muted } => {
             holder.terminal.borrow_mut().facts.attention.muted = muted;
-            holder.publish();
-            holder.terminal.borrow().facts.save(&holder.home).map_err(io::Error::other)?;
+            return Ok(store_change(holder));
         }
         Request::Close => holder.close_requested.notify_one(),
         _ => return Ok(Reply::Unknown),
     }
     Ok(Reply::Done)
+}
+
+/// The change holds even if it can't be stored.
+fn store_change(holder: &Holder) -> Reply {
+    holder.publish();
+    let stored = holder.terminal.borrow().facts.save_change(&holder.home);
+    stored.map_or_else(Reply::Refused, |()| Reply::Done)
 }
 
 async fn view(
@@ -127,45 +138,30 @@ async fn view(
     mut writer: Writer,
 ) -> io::Result<()> {
     let viewer = holder.with_viewers(|viewers| viewers.join(size));
-    // The daemon's input credit bounds this queue, and it waits for the answer to each read.
-    let (typed, mut to_type) = mpsc::unbounded_channel::<Bytes>();
+    // The daemon waits for the answer to each read, which bounds this queue.
     let (wanted, wants) = mpsc::unbounded_channel();
     let written = watch::Sender::new(0);
-
-    let listening = async {
-        // Input that the daemon sent before it stopped reading must still be taken.
-        let replying = async {
-            let _ = reply(holder, wants, written.subscribe(), &mut writer).await;
-            std::future::pending().await
-        };
-        select! {
-            () = listen(holder, viewer, reader, typed, wanted) => {}
-            () = replying => {}
-        }
-        holder.with_viewers(|viewers| viewers.leave(viewer));
-        holder.track(|tracker, _| tracker.leave(viewer));
-        holder.moved.notify_waiters();
-        sleep(PARTING_INPUT).await;
-    };
-    let typing = async {
-        while let Some(input) = to_type.recv().await {
-            // Input that the terminal refuses is spent all the same.
-            let _ = holder.type_in(&input).await;
-            written.send_modify(|total| *total += input.len() as u64);
-        }
+    // Input that the daemon sent before it stopped reading must still be taken.
+    let replying = async {
+        let _ = reply(holder, wants, written.subscribe(), &mut writer).await;
+        std::future::pending().await
     };
     select! {
-        biased;
-        () = listening => Ok(()),
-        () = typing => Ok(()),
+        () = listen(holder, viewer, reader, &written, wanted) => {}
+        () = replying => {}
     }
+    holder.with_viewers(|viewers| viewers.leave(viewer));
+    holder.track(|tracker, _| tracker.leave(viewer));
+    holder.bound_input_left_by(&written);
+    holder.moved.notify_waiters();
+    Ok(())
 }
 
 async fn listen(
     holder: &Holder,
     viewer: ViewerId,
     mut reader: Reader,
-    typed: mpsc::UnboundedSender<Bytes>,
+    written: &watch::Sender<u64>,
     wanted: mpsc::UnboundedSender<Request>,
 ) {
     while let Ok((request, bytes)) = reader.receive().await {
@@ -177,7 +173,7 @@ async fn listen(
                     holder.with_viewers(|viewers| viewers.activate(viewer, None));
                 }
                 holder.track(|tracker, now| tracker.input(now, Some(viewer), gesture));
-                let _ = typed.send(bytes);
+                holder.type_in(bytes, written);
             }
             Request::Visible { visible } => holder.track(|it, now| it.watch(now, viewer, visible)),
             Request::Resize { size } => holder.with_viewers(|all| all.activate(viewer, Some(size))),

@@ -6,13 +6,19 @@ use std::{
 };
 
 use nix::{
-    sys::{prctl, socket::MsgFlags},
+    sys::{
+        prctl,
+        socket::MsgFlags,
+        stat::{major, minor},
+    },
     unistd::Pid,
 };
 
 use super::Process;
 
 pub const UTF8_LOCALE: &str = "C.UTF-8";
+/// The bytes of one line that the kernel keeps in line mode. It drops the rest.
+pub const LONGEST_LINE: usize = 4095;
 pub const RECEIVE_FLAGS: MsgFlags = MsgFlags::MSG_CMSG_CLOEXEC;
 
 pub fn state_directory(user_home: &Path) -> PathBuf {
@@ -46,19 +52,15 @@ pub fn trim_heap() {
 }
 
 pub fn process(pid: Pid) -> Option<Process> {
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-    let stat = String::from_utf8_lossy(&stat);
-    // The name is in parentheses, and may itself hold any character.
-    let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
-    let fields: Vec<&str> = rest.split(' ').take(6).collect();
-    let [state, parent, _, session, _, foreground] = fields[..] else { return None };
+    let (name, fields) = status_of(pid)?;
+    let [state, parent, _, session, _, foreground] = &fields[..] else { return None };
     let id = |field: &str| field.parse().ok().map(Pid::from_raw);
     (state != "Z").then_some(Process {
         pid,
         parent: id(parent)?,
         session: id(session)?,
         foreground: id(foreground).filter(|group| group.as_raw() > 0),
-        name: name.to_owned(),
+        name,
     })
 }
 
@@ -75,4 +77,20 @@ pub fn processes() -> Vec<Process> {
 
 pub fn working_directory(pid: Pid) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/cwd")).ok()
+}
+
+/// The device of the process's controlling terminal, if that is a pseudo-terminal.
+pub fn terminal_of(pid: Pid) -> Option<PathBuf> {
+    const PSEUDO_TERMINALS: u64 = 136;
+    let device = status_of(pid)?.1.get(4)?.parse().ok()?;
+    (major(device) == PSEUDO_TERMINALS).then(|| format!("/dev/pts/{}", minor(device)).into())
+}
+
+/// A process's name, and the six fields that follow it in `/proc/PID/stat`.
+fn status_of(pid: Pid) -> Option<(String, Vec<String>)> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    // The name is in parentheses, and may itself hold any character.
+    let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
+    Some((name.to_owned(), rest.split(' ').take(6).map(str::to_owned).collect()))
 }

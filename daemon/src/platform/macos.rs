@@ -19,6 +19,8 @@ use nix::{
 use super::{Process, procargs};
 
 pub const UTF8_LOCALE: &str = "en_US.UTF-8";
+/// The bytes of one line that the kernel keeps in line mode. It drops the rest.
+pub const LONGEST_LINE: usize = 1021;
 pub const RECEIVE_FLAGS: MsgFlags = MsgFlags::empty();
 
 pub fn state_directory(user_home: &Path) -> PathBuf {
@@ -93,6 +95,15 @@ fn arguments(pid: Pid) -> Option<Vec<u8>> {
     };
     block.truncate(size);
     (status == 0).then_some(block)
+}
+
+/// The device of the process's controlling terminal, if that is a pseudo-terminal.
+pub fn terminal_of(pid: Pid) -> Option<PathBuf> {
+    // SAFETY: this flavour fills a `proc_bsdinfo`.
+    let info: libc::proc_bsdinfo = unsafe { pid_info(pid, libc::PROC_PIDTBSDINFO) }?;
+    let path = PathBuf::from(format!("/dev/ttys{:03}", libc::minor(info.e_tdev as libc::dev_t)));
+    let device = nix::sys::stat::stat(&path).ok()?.st_rdev;
+    (device as u32 == info.e_tdev).then_some(path)
 }
 
 /// # Safety

@@ -17,6 +17,7 @@ use nix::{
     sys::{
         signal::{SigHandler, SigSet, Signal, signal},
         socket::{ControlMessageOwned, recvmsg},
+        termios::{LocalFlags, tcgetattr},
     },
     unistd::{Pid, setsid},
 };
@@ -66,6 +67,11 @@ pub fn terminal_size(terminal: impl AsFd) -> Option<Size> {
     // SAFETY: this request fills a `Winsize`.
     unsafe { libc::ioctl(terminal.as_fd().as_raw_fd(), libc::TIOCGWINSZ, &mut size) };
     Size::clamped(size.ws_col.into(), size.ws_row.into()).ok()
+}
+
+/// Whether the kernel collects and edits lines for the terminal's program.
+pub fn is_line_mode(terminal: impl AsFd) -> bool {
+    tcgetattr(terminal).is_ok_and(|modes| modes.local_flags.contains(LocalFlags::ICANON))
 }
 
 pub fn set_terminal_size(terminal: impl AsFd, size: Size) -> io::Result<()> {

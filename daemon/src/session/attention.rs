@@ -6,12 +6,12 @@ use tokio::time::timeout;
 use transom_spec::{
     text,
     wire::{
-        ErrorCode, Refusal, SessionId,
+        Refusal, SessionId,
         notify::{Activity, Attention},
     },
 };
 
-use super::{Sessions, ended, unknown};
+use super::{Entry, Sessions, ended};
 use crate::holder::{
     protocol::Request,
     record::{Alert, Facts},
@@ -28,7 +28,7 @@ impl Sessions {
 
     /// The waits that nobody has seen.
     pub fn alerts(&self) -> BTreeMap<SessionId, Alert> {
-        let alert = |facts: &Facts| Some((facts.id.clone(), facts.alert?));
+        let alert = |Entry { facts, .. }: &Entry| Some((facts.id.clone(), facts.alert?));
         self.table.borrow().values().filter_map(alert).collect()
     }
 
@@ -43,11 +43,7 @@ impl Sessions {
     }
 
     pub async fn mute(&self, id: &SessionId, muted: bool) -> Result<(), Refusal> {
-        let is_stored = self.ask(id, Request::Mute { muted }, &[]).await?.is_some();
-        if !is_stored {
-            self.once_exited(id).await.ok_or_else(unknown)?;
-        }
-        self.amend(id, !is_stored, |facts| facts.attention.muted = muted)
+        self.change(id, Request::Mute { muted }, |facts| facts.attention.muted = muted).await
     }
 
     /// An exited session has no holder to notice that someone has come to look.
@@ -56,23 +52,9 @@ impl Sessions {
         if facts.exit.is_some() && facts.attention.activity == Activity::Waiting {
             let attention = Attention { activity: Activity::Idle, notice: None, ..facts.attention };
             let seen = |facts: &mut Facts| (facts.attention, facts.alert) = (attention, None);
-            if let Err(error) = self.amend(id, true, seen) {
+            if let Ok(Err(error)) = self.amend(id, seen).map(|facts| facts.save(&self.home)) {
                 tracing::warn!(%error);
             }
         }
-    }
-
-    fn amend(
-        &self,
-        id: &SessionId,
-        store: bool,
-        change: impl FnOnce(&mut Facts),
-    ) -> Result<(), Refusal> {
-        self.table.send_modify(|table| table.get_mut(id).map_or((), change));
-        if store {
-            let saved = self.facts(id)?.save(&self.home);
-            saved.map_err(|error| Refusal::new(ErrorCode::Failed, error.to_string()))?;
-        }
-        Ok(())
     }
 }

@@ -20,9 +20,13 @@ use crate::{home::Home, platform};
 
 /// These say "you are inside some other terminal or agent", which in a session is false.
 const MARKERS: &[&str] = &[
+    "AI_AGENT",
     "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
     "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_SESSION_ID",
     "CLAUDE_CODE_SSE_PORT",
+    "CLAUDE_PID",
     "CODEX_SANDBOX",
     "CODEX_SANDBOX_NETWORK_DISABLED",
     "COLUMNS",
@@ -45,6 +49,7 @@ const MARKERS: &[&str] = &[
 ];
 const MARKER_PREFIXES: &[&str] = &[
     "ALACRITTY_",
+    "CLAUDE_CODE_MESSAGING_",
     "GHOSTTY_",
     "ITERM_",
     "KITTY_",
@@ -54,6 +59,27 @@ const MARKER_PREFIXES: &[&str] = &[
     "WEZTERM_",
     "ZELLIJ",
 ];
+/// What a login is given by the system or the desktop, before any start-up file has run.
+const OF_A_LOGIN: &[&str] = &[
+    "DBUS_SESSION_BUS_ADDRESS",
+    "DISPLAY",
+    "HOME",
+    "LANG",
+    "LANGUAGE",
+    "LOGNAME",
+    "SSH_AUTH_SOCK",
+    "TMPDIR",
+    "TZ",
+    "USER",
+    "WAYLAND_DISPLAY",
+    "WSL_DISTRO_NAME",
+    "WSL_INTEROP",
+    "XAUTHORITY",
+    "ZDOTDIR",
+    "__CF_USER_TEXT_ENCODING",
+];
+const OF_A_LOGIN_PREFIXES: &[&str] = &["LC_", "XDG_"];
+const LOGIN_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
 /// A shell's start-up files may never finish.
 const SHELL_PATIENCE: Duration = Duration::from_secs(5);
 /// Sets the variables apart from whatever those files print.
@@ -63,7 +89,13 @@ const FENCE: &str = "transom-environment";
 pub type Entries = Vec<Vec<u8>>;
 
 pub fn of_this_process() -> Entries {
-    env::vars_os().map(|(name, value)| [name.into_vec(), value.into_vec()].join(&b'=')).collect()
+    entries(env::vars_os())
+}
+
+/// What a login shell starts from. The daemon's own environment won't do: it is that of whichever
+/// command happened to start it, with that project's keys and paths.
+pub fn before_login() -> Entries {
+    entries(login_variables())
 }
 
 pub fn login_shell() -> OsString {
@@ -81,8 +113,8 @@ pub async fn of_login_shell() -> Entries {
     match timeout(SHELL_PATIENCE, ask_login_shell()).await {
         Ok(Some(entries)) if !entries.is_empty() => entries,
         _ => {
-            tracing::warn!("the login shell did not report its environment; using the daemon's");
-            of_this_process()
+            tracing::warn!("the login shell did not report its environment");
+            before_login()
         }
     }
 }
@@ -92,7 +124,7 @@ async fn ask_login_shell() -> Option<Entries> {
     let fence = format!("printf '\\000{FENCE}\\000'");
     let mut command = Command::new(login_shell());
     command.args(["-l", "-i", "-c", &format!("{fence}; /usr/bin/env -0; {fence}")]);
-    platform::in_new_session(&mut command, false);
+    platform::in_new_session(&mut command, false).env_clear().envs(login_variables());
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut shell = tokio::process::Command::from(command).kill_on_drop(true).spawn().ok()?;
     let mut printed = BufReader::new(shell.stdout.take()?).split(0);
@@ -111,7 +143,7 @@ pub fn for_session(base: Entries, id: &SessionId, home: &Home) -> Entries {
         .iter()
         .filter_map(|entry| {
             let (name, value) = entry.split_at(entry.iter().position(|&byte| byte == b'=')?);
-            (!is_marker(name)).then_some((name, &value[1..]))
+            (!is_among(name, MARKERS, MARKER_PREFIXES)).then_some((name, &value[1..]))
         })
         .collect();
 
@@ -135,7 +167,17 @@ pub fn for_session(base: Entries, id: &SessionId, home: &Home) -> Entries {
     variables.into_iter().map(|(name, value)| [name, value].join(&b'=')).collect()
 }
 
-fn is_marker(name: &[u8]) -> bool {
-    MARKERS.iter().any(|marker| name == marker.as_bytes())
-        || MARKER_PREFIXES.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+fn login_variables() -> impl Iterator<Item = (OsString, OsString)> {
+    env::vars_os()
+        .filter(|(name, _)| is_among(name.as_encoded_bytes(), OF_A_LOGIN, OF_A_LOGIN_PREFIXES))
+        .chain([("PATH".into(), LOGIN_PATH.into()), ("SHELL".into(), login_shell())])
+}
+
+fn entries(variables: impl Iterator<Item = (OsString, OsString)>) -> Entries {
+    variables.map(|(name, value)| [name.into_vec(), value.into_vec()].join(&b'=')).collect()
+}
+
+fn is_among(name: &[u8], names: &[&str], prefixes: &[&str]) -> bool {
+    names.iter().any(|whole| name == whole.as_bytes())
+        || prefixes.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
 }

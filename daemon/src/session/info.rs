@@ -2,7 +2,7 @@
 
 use nix::unistd::Pid;
 use transom_spec::{
-    text,
+    limits, text,
     wire::{SessionInfo, SessionState, notify::Activity},
 };
 
@@ -14,6 +14,8 @@ use crate::{
 
 /// A command can be half a megabyte, and the whole list must fit in one message.
 const COMMAND_SHOWN: usize = 1024;
+/// What the list may take of a message. The rest is for its envelope.
+const LIST_BYTES: usize = limits::MESSAGE - 4096;
 
 pub fn describe(facts: &Facts) -> SessionInfo {
     let directory = facts.directories.first().unwrap_or(&facts.started_in);
@@ -28,7 +30,7 @@ pub fn describe(facts: &Facts) -> SessionInfo {
         title: facts.title.clone(),
         state: if facts.exit.is_some() { SessionState::Exited } else { SessionState::Running },
         pid: facts.pid,
-        cmd: shortened(&facts.argv),
+        cmd: shortened(facts.argv.iter().map(OsText::as_bytes), COMMAND_SHOWN),
         foreground: facts.foreground.clone(),
         cwd: String::from_utf8_lossy(directory.as_bytes()).into_owned(),
         size: facts.size,
@@ -48,6 +50,26 @@ pub fn refresh(mut info: SessionInfo) -> SessionInfo {
     info
 }
 
+/// Cuts the sessions' longest texts short, until the list fits in one message.
+pub fn fitted(mut list: Vec<SessionInfo>) -> Vec<SessionInfo> {
+    let mut longest = limits::PATH;
+    while longest > 0 && serde_json::to_vec(&list).is_ok_and(|json| json.len() > LIST_BYTES) {
+        longest /= 2;
+        for info in &mut list {
+            info.cmd = shortened(info.cmd.iter().map(String::as_bytes), longest);
+            let texts = [&mut info.cwd, &mut info.title, &mut info.name];
+            for text in texts.into_iter().chain(&mut info.attention.notice) {
+                if text.len() > longest {
+                    text.replace_range(text.floor_char_boundary(longest).., "…");
+                }
+            }
+            // Part of a path would open nothing, or something else.
+            info.attention.offer.take_if(|offer| offer.path.len() > longest);
+        }
+    }
+    list
+}
+
 pub fn directories(facts: &Facts) -> Directories {
     let mut earlier: Vec<_> = facts.directories.iter().map(OsText::to_path).collect();
     let live = foreground(facts.pid, facts.exit.is_none()).and_then(|front| front.directory);
@@ -61,9 +83,9 @@ fn foreground(pid: u32, is_running: bool) -> Option<platform::Foreground> {
     is_running.then(|| platform::foreground(Pid::from_raw(pid as i32))).flatten()
 }
 
-fn shortened(argv: &[OsText]) -> Vec<String> {
-    let (mut shown, mut room) = (Vec::new(), COMMAND_SHOWN);
-    for word in argv.iter().map(OsText::as_bytes) {
+fn shortened<'a>(argv: impl Iterator<Item = &'a [u8]>, mut room: usize) -> Vec<String> {
+    let mut shown = Vec::new();
+    for word in argv {
         if word.len() >= room {
             shown.push(format!("{}…", String::from_utf8_lossy(&word[..room])));
             break;

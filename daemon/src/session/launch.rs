@@ -7,14 +7,15 @@ use std::{
         unix::{ffi::OsStringExt, net, process::CommandExt},
     },
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, Stdio},
+    time::Duration,
 };
 
 use nix::{
     fcntl::{OFlag, open},
     sys::stat::Mode,
 };
-use tokio::net::UnixStream;
+use tokio::{net::UnixStream, time::timeout};
 use transom_pairing::random;
 use transom_spec::{
     Size, limits,
@@ -23,13 +24,25 @@ use transom_spec::{
     wire::{self, ErrorCode, Refusal, SessionId, Spawn},
 };
 
-use super::{Sessions, environment};
+use super::{Sessions, calls::not_answering, environment, once::Once};
 use crate::{
     holder::protocol::{self, Launch, Launched},
     home::user_home,
     platform,
     settings::Settings,
 };
+
+/// For a new holder to start its program, which may be on a slow disk.
+const LAUNCH_PATIENCE: Duration = Duration::from_secs(30);
+
+/// The sessions that requests have started.
+#[derive(Default)]
+pub struct Launches {
+    /// By `spawnId`.
+    spawned: Once<String, SessionId>,
+    /// By the session that was replaced.
+    restarted: Once<SessionId, SessionId>,
+}
 
 impl Sessions {
     /// Returns once the program runs and the session is listed.
@@ -40,11 +53,33 @@ impl Sessions {
         launch.await.map_err(failure)?
     }
 
-    pub async fn spawn(&self, spawn: Spawn, size: Option<Size>) -> Result<SessionId, Refusal> {
+    /// A repeat with the same `spawn_id` gives the same session.
+    pub async fn spawn(
+        &self,
+        spawn: Spawn,
+        spawn_id: Option<String>,
+        size: Option<Size>,
+    ) -> Result<SessionId, Refusal> {
+        let work = || self.clone().spawn_anew(spawn, size);
+        match spawn_id {
+            None => work().await,
+            Some(key) if key.len() <= limits::SUBMIT_ID => {
+                self.launches.spawned.run(key, work).await
+            }
+            Some(_) => Err(Refusal::new(ErrorCode::BadMessage, "A spawnId is at most 64 bytes.")),
+        }
+    }
+
+    /// A repeat gives the session that has taken the old one's place.
+    pub async fn restart(&self, id: &SessionId, size: Option<Size>) -> Result<SessionId, Refusal> {
+        self.launches.restarted.run(id.clone(), || self.clone().replace(id.clone(), size)).await
+    }
+
+    async fn spawn_anew(self, spawn: Spawn, size: Option<Size>) -> Result<SessionId, Refusal> {
         let shell = environment::login_shell().into_vec();
         let bytes = |words: &[&str]| words.iter().map(|&word| word.into()).collect();
         // A shell reads its own start-up files; any other program needs what they would set.
-        let bare = || Some(environment::of_this_process());
+        let bare = || Some(environment::before_login());
         let (command, arguments, environment) = match &spawn.cmd {
             Some(wire::Command::Argv(argv)) if !argv.is_empty() => {
                 let arguments = argv[1..].iter().map(|word| word.as_str().into()).collect();
@@ -63,8 +98,8 @@ impl Sessions {
     }
 
     /// The environment isn't stored, since it may hold secrets; the login shell's takes its place.
-    pub async fn restart(&self, id: &SessionId, size: Option<Size>) -> Result<SessionId, Refusal> {
-        let old = self.facts(id)?;
+    async fn replace(self, id: SessionId, size: Option<Size>) -> Result<SessionId, Refusal> {
+        let old = self.facts(&id)?;
         if old.exit.is_none() {
             return Err(Refusal::new(ErrorCode::Busy, "That session is still running."));
         }
@@ -78,10 +113,15 @@ impl Sessions {
             ..Start::default()
         };
         let new = self.start(start, open_directory(old.started_in.to_path()).await?).await?;
+        // The command runs now, so nothing below may fail the request and invite a second start.
         if old.pinned {
-            self.update(&new, None, Some(true)).await?;
+            let _ = self.update(&new, None, Some(true)).await;
         }
-        self.close(id).await.map(|()| new)
+        if old.attention.muted {
+            let _ = self.mute(&new, true).await;
+        }
+        let _ = self.close(&id).await;
+        Ok(new)
     }
 
     async fn launch(&self, mut start: Start, directory: OwnedFd) -> Result<SessionId, Refusal> {
@@ -100,9 +140,16 @@ impl Sessions {
         let (mut reader, mut writer) =
             protocol::split(self.run_holder(directory).map_err(failure)?);
         writer.send(&launch, &start[4..]).await.map_err(failure)?;
-        reader.receive::<Launched>().await.map_err(failure)?.0?;
-        self.adopt(&id).await;
-        Ok(id)
+        // On a task of its own, so that a program which starts after the deadline is still listed.
+        let sessions = self.clone();
+        let listing = tokio::spawn(async move {
+            let (launched, _writer) = (reader.receive::<Launched>().await, writer);
+            launched.map_err(failure)?.0?;
+            sessions.adopt(&id, LAUNCH_PATIENCE).await;
+            sessions.facts(&id).map(|_| id).map_err(|_| not_answering())
+        });
+        let late = "it has not started in 30 s. Its disk may hang; it is listed if it does start";
+        timeout(LAUNCH_PATIENCE, listing).await.map_err(|_| failure(late))?.map_err(failure)?
     }
 
     fn run_holder(&self, directory: OwnedFd) -> io::Result<UnixStream> {
@@ -110,7 +157,8 @@ impl Sessions {
         let mut command = Command::new(platform::own_executable()?);
         command.arg0("transom").arg("holder").env("TRANSOM_HOME", self.home.root());
         command.stdin(OwnedFd::from(theirs)).stdout(directory);
-        command.stderr(crate::home::open_private(&self.home.log())?);
+        command
+            .stderr(crate::home::open_private(&self.home.log()).map_or(Stdio::null(), Stdio::from));
         platform::in_new_session(&mut command, false);
         let mut holder = tokio::process::Command::from(command).spawn()?;
         tokio::spawn(async move { holder.wait().await });

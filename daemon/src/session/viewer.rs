@@ -1,18 +1,18 @@
 //! One viewer's source of output: the session's holder or, once that has gone, what it stored.
 
 use bytes::Bytes;
-use tokio::sync::mpsc;
+use tokio::{
+    select,
+    sync::{mpsc, watch},
+};
 use tokio_util::task::AbortOnDropHandle;
 use transom_spec::{
     Size,
     wire::{Exit, ExitReason, Refusal, SessionId},
 };
 
-use super::{LOST, Sessions, is_gone, unreachable};
-use crate::holder::{
-    protocol::{OUTPUT_CHUNK, Reader, Reply, Request, Writer},
-    record::Remains,
-};
+use super::{LOST, Sessions, stored::Stored};
+use crate::holder::protocol::{Reader, Reply, Request, Writer};
 
 pub struct Viewer {
     sessions: Sessions,
@@ -26,12 +26,24 @@ pub struct Viewer {
 
 /// A viewer's way to the terminal. What is sent still goes out after the viewer is dropped.
 #[derive(Clone)]
-pub struct Controls(mpsc::UnboundedSender<(Request, Bytes)>);
+pub struct Controls {
+    /// Input, which its credit bounds, and reads, each of which waits for its answer.
+    requests: mpsc::UnboundedSender<(Request, Bytes)>,
+    /// Of these only the latest counts, so they can't pile up behind a holder that has stopped.
+    size: watch::Sender<Size>,
+    visible: watch::Sender<bool>,
+}
 
 /// The other end of [`Controls`], until there is a holder to give it to.
 pub struct Pending {
     controls: Controls,
+    outgoing: Outgoing,
+}
+
+struct Outgoing {
     requests: mpsc::UnboundedReceiver<(Request, Bytes)>,
+    size: watch::Receiver<Size>,
+    visible: watch::Receiver<bool>,
 }
 
 pub enum Read {
@@ -55,7 +67,7 @@ pub struct Snapshot {
 
 enum Source {
     Holder(Box<HolderLink>),
-    Stored { remains: Remains, exit: Exit },
+    Stored(Stored),
 }
 
 struct HolderLink {
@@ -68,24 +80,30 @@ struct HolderLink {
 impl Controls {
     pub fn new() -> (Self, Pending) {
         let (sender, requests) = mpsc::unbounded_channel();
-        (Self(sender.clone()), Pending { controls: Self(sender), requests })
+        let controls = Self {
+            requests: sender,
+            size: watch::Sender::default(),
+            visible: watch::Sender::default(),
+        };
+        let (size, visible) = (controls.size.subscribe(), controls.visible.subscribe());
+        (controls.clone(), Pending { controls, outgoing: Outgoing { requests, size, visible } })
     }
 
     /// The caller bounds this by its input credit.
     pub fn input(&self, bytes: Bytes) {
-        let _ = self.0.send((Request::Input, bytes));
+        let _ = self.requests.send((Request::Input, bytes));
     }
 
     pub fn resize(&self, size: Size) {
-        self.request(Request::Resize { size });
+        self.size.send_replace(size);
     }
 
     pub fn watch(&self, visible: bool) {
-        self.request(Request::Visible { visible });
+        self.visible.send_replace(visible);
     }
 
     fn request(&self, request: Request) {
-        let _ = self.0.send((request, Bytes::new()));
+        let _ = self.requests.send((request, Bytes::new()));
     }
 }
 
@@ -98,10 +116,9 @@ impl Sessions {
         pending: Pending,
         on_written: impl Fn(u64) + Send + 'static,
     ) -> Result<Viewer, Refusal> {
-        self.facts(id)?;
-        let (source, tail, head, size) = match self.call(id, &Request::View { size }, &[]).await {
-            Ok((Reply::Viewing { tail, head, size }, reader, writer)) => {
-                tokio::spawn(forward(pending.requests, writer));
+        let (source, tail, head, size) = match self.call(id, &Request::View { size }, &[]).await? {
+            Some((Reply::Viewing { tail, head, size }, reader, writer)) => {
+                tokio::spawn(pending.outgoing.forward(writer));
                 let (sender, replies) = mpsc::unbounded_channel();
                 let link = HolderLink {
                     controls: pending.controls,
@@ -113,12 +130,10 @@ impl Sessions {
                 };
                 (Source::Holder(link.into()), tail, head, size)
             }
-            Err(error) if !is_gone(&error) => return Err(unreachable(error)),
             _ => {
-                let remains = self.remains(id).await?;
-                let exit = self.facts(id)?.exit.unwrap_or(LOST);
-                let (tail, head, size) = (remains.tail(), remains.about.head, remains.about.size);
-                (Source::Stored { remains, exit }, tail, head, size)
+                let stored = self.stored(id).await?;
+                let (tail, head, size) = (stored.tail(), stored.head, stored.size);
+                (Source::Stored(stored), tail, head, size)
             }
         };
         self.mark_seen(id);
@@ -127,13 +142,18 @@ impl Sessions {
 }
 
 impl Viewer {
+    /// Whether the session has gone and left no screen, so that a client's copy is the only one.
+    pub fn has_lost_screen(&self) -> bool {
+        matches!(&self.source, Source::Stored(stored) if !stored.has_screen())
+    }
+
     /// Waits for what follows `from`, or for a size other than `size`.
     /// If it is cancelled, the next call must ask the same, or take a snapshot.
     pub async fn read(&mut self, from: u64, size: Size) -> Read {
         loop {
             let link = match &mut self.source {
                 Source::Holder(link) => link,
-                Source::Stored { remains, exit } => return read_stored(remains, from, *exit),
+                Source::Stored(stored) => return stored.read(from),
             };
             if !std::mem::replace(&mut link.is_reading, true) {
                 link.controls.request(Request::Read { from, size });
@@ -151,54 +171,54 @@ impl Viewer {
         }
     }
 
-    /// `None` if the session has gone and left no screen.
-    pub async fn snapshot(&mut self, history: usize) -> Option<Snapshot> {
-        if let Source::Holder(link) = &mut self.source {
+    /// An empty screen if the session has lost its own.
+    pub async fn snapshot(&mut self, history: usize) -> Snapshot {
+        loop {
+            let link = match &mut self.source {
+                Source::Holder(link) => link,
+                Source::Stored(stored) => return stored.snapshot(history).await,
+            };
             link.is_reading = false;
             link.controls.request(Request::Snapshot { history });
             // The answer to an abandoned read may come first.
             while let Some((reply, bytes)) = link.replies.recv().await {
                 if let Reply::Snapshot { seq, size, omitted } = reply {
-                    return Some(Snapshot { bytes, size, seq, omitted });
+                    return Snapshot { bytes, size, seq, omitted };
                 }
             }
             self.turn_to_stored().await;
         }
-        let Source::Stored { remains, .. } = &self.source else { return None };
-        let about = &remains.about;
-        let (bytes, omitted) = if history < about.history_lines {
-            (&remains.screen, about.history_lines)
-        } else {
-            (&remains.history, 0)
-        };
-        let snapshot =
-            Snapshot { bytes: bytes.clone(), size: about.size, seq: about.head, omitted };
-        (!remains.is_blank()).then_some(snapshot)
     }
 
     async fn turn_to_stored(&mut self) {
-        let remains = self.sessions.remains(&self.id).await;
-        let closed = Exit { reason: ExitReason::Closed, ..LOST };
-        let exit = self.sessions.facts(&self.id).ok().and_then(|facts| facts.exit);
-        let remains = remains.unwrap_or_else(|_| Remains::blank(self.size));
-        self.source = Source::Stored { remains, exit: exit.unwrap_or(closed) };
+        let stored = self.sessions.stored(&self.id).await.unwrap_or_else(|_| {
+            let exit = self.sessions.facts(&self.id).ok().and_then(|facts| facts.exit);
+            Stored::without_screen(
+                self.size,
+                exit.unwrap_or(Exit { reason: ExitReason::Closed, ..LOST }),
+            )
+        });
+        self.source = Source::Stored(stored);
     }
 }
 
-fn read_stored(remains: &Remains, from: u64, exit: Exit) -> Read {
-    let (size, head) = (remains.about.size, remains.about.head);
-    if from >= head {
-        return Read::Exited(exit);
-    }
-    let Some(start) = from.checked_sub(remains.tail()) else { return Read::Gone };
-    let rest = remains.output.slice(start as usize..);
-    Read::Output { bytes: rest.slice(..rest.len().min(OUTPUT_CHUNK)), size, head }
-}
-
-async fn forward(mut requests: mpsc::UnboundedReceiver<(Request, Bytes)>, mut writer: Writer) {
-    while let Some((request, bytes)) = requests.recv().await {
-        if writer.send(&request, &bytes).await.is_err() {
-            return;
+impl Outgoing {
+    async fn forward(mut self, mut writer: Writer) {
+        loop {
+            let (request, bytes) = select! {
+                biased;
+                Ok(()) = self.size.changed() => {
+                    (Request::Resize { size: *self.size.borrow_and_update() }, Bytes::new())
+                }
+                Ok(()) = self.visible.changed() => {
+                    (Request::Visible { visible: *self.visible.borrow_and_update() }, Bytes::new())
+                }
+                Some(next) = self.requests.recv() => next,
+                else => return,
+            };
+            if writer.send(&request, &bytes).await.is_err() {
+                return;
+            }
         }
     }
 }

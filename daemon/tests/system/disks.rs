@@ -234,7 +234,7 @@ fn a_session_starts_on_a_full_disk_and_is_refused_with_the_cause_on_a_read_only_
         spoil();
         let run = ["run", "-d", "--", "sh", "-c", "echo started; read _"];
         if cause == READ_ONLY {
-            return assert!(scene.desk.fail(&run).contains(cause));
+            return scene.assert_names_cause_and_path(&scene.desk.fail(&run), cause);
         }
         let id = scene.desk.run(&run);
         eventually("its output", || {

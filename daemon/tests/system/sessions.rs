@@ -1,6 +1,6 @@
 //! Starting, listing, steering and ending sessions.
 
-use std::fs;
+use std::{fs, time::SystemTime};
 
 use serde_json::{Value, json};
 
@@ -40,18 +40,27 @@ fn a_command_that_exits_at_once_keeps_its_output_and_status_until_dismissed() {
 }
 
 #[test]
-fn only_so_many_exited_sessions_are_kept_and_pinned_ones_go_last() {
+fn the_sessions_that_exited_last_are_kept_and_pinned_ones_before_them() {
     let desk = Computer::up();
     let pinned = desk.start("true");
     wait_for(&desk, &pinned, "state", "exited");
     desk.run(&["pin", &pinned]);
+    let long_job = desk.start("echo begun; mkfifo go; read x <go; exit 3");
+    desk.wait_for_screen(&long_job, "begun");
+    // Activity is counted in seconds.
+    let active = desk.session(&long_job)["lastActive"].as_u64();
+    eventually("a later second", || {
+        (SystemTime::UNIX_EPOCH.elapsed().ok().map(|it| it.as_secs()) > active).then_some(())
+    });
     let oldest = desk.start("true");
     wait_for(&desk, &oldest, "state", "exited");
     for _ in 0..99 {
         desk.run(&["run", "-d", "true"]);
     }
     eventually("the oldest to go", || desk.session(&oldest).is_null().then_some(()));
-    assert_eq!(desk.json(&["ls"]).as_array().unwrap().len(), 100);
+    desk.write("go", "\n");
+    eventually("the list's limit", || (desk.json(&["ls"]).as_array()?.len() == 100).then_some(()));
+    assert_eq!(desk.session(&long_job)["exit"]["code"], 3);
     assert_eq!(desk.session(&pinned)["pinned"], true);
 }
 
@@ -73,6 +82,9 @@ fn a_local_start_has_the_callers_environment_without_other_terminals_markers() {
     run.envs([
         ("MINE", "kept"),
         ("CLAUDECODE", "1"),
+        ("CLAUDE_CODE_MESSAGING_SOCKET", "x"),
+        ("CLAUDE_PID", "1"),
+        ("AI_AGENT", "x"),
         ("TMUX", "x"),
         ("TERM_PROGRAM", "x"),
         ("TERM", "dumb"),
@@ -89,21 +101,22 @@ fn a_local_start_has_the_callers_environment_without_other_terminals_markers() {
         assert!(printed.contains(wanted), "{wanted} in {printed}");
     }
     // With SIGPIPE ignored, `yes` would complain of a broken pipe.
-    for unwanted in ["CLAUDECODE", "TMUX", "TERM_PROGRAM", "Broken pipe"] {
+    for unwanted in ["CLAUDE", "AI_AGENT", "TMUX", "TERM_PROGRAM", "Broken pipe"] {
         assert!(!printed.contains(unwanted), "{unwanted} in {printed}");
     }
 }
 
 #[test]
-fn a_start_from_a_device_has_the_login_shells_environment() {
-    let desk = Computer::up();
+fn a_start_from_a_device_has_only_the_login_shells_environment() {
+    let desk = Computer::new();
+    stdout_of(desk.command(&["run", "true"]).env("KEY", "secret").output().unwrap());
     desk.write(
         ".profile",
         "echo chatter; export FROM_PROFILE=yes; (while echo; do sleep 1; done &)\n",
     );
     desk.write("work/x", "");
     let mut wire = desk.wire();
-    let script = "echo $FROM_PROFILE in $(pwd) at $(stty size)";
+    let script = "echo $FROM_PROFILE$KEY in $(pwd) at $(stty size)";
     for cmd in [json!(script), json!(["sh", "-c", script])] {
         let attached = wire.request(
             json!({"type": "spawn", "cmd": cmd, "cwd": "~/work", "cols": 1, "rows": 9000}),
@@ -127,15 +140,21 @@ fn pwd_names_the_sessions_directory_by_the_callers_path_if_that_is_true() {
 }
 
 #[test]
-fn an_exited_session_sends_no_more_history_than_is_asked_for() {
+fn an_exited_session_sends_as_much_history_as_is_asked_for() {
     let desk = Computer::up();
     let id = desk.start("seq 500");
     wait_for(&desk, &id, "state", "exited");
     let mut wire = desk.wire();
-    for (history, is_whole) in [(20, false), (500, true)] {
+    // The screen has lines 478 to 500, above the cursor.
+    for (history, first) in [(0, 478), (200, 278), (500, 1)] {
         let attached = wire.request(json!({"type": "attach", "id": id, "history": history}));
-        assert_eq!(wire.next_under(&attached)["omitted"] == 0, is_whole);
-        assert_eq!(text(wire.collect(&attached).0).contains("123\r\n"), is_whole);
+        assert_eq!(wire.next_under(&attached)["omitted"], first - 1);
+        let lines = Vec::from_iter((first..=500).map(|n| n.to_string())).join("\r\n");
+        let snapshot = text(wire.collect(&attached).0);
+        assert!(
+            snapshot.contains(&lines) && !snapshot.contains(&format!("\r\n{lines}")),
+            "{snapshot}"
+        );
     }
 }
 
@@ -248,4 +267,39 @@ fn the_history_setting_bounds_what_a_new_session_keeps() {
     let mut wire = desk.wire();
     let attached = wire.request(json!({"type": "attach", "id": id, "history": 20}));
     assert_eq!(wire.next_under(&attached)["omitted"], 30);
+}
+
+#[test]
+fn a_repeated_restart_or_spawn_starts_one_session() {
+    let desk = Computer::up();
+    desk.write(".profile", "sleep 0.5\n");
+    let old = desk.start("echo ran >>runs");
+    wait_for(&desk, &old, "state", "exited");
+    let mut wires = [desk.wire(), desk.wire()];
+    wires[0].request(json!({"type": "mute", "id": old, "muted": true}));
+    let spawn = json!({"type": "spawn", "cmd": "echo ran >>runs", "spawnId": "a", "reqId": "it"});
+    let [restarted, _] =
+        [json!({"type": "restart", "id": old, "reqId": "it"}), spawn].map(|request| {
+            wires.iter_mut().for_each(|wire| wire.send(request.clone()));
+            let [first, second] =
+                wires.each_mut().map(|wire| wire.wait_for(|it| it["reqId"] == "it"));
+            wires[0].collect(&first);
+            assert_eq!(first["id"], second["id"]);
+            assert_eq!(first["id"], wires[0].request(request)["id"]);
+            first["id"].as_str().unwrap().to_owned()
+        });
+    assert_eq!(desk.read("runs"), "ran\n".repeat(3));
+    assert_eq!(desk.session(&restarted)["muted"], true);
+}
+
+#[test]
+fn commands_work_with_a_list_that_would_not_fit_in_a_message() {
+    let desk = Computer::up();
+    // JSON spells each of these bytes with six, so that fewer sessions fill a message.
+    let deep = vec!["\x01".repeat(200); if cfg!(target_os = "linux") { 19 } else { 4 }].join("/");
+    let directory = desk.write(format!("{deep}/x"), "").with_file_name("");
+    let start = || desk.run(&["run", "-d", "-C", directory.to_str().unwrap(), "true"]);
+    let ids = Vec::from_iter((0..50).map(|_| start()));
+    desk.run(&["kill", &ids[0]]);
+    assert_eq!(desk.json(&["ls"]).as_array().unwrap().len(), 49);
 }

@@ -1,6 +1,6 @@
 //! What sessions live through: a crash, an upgrade, a reboot.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use nix::sys::signal::Signal;
 use serde_json::json;
@@ -10,12 +10,6 @@ use crate::harness::{Computer, Terminal, eventually, is_alive, paired, signal, s
 /// Prints a numbered line whenever something is written to `tick`.
 const COUNTER: &str =
     r#"mkfifo tick; exec 3<>tick; echo "line 0."; while read n <&3; do echo "line $n."; done"#;
-
-fn holder_of(desk: &Computer, id: &str) -> u64 {
-    let pid = desk.session(id)["pid"].to_string();
-    let parent = stdout_of(Command::new("ps").args(["-o", "ppid=", "-p", &pid]).output().unwrap());
-    parent.trim().parse().unwrap()
-}
 
 fn end(pid: u64, with: Signal) {
     signal(pid, with);
@@ -99,7 +93,7 @@ fn after_a_reboot_a_session_has_its_last_screen_and_can_be_started_again() {
     let id = desk.run(&["run", "-d", "--name", "work", "-C", "project", "--", "sh", "-c", script]);
     let last_line = format!("in {}/project", desk.home().display());
     eventually("output", || desk.run(&["peek", &id]).ends_with(&last_line).then_some(()));
-    let (holder, pid) = (holder_of(&desk, &id), desk.session(&id)["pid"].as_u64().unwrap());
+    let (holder, pid) = (desk.holder_pid(&id), desk.session(&id)["pid"].as_u64().unwrap());
     end(desk.daemon_pid(), Signal::SIGTERM);
     end(holder, Signal::SIGTERM);
     assert!(!is_alive(pid));
@@ -123,7 +117,7 @@ fn a_holder_that_vanishes_ends_only_its_own_session() {
     let mut wire = desk.wire();
     let (doomed, other) = (wire.spawn("echo up; cat"), wire.spawn("cat"));
     wire.output_until(&doomed, "up");
-    end(holder_of(&desk, doomed["id"].as_str().unwrap()), Signal::SIGKILL);
+    end(desk.holder_pid(doomed["id"].as_str().unwrap()), Signal::SIGKILL);
     assert_eq!(wire.collect(&doomed).1["reason"], "lost");
     assert_eq!(desk.session(other["id"].as_str().unwrap())["state"], "running");
 }

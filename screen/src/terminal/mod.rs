@@ -41,6 +41,9 @@ pub struct Terminal {
     pub extras: Extras,
     pub palette: Palette,
     pub title: String,
+    /// The program's latest report of its state, and how many it has made.
+    pub status: Option<String>,
+    pub status_reports: u64,
     title_stack: VecDeque<String>,
     charsets: Charsets,
     /// The entry for `link` and the rare part of `style`, once text has needed it.
@@ -65,6 +68,8 @@ impl Terminal {
             extras: Extras::default(),
             palette: Palette::default(),
             title: String::new(),
+            status: None,
+            status_reports: 0,
             title_stack: VecDeque::new(),
             charsets: Charsets::default(),
             pen_extra: None,
@@ -112,9 +117,10 @@ impl Terminal {
         }
     }
 
-    pub fn row_text(&self, y: usize) -> String {
+    /// The text in the first `columns` of a row, trimmed at the right.
+    pub fn row_text(&self, y: usize, columns: usize) -> String {
         let mut text = String::new();
-        for cell in self.active.row(y).iter().filter(|cell| !cell.is_second_half()) {
+        for cell in self.active.row(y)[..columns].iter().filter(|cell| !cell.is_second_half()) {
             let is_hidden = cell.flags.contains(alacritty_terminal::term::cell::Flags::HIDDEN);
             text.push(if cell.is_blank() || is_hidden { ' ' } else { cell.c });
             text.push_str(&self.extras[cell.extra].marks);

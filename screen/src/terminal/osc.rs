@@ -46,6 +46,7 @@ impl Terminal {
             99 => self.kitty_notification(text, osc.terminator),
             133 => self.shell_mark(text),
             777 => self.urxvt_notification(text),
+            7501 => return self.report_status(text, osc.terminator),
             _ => return self.colors(number, text, osc.terminator),
         };
         if is_for_viewers {
@@ -125,6 +126,16 @@ impl Terminal {
         };
         self.effects.events.push(Event::Directory(path));
         true
+    }
+
+    /// Claude Code reports its state only to a terminal that has answered the query.
+    fn report_status(&mut self, report: &str, terminator: &str) {
+        if report == "?" {
+            put!(&mut self.effects.replies, "\x1b]7501;?{terminator}");
+        } else {
+            self.status_reports += 1;
+            self.status = Some(report[..report.floor_char_boundary(limits::STATUS_BYTES)].into());
+        }
     }
 
     fn shell_mark(&mut self, text: &str) -> bool {

@@ -71,7 +71,7 @@ impl Terminal {
         self.show_alternate(false);
         self.active.reset(Cell::default());
         (self.style, self.charsets, self.saved, self.inactive_saved) = Default::default();
-        self.pen_extra = None;
+        (self.pen_extra, self.status) = (None, None);
         self.send(b"\x1bc");
         // xterm.js keeps a hidden cursor, new-line mode and the colours.
         let old = mem::take(&mut self.modes);
@@ -103,6 +103,11 @@ impl Terminal {
                 }
                 if (private, number) == (true, 6) {
                     self.go_to(0, 0);
+                }
+                // Shells turn bracketed paste off for each command. So a report doesn't outlast
+                // a program that was killed before it could withdraw it, even behind ssh.
+                if (private, number, on) == (true, 2004, false) {
+                    self.status = None;
                 }
             }
         }

@@ -1,8 +1,8 @@
 //! Bells, notifications and what shells report.
 
-use transom_screen::Event;
+use transom_screen::{Effects, Event};
 
-use crate::effects_of;
+use crate::{effects_of, feed, screen};
 
 fn notification(title: &str, body: &str) -> Vec<Event> {
     vec![Event::Notification { title: title.into(), body: body.into() }]
@@ -43,4 +43,17 @@ fn commands_and_directories_are_reported() {
         Event::Directory(b"/a b\xff".into()),
     ];
     assert_eq!(effects_of(input).events, expected);
+}
+
+#[test]
+fn a_status_report_is_kept_until_a_shell_or_a_reset_follows_it() {
+    let report = "\x1b]7501;state=blocked:kind=permission\x1b\\";
+    for follower in ["\x1b[?2004l", "\x1bc"] {
+        let mut screen = screen(80, 24);
+        assert_eq!(feed(&mut screen, report), Effects::default());
+        assert_eq!(feed(&mut screen, "\x1b]7501;?\x1b\\\x1b[?2004h").replies, b"\x1b]7501;?\x1b\\");
+        assert_eq!(screen.status(), Some("state=blocked:kind=permission"));
+        feed(&mut screen, follower);
+        assert_eq!(screen.status(), None);
+    }
 }

@@ -11,6 +11,7 @@ pub mod caps {
     pub const PUSHES: &str = "pushes";
 
     pub const NOTIFY: &str = "notify";
+    pub const SEND: &str = "send";
     pub const UPLOAD: &str = "upload";
 }
 

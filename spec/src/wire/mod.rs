@@ -6,6 +6,7 @@ mod devices;
 pub mod files;
 mod messages;
 pub mod notify;
+pub mod send;
 mod sessions;
 
 pub use binary::{BadFrame, Frame, FrameType, Ref};

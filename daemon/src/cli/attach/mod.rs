@@ -14,12 +14,18 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use tokio::{select, time::sleep};
+use tokio::{
+    select,
+    time::{sleep, timeout_at},
+};
 use transom_client::{Connection, Error, Event};
 use transom_spec::{
-    Size, text,
+    Size,
+    record::Message,
+    text,
     wire::{
-        Attach, Attached, ClientMessage, DaemonMessage, Exit, ExitReason, FrameType, SessionId,
+        Attach, Attached, ClientMessage, DaemonMessage, Envelope, Exit, ExitReason, FrameType,
+        SessionId, send,
     },
 };
 
@@ -38,6 +44,8 @@ const FIRST_RETRY: Duration = Duration::from_millis(100);
 const LONGEST_RETRY: Duration = Duration::from_secs(1);
 /// With input unacknowledged and nothing heard for this long, further keys would land too late.
 const STALL: Duration = Duration::from_secs(5);
+/// A detach waits for input that is still on its way, until this passes with none of it taken.
+const PARTING: Duration = Duration::from_secs(1);
 
 /// What the end of piped input means.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +62,10 @@ struct View<'a> {
     console: Console,
     user: User,
     needs_repaint: bool,
+    /// The bytes of input that the program had not read when the user left.
+    unread: u64,
+    /// Whether some of them had not even been sent.
+    is_cut: bool,
 }
 
 enum Outcome {
@@ -82,8 +94,16 @@ pub async fn show(
     let console = Console::open()?;
     user.keys = console.has_keyboard().then(Keys::default);
     let place = Place::new(&attached, own_size(), false);
-    let mut view =
-        View { destination, id: attached.id, place, console, user, needs_repaint: false };
+    let mut view = View {
+        destination,
+        id: attached.id,
+        place,
+        console,
+        user,
+        needs_repaint: false,
+        unread: 0,
+        is_cut: false,
+    };
     let (message, code) = match view.run(connection).await? {
         Outcome::Signalled(number) => return Ok(ExitCode::from(128 + number as u8)),
         Outcome::Exited(exit) if exit.reason == ExitReason::Exited => return Ok(exit.code.into()),
@@ -94,6 +114,14 @@ pub async fn show(
     };
     view.console.leave_for_message();
     warn(message);
+    if view.is_cut {
+        warn(format_args!(
+            "the program isn't reading, so up to {} bytes of input were dropped",
+            view.unread
+        ));
+    } else if view.unread > 0 {
+        warn(format_args!("the program has not yet read the last {} bytes of input", view.unread));
+    }
     Ok(code.into())
 }
 
@@ -102,6 +130,9 @@ impl View<'_> {
         loop {
             let cause = match self.converse(&mut connection).await {
                 Ok(outcome) => {
+                    if matches!(outcome, Outcome::Detached) {
+                        self.let_input_arrive(&mut connection).await;
+                    }
                     connection.close().await;
                     return Ok(outcome);
                 }
@@ -153,7 +184,7 @@ impl View<'_> {
                             self.drop_keys();
                             return Err(Error::Silent.into());
                         }
-                        connection.input(self.place.attachment, &input);
+                        self.send_input(connection, &input);
                     }
                     Action::Resize => self.resize(connection),
                     Action::Suspend => {
@@ -164,6 +195,32 @@ impl View<'_> {
                 },
             }
         }
+    }
+
+    fn send_input(&self, connection: &mut Connection, input: &[u8]) {
+        let attachment = self.place.attachment;
+        connection.input(attachment, input);
+        // The key would wait for ever behind a paste that the program isn't reading.
+        if self.user.keys.is_some() && send::is_interrupt(input) && connection.has_held_input() {
+            connection.drop_held_input(attachment);
+            let discard = Envelope::from(send::Request::DiscardInput { id: self.id.clone() });
+            connection.send_raw(Message::Json(discard.encode().into()));
+            connection.input(attachment, input);
+        }
+    }
+
+    async fn let_input_arrive(&mut self, connection: &mut Connection) {
+        let mut deadline = Instant::now();
+        self.unread = u64::MAX;
+        while connection.unwritten_input() > 0 {
+            if connection.unwritten_input() < self.unread {
+                (self.unread, deadline) = (connection.unwritten_input(), Instant::now() + PARTING);
+            }
+            if !matches!(timeout_at(deadline.into(), connection.next()).await, Ok(Ok(_))) {
+                break;
+            }
+        }
+        (self.unread, self.is_cut) = (connection.unwritten_input(), connection.has_held_input());
     }
 
     fn on_event(&mut self, event: Event) -> Result<Option<Exit>> {

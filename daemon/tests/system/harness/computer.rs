@@ -10,7 +10,7 @@ use std::{
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Host, Relay, Wire, stderr_of, stdout_of};
+use super::{Host, Relay, Wire, eventually, stderr_of, stdout_of};
 
 /// Dropping it ends its sessions and its daemon.
 pub struct Computer {
@@ -77,6 +77,11 @@ impl Computer {
         path
     }
 
+    /// A file under the user's home, which is empty while it doesn't exist.
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.home().join(name)).unwrap_or_default()
+    }
+
     /// Any program, with this computer's environment.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let binaries = Path::new(env!("CARGO_BIN_EXE_transom")).parent().unwrap().display();
@@ -130,6 +135,26 @@ impl Computer {
     pub fn session(&self, id: &str) -> Value {
         let sessions = self.json(&["ls"]);
         sessions.as_array().unwrap().iter().find(|it| it["id"] == id).cloned().unwrap_or_default()
+    }
+
+    /// Waits until a session's screen has something on it, and that includes `text`.
+    #[track_caller]
+    pub fn wait_for_screen(&self, id: &str, text: &str) {
+        let mut last = String::new();
+        eventually(text, || {
+            let screen = self.run(&["peek", id]);
+            if screen != last {
+                eprintln!("screen:\n{screen}");
+                last = screen;
+            }
+            (!last.is_empty() && last.contains(text)).then_some(())
+        });
+    }
+
+    pub fn holder_pid(&self, id: &str) -> u64 {
+        let pid = self.session(id)["pid"].to_string();
+        let parent = Command::new("ps").args(["-o", "ppid=", "-p", &pid]).output().unwrap();
+        stdout_of(parent).trim().parse().unwrap()
     }
 
     pub fn pairing_link(&self) -> String {

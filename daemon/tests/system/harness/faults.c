@@ -6,7 +6,9 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -51,4 +53,12 @@ ssize_t write(int descriptor, const void *buffer, size_t length) {
     return errno = ENOSPC, -1;
   }
   return REAL(write)(descriptor, buffer, length);
+}
+
+// While the user's home has a file "no-descriptors", every new connection fails for want of one.
+int connect(int socket, const struct sockaddr *address, socklen_t length) {
+  char sign[PATH_MAX];
+  snprintf(sign, sizeof sign, "%s/no-descriptors", getenv("HOME"));
+  if (access(sign, F_OK) == 0) return errno = EMFILE, -1;
+  return REAL(connect)(socket, address, length);
 }

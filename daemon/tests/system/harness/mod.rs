@@ -6,6 +6,7 @@ mod disk;
 #[cfg(target_os = "linux")]
 mod faults;
 mod network;
+mod old_holder;
 mod raw;
 mod relay;
 mod terminal;

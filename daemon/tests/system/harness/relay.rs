@@ -104,6 +104,10 @@ impl Relay {
         phone.run(&["connect", &desk.pairing_link(), "--as", "desk"]);
     }
 
+    pub fn pid(&self) -> u64 {
+        self.process.as_ref().unwrap().0.id().into()
+    }
+
     /// With SIGKILL, so that it says no goodbye.
     pub fn kill(&mut self) {
         self.process = None;

@@ -1,0 +1,261 @@
+//! Whether a program has taken a pasted text, judged from its screen before and after. No I/O.
+//!
+//! A wrong "yes" presses Enter at a dialog, and a wrong "no" costs a tap, so doubt counts as no.
+//! Programs wrap, indent and frame what is typed, so only the characters that carry the text are
+//! compared. Shells, editors and coding agents keep the cursor at its end, even where they hide it.
+
+use transom_screen::Screen;
+use unicode_width::UnicodeWidthStr;
+
+/// The end of the text that is looked for. Its start may have scrolled out of sight.
+const TAIL: usize = 24;
+/// A text shorter than this, such as "No", may well be among the words of a new dialog.
+const DISTINCTIVE: usize = 12;
+/// Rows that typing alters: the text's own, a hint, and a spinner or a ruler. A dialog has more.
+const ROWS_OF_TYPING: usize = 3;
+/// How agents begin what they show in place of a long paste or a picture's path, in lower case.
+const PLACEHOLDERS: [&str; 3] = ["[paste", "[image", "[pdf"];
+const MASKS: [char; 5] = ['*', '•', '●', '·', '∙'];
+/// What a prompt for hidden input names, in lower case and without spaces.
+const SECRETS: [&str; 9] = [
+    "passw",
+    "passphrase",
+    "passcode",
+    "enterpin",
+    "verificationcode",
+    "motdepasse",
+    "contraseña",
+    "пароль",
+    "密码",
+];
+
+/// The text on a screen, without spaces and frames.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScreenText {
+    rows: Vec<String>,
+    /// Its column and its row.
+    cursor: (usize, usize),
+    before_cursor: String,
+    /// The same, after the row above if that is full and so may have wrapped.
+    prompt: String,
+}
+
+/// The weaker first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evidence {
+    /// The text is new somewhere on the screen.
+    Shown,
+    /// It ends where the cursor now is.
+    AtCursor,
+}
+
+impl ScreenText {
+    pub fn of(screen: &Screen) -> Self {
+        let (rows, cursor) = (Vec::from_iter(screen.rows()), screen.cursor());
+        let before_cursor = essence(&screen.text_before_cursor());
+        let is_full = |row: &&String| row.width() + 1 >= usize::from(screen.size().cols);
+        let wrapped = rows[..cursor.1].last().filter(is_full).map_or("", String::as_str);
+        Self {
+            prompt: essence(wrapped) + &before_cursor,
+            rows: rows.iter().map(|row| essence(row)).collect(),
+            cursor,
+            before_cursor,
+        }
+    }
+
+    /// What this screen shows of `text`, which was pasted into the screen `before`.
+    pub fn evidence_of(&self, text: &str, before: &Self) -> Option<Evidence> {
+        let whole = essence(text);
+        let tail = last_chars(&whole, TAIL);
+        if tail.is_empty() {
+            let has_moved = self.cursor != before.cursor && self.is_like(before);
+            return has_moved.then_some(Evidence::Shown);
+        }
+        let is_distinctive = tail.chars().count() >= DISTINCTIVE;
+        let is_new = self.count(tail) > before.count(tail);
+        let lines = lines_of_tail(text);
+        let is_at_cursor = if is_distinctive || lines > 1 {
+            let has_moved = self.cursor.0 != before.cursor.0;
+            self.ends_with(tail, lines) && (is_new || has_moved || !before.ends_with(tail, lines))
+        } else {
+            self.cursor != before.cursor
+                && !self.before_cursor.is_empty()
+                && self.up_to_cursor().ends_with(&format!("{}{tail}", before.before_cursor))
+        };
+        if is_at_cursor || self.shows_stand_in(text, before) {
+            return Some(Evidence::AtCursor);
+        }
+        (is_new && (is_distinctive || self.is_like(before))).then_some(Evidence::Shown)
+    }
+
+    /// A placeholder, a mask, or the nothing that a password prompt shows.
+    fn shows_stand_in(&self, text: &str, before: &Self) -> bool {
+        let masks = |screen: &Self| {
+            screen.up_to_cursor().chars().rev().take_while(|c| MASKS.contains(c)).count()
+        };
+        let placeholder = self.placeholder_at_cursor();
+        let is_new_placeholder = placeholder.as_ref().is_some_and(|shown| {
+            placeholder != before.placeholder_at_cursor() || self.count(shown) > before.count(shown)
+        });
+        let is_one_line = !text.contains(['\r', '\n']);
+        is_new_placeholder
+            || masks(self) == masks(before) + text.chars().count()
+            || is_one_line && self.asks_for_secret() && self.before_cursor == before.before_cursor
+    }
+
+    fn placeholder_at_cursor(&self) -> Option<String> {
+        let text = self.up_to_cursor();
+        let bracketed = &text[text.strip_suffix(']')?.rfind('[')?..];
+        let name = bracketed.to_lowercase();
+        PLACEHOLDERS.iter().any(|start| name.starts_with(start)).then(|| bracketed.to_owned())
+    }
+
+    /// Behind ssh or tmux, such a prompt isn't in line mode.
+    fn asks_for_secret(&self) -> bool {
+        let prompt = self.prompt.to_lowercase();
+        prompt.ends_with([':', '：'])
+            && !prompt.contains('?')
+            && SECRETS.iter().any(|word| prompt.contains(word))
+    }
+
+    /// Whether `tail` ends at the cursor. The rows above may have other text beside their share
+    /// of it, such as line numbers, a second prompt or another pane.
+    fn ends_with(&self, tail: &str, lines: usize) -> bool {
+        let mut rest = strip_longest_end(tail, |end| self.before_cursor.ends_with(end));
+        let above = self.rows[..self.cursor.1].iter().rev().filter(|row| !row.is_empty());
+        for row in above.take(lines + 1) {
+            rest = match rest {
+                Some("") | None => break,
+                Some(rest) => strip_longest_end(rest, |end| row.contains(end)),
+            };
+        }
+        rest == Some("")
+    }
+
+    fn up_to_cursor(&self) -> String {
+        self.rows[..self.cursor.1].concat() + &self.before_cursor
+    }
+
+    fn count(&self, text: &str) -> usize {
+        self.rows.concat().matches(text).count()
+    }
+
+    /// Whether no more has changed than typing explains.
+    fn is_like(&self, before: &Self) -> bool {
+        self.rows.iter().filter(|row| !before.rows.contains(row)).count() <= ROWS_OF_TYPING
+    }
+}
+
+/// Shells and agents put backslashes into a pasted link or path, so those go too.
+fn essence(text: &str) -> String {
+    let is_frame = |c| ('\u{2500}'..='\u{259f}').contains(&c);
+    let is_layout = |c: char| c.is_whitespace() || is_frame(c) || transom_screen::width(c) == 0;
+    text.chars().filter(|&c| c != '\\' && !is_layout(c)).collect()
+}
+
+fn last_chars(text: &str, count: usize) -> &str {
+    &text[text.char_indices().rev().take(count).last().map_or(0, |(start, _)| start)..]
+}
+
+/// How many of the text's lines its tail comes from.
+fn lines_of_tail(text: &str) -> usize {
+    let lengths = text.rsplit(['\r', '\n']).map(|line| essence(line).chars().count());
+    let (mut lines, mut covered) = (0, 0);
+    for length in lengths.filter(|&length| length > 0) {
+        (lines, covered) = (lines + 1, covered + length);
+        if covered >= TAIL {
+            break;
+        }
+    }
+    lines
+}
+
+/// What is left of `text` without its longest end that is `found`. `None` if no end is.
+fn strip_longest_end(text: &str, found: impl Fn(&str) -> bool) -> Option<&str> {
+    text.char_indices().find(|&(start, _)| found(&text[start..])).map(|(start, _)| &text[..start])
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{collection::vec, prelude::*};
+    use transom_screen::Effects;
+    use transom_spec::Size;
+
+    use super::{Evidence::*, *};
+
+    const DIALOG: &str = "Run this?\r\n  rm -rf dist\r\n> 1. Yes\r\n  2. No\r\nEnter confirms";
+
+    fn screen(output: &str) -> ScreenText {
+        let mut screen = Screen::new(Size { cols: 30, rows: 12 }, 0);
+        screen.feed(output.as_bytes(), &mut Effects::default());
+        ScreenText::of(&screen)
+    }
+
+    /// `after` is printed over the screen that `before` left.
+    fn judge(before: &str, text: &str, after: &str) -> Option<Evidence> {
+        screen(&format!("{before}{after}")).evidence_of(text, &screen(before))
+    }
+
+    #[test]
+    fn text_counts_however_it_is_laid_out() {
+        for (before, text, after) in [
+            ("$ ", "ls", "ls"),
+            ("$ ls", "ls", "ls"),
+            ("/a/long/way/down/the/tree/to $", "ls", "ls"),
+            ("│ > ", "fix the tests, then stop", "fix the tests,   │\r\n│   then stop"),
+            ("> ", "wrapped beside another pane", "wrapped beside a │ top\r\nnother pane"),
+            (">>> ", "if a:\n  b", "if a:\r\n...   b"),
+            ("% ", "curl http://a.test/?b=1&c", "curl http://a.test/\\?b\\=1\\&c"),
+            ("❯ ", "日本語 👍🏽", "日本語 👍🏽"),
+            ("❯ ", "one\ntwo", "[Pasted text #1 +1 lines]"),
+            ("› [Image #1] ", "/tmp/b.png", "[Image #2] "),
+            ("> [Pasted ~8 lines] ", "a\nb", "[Pasted ~8 lines]"),
+            ("Key: ", "secret", "●●●●●●"),
+            ("[sudo] password for dev: ", "secret", ""),
+            ("Enter passphrase for key '/home/dev/id': ", "secret", ""),
+        ] {
+            assert_eq!(judge(before, text, after), Some(AtCursor), "{text}");
+        }
+    }
+
+    #[test]
+    fn text_away_from_the_cursor_counts_for_less() {
+        assert_eq!(judge("> \r\nhint", "yes", "\x1b7\x1b[1;3Hyes\x1b8"), Some(Shown));
+        assert_eq!(judge("$ ", "  ", "  "), Some(Shown));
+        let amid_output = "a\r\nb\r\nc\r\nd\r\n> please run the tests\r\n";
+        assert_eq!(judge("", "please run the tests", amid_output), Some(Shown));
+    }
+
+    #[test]
+    fn a_dialog_is_no_evidence_whether_it_stood_or_has_just_come() {
+        for text in ["No", "Yes", "confirms", "No! Do not run that", " ", "a\nb", "[y/n]"] {
+            assert_eq!(judge(DIALOG, text, ""), None, "{text}");
+            assert_eq!(
+                judge(DIALOG, text, "\x1b]0;Action\x07\x1b7\x1b[9H⠋ 3s\x1b8"),
+                None,
+                "{text}"
+            );
+            assert_eq!(judge("> ", text, &format!("\r{DIALOG}")), None, "{text}");
+        }
+        assert_eq!(judge("[Image #1]", "No", ""), None);
+        assert_eq!(judge("Reset the password? [y/N] ", "No", ""), None);
+        assert_eq!(judge("Keep the password? y/n:", "No", ""), None);
+        assert_eq!(judge("password:\r\nDelete all [y/N]:", "No", ""), None);
+        assert_eq!(judge("Working ", "No", "***"), None);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn an_echo_always_counts(prompt in "[a-z/$ ]{0,40}", lines in vec("[a-zé日 -]{0,70}[a-z]", 1..20)) {
+            let evidence = judge(&prompt, &lines.join("\n"), &lines.join("\r\n"));
+            prop_assert_eq!(evidence, Some(AtCursor));
+        }
+
+        #[test]
+        fn a_screen_that_stays_as_it_was_never_does(shown in "[ab*\\[\\] \r\n]{0,200}", text in "[ab*\\[\\] \n]{1,30}") {
+            prop_assert_eq!(judge(&shown, &text, ""), None);
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Composed messages: whether one may be typed now, and that it is typed once.
+//!
+//! Holders are never upgraded, so all judging is done here, from what every holder can tell.
+//! `spec/messages.md` has the rules.
+
+mod evidence;
+mod status;
+mod turns;
+mod typist;
+
+use std::{
+    fs::OpenOptions,
+    os::unix::fs::OpenOptionsExt,
+    time::{Duration, Instant},
+};
+
+use nix::{libc, unistd::Pid};
+use tokio::time::{sleep, timeout};
+use transom_spec::{
+    limits,
+    wire::{
+        ErrorCode, Refusal, SessionId, Submit,
+        send::{Message, Outcome},
+    },
+};
+
+use self::{
+    status::Status,
+    turns::{Turn, Turns},
+    typist::Typist,
+};
+use super::{Sessions, ended, once::Once};
+use crate::{
+    holder::protocol::{Inspection, Progress, Reply, Request},
+    platform,
+};
+
+/// How long a message waits for the one before it.
+const TURN_PATIENCE: Duration = Duration::from_secs(10);
+/// For a shell to hand the terminal to a command, before the next message looks at its mode.
+const AFTER_ENTER: Duration = Duration::from_millis(50);
+
+pub struct Messages {
+    turns: Turns,
+    outcomes: Once<(SessionId, String), Outcome>,
+    /// Outcomes from before this were another daemon's.
+    remembered_since: Instant,
+}
+
+/// What a message is about to meet.
+struct Terminal {
+    is_line_mode: bool,
+    status: Status,
+    earlier_copy: Option<Progress>,
+    /// A holder of version 1 can't tell the last two, or carry a long line in line mode.
+    has_old_holder: bool,
+}
+
+impl Default for Messages {
+    fn default() -> Self {
+        Self {
+            turns: Turns::default(),
+            outcomes: Once::default(),
+            remembered_since: Instant::now(),
+        }
+    }
+}
+
+impl Sessions {
+    /// Types the text and Enter, whatever the program makes of them. It takes its place at the call.
+    pub fn submit(
+        &self,
+        submit: Submit,
+    ) -> Result<impl Future<Output = Result<(), Refusal>> + use<>, Refusal> {
+        let Submit { id, submit_id, text, enter } = submit;
+        check(&submit_id, text.len())?;
+        let (sessions, turn) = (self.clone(), self.messages.turns.join(&id));
+        Ok(async move {
+            turn.come().await;
+            let terminal = sessions.inspect(&id, &submit_id).await?;
+            terminal.check_lines(&text)?;
+            let request = Request::Submit { submit_id, enter: enter.unwrap_or(true) };
+            if turn.is_cancelled() || !sessions.write(&id, request, &text).await? {
+                let msg = "The message was discarded before the program had read it.";
+                return Err(Refusal::new(ErrorCode::Failed, msg));
+            }
+            Ok(())
+        })
+    }
+
+    /// Types the text, and Enter if the program took it. It is on its way from the call.
+    pub fn send(
+        &self,
+        mut message: Message,
+    ) -> Result<impl Future<Output = Result<Outcome, Refusal>> + use<>, Refusal> {
+        check(&message.submit_id, message.parts.iter().map(String::len).sum())?;
+        // A line end at the very end would be a second Enter, which answers a question unseen.
+        while let Some(last) = message.parts.pop() {
+            let last = last.trim_end_matches(['\r', '\n']);
+            if !last.is_empty() {
+                message.parts.push(last.into());
+                break;
+            }
+        }
+        if !(1..=limits::SEND_PARTS).contains(&message.parts.len()) {
+            return Err(Refusal::new(
+                ErrorCode::BadMessage,
+                "A message needs some text, in at most 64 parts.",
+            ));
+        }
+        let key = (message.id.clone(), message.submit_id.clone());
+        Ok(self.messages.outcomes.run(key, {
+            let sessions = self.clone();
+            move || {
+                let turn = sessions.messages.turns.join(&message.id);
+                async move {
+                    let outcome = sessions.deliver(&message, &turn).await;
+                    tokio::spawn(async move { (sleep(AFTER_ENTER).await, drop(turn)) });
+                    outcome
+                }
+            }
+        }))
+    }
+
+    /// Messages that were sent before the call are dropped, and later ones aren't.
+    pub fn discard_input(
+        &self,
+        id: SessionId,
+    ) -> impl Future<Output = Result<(), Refusal>> + use<> {
+        self.messages.turns.cancel(&id);
+        let (sessions, turn) = (self.clone(), self.messages.turns.join(&id));
+        async move {
+            let _turn = turn;
+            sessions.ask(&id, Request::Discard, &[]).await.map(drop)
+        }
+    }
+
+    async fn deliver(&self, message: &Message, turn: &Turn) -> Result<Outcome, Refusal> {
+        let Message { id, submit_id, .. } = message;
+        let busy = "Not sent: the program has not yet read an earlier message.";
+        timeout(TURN_PATIENCE, turn.come())
+            .await
+            .map_err(|_| Refusal::new(ErrorCode::Busy, busy))?;
+        let mut terminal = self.inspect(id, submit_id).await?;
+        if terminal.earlier_copy == Some(Progress::Waiting) {
+            // The holder answers a repeat when the first copy is written, and writes nothing for it.
+            self.write(id, Request::Submit { submit_id: submit_id.clone(), enter: false }, "")
+                .await?;
+            terminal = self.inspect(id, submit_id).await?;
+        }
+        match terminal.earlier_copy {
+            Some(Progress::Entered) => return Ok(Outcome::Delivered),
+            Some(Progress::Key) => return Ok(Outcome::Key),
+            Some(Progress::Discarded) => return Ok(Outcome::Discarded),
+            Some(Progress::Text | Progress::Waiting) => return Ok(Outcome::Unconfirmed),
+            None => {}
+        }
+
+        let typist = Typist::open(self, message, turn, terminal.has_old_holder).await?;
+        let text = message.parts.concat();
+        let mut chars = text.chars();
+        let is_key = !terminal.is_line_mode
+            && chars.next().is_some_and(|first| !first.is_control())
+            && chars.next().is_none();
+        if let Some(outcome) = terminal.reason_to_hold(message, typist.head(), is_key) {
+            // Each such outcome says that nothing was typed, which an old holder can't confirm.
+            let known_for = self.messages.remembered_since.elapsed().as_millis() as u64;
+            let may_be_repeat = terminal.has_old_holder && message.waited > Some(known_for);
+            return Ok(if may_be_repeat { Outcome::Unconfirmed } else { outcome });
+        }
+        if turn.is_cancelled() {
+            return Ok(Outcome::Discarded);
+        }
+        if is_key {
+            return typist.press_key(&text).await;
+        }
+        if !terminal.is_line_mode {
+            return typist.type_and_enter().await;
+        }
+        terminal.check_lines(&text)?;
+        let request = Request::Submit { submit_id: submit_id.clone(), enter: true };
+        Ok(if self.write(id, request, &text).await? {
+            Outcome::Delivered
+        } else {
+            Outcome::Discarded
+        })
+    }
+
+    /// It also shows that the holder answers, before a request that has no deadline.
+    async fn inspect(&self, id: &SessionId, submit_id: &str) -> Result<Terminal, Refusal> {
+        let request = Request::Inspect { submit_id: submit_id.into() };
+        let (inspection, has_old_holder) = match self.call(id, &request, &[]).await? {
+            Some((Reply::Inspected(inspection), ..)) => (inspection, false),
+            Some(_) => {
+                let is_line_mode = is_in_line_mode(Pid::from_raw(self.facts(id)?.pid as i32));
+                (Inspection { is_line_mode, ..Inspection::default() }, true)
+            }
+            None => return Err(ended()),
+        };
+        Ok(Terminal {
+            is_line_mode: inspection.is_line_mode,
+            status: Status::of(inspection.status.as_deref()),
+            earlier_copy: inspection.progress,
+            has_old_holder,
+        })
+    }
+
+    /// Waits until the terminal has taken the text. False if it was discarded first.
+    async fn write(&self, id: &SessionId, request: Request, text: &str) -> Result<bool, Refusal> {
+        Ok(self.ask(id, request, text.as_bytes()).await?.ok_or_else(ended)? != Reply::Discarded)
+    }
+}
+
+impl Terminal {
+    /// `head` is where the session's output ends now.
+    fn reason_to_hold(&self, message: &Message, head: u64, is_key: bool) -> Option<Outcome> {
+        // A key needs no evidence, and an agent that reports no question may still show a menu.
+        let is_as_seen =
+            message.seen == Some(head) || self.status == Status::AsksNothing && !is_key;
+        match message.waited.map(Duration::from_millis) {
+            Some(waited) if waited > limits::SEND_AGE => Some(Outcome::Stale),
+            _ if self.status == Status::AsksPermission && !is_key => Some(Outcome::Blocked),
+            Some(_) if !is_as_seen => Some(Outcome::Changed),
+            _ => None,
+        }
+    }
+
+    fn check_lines(&self, text: &str) -> Result<(), Refusal> {
+        let is_too_long = |line: &str| line.len() > platform::LONGEST_LINE;
+        if self.has_old_holder && self.is_line_mode && text.split(['\r', '\n']).any(is_too_long) {
+            let msg = format!(
+                "Not sent: this session was started by an older Transom, and takes lines of at \
+                 most {} bytes.",
+                platform::LONGEST_LINE
+            );
+            return Err(Refusal::new(ErrorCode::TooLarge, msg));
+        }
+        Ok(())
+    }
+}
+
+fn check(submit_id: &str, text_bytes: usize) -> Result<(), Refusal> {
+    if text_bytes > limits::SUBMIT_TEXT {
+        return Err(Refusal::new(ErrorCode::TooLarge, "A message can be at most 256 KiB."));
+    }
+    if !(1..=limits::SUBMIT_ID).contains(&submit_id.len()) {
+        return Err(Refusal::new(ErrorCode::BadMessage, "A submitId is 1 to 64 bytes."));
+    }
+    Ok(())
+}
+
+/// Looks at the terminal of the process from outside. In doubt it is raw, which asks for evidence.
+fn is_in_line_mode(pid: Pid) -> bool {
+    let flags = libc::O_NOCTTY | libc::O_NONBLOCK;
+    let open = |path| OpenOptions::new().read(true).custom_flags(flags).open(path).ok();
+    platform::terminal_of(pid).and_then(open).is_some_and(platform::is_line_mode)
+}

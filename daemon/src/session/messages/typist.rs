@@ -1,0 +1,231 @@
+//! Types a message into a program in raw mode, and watches its screen before each Enter.
+
+use std::time::Duration;
+
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, sleep_until, timeout, timeout_at},
+};
+use transom_screen::{Effects, Screen};
+use transom_spec::wire::{
+    Refusal,
+    send::{Message, Outcome},
+};
+
+use super::{Status, Turn, evidence::ScreenText};
+use crate::{
+    holder::{paste, protocol::Request},
+    session::{
+        Controls, Read, Sessions, Viewer,
+        calls::{HOLDER_PATIENCE, not_answering},
+    },
+};
+
+/// For a program to show what was pasted.
+const ECHO_PATIENCE: Duration = Duration::from_secs(3);
+/// An agent reads and scales a picture before it shows anything for its path.
+const PICTURE_PATIENCE: Duration = Duration::from_secs(15);
+/// Each look takes a whole screen from the holder, and output may never pause.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
+
+pub struct Typist<'a> {
+    sessions: &'a Sessions,
+    message: &'a Message,
+    turn: &'a Turn,
+    has_old_holder: bool,
+    viewer: Viewer,
+    controls: Controls,
+    /// Bytes that were given to `controls`, and how many of them the terminal has taken.
+    sent: u64,
+    written: watch::Receiver<u64>,
+    /// When the terminal was last given text. `None` before the first.
+    pasted_at: Option<Instant>,
+}
+
+/// The session's screen at one output offset.
+struct Look {
+    text: ScreenText,
+    is_bracketed: bool,
+    seq: u64,
+}
+
+/// Why typing stops short: with an outcome, or with an error.
+type Stop = Result<Outcome, Refusal>;
+
+impl<'a> Typist<'a> {
+    pub async fn open(
+        sessions: &'a Sessions,
+        message: &'a Message,
+        turn: &'a Turn,
+        has_old_holder: bool,
+    ) -> Result<Self, Refusal> {
+        let ((controls, pending), (taken, written)) = (Controls::new(), watch::channel(0));
+        let on_written = move |bytes| taken.send_modify(|total| *total = bytes);
+        let viewer = sessions.view(&message.id, None, pending, on_written).await?;
+        let (sent, pasted_at) = (0, None);
+        Ok(Self {
+            sessions,
+            message,
+            turn,
+            has_old_holder,
+            viewer,
+            controls,
+            sent,
+            written,
+            pasted_at,
+        })
+    }
+
+    /// Where the session's output ended when this was opened.
+    pub fn head(&self) -> u64 {
+        self.viewer.head
+    }
+
+    pub async fn press_key(mut self, key: &str) -> Result<Outcome, Refusal> {
+        self.finish_with(key).await.map_or_else(|stop| stop, |()| Ok(Outcome::Key))
+    }
+
+    pub async fn type_and_enter(mut self) -> Result<Outcome, Refusal> {
+        self.type_all().await.map_or_else(|stop| stop, |()| Ok(Outcome::Delivered))
+    }
+
+    async fn type_all(&mut self) -> Result<(), Stop> {
+        let (message, mut look) = (self.message, self.look().await?);
+        if look.is_bracketed {
+            let parts = Vec::from_iter(message.parts.iter().filter(|part| !part.is_empty()));
+            for (index, part) in parts.iter().enumerate() {
+                look = self.paste(part, look, index + 1 == parts.len()).await?;
+            }
+        } else {
+            self.type_lines(&message.parts.concat(), look).await?;
+        }
+        self.finish_with("\r").await
+    }
+
+    /// Without brackets each line end is an Enter, and so needs the evidence of its own line.
+    async fn type_lines(&mut self, text: &str, mut look: Look) -> Result<(), Stop> {
+        let text = text.replace("\r\n", "\n");
+        let mut lines = text.trim_start_matches(['\r', '\n']).split(['\r', '\n']).peekable();
+        let mut takes_lines = false;
+        while let Some(line) = lines.next() {
+            let is_last = lines.peek().is_none();
+            if takes_lines || line.is_empty() && self.pasted_at.is_some() {
+                self.input(line.into());
+            } else {
+                look = self.paste(line, look, is_last).await?;
+            }
+            if !is_last {
+                self.input("\r".into());
+                // Lets the program act on the line. A shell may now run a command in line mode.
+                self.until_output(look.seq, Instant::now() + paste::BEFORE_ENTER).await?;
+                sleep(BETWEEN_LOOKS).await;
+                (takes_lines, look) = (self.check().await?, self.look().await?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Pastes the text, and waits until the screen shows it. Before Enter, that must still be so
+    /// after a pause. Gives the screen that showed it.
+    async fn paste(
+        &mut self,
+        text: &str,
+        before: Look,
+        precedes_enter: bool,
+    ) -> Result<Look, Stop> {
+        if self.pasted_at.is_some() {
+            self.input(paste::encode(text.as_bytes(), before.is_bracketed));
+        } else if text.is_empty() {
+            return Err(Ok(Outcome::Unconfirmed));
+        } else {
+            // The holder remembers this by its id, so no repeat can get past the first paste.
+            let submit_id = self.message.submit_id.clone();
+            self.write(Request::Submit { submit_id, enter: false }, text).await?;
+        }
+        let pasted_at = *self.pasted_at.insert(Instant::now());
+        let is_upload = text.starts_with(&*self.sessions.home.root().to_string_lossy());
+        let deadline = pasted_at + if is_upload { PICTURE_PATIENCE } else { ECHO_PATIENCE };
+        let ready_at =
+            pasted_at + if precedes_enter { paste::BEFORE_ENTER } else { Duration::ZERO };
+        let mut strongest = None;
+        loop {
+            let (now, look) = (Instant::now(), self.look().await?);
+            // Text that had the cursor and has lost it is no longer what Enter would go to.
+            let evidence = look.text.evidence_of(text, &before.text);
+            strongest = strongest.max(evidence);
+            let is_shown = evidence.is_some() && evidence == strongest;
+            if is_shown && now >= ready_at {
+                return self.check().await.map(|_| look);
+            }
+            if now >= deadline {
+                return Err(Ok(Outcome::Unconfirmed));
+            }
+            if is_shown {
+                sleep_until(ready_at).await;
+            } else {
+                self.until_output(look.seq, deadline).await?;
+                sleep_until(now + BETWEEN_LOOKS).await;
+            }
+        }
+    }
+
+    /// Whether typing may go on, and if so whether the terminal is now in line mode.
+    async fn check(&self) -> Result<bool, Stop> {
+        let Message { id, submit_id, .. } = self.message;
+        let terminal = self.sessions.inspect(id, submit_id).await.map_err(Err)?;
+        match terminal.status {
+            _ if self.turn.is_cancelled() => Err(Ok(Outcome::Discarded)),
+            Status::AsksPermission => Err(Ok(Outcome::Unconfirmed)),
+            _ => Ok(terminal.is_line_mode),
+        }
+    }
+
+    /// Presses the message's last key, after all that came before it.
+    async fn finish_with(&mut self, key: &str) -> Result<(), Stop> {
+        self.until_written().await?;
+        if self.turn.is_cancelled() {
+            return Err(Ok(Outcome::Discarded));
+        }
+        if self.has_old_holder {
+            self.input(key.into());
+            return self.until_written().await;
+        }
+        self.write(Request::Press { submit_id: self.message.submit_id.clone() }, key).await
+    }
+
+    async fn write(&self, request: Request, text: &str) -> Result<(), Stop> {
+        let is_written = self.sessions.write(&self.message.id, request, text).await.map_err(Err)?;
+        if is_written { Ok(()) } else { Err(Ok(Outcome::Discarded)) }
+    }
+
+    fn input(&mut self, bytes: Vec<u8>) {
+        self.sent += bytes.len() as u64;
+        self.controls.input(bytes.into());
+    }
+
+    async fn until_written(&mut self) -> Result<(), Stop> {
+        let sent = self.sent;
+        // If the holder has gone instead, this input has ended its program.
+        let written = timeout(ECHO_PATIENCE, self.written.wait_for(|&written| written >= sent));
+        written.await.map(drop).map_err(|_| Ok(Outcome::Unconfirmed))
+    }
+
+    /// Returns at the deadline too.
+    async fn until_output(&mut self, after: u64, deadline: Instant) -> Result<(), Stop> {
+        let size = self.viewer.size;
+        match timeout_at(deadline, self.viewer.read(after, size)).await {
+            Ok(Read::Exited(_)) => Err(Ok(Outcome::Unconfirmed)),
+            _ => Ok(()),
+        }
+    }
+
+    async fn look(&mut self) -> Result<Look, Stop> {
+        let snapshot = timeout(HOLDER_PATIENCE, self.viewer.snapshot(0)).await;
+        let snapshot = snapshot.map_err(|_| Err(not_answering()))?;
+        self.viewer.size = snapshot.size;
+        let mut screen = Screen::new(snapshot.size, 0);
+        screen.feed(&snapshot.bytes, &mut Effects::default());
+        let (text, is_bracketed) = (ScreenText::of(&screen), screen.bracketed_paste());
+        Ok(Look { text, is_bracketed, seq: snapshot.seq })
+    }
+}

@@ -1,0 +1,91 @@
+//! Requests that have their effect once, however often and on whichever channel they come.
+
+use std::{
+    collections::VecDeque,
+    sync::{Mutex, PoisonError},
+};
+
+use tokio::sync::watch;
+use transom_spec::{
+    limits,
+    wire::{ErrorCode, Refusal},
+};
+
+/// `None` while the work goes on.
+type Outcome<T> = watch::Receiver<Option<Result<T, Refusal>>>;
+
+/// The latest outcomes, by the key that names each request.
+pub struct Once<K, T>(Mutex<VecDeque<(K, Outcome<T>)>>);
+
+impl<K, T> Default for Once<K, T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: PartialEq, T: Clone + Send + Sync + 'static> Once<K, T> {
+    /// Starts the work unless this key's has succeeded or is under way, and gives its outcome.
+    /// The work goes on if the caller's channel ends, so that a repeat finds it whole.
+    pub fn run<W, F>(
+        &self,
+        key: K,
+        work: F,
+    ) -> impl Future<Output = Result<T, Refusal>> + use<K, T, W, F>
+    where
+        F: FnOnce() -> W,
+        W: Future<Output = Result<T, Refusal>> + Send + 'static,
+    {
+        let outcome = self.find_or_start(key, work);
+        async move {
+            let failed = || Refusal::new(ErrorCode::Failed, "The request failed; see the log.");
+            let mut outcome = outcome?;
+            let settled = outcome.wait_for(Option::is_some).await.ok();
+            settled.and_then(|outcome| outcome.clone()).ok_or_else(failed)?
+        }
+    }
+
+    fn find_or_start<W>(&self, key: K, work: impl FnOnce() -> W) -> Result<Outcome<T>, Refusal>
+    where
+        W: Future<Output = Result<T, Refusal>> + Send + 'static,
+    {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.retain(|(_, outcome)| !matches!(*outcome.borrow(), Some(Err(_))));
+        if let Some((_, outcome)) = known.iter().find(|(other, _)| *other == key) {
+            return Ok(outcome.clone());
+        }
+        if known.len() >= limits::REMEMBERED_REQUESTS {
+            let busy = || Refusal::new(ErrorCode::Busy, "Too many such requests are under way.");
+            let oldest_done = known.iter().position(|(_, outcome)| outcome.borrow().is_some());
+            known.remove(oldest_done.ok_or_else(busy)?);
+        }
+        let ((settle, outcome), work) = (watch::channel(None), work());
+        tokio::spawn(async move { settle.send_replace(Some(work.await)) });
+        known.push_back((key, outcome.clone()));
+        Ok(outcome)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::future::pending;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_success_is_kept_and_a_failure_may_be_tried_again() {
+        let once = Once::default();
+        let refusal = Refusal::new(ErrorCode::Failed, "no");
+        assert!(once.run("key", || async { Err(refusal) }).await.is_err());
+        drop(once.run("key", || async { Ok(1) }));
+        assert_eq!(once.run("key", || async { Ok(2) }).await, Ok(1));
+        assert_eq!(once.run("other", || async { Ok(3) }).await, Ok(3));
+    }
+
+    #[tokio::test]
+    async fn only_finished_work_is_forgotten() {
+        let once = Once::default();
+        assert_eq!(once.run(0, || async { Ok(()) }).await, Ok(()));
+        (1..=limits::REMEMBERED_REQUESTS).for_each(|key| drop(once.run(key, pending)));
+        assert_eq!(once.run(0, || async { Ok(()) }).await.unwrap_err().code, ErrorCode::Busy);
+    }
+}

@@ -1,0 +1,100 @@
+//! Reading what an exited session left on disk.
+
+use std::{io, sync::Arc};
+
+use bytes::Bytes;
+use tokio::{sync::Semaphore, task::spawn_blocking};
+use transom_screen::Screen;
+use transom_spec::{
+    Size,
+    wire::{ErrorCode, Exit, Refusal, SessionId},
+};
+
+use super::{LOST, Read, Sessions, Snapshot, unknown};
+use crate::holder::{protocol::OUTPUT_CHUNK, record::StoredScreen};
+
+/// Cutting a history short takes an emulator's memory, so viewers take turns at it.
+static SNAPSHOTS: Semaphore = Semaphore::const_new(1);
+
+/// An exited session, as a viewer's source of output.
+pub struct Stored {
+    /// `None` if the holder vanished before it could store one.
+    screen: Option<Arc<StoredScreen>>,
+    /// The output that ends at `head`.
+    output: Bytes,
+    pub head: u64,
+    pub size: Size,
+    exit: Exit,
+}
+
+impl Sessions {
+    /// `None` if the session left nothing.
+    pub(super) async fn stored_screen(
+        &self,
+        id: &SessionId,
+    ) -> Result<Option<StoredScreen>, Refusal> {
+        let (home, id) = (self.home.clone(), id.clone());
+        match on_disk(move || StoredScreen::open(&home, &id)).await {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            opened => opened.map(Some).map_err(unreadable),
+        }
+    }
+
+    pub(super) async fn stored(&self, id: &SessionId) -> Result<Stored, Refusal> {
+        let facts = self.once_exited(id).await?.ok_or_else(unknown)?;
+        let exit = facts.exit.unwrap_or(LOST);
+        let Some(screen) = self.stored_screen(id).await?.map(Arc::new) else {
+            return Ok(Stored::without_screen(facts.size, exit));
+        };
+        let (head, size, file) = (screen.about.head, screen.about.size, screen.clone());
+        let output = on_disk(move || file.output()).await.map_err(unreadable)?;
+        Ok(Stored { screen: Some(screen), output, head, size, exit })
+    }
+}
+
+impl Stored {
+    pub fn without_screen(size: Size, exit: Exit) -> Self {
+        Self { screen: None, output: Bytes::new(), head: 0, size, exit }
+    }
+
+    pub fn has_screen(&self) -> bool {
+        self.screen.is_some()
+    }
+
+    pub fn tail(&self) -> u64 {
+        self.head - self.output.len() as u64
+    }
+
+    pub fn read(&self, from: u64) -> Read {
+        if from >= self.head {
+            return Read::Exited(self.exit);
+        }
+        let Some(start) = from.checked_sub(self.tail()) else { return Read::Gone };
+        let rest = self.output.slice(start as usize..);
+        let bytes = rest.slice(..rest.len().min(OUTPUT_CHUNK));
+        Read::Output { bytes, size: self.size, head: self.head }
+    }
+
+    /// An empty screen if none was stored, or it can no longer be read.
+    pub async fn snapshot(&self, history: usize) -> Snapshot {
+        let (screen, size, turn) = (self.screen.clone(), self.size, SNAPSHOTS.acquire().await);
+        let made = on_disk(move || {
+            let _turn = turn;
+            screen.map(|screen| screen.snapshot(history)).transpose()
+        });
+        let made = made.await.inspect_err(|error| tracing::error!(%error, "unreadable screen"));
+        let empty = || (Screen::new(size, 0).snapshot(0).bytes.into(), 0);
+        let (bytes, omitted) = made.ok().flatten().unwrap_or_else(empty);
+        Snapshot { bytes, size, seq: self.head, omitted }
+    }
+}
+
+async fn on_disk<T: Send + 'static>(
+    work: impl FnOnce() -> io::Result<T> + Send + 'static,
+) -> io::Result<T> {
+    spawn_blocking(work).await?
+}
+
+fn unreadable(error: io::Error) -> Refusal {
+    Refusal::new(ErrorCode::Failed, format!("The session's stored screen can't be read: {error}."))
+}

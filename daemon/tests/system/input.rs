@@ -1,0 +1,122 @@
+//! Input that a program is slow to read is delivered or refused, and can be interrupted.
+
+use std::{io::Write, process::Stdio};
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+fn lines(bytes: usize) -> String {
+    (0..bytes / 16).map(|n| format!("echo {n:06} >>x\n")).collect()
+}
+
+fn attach_and_interrupt(desk: &Computer, id: &Value) -> Value {
+    let mut wire = desk.wire();
+    let attached = wire.request(json!({"type": "attach", "id": id}));
+    wire.input(&attached, "\x03");
+    wire.collect(&attached).1
+}
+
+#[test]
+fn a_line_longer_than_the_kernel_keeps_arrives_whole() {
+    let desk = Computer::up();
+    let line = "0123456789".repeat(1500);
+    let mut wire = desk.wire();
+    let attached = wire.spawn("head -n 1 >sent");
+    wire.request(json!({"type": "submit", "id": attached["id"], "submitId": "a", "text": line}));
+    wire.collect(&attached);
+    assert_eq!(desk.read("sent").len(), line.len() + 1);
+
+    let mut run = desk.command(&["run", "--", "sh", "-c", "cat >piped"]);
+    let mut run = run.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    run.stdin.take().unwrap().write_all(format!("{line}\n{line}").as_bytes()).unwrap();
+    assert!(run.wait().unwrap().success());
+    assert!(desk.read("piped") == format!("{line}\n{line}"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_old_holder_is_sent_no_line_that_it_would_cut() {
+    let desk = Computer::up();
+    let id = desk.start("cat");
+    desk.make_holder_old(&id);
+    let submit = json!({"type": "submit", "id": id, "submitId": "a", "text": "x".repeat(5000)});
+    let refusal = desk.wire().request(submit);
+    assert_eq!(refusal["code"], "too_large");
+    assert!(refusal["msg"].as_str().unwrap().contains("4095 bytes"));
+}
+
+#[test]
+fn a_paste_outlasts_the_detach_and_the_user_hears_what_is_unread() {
+    let desk = Computer::up();
+    // Longer than any short wait for a parting viewer's input.
+    let id =
+        desk.start("mkfifo go; echo deaf; read x <go; sleep 3; head -c 48000 >pasted; echo all");
+    let mut terminal = Terminal::start(desk.command(&["attach", &id]), 80, 24);
+    terminal.wait_for("deaf");
+    terminal.type_in(&format!("{}\x1cd", lines(48_000)));
+    assert_eq!(terminal.exit_code(), Some(0));
+    desk.write("go", "\n");
+    desk.wait_for_screen(&id, "all");
+    assert!(desk.read("pasted") == lines(48_000));
+    terminal.wait_for_written("has not yet read");
+}
+
+#[test]
+fn a_detach_says_so_when_it_drops_input() {
+    let desk = Computer::up();
+    let id = desk.start("echo deaf; sleep 600");
+    let mut terminal = Terminal::start(desk.command(&["attach", &id]), 80, 24);
+    terminal.wait_for("deaf");
+    terminal.type_in(&format!("{}\x1cd", lines(400_000)));
+    terminal.wait_for_written("bytes of input were dropped");
+}
+
+#[test]
+fn ctrl_c_gets_past_a_message_whose_sender_has_left() {
+    let desk = Computer::up();
+    let mut wire = desk.wire();
+    let attached = wire.spawn("echo deaf; sleep 600");
+    wire.output_until(&attached, "deaf");
+    wire.send(
+        json!({"type": "submit", "id": attached["id"], "submitId": "a", "text": lines(200_000)}),
+    );
+    wire.output_until(&attached, "000100");
+    drop(wire);
+    assert_eq!(attach_and_interrupt(&desk, &attached["id"])["code"], 130);
+}
+
+#[test]
+fn ctrl_c_gets_past_a_paste_that_has_used_up_its_credit() {
+    let desk = Computer::up();
+    let id = desk.start("echo deaf; sleep 600");
+    let mut terminal = Terminal::start(desk.command(&["attach", &id]), 80, 24);
+    terminal.wait_for("deaf");
+    terminal.type_in(&lines(400_000));
+    // The first may be read together with the end of the paste, and is then a part of it.
+    eventually("the interrupt", || {
+        terminal.type_in("\x03");
+        (desk.session(&id)["exit"]["code"] == 130).then_some(())
+    });
+}
+
+#[test]
+fn discarding_ends_the_messages_that_wait_and_leaves_none_of_their_lines() {
+    let desk = Computer::up();
+    let mut wire = desk.wire();
+    let attached = wire.spawn("mkfifo go; echo deaf; read x <go; head -n 1 >first");
+    wire.output_until(&attached, "deaf");
+    let send =
+        |id, text| json!({"type": "send", "id": attached["id"], "submitId": id, "parts": [text]});
+    wire.send(send("long", lines(200_000)));
+    wire.send(send("behind", "behind".into()));
+    wire.output_until(&attached, "000100");
+    assert_eq!(wire.request(json!({"type": "discardInput", "id": attached["id"]}))["type"], "ok");
+    for id in ["long", "behind"] {
+        assert_eq!(wire.wait_for(|answer| answer["submitId"] == id)["outcome"], "discarded");
+    }
+    assert_eq!(wire.request(send("later", "later".into()))["outcome"], "delivered");
+    desk.write("go", "\n");
+    wire.collect(&attached);
+    assert_eq!(desk.read("first"), "later\n");
+}

@@ -1,0 +1,87 @@
+//! The messages of the `send` capability, as `messages.md` describes them.
+//!
+//! They have enums of their own, so that a program which matches every [`super::ClientMessage`] or
+//! [`super::DaemonMessage`] still compiles. Both kinds travel in an [`super::Envelope`].
+
+use serde::{Deserialize, Serialize};
+
+use super::SessionId;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Request {
+    Send(Message),
+    /// Drops the input that the session's program hasn't read.
+    DiscardInput {
+        id: SessionId,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Answer {
+    Sent { submit_id: String, outcome: Outcome },
+}
+
+/// Text that a person composed, to be followed by Enter once the program has taken it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Message {
+    pub id: SessionId,
+    pub submit_id: String,
+    /// Each is pasted by itself.
+    pub parts: Vec<String>,
+    /// The output offset that the person had been shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seen: Option<u64>,
+    /// Milliseconds since the person sent it, if it didn't leave at once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waited: Option<u64>,
+}
+
+/// What became of a [`Message`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The text and Enter were typed.
+    Delivered,
+    /// Its one character was pressed as a key.
+    Key,
+    /// Nothing was typed: the program waits for a permission.
+    Blocked,
+    /// Nothing was typed: the message waited, and the session has moved on.
+    Changed,
+    /// Nothing was typed: the message waited too long.
+    Stale,
+    /// It was dropped before the program had read all of it.
+    Discarded,
+    /// Text was typed, but the program didn't show it, so Enter wasn't.
+    #[serde(other)]
+    Unconfirmed,
+}
+
+impl Request {
+    /// Whether a control message has the `type` of one of these, whatever its other fields.
+    pub fn has_type_of(json: &[u8]) -> bool {
+        #[derive(Deserialize)]
+        #[serde(tag = "type", rename_all = "camelCase")]
+        enum Type {
+            Send {},
+            DiscardInput {},
+        }
+        serde_json::from_slice::<Type>(json).is_ok()
+    }
+}
+
+/// The field by which a `spawn` can be repeated without starting a second session.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SpawnOnce {
+    pub spawn_id: Option<String>,
+}
+
+/// Whether a frame of input is Ctrl-C, Ctrl-Z or Ctrl-\\ alone.
+pub fn is_interrupt(input: &[u8]) -> bool {
+    matches!(input, b"\x03" | b"\x1a" | b"\x1c")
+}
