@@ -25,6 +25,7 @@ mod privacy;
 mod pushes;
 mod service;
 mod sessions;
+mod soak;
 mod start;
 mod state;
 mod survival;
