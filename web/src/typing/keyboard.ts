@@ -20,6 +20,10 @@ const FILLER = "  ";
 const LONGEST = 2000;
 /** The code of a key that an input method is handling. */
 const IME_KEY = 229;
+/** Some Android keyboards compose every word, whatever the field's attributes ask. */
+const COMPOSES_WORDS = /Android/.test(navigator.userAgent);
+/** Text in these scripts is still to be converted, so it waits until it is committed. */
+const CONVERTED = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Hang}\p{scx=Bopo}\uff00-\uffef]/u;
 
 export class Keyboard {
   readonly field = document.createElement("textarea");
@@ -28,7 +32,8 @@ export class Keyboard {
   /** Text that an input method has not yet committed. */
   readonly composing = signal("");
   #sent = FILLER;
-  #inComposition = false;
+  /** While text is being composed: what had been sent when that began. */
+  #beforeComposition?: string;
 
   constructor(private readonly terminal: () => Terminal) {
     const { field } = this;
@@ -44,7 +49,7 @@ export class Keyboard {
       this.#reset();
     });
     field.addEventListener("blur", () => (this.raised.value = false));
-    field.addEventListener("compositionstart", () => (this.#inComposition = true));
+    field.addEventListener("compositionstart", () => (this.#beforeComposition = this.#sent));
     field.addEventListener("compositionend", () => this.#commit());
     field.addEventListener("input", (event) => this.#edited(event as InputEvent));
     field.addEventListener("keydown", (event) => this.#keyDown(event));
@@ -85,22 +90,28 @@ export class Keyboard {
   #edited(event: InputEvent): void {
     // After Ctrl a letter is a command, and can't wait for the end of a word.
     if (this.modifiers.any) return this.#settle();
-    if (this.#inComposition) {
-      this.composing.value = event.data ?? "";
-    } else {
+    if (this.#beforeComposition === undefined) {
       straightenTyped(this.field, event);
-      this.#commit();
+      return this.#commit();
     }
+    // Letters go out at once. If they turn out to spell a Chinese or Japanese word, they are erased.
+    const waits = !COMPOSES_WORDS || CONVERTED.test(event.data ?? "");
+    this.composing.value = waits ? (event.data ?? "") : "";
+    this.#sendUpTo(waits ? this.#beforeComposition : this.field.value);
   }
 
   #commit(): void {
     const { value } = this.field;
-    const keys = keysBetween(this.#sent, value);
-    this.#sent = value;
-    this.#inComposition = false;
+    this.#beforeComposition = undefined;
     this.composing.value = "";
+    this.#sendUpTo(value);
     // The text stays otherwise, because dictation and some scripts go back and rewrite it.
     if (!value.startsWith(FILLER) || value.includes("\n") || value.length > LONGEST) this.#reset();
+  }
+
+  #sendUpTo(value: string): void {
+    const keys = keysBetween(this.#sent, value);
+    this.#sent = value;
     if (keys) this.#send(keys);
   }
 
