@@ -5,6 +5,8 @@ import type { FunctionComponent } from "preact";
 
 export function lazy<Props extends object>(
   load: () => Promise<FunctionComponent<Props>>,
+  /** A likely cause of a failure to load. */
+  hint = "",
 ): FunctionComponent<Props> {
   const loaded = signal<FunctionComponent<Props> | "failed" | undefined>(undefined);
   let loading: Promise<unknown> | undefined;
@@ -19,7 +21,7 @@ export function lazy<Props extends object>(
       <div class="empty">
         {Loaded ? (
           <>
-            <p>This part of the app could not be loaded.</p>
+            <p>This part of the app could not be loaded. {hint}</p>
             <button class="button" onClick={() => location.reload()}>
               Reload
             </button>

@@ -18,6 +18,10 @@ type Way = "download" | "share";
 /** Long enough for a browser that first asks where to save. */
 const URL_LIFE_MS = 120_000;
 
+/** There a download can open a preview that has no way back. The share sheet has Save to Files. */
+const installedOnIos = (): boolean =>
+  "standalone" in navigator && navigator.standalone === true && navigator.maxTouchPoints > 0;
+
 interface Props {
   file: OpenFile;
   onSave: (way: Way) => void;
@@ -54,8 +58,10 @@ export function FileMenu({ file, onSave, onClose }: Props): JSX.Element {
         <p>{facts?.join(" · ")}</p>
       </div>
       <div class="menu">
-        {head && item("download", "Download", () => onSave("download"))}
-        {head && "canShare" in navigator && item("share", "Share", () => onSave("share"))}
+        {head && !installedOnIos() && item("download", "Download", () => onSave("download"))}
+        {head &&
+          "canShare" in navigator &&
+          item("share", installedOnIos() ? "Save or share" : "Share", () => onSave("share"))}
         {isText &&
           item("copy", end - start < size ? "Copy the part that is shown" : "Copy all text", () =>
             copyText(file.text.buffer.toString()),
@@ -96,7 +102,7 @@ export function useSaving(file: OpenFile): { start: (way: Way) => void; progress
       );
       // A browser that has no room for a blob says so only when the blob is read.
       await blob.slice(-1).arrayBuffer();
-      if (way === "download") download(blob, baseName(head.path));
+      if (way === "download" && !installedOnIos()) download(blob, baseName(head.path));
       else share(new File([blob], baseName(head.path), { type: head.mime.split(";")[0] }), blob);
     } catch (error) {
       if (!signal.aborted) toast(`The file was not saved. ${messageOf(error)}`);
@@ -120,14 +126,18 @@ function download(blob: Blob, name: string): void {
 /** Sharing needs a recent tap, which a long transfer outlasts. */
 function share(file: File, blob: Blob): void {
   const instead = (): void =>
-    toast("This browser doesn't share such files.", {
-      label: "Download",
-      run: () => download(blob, file.name),
-    });
+    installedOnIos()
+      ? toast("The file was not saved: iOS doesn't share such files. Open it in Safari.")
+      : toast("This browser doesn't share such files.", {
+          label: "Download",
+          run: () => download(blob, file.name),
+        });
+  // The person has closed the sheet, or it is open already.
+  const harmless = ["AbortError", "InvalidStateError"];
   const offer = (): void =>
     void navigator
       .share({ files: [file] })
-      .catch(({ name }: Error) => name === "AbortError" || instead());
+      .catch(({ name }: Error) => harmless.includes(name) || instead());
   if (!navigator.canShare({ files: [file] })) instead();
   else if (navigator.userActivation.isActive) offer();
   else toast("The file is ready.", { label: "Share", run: offer });

@@ -10,6 +10,8 @@ import { Action, Blank, Header, Notice, Progress, Refusal, Tool, usePage, Waitin
 import { useAbortable } from "../hooks";
 import type { Reader } from "..";
 import { lazy } from "../../design/lazy";
+import { useAction } from "../../design/second-tap";
+import { toastError } from "../../design/toast";
 import type { Page } from "../pages";
 import type { TextWindow } from "../text/window";
 import { afterPaint } from "./editor";
@@ -18,10 +20,14 @@ import { ImageView, SvgView } from "./ImageView";
 import { languageOfFile } from "./languages";
 import { TextView } from "./TextView";
 
+const PDF_NEEDS = "On an iPhone or iPad, PDFs need iOS 17.4, and are only supported from iOS 18.";
+
 export const DirectoryPage = lazy(async () => (await import("../lists/FilesPage")).DirectoryPage);
 const MarkdownView = lazy(async () => (await import("./MarkdownView")).MarkdownView);
 const TableView = lazy(async () => (await import("./TableView")).TableView);
-const PdfView = lazy(async () => (await import("./PdfView")).PdfView);
+const PdfView = lazy(async () => (await import("./PdfView")).PdfView, PDF_NEEDS);
+/** pdf.js needs this, which came with iOS 17.4. */
+const showsPdfs = "withResolvers" in Promise;
 
 export interface RenderedProps {
   text: TextWindow;
@@ -133,6 +139,7 @@ function Body({ file, position, onDownload }: BodyProps): JSX.Element {
   const size = file.head.value?.size ?? 0;
   const received = file.received.value;
   const { reader } = usePage();
+  const downloading = useAction(onDownload, toastError);
   if (received !== undefined) {
     const cancel = (): void => (content ? file.stop() : reader.pages.back());
     return (
@@ -141,11 +148,21 @@ function Body({ file, position, onDownload }: BodyProps): JSX.Element {
       </div>
     );
   }
+  const download = (
+    <button class="button primary" onClick={downloading.run}>
+      Download
+    </button>
+  );
   switch (content?.kind) {
     case "image":
       return <ImageView source={content.blob} name={baseName(file.path)} />;
     case "pdf":
-      return <PdfView key={content.blob} blob={content.blob} />;
+      if (showsPdfs) return <PdfView key={content.blob} blob={content.blob} />;
+      return (
+        <Blank icon="file" title="This browser is too old for PDFs" text={PDF_NEEDS}>
+          {download}
+        </Blank>
+      );
     case "refused":
       return <Refusal error={content.error} onRetry={() => file.load()} />;
     case "held": {
@@ -156,9 +173,7 @@ function Body({ file, position, onDownload }: BodyProps): JSX.Element {
           title="No preview"
           text={`This file of ${formatSize(size)} is not text, a picture or a PDF.`}
         >
-          <button class="button primary" onClick={onDownload}>
-            Download
-          </button>
+          {download}
         </Blank>
       ) : (
         <Blank

@@ -214,6 +214,20 @@ test("any file can be downloaded or shared, and a download can be cancelled", as
   expect(await topPage(device).getByRole("progressbar").count()).toBe(0);
 });
 
+test("an installed iOS app saves by the share sheet, and an old one says what PDFs need", async () => {
+  const device = await naming(world, { "paper.pdf": "%PDF-1.4\n" });
+  await device.page.addInitScript(() => {
+    delete Promise.withResolvers;
+    Object.assign(navigator, { standalone: true, canShare: () => true });
+    navigator.share = async ({ files }) => void (window.shared = files[0].name);
+  });
+  await device.page.reload();
+  await device.tapText("paper.pdf");
+  await device.sees("PDFs need iOS 17.4");
+  await device.press("Download");
+  await expect.poll(() => device.page.evaluate(() => window.shared)).toBe("paper.pdf");
+});
+
 test("a refusal is a sentence", async () => {
   execFileSync("mkfifo", [`${world.machine.home}/queue.fifo`]);
   const link = `\x1b]8;;file://${world.machine.home}/absent.txt\x1b\\the-notes\x1b]8;;\x1b\\`;
