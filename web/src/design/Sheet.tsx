@@ -3,6 +3,7 @@
 import type { ComponentChildren, JSX, RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "./Icon";
+import { beginWork } from "./unfinished";
 import "./sheet.css";
 
 interface Props {
@@ -22,12 +23,14 @@ export function Sheet({ title, onClose, children }: Props): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const close = useRef(onClose);
   close.current = onClose;
+  const endWork = useRef<() => void>();
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
     open.add(close);
     return () => {
       open.delete(close);
+      endWork.current?.();
       // Closing, unlike removal, gives the focus back to where it was.
       element?.close();
     };
@@ -39,6 +42,7 @@ export function Sheet({ title, onClose, children }: Props): JSX.Element {
       class="sheet"
       aria-label={title}
       onCancel={onClose}
+      onInput={() => (endWork.current ??= beginWork())}
       onClick={(event) => event.target === dialog.current && onClose()}
     >
       <div class="sheet-panel" tabIndex={-1}>

@@ -2,6 +2,8 @@
 
 import { signal } from "@preact/signals";
 import { toast } from "../design/toast";
+import { unfinishedAnywhere, unfinishedHere } from "../design/unfinished";
+import { until } from "../protocol/waiting";
 
 export const updateReady = signal(false);
 let registration: ServiceWorkerRegistration | undefined;
@@ -11,20 +13,23 @@ export async function watchForUpdates(): Promise<void> {
   const { serviceWorker } = navigator;
   let controlled = serviceWorker.controller !== null;
   // Every tab reloads, since the files of the version that it runs are about to be deleted.
+  // A tab of an older version doesn't ask before it updates, so there may be work to finish first.
   serviceWorker.addEventListener("controllerchange", () => {
-    if (controlled) location.reload();
+    if (controlled) void until(() => unfinishedHere.value === 0).then(() => location.reload());
     controlled = true;
   });
 
   // The app works without a worker; it only starts more slowly.
   registration = await serviceWorker.register("/sw.js").catch(() => undefined);
-  if (registration?.waiting) return applyUpdate();
+  const offer = (): void => {
+    if (!controlled || !registration?.waiting || updateReady.peek()) return;
+    updateReady.value = true;
+    toast("A new version is ready.", { label: "Update", run: applyUpdate });
+  };
+  if (registration?.waiting && (await activate())) return;
+  offer();
   const offerWhenInstalled = (): void =>
-    registration?.installing?.addEventListener("statechange", () => {
-      if (!controlled || !registration?.waiting || updateReady.peek()) return;
-      updateReady.value = true;
-      toast("A new version is ready.", { label: "Update", run: applyUpdate });
-    });
+    registration?.installing?.addEventListener("statechange", offer);
   offerWhenInstalled();
   registration?.addEventListener("updatefound", offerWhenInstalled);
 
@@ -35,5 +40,14 @@ export async function watchForUpdates(): Promise<void> {
 }
 
 export function applyUpdate(): void {
+  void activate().then((done) => {
+    if (!done)
+      toast("Not updated: a message, upload or form is unfinished, here or in another tab.");
+  });
+}
+
+async function activate(): Promise<boolean> {
+  if (await unfinishedAnywhere()) return false;
   registration?.waiting?.postMessage("activate");
+  return true;
 }

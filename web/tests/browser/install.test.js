@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { get } from "node:https";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { PHONE, until, useWorld } from "./harness/index.js";
+import { Device, PHONE, until, useWorld } from "./harness/index.js";
 
 const world = useWorld({ gated: true });
 const WITH_WORKER = { ...PHONE, serviceWorkers: "allow" };
@@ -49,6 +49,37 @@ test("a new version replaces the old in one step, when it is asked to", async ()
   await phone.press("Update");
   await phone.sees("Your upgraded terminals");
   await expect.poll(caches).toEqual([expect.not.stringMatching(old)]);
+});
+
+test("an update reloads no tab under unfinished work", async () => {
+  const phone = await world.paired(WITH_WORKER);
+  const { page } = phone;
+  await controlled(phone);
+  await phone.press("New session");
+  await page.getByLabel("Command", { exact: true }).fill("half a command");
+  await page.evaluate(() => (window.original = true));
+  const isOriginal = () => page.evaluate(() => window.original).catch(() => true);
+
+  // A worker from another URL is a new version to the browser.
+  const tab = new Device(await page.context().newPage(), true);
+  await page.evaluate(async () => {
+    const { installing } = await navigator.serviceWorker.register("/sw.js?next");
+    await new Promise((done) => (installing.onstatechange = done));
+  });
+  await tab.page.goto("/");
+  await tab.page.getByRole("navigation").getByRole("button", { name: "Update" }).tap();
+  await tab.sees("Not updated");
+
+  // As a tab of an older version does, without asking.
+  await page.evaluate(async () => {
+    const changed = new Promise((done) => (navigator.serviceWorker.oncontrollerchange = done));
+    (await navigator.serviceWorker.ready).waiting.postMessage("activate");
+    await changed;
+  });
+  expect(await page.getByLabel("Command", { exact: true }).inputValue()).toBe("half a command");
+  expect(await isOriginal()).toBe(true);
+  await phone.press("Dismiss");
+  await until(async () => !(await isOriginal()));
 });
 
 /** The relay's app, or after `upgraded` one in which every asset has another name. */
