@@ -13,6 +13,7 @@ import { closeSheets } from "./design/Sheet";
 import { guardTaps } from "./design/second-tap";
 import { logUncaughtErrors } from "./diagnostics/log";
 import { startNotifications } from "./notify/page";
+import { keepDrafts } from "./typing/drafts";
 import { watchForUpdates } from "./worker/updates";
 
 logUncaughtErrors();
@@ -23,6 +24,7 @@ if (isSecureContext) {
     watchForUpdates,
   );
   startNotifications();
+  keepDrafts();
 }
 followViewport();
 guardTaps();

@@ -41,9 +41,15 @@ export function useAction<Args extends unknown[]>(
   return { run: (...args) => void run(args), busy: busy.value };
 }
 
-/** A second tap reaches only the control that took the first, and only if its name is the same. */
+interface Tap {
+  click: MouseEvent;
+  control: Element;
+  name: string | null;
+}
+
+/** Drops a second tap if the first has changed what is under the finger. */
 export function guardTaps(): void {
-  let first: { click: MouseEvent; control: Element; name: string | null } | undefined;
+  let first: Tap | undefined;
   const check = (event: MouseEvent): void => {
     // A click from a key, a screen reader or a script has no place.
     if (event.type === "click" && event.detail === 0) return;
@@ -52,7 +58,7 @@ export function guardTaps(): void {
     // Some screen readers click without a `pointerdown`.
     if (first && event.timeStamp - first.click.timeStamp > 2 * DOUBLE_TAP.ms) first = undefined;
     const control = event.target instanceof Element ? event.target.closest(CONTROLS) : null;
-    if (first && (control !== first.control || nameOf(control) !== first.name)) {
+    if (first && !isStillInReach(first, control)) {
       event.preventDefault();
       event.stopImmediatePropagation();
       if (event.type === "click") first = undefined;
@@ -68,6 +74,13 @@ export function guardTaps(): void {
 function isDoubleTap(first: MouseEvent, second: MouseEvent): boolean {
   const distance = Math.hypot(second.clientX - first.clientX, second.clientY - first.clientY);
   return second.timeStamp - first.timeStamp < DOUBLE_TAP.ms && distance < DOUBLE_TAP.pixels;
+}
+
+/** The same control, or one beside it such as the next key, while the first is as it was. */
+function isStillInReach({ control, name }: Tap, second: Element | null): boolean {
+  const isNeighbour =
+    second?.tagName === control.tagName && second.parentNode === control.parentNode;
+  return isNeighbour && nameOf(control) === name;
 }
 
 /** A button whose text changes, as Copy does to Copied, is taken for another button. */

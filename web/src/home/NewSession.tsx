@@ -1,14 +1,17 @@
 /** Starts a session: where, and what. */
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { go, sessionUrl } from "../app/routes";
 import type { Machine } from "../connection/machine";
 import { Icon } from "../design/Icon";
 import { LiteralInput } from "../design/LiteralInput";
 import { Sheet } from "../design/Sheet";
 import { lazy } from "../design/lazy";
+import { useAction } from "../design/second-tap";
+import { toastError } from "../design/toast";
 import { messageOf } from "../protocol/errors";
-import { startSession } from "../session/actions";
+import { spawnSession } from "../session/actions";
 import { load, machineKey, remember, save } from "../storage/local";
 import { shortPath } from "./describe";
 
@@ -57,24 +60,28 @@ function Form({ machine, onDone }: { machine: Machine; onDone: () => void }): JS
   const [directory, setDirectory] = useState(directories[0] ?? "~");
   const [command, setCommand] = useState("");
   const [browsing, setBrowsing] = useState(false);
-  const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState<string>();
 
-  const start = async (): Promise<void> => {
-    const [cwd, cmd] = [directory.trim() || "~", command.trim() || undefined];
-    await startSession(machine, { type: "spawn", cwd, cmd });
-    save("lastMachine", machine.id);
-    remember(machineKey(machine.id, "directories"), cwd, RECENT);
-    if (cmd) remember(machineKey(machine.id, "commands"), cmd, RECENT);
-    onDone();
-  };
+  const dismissed = useRef(false);
+  useEffect(() => () => void (dismissed.current = true), []);
+
+  const start = useAction(
+    async () => {
+      const [cwd, cmd] = [directory.trim() || "~", command.trim() || undefined];
+      setProblem(undefined);
+      const id = await spawnSession(machine, cwd, cmd);
+      save("lastMachine", machine.id);
+      remember(machineKey(machine.id, "directories"), cwd, RECENT);
+      if (cmd) remember(machineKey(machine.id, "commands"), cmd, RECENT);
+      if (dismissed.current) return;
+      go(sessionUrl(machine.id, id));
+      onDone();
+    },
+    (error) => (dismissed.current ? toastError(error) : setProblem(messageOf(error))),
+  );
   const submit = (event: Event): void => {
     event.preventDefault();
-    setBusy(true);
-    start().catch((error: unknown) => {
-      setProblem(messageOf(error));
-      setBusy(false);
-    });
+    start.run();
   };
 
   if (browsing) {
@@ -119,7 +126,7 @@ function Form({ machine, onDone }: { machine: Machine; onDone: () => void }): JS
           {problem}
         </p>
       )}
-      <button class="button primary" disabled={busy}>
+      <button class="button primary" aria-disabled={start.busy}>
         Start on {machine.name}
       </button>
     </form>

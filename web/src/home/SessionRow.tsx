@@ -8,6 +8,7 @@ import { Icon } from "../design/Icon";
 import { ActivityMarks, Notice } from "../notify/Activity";
 import type { Session } from "../protocol/messages";
 import { SessionMenu } from "../session/SessionMenu";
+import { draftFor } from "../typing/drafts";
 import { ago, describeExit, nameOf, previewLines, shortPath } from "./describe";
 
 interface Props {
@@ -40,6 +41,7 @@ export function SessionRow({ machine, session, preview = [] }: Props): JSX.Eleme
         </span>
         <SessionFacts machine={machine} session={session} />
         <Notice session={session} ending={session.exit && describeExit(session.exit)} />
+        <DraftNews machine={machine} session={session} />
         {lines.length > 0 && (
           <span class="preview" aria-hidden="true">
             {lines.map((line, index) => (
@@ -54,6 +56,14 @@ export function SessionRow({ machine, session, preview = [] }: Props): JSX.Eleme
       {menu && <SessionMenu machine={machine} session={session} onClose={() => setMenu(false)} />}
     </li>
   );
+}
+
+/** What the message box would be saying, if the session were open. */
+function DraftNews({ machine, session }: Props): JSX.Element | null {
+  const draft = draftFor(machine, session.id);
+  const note = draft.note.value;
+  if (draft.wait.value) return <span class="draft-news clip">A message is waiting.</span>;
+  return note && note.kind !== "key" ? <span class="draft-news clip">{note.text}</span> : null;
 }
 
 /** What runs in a session and where, or how it ended, without repeating its name. */

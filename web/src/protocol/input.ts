@@ -1,18 +1,56 @@
 /** An attachment's input, sent no faster than the daemon grants credit. */
 
-import type { Bytes } from "./bytes";
+import { type Bytes, utf8 } from "./bytes";
+import type { Channel } from "./channel";
+import type { ClientMessage } from "./messages";
 
 /** Small enough that an acknowledgement or a ping never waits long behind a paste. */
 const FRAME = 16 << 10;
+/** Ctrl-C, Ctrl-Z and Ctrl-\. */
+const INTERRUPTS = [0x03, 0x1a, 0x1c];
+const PASTE_END = utf8("\x1b[201~");
+
+/** The queues that hold input back. One of them can outlive its attachment's screen. */
+const holding = new Set<InputQueue>();
+
+export interface InputEvents {
+  send(payload: Bytes): void;
+  /** Input has begun, or ceased, to be held back. */
+  holding(held: boolean): void;
+  /** What was held back has been dropped by `discardInput`. */
+  discarded(): void;
+}
+
+export const isInterrupt = (bytes: Bytes): boolean =>
+  bytes.length === 1 && INTERRUPTS.includes(bytes[0] ?? 0);
+
+export const holdsInput = (channel: Channel, id: string): boolean =>
+  queuesOf(channel, id).length > 0;
+
+/**
+ * Drops a session's input that the program hasn't read: first here, or the credit that comes back
+ * would send the rest of a paste without its middle. False if the machine can't drop its share.
+ */
+export function discardInput(channel: Channel, id: string): Promise<boolean> {
+  const request: ClientMessage = { type: "discardInput", id };
+  const answer = channel.request(request);
+  for (const queue of queuesOf(channel, id)) queue.discard();
+  return answer.then(
+    () => true,
+    () => false,
+  );
+}
 
 export class InputQueue {
-  readonly #waiting: Bytes[] = [];
+  #waiting: Bytes[] = [];
   #sent = 0;
   #written = 0;
 
   constructor(
+    readonly channel: Channel,
+    readonly sessionId: string,
     private credit: number,
-    private readonly send: (payload: Bytes) => void,
+    private readonly events: InputEvents,
   ) {}
 
   /** Whether some input still waits for credit. */
@@ -36,12 +74,37 @@ export class InputQueue {
     this.#flush();
   }
 
+  /** A bracketed paste still gets its end, or the program would take later keys for more of it. */
+  discard(): void {
+    const bracketed = this.#waiting.some(endsPaste);
+    this.#waiting = bracketed ? [PASTE_END] : [];
+    this.events.discarded();
+    this.#flush();
+  }
+
+  /** For when the session or the channel has ended. Says whether anything was still held back. */
+  abandon(): boolean {
+    const { heldBack } = this;
+    this.#waiting = [];
+    this.#flush();
+    return heldBack;
+  }
+
   #flush(): void {
     for (let next; this.#sent < this.credit && (next = this.#waiting.shift());) {
       const payload = next.subarray(0, Math.min(FRAME, this.credit - this.#sent));
       if (payload.length < next.length) this.#waiting.unshift(next.subarray(payload.length));
       this.#sent += payload.length;
-      this.send(payload);
+      this.events.send(payload);
     }
+    if (this.heldBack === holding.has(this)) return;
+    if (!holding.delete(this)) holding.add(this);
+    this.events.holding(this.heldBack);
   }
 }
+
+const queuesOf = (channel: Channel, id: string): InputQueue[] =>
+  [...holding].filter((queue) => queue.channel === channel && queue.sessionId === id);
+
+const endsPaste = (bytes: Bytes): boolean =>
+  PASTE_END.every((byte, index) => bytes.at(index - PASTE_END.length) === byte);

@@ -46,6 +46,10 @@ export interface Device {
   connected: boolean;
 }
 
+/** What became of a `send`. */
+export type Outcome =
+  "delivered" | "key" | "blocked" | "changed" | "stale" | "unconfirmed" | "discarded";
+
 type Target = { id: string } | { ref: number };
 
 export type ClientMessage =
@@ -59,6 +63,7 @@ export type ClientMessage =
       cmd?: string | string[];
       name?: string;
       maxRuntime?: number;
+      spawnId?: string;
     } & Partial<Size>)
   | ({ type: "restart"; id: string } & Partial<Size>)
   | ({
@@ -76,6 +81,8 @@ export type ClientMessage =
   | { type: "mute"; id: string; muted: boolean }
   | { type: "peek"; id: string; rows?: number }
   | { type: "submit"; id: string; submitId: string; text: string; enter?: boolean }
+  | { type: "send"; id: string; submitId: string; parts: string[]; seen?: number; waited?: number }
+  | { type: "discardInput"; id: string }
   | { type: "pair" }
   | { type: "listDevices" }
   | { type: "renameDevice"; id: string; label: string }
@@ -111,6 +118,7 @@ export type DaemonMessage =
   | ({ type: "exit"; ref: number } & Exit)
   | { type: "preview"; id: string; lines: string[] }
   | { type: "submitted"; submitId: string }
+  | { type: "sent"; submitId: string; outcome: Outcome }
   | { type: "pairingLink"; url: string; expiresAt: number }
   | { type: "devices"; devices: Device[] }
   | { type: "paired"; device: Device; yours?: boolean };

@@ -10,6 +10,7 @@ import type { Stage } from "./stage";
 
 /** Longer than a round trip, so that nothing flashes while the session takes this screen's size. */
 const GRACE_MS = 900;
+const SILENT_MS = 10_000;
 
 export function Overlays({ stage }: { stage: Stage }): JSX.Element {
   const { view, keyboard } = stage;
@@ -17,7 +18,10 @@ export function Overlays({ stage }: { stage: Stage }): JSX.Element {
   const [size, wanted, phase] = [view.size.value, stage.wanted.value, viewer.phase.value];
   const differs = size?.cols !== wanted?.cols || size?.rows !== wanted?.rows;
   const foreign = useLasting(phase === "live" && differs && !viewer.exit.value);
-  const slow = useLasting(phase === "attaching" && view.machine.online);
+  const attaching = phase === "attaching" && view.machine.online;
+  const slow = useLasting(attaching);
+  const silent = useLasting(attaching, SILENT_MS);
+  const progress = silent ? "The session doesn’t answer. Still trying…" : "Loading…";
 
   if (phase === "gone") {
     return (
@@ -30,11 +34,22 @@ export function Overlays({ stage }: { stage: Stage }): JSX.Element {
       </div>
     );
   }
+  if (viewer.blank.value && viewer.exit.value?.reason === "lost") {
+    return (
+      <div class="empty gone">
+        <h2>This session was lost</h2>
+        <p>
+          The process that kept it vanished, as when the computer loses power or the process is
+          killed. Its output is gone with it.
+        </p>
+      </div>
+    );
+  }
   return (
     <>
       {view.selecting.value && <TouchSelection view={view} />}
       <div class="floating top" onMouseDown={keepFocus}>
-        {slow && <Busy text={viewer.refusal.value ?? "Loading…"} />}
+        {slow && <Busy text={viewer.refusal.value ?? progress} />}
         {view.scrolledBack.value && viewer.fetchingHistory.value && (
           <Busy text="Loading history…" />
         )}
@@ -67,11 +82,11 @@ function Busy({ text }: { text: string }): JSX.Element {
   );
 }
 
-function useLasting(condition: boolean): boolean {
+function useLasting(condition: boolean, ms = GRACE_MS): boolean {
   const [lasted, setLasted] = useState(false);
   useEffect(() => {
     setLasted(false);
-    const timer = setTimeout(() => setLasted(condition), GRACE_MS);
+    const timer = setTimeout(() => setLasted(condition), ms);
     return () => clearTimeout(timer);
   }, [condition]);
   return condition && lasted;

@@ -11,7 +11,7 @@ import { toastError } from "../design/toast";
 import { nameOf } from "../home/describe";
 import { MuteItem } from "../notify/Activity";
 import type { Session } from "../protocol/messages";
-import { startSession } from "./actions";
+import { closeSession, restartSession } from "./actions";
 
 interface Props {
   machine: Machine;
@@ -28,9 +28,11 @@ export function SessionMenu({ machine, session, onClose, children }: Props): JSX
     action.catch(toastError);
     onClose();
   };
+  const update = (change: { name?: string; pinned?: boolean }): void =>
+    finish(machine.request({ type: "update", id, ...change }));
   const close = (): void => {
     const current = route.peek();
-    finish(machine.request({ type: "close", id }));
+    finish(closeSession(machine, id));
     if (current.page === "session" && current.sessionId === id) go(HOME_URL);
   };
 
@@ -40,7 +42,7 @@ export function SessionMenu({ machine, session, onClose, children }: Props): JSX
         title="Rename session"
         name={session.name}
         placeholder={nameOf({ ...session, name: "" })}
-        onRename={(name) => finish(machine.request({ type: "update", id, name }))}
+        onRename={(name) => update({ name })}
         onClose={onClose}
       />
     );
@@ -59,18 +61,12 @@ export function SessionMenu({ machine, session, onClose, children }: Props): JSX
         <button class="row" onClick={() => setStep("rename")}>
           <Icon name="edit" /> Rename
         </button>
-        <button
-          class="row"
-          onClick={() => finish(machine.request({ type: "update", id, pinned: !pinned }))}
-        >
+        <button class="row" onClick={() => update({ pinned: !pinned })}>
           <Icon name="pin" /> {pinned ? "Unpin" : "Pin to the top"}
         </button>
         {state === "running" && <MuteItem machine={machine} session={session} onDone={onClose} />}
         {state === "exited" && (
-          <button
-            class="row"
-            onClick={() => finish(startSession(machine, { type: "restart", id }))}
-          >
+          <button class="row" onClick={() => finish(restartSession(machine, id))}>
             <Icon name="restart" /> Restart
           </button>
         )}

@@ -7,6 +7,7 @@ import { StatusAdvice, StatusLabel } from "../connection/Status";
 import type { Machine } from "../connection/machine";
 import { Icon } from "../design/Icon";
 import { lazy } from "../design/lazy";
+import { useAction } from "../design/second-tap";
 import { copyText, toastError } from "../design/toast";
 import { SessionFacts } from "../home/SessionRow";
 import { describeExit, nameOf } from "../home/describe";
@@ -16,13 +17,14 @@ import { Reader, ReaderPane } from "../reader";
 import { TextSize } from "../settings/TextSize";
 import { touchFirst } from "../storage/preferences";
 import { Compose } from "../typing/Compose";
+import { DraftNote, UpgradeNote } from "../typing/DraftNote";
 import { KeyBar } from "../typing/KeyBar";
+import { draftFor } from "../typing/drafts";
 import { Attach, UploadList } from "../upload/Attach";
 import { Uploads } from "../upload/queue";
 import { Overlays } from "./Overlays";
 import { SessionMenu } from "./SessionMenu";
-import { startSession, switchSession } from "./actions";
-import { draftFor } from "./kept";
+import { restartSession, switchSession } from "./actions";
 import { Stage } from "./stage";
 import "./session.css";
 
@@ -77,7 +79,8 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
   };
 
   const exit = stage?.view.viewer.exit.value ?? session?.exit;
-  const uploads = Uploads.into(machine, draftFor(machine, id));
+  const draft = draftFor(machine, id);
+  const uploads = Uploads.into(machine, draft);
   const gone = stage?.view.viewer.phase.value === "gone";
   return (
     <div class="session">
@@ -120,7 +123,8 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
           <div ref={element} class="stage" />
           {stage && <Overlays stage={stage} />}
         </div>
-        {gone && draftFor(machine, id).text.value && (
+        {(gone || exit) && <DraftNote draft={draft} />}
+        {gone && draft.text.value && (
           <div class="dock ended">
             <p class="grow">Unsent message</p>
             <CopyDraft machine={machine} id={id} />
@@ -129,12 +133,18 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
         {exit && !gone && <Ended machine={machine} id={id} exit={exit} listed={!!session} />}
         {stage && !exit && !gone && (
           <div class="dock">
+            {/* Above the keys, which must not move under a finger when a note comes or goes. */}
+            {!draft.wait.value && !draft.note.value && <UpgradeNote machine={machine} />}
+            <DraftNote
+              draft={draft}
+              pressEnter={machine.online ? () => stage.keyboard.press("\r") : undefined}
+            />
             <UploadList uploads={uploads} />
             {touchFirst && <KeyBar keyboard={stage.keyboard} />}
             <Compose
-              draft={draftFor(machine, id)}
+              draft={draft}
               keyboard={stage.keyboard}
-              online={machine.online}
+              look={() => stage.look()}
               onSend={() => {
                 stage.fit();
                 stage.view.jumpToEnd();
@@ -164,7 +174,7 @@ function Ended({
   exit,
   listed,
 }: Props & { exit: Exit; listed: boolean }): JSX.Element {
-  const restart = (): void => void startSession(machine, { type: "restart", id }).catch(toastError);
+  const restart = useAction(() => restartSession(machine, id), toastError);
   return (
     <div class="dock ended">
       <p class={`grow ${exit.code === 0 ? "" : "failed"}`} role="status">
@@ -172,7 +182,7 @@ function Ended({
       </p>
       <CopyDraft machine={machine} id={id} />
       {listed && (
-        <button class="button primary" onClick={restart}>
+        <button class="button primary" aria-disabled={restart.busy} onClick={restart.run}>
           <Icon name="restart" size={18} /> Restart
         </button>
       )}

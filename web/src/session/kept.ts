@@ -1,16 +1,15 @@
-/** The terminals and drafts that outlive a session's page. */
+/** The terminals that outlive a session's page. */
 
 import type { Machine } from "../connection/machine";
 import { machines } from "../connection/machines";
 import { TerminalView } from "../terminal/view";
-import { Draft } from "../typing/draft";
+import { draftFor } from "../typing/drafts";
 
 /** A terminal with all its history takes megabytes. */
 const KEPT_VIEWS = 4;
 
 /** The most recently shown comes first. */
 let views: TerminalView[] = [];
-const drafts = new WeakMap<Machine, Map<string, Draft>>();
 
 machines.subscribe((known) => keepOnly(views.filter(({ machine }) => known?.includes(machine))));
 
@@ -18,18 +17,10 @@ machines.subscribe((known) => keepOnly(views.filter(({ machine }) => known?.incl
 export function showView(machine: Machine, id: string, stage: HTMLElement): TerminalView {
   const view =
     views.find((kept) => kept.machine === machine && kept.id === id) ??
-    new TerminalView(machine, id, stage);
+    new TerminalView(machine, id, stage, (text) => draftFor(machine, id).tell(text));
   stage.append(view.element);
   keepOnly([...new Set([view, ...views])].slice(0, KEPT_VIEWS));
   return view;
-}
-
-/** One for each session, so that a message goes on being sent while another session is shown. */
-export function draftFor(machine: Machine, id: string): Draft {
-  const ofMachine = drafts.get(machine) ?? new Map<string, Draft>();
-  const draft = ofMachine.get(id) ?? new Draft(machine, id);
-  drafts.set(machine, ofMachine.set(id, draft));
-  return draft;
 }
 
 function keepOnly(kept: TerminalView[]): void {

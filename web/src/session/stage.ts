@@ -11,7 +11,10 @@ import { textSize, touchFirst } from "../storage/preferences";
 import { gridOf } from "../terminal/grid";
 import { bindPointer } from "../terminal/pointer";
 import type { TerminalView } from "../terminal/view";
+import type { Sight } from "../typing/draft";
+import { draftFor } from "../typing/drafts";
 import { Keyboard } from "../typing/keyboard";
+import { asksForPassword } from "../typing/password";
 import { switchSession } from "./actions";
 import { showView } from "./kept";
 
@@ -29,6 +32,7 @@ export class Stage {
     const view = (this.view = showView(machine, id, element));
     if (touchFirst) element.append(this.keyboard.field);
 
+    const draft = draftFor(machine, id);
     let links: ReturnType<Reader["attach"]> | undefined;
     this.#undo = [
       this.#followSize(element, sizer),
@@ -51,6 +55,12 @@ export class Stage {
         raiseKeyboard: () => this.focus(),
         swipe: (direction) => switchSession(machine, id, direction === "left" ? 1 : -1),
       }),
+      // The note points to the program's question, and a key answers that.
+      draft.note.subscribe((note) => note?.kind === "blocked" && view.jumpToEnd()),
+      view.onInput(() => {
+        const kind = draft.note.peek()?.kind;
+        if (kind === "blocked" || kind === "key") draft.tell();
+      }),
       () => reader.dispose(),
     ];
     if (!touchFirst) this.focus();
@@ -59,6 +69,12 @@ export class Stage {
   focus(): void {
     if (!touchFirst) this.view.terminal.focus();
     else if (!this.view.viewer.exit.peek()) this.keyboard.raise();
+  }
+
+  look(): Sight {
+    const { screen, phase } = this.view.viewer;
+    const { seq, terminal } = screen.peek();
+    return { seen: seq, live: phase.peek() === "live", passwordPrompt: asksForPassword(terminal) };
   }
 
   /** Takes the session's size back from another viewer. */

@@ -45,6 +45,16 @@ export function followOtherTabs(key: string, changed: () => void): void {
   addEventListener("storage", (event) => event.key === PREFIX + key && changed());
 }
 
+/** The rest of each key that begins with `start`. */
+export function keysUnder(start: string): string[] {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX + start));
+    return keys.map((key) => key.slice(PREFIX.length + start.length));
+  } catch {
+    return [];
+  }
+}
+
 /** What belongs to a machine is keyed by its id, so that it can be forgotten with it. */
 export const machineKey = (machineId: string, name: string): string => `${machineId}.${name}`;
 

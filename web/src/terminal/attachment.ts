@@ -9,6 +9,9 @@ import { InputQueue } from "../protocol/input";
 import type { Answer, DaemonMessage, Exit, Request, Size } from "../protocol/messages";
 import type { Screen } from "./screen";
 
+/** Why the rest of a paste that was held back will never be sent. */
+export type PasteCut = "discarded" | "exited" | "disconnected";
+
 export interface AttachmentEvents {
   /** The daemon has answered, so input can be sent. */
   opened?(): void;
@@ -17,6 +20,9 @@ export interface AttachmentEvents {
   /** Whether a snapshot may replace what the screen shows. If not, output is dropped from here. */
   mayRepaint?(): boolean;
   exited?(exit: Exit): void;
+  /** Input has begun, or ceased, to wait for credit. These two are also called after `detach`. */
+  holding?(held: boolean): void;
+  pasteCut?(why: PasteCut): void;
   failed(error: WireError, inputInDoubt: boolean): void;
 }
 
@@ -91,12 +97,19 @@ export class Attachment {
       data: () => {},
       message: (message) => {
         if (message.type === "inputAck") input.acknowledge(message.seq, message.credit);
-        if (input.unconfirmed && message.type !== "exit") return;
+        if (message.type === "exit") this.#abandonInput("exited");
+        else if (input.unconfirmed) return;
         unsubscribe();
         this.channel.send({ type: "detach", ref });
       },
-      lost: () => this.events.failed(lost(), true),
+      lost: () => this.#abandonInput("disconnected") || this.events.failed(lost(), true),
     });
+  }
+
+  #abandonInput(why: PasteCut): boolean {
+    const cut = this.#open?.input.abandon() ?? false;
+    if (cut) this.events.pasteCut?.(why);
+    return cut;
   }
 
   #end(): void {
@@ -107,19 +120,21 @@ export class Attachment {
 
   #fail(error: WireError): void {
     if (this.#over) return;
-    const { inputInDoubt } = this;
+    const inputInDoubt = !this.#abandonInput("disconnected") && this.inputInDoubt;
     this.#end();
     this.events.failed(error, inputInDoubt);
   }
 
-  #begin(attached: Answer<"attached">, asked: Partial<Size>): void {
+  #begin(attached: Answer<"attached">, asked: { id: string } & Partial<Size>): void {
     const { ref, head, credit, snapshot } = attached;
     if (this.#over) return this.channel.send({ type: "detach", ref });
     this.#open = {
       ref,
-      input: new InputQueue(credit, (payload) =>
-        this.channel.sendFrame({ type: INPUT, ref, payload }),
-      ),
+      input: new InputQueue(this.channel, asked.id, credit, {
+        send: (payload) => this.channel.sendFrame({ type: INPUT, ref, payload }),
+        holding: (held) => this.events.holding?.(held),
+        discarded: () => this.events.pasteCut?.("discarded"),
+      }),
       stopWatching: keepWatching(this.channel, ref),
       unsubscribe: this.channel.subscribe<DaemonMessage>(ref, {
         data: (bytes) => this.#output(bytes, head),
@@ -170,6 +185,7 @@ export class Attachment {
         break;
       case "exit":
         this.#end();
+        this.#abandonInput("exited");
         this.exit = message;
         this.events.exited?.(message);
     }

@@ -57,6 +57,14 @@ export class Screen {
     return baseY - viewportY;
   }
 
+  get empty(): boolean {
+    const { active } = this.terminal.buffer;
+    for (let row = 0; row < active.length; row++) {
+      if (active.getLine(row)?.translateToString().trim()) return false;
+    }
+    return true;
+  }
+
   /** Whether a whole snapshot would hold anything more or other. */
   get incomplete(): boolean {
     return this.omitted > 0 || this.rewrapped;

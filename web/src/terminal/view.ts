@@ -9,6 +9,7 @@ import { type Bytes, fromLatin1, utf8 } from "../protocol/bytes";
 import type { Size } from "../protocol/messages";
 import { screenReader, textSize, touchFirst } from "../storage/preferences";
 import { fontFamily } from "./grid";
+import { HeldPaste } from "./held-paste";
 import { EchoOverlay } from "./prediction/overlay";
 import { Screen } from "./screen";
 import { Slide } from "./slide";
@@ -46,7 +47,10 @@ export class TerminalView {
     readonly machine: Machine,
     readonly id: string,
     stage: HTMLElement,
+    /** Leaves a note that stays until it has been seen. */
+    tell: (text: string) => void,
   ) {
+    const paste = new HeldPaste(tell);
     this.element.className = "grid";
     this.element.addEventListener("compositionstart", () => (this.#composing = true));
     this.element.addEventListener("compositionend", () => (this.#composing = false));
@@ -57,6 +61,8 @@ export class TerminalView {
         this.#composing ||
         performance.now() < this.#tapUntil ||
         (this.terminal.hasSelection() && !this.finding),
+      holding: (held) => paste.holding(held),
+      pasteCut: (why) => paste.cut(why),
       inputLost: (how) =>
         toast(
           how === "dropped"

@@ -10,8 +10,9 @@ import { type Signal, effect, signal, untracked } from "@preact/signals";
 import type { Line } from "../connection/line";
 import type { Bytes } from "../protocol/bytes";
 import type { Channel } from "../protocol/channel";
+import { discardInput, holdsInput, isInterrupt } from "../protocol/input";
 import type { Exit, Size } from "../protocol/messages";
-import { Attachment, type AttachmentEvents } from "./attachment";
+import { Attachment, type AttachmentEvents, type PasteCut } from "./attachment";
 import type { Screen } from "./screen";
 
 export interface ViewerHost {
@@ -19,6 +20,10 @@ export interface ViewerHost {
   /** Whether a swap would now undo something, such as a selection. */
   busy(): boolean;
   inputLost(how: "dropped" | "unconfirmed"): void;
+  /** A paste has begun, or ceased, to wait for the program to read. */
+  holding(held: boolean): void;
+  /** `stuck`: the machine can't drop its share of the paste, so an interrupt key waits behind it. */
+  pasteCut(why: PasteCut | "stuck"): void;
 }
 
 export type Phase = "attaching" | "live" | "gone";
@@ -38,6 +43,8 @@ export class Viewer {
   readonly exit = signal<Exit | undefined>(undefined);
   /** The daemon's reason for refusing to attach, while that is retried. */
   readonly refusal = signal<string | undefined>(undefined);
+  /** The session has ended and left no screen to show, as when its holder has vanished. */
+  readonly blank = signal(false);
   readonly fetchingHistory = signal(false);
 
   readonly #watched = signal(false);
@@ -96,7 +103,7 @@ export class Viewer {
   fetchHistory(): void {
     const shown = this.#shown;
     if (!shown || this.#hidden || !shown.screen.incomplete) return;
-    if (shown.screen.seq === undefined) return;
+    if (shown.screen.seq === undefined || this.exit.peek()?.reason === "lost") return;
     this.fetchingHistory.value = true;
     this.#hidden = new Attachment(
       shown.channel,
@@ -107,6 +114,7 @@ export class Viewer {
           this.#hiddenReady = true;
           this.#swapIfReady();
         },
+        exited: () => this.#hidden?.screen.seq === undefined && this.#dropHidden(),
         failed: () => this.#dropHidden(),
       },
     );
@@ -140,6 +148,7 @@ export class Viewer {
       painted: () => {
         this.phase.value = "live";
         this.refusal.value = undefined;
+        if (this.exit.peek()) this.blank.value = this.screen.peek().empty;
         this.#swapIfReady();
         this.#whenAtRest();
       },
@@ -152,7 +161,14 @@ export class Viewer {
         }
         return !reading;
       },
-      exited: (exit) => (this.exit.value = exit),
+      exited: (exit) => {
+        this.exit.value = exit;
+        // No snapshot follows an exit, so whatever is on the screen is all that there will be.
+        this.blank.value = this.screen.peek().empty;
+        this.phase.value = "live";
+      },
+      holding: (held) => this.host.holding(held),
+      pasteCut: (why) => this.host.pasteCut(why),
       failed: ({ code, message }, inputInDoubt) => {
         if (inputInDoubt) this.host.inputLost("unconfirmed");
         if (code === "not_found") this.phase.value = "gone";
@@ -171,7 +187,16 @@ export class Viewer {
     clearTimeout(this.#keyTimer);
     this.#keyTimer = undefined;
     if (!shown.sized && this.#size) shown.resize(this.#size);
-    for (const key of this.#keys.splice(0)) shown.send(key);
+    for (const key of this.#keys.splice(0)) {
+      // An interrupt can't wait its turn behind a paste that the program isn't reading.
+      if (isInterrupt(key) && holdsInput(shown.channel, this.id)) void this.#discard(shown.channel);
+      shown.send(key);
+    }
+  }
+
+  async #discard(channel: Channel): Promise<void> {
+    const done = await discardInput(channel, this.id);
+    if (!done && !channel.closed && holdsInput(channel, this.id)) this.host.pasteCut("stuck");
   }
 
   #whenAtRest(): void {

@@ -5,26 +5,27 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../design/Icon";
 import { Sheet } from "../design/Sheet";
 import { straightenTyped } from "../design/punctuation";
-import { toastError } from "../design/toast";
 import { touchFirst } from "../storage/preferences";
 import { keepFocus } from "./KeyBar";
-import type { Draft } from "./draft";
+import type { Draft, Sight } from "./draft";
+import { clearSent, sentMessages } from "./history";
 import { type Keyboard, belongsToInputMethod } from "./keyboard";
 
 interface Props {
   draft: Draft;
   keyboard: Keyboard;
-  online: boolean;
+  look: () => Sight;
   onSend: () => void;
   /** More buttons, left of the box. */
   children?: ComponentChildren;
 }
 
-export function Compose({ draft, keyboard, online, onSend, children }: Props): JSX.Element {
+export function Compose({ draft, keyboard, look, onSend, children }: Props): JSX.Element {
   const field = useRef<HTMLTextAreaElement>(null);
   const [choosing, setChoosing] = useState(false);
   const text = draft.text.value;
-  const waiting = draft.sending.value && !online;
+  const hasMessage = text !== "" || draft.files.value.length > 0;
+  const busy = draft.sending || draft.settling.value;
   const raised = keyboard.raised.value;
 
   useLayoutEffect(() => {
@@ -35,8 +36,11 @@ export function Compose({ draft, keyboard, online, onSend, children }: Props): J
   }, [text]);
 
   const send = (): void => {
+    // Read afresh: two events can come before the next render.
+    if (draft.sending || draft.settling.peek()) return;
+    const sight = look();
     onSend();
-    if (draft.text.peek()) draft.send().catch(toastError);
+    if (draft.text.peek() || draft.files.peek().length > 0) draft.send(sight);
     else keyboard.press("\r");
   };
   const sendOnEnter = (event: KeyboardEvent): void => {
@@ -44,19 +48,11 @@ export function Compose({ draft, keyboard, online, onSend, children }: Props): J
     const sends = event.ctrlKey || event.metaKey || (!touchFirst && !event.shiftKey);
     if (event.key !== "Enter" || belongsToInputMethod(event) || !sends) return;
     event.preventDefault();
-    send();
+    if (!event.repeat) send();
   };
 
   return (
     <div class="compose">
-      {waiting && (
-        <p class="compose-waiting" role="status">
-          <span class="grow">Will be sent when the connection is back.</span>
-          <button class="button quiet" onMouseDown={keepFocus} onClick={() => draft.cancel()}>
-            Cancel
-          </button>
-        </p>
-      )}
       {touchFirst && (
         <button
           class="icon-button"
@@ -82,7 +78,7 @@ export function Compose({ draft, keyboard, online, onSend, children }: Props): J
           onKeyDown={sendOnEnter}
           onInput={(event) => {
             straightenTyped(event.currentTarget, event);
-            draft.edit(event.currentTarget.value);
+            draft.edit(event.currentTarget.value, look().passwordPrompt);
           }}
         />
         {!text && (
@@ -92,13 +88,14 @@ export function Compose({ draft, keyboard, online, onSend, children }: Props): J
         )}
       </div>
       <button
-        class={`send ${text ? "ready" : ""}`}
-        aria-label={text ? "Send" : "Enter"}
-        aria-busy={draft.sending.value}
+        class={`send ${hasMessage ? "ready" : ""}`}
+        aria-label={hasMessage ? "Send" : "Enter"}
+        aria-busy={draft.sending}
+        aria-disabled={busy}
         onMouseDown={keepFocus}
         onClick={send}
       >
-        {draft.sending.value ? <span class="spinner" /> : <Icon name={text ? "up" : "enter"} />}
+        {draft.sending ? <span class="spinner" /> : <Icon name={hasMessage ? "up" : "enter"} />}
       </button>
       {choosing && <History draft={draft} onClose={() => setChoosing(false)} />}
     </div>
@@ -106,7 +103,7 @@ export function Compose({ draft, keyboard, online, onSend, children }: Props): J
 }
 
 function History({ draft, onClose }: { draft: Draft; onClose: () => void }): JSX.Element {
-  const { history } = draft;
+  const history = sentMessages(draft.machine.id);
   const then = (action: () => void) => () => {
     action();
     onClose();
@@ -122,7 +119,7 @@ function History({ draft, onClose }: { draft: Draft; onClose: () => void }): JSX
               <span class="clip">{message}</span>
             </button>
           ))}
-          <button class="row danger" onClick={then(() => draft.clearHistory())}>
+          <button class="row danger" onClick={then(() => clearSent(draft.machine.id))}>
             <Icon name="trash" /> Clear this list
           </button>
         </div>

@@ -3,6 +3,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Icon, type IconName } from "../design/Icon";
+import { useAction } from "../design/second-tap";
 import { toast } from "../design/toast";
 import type { Keyboard } from "./keyboard";
 import type { CursorKey, Modifier } from "./keys";
@@ -22,12 +23,10 @@ export const keepFocus = (event: Event): void => event.preventDefault();
 
 export function KeyBar({ keyboard }: { keyboard: Keyboard }): JSX.Element {
   const sends = (text: string) => () => keyboard.press(text);
-  const paste = (): void => {
-    navigator.clipboard.readText().then(
-      (text) => keyboard.paste(text),
-      () => toast("The browser did not allow pasting. Paste into the message box instead."),
-    );
-  };
+  const paste = useAction(
+    async () => keyboard.paste(await navigator.clipboard.readText()),
+    () => toast("The browser did not allow pasting. Paste into the message box instead."),
+  );
   return (
     <div class="key-bar" role="toolbar" aria-label="Keys" onMouseDown={keepFocus}>
       <Key label="Esc" press={sends("\x1b")}>
@@ -52,7 +51,7 @@ export function KeyBar({ keyboard }: { keyboard: Keyboard }): JSX.Element {
       <Key label="New line" press={sends("\x1b\r")}>
         ⇧<Icon name="enter" size={16} />
       </Key>
-      <Key label="Paste" press={paste}>
+      <Key label="Paste" press={paste.run}>
         paste
       </Key>
       {SYMBOLS.map((symbol) => (

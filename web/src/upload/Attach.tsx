@@ -76,7 +76,11 @@ function UploadRow({ upload, uploads }: { upload: Upload; uploads: Uploads }): J
       <div class="grow">
         <p class="upload-name">
           <span class="grow clip">{name}</span>
-          {!failure && <span class="muted">{Math.floor(share * 100)}%</span>}
+          {!failure && (
+            <span class="muted">
+              {uploads.machine.online ? `${Math.floor(share * 100)}%` : "No connection"}
+            </span>
+          )}
         </p>
         {failure ? (
           <p class="error" role="alert">

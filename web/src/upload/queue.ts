@@ -21,7 +21,7 @@ export class Uploads {
   static readonly #byDraft = new WeakMap<Draft, Uploads>();
 
   readonly all = signal<Upload[]>([]);
-  #last: Promise<void> = Promise.resolve();
+  #last: Promise<unknown> = Promise.resolve();
 
   static into(machine: Machine, draft: Draft): Uploads {
     const uploads = this.#byDraft.get(draft) ?? new Uploads(machine, draft);
@@ -30,33 +30,45 @@ export class Uploads {
   }
 
   private constructor(
-    private readonly machine: Machine,
+    readonly machine: Machine,
     private readonly draft: Draft,
   ) {}
 
   add(file: File): void {
     const upload = new Upload(file);
-    this.all.value = [...this.all.peek(), upload];
-    this.#last = this.#last.then(() => this.#run(upload));
+    this.#list([...this.all.peek(), upload]);
+    // One that is cancelled holds up no other, even if the machine never answers it.
+    const cancelled = new Promise((resolve) => (upload.cancelled.signal.onabort = resolve));
+    const turn = this.#last;
+    this.#last = turn.then(() => Promise.race([this.#run(upload), cancelled]));
   }
 
-  remove(upload: Upload): void {
+  remove(upload: Upload, arrivedAt?: string): void {
     upload.cancelled.abort();
-    this.all.value = this.all.peek().filter((other) => other !== upload);
+    const others = this.all.peek().filter((other) => other !== upload);
+    this.#list(others, arrivedAt);
   }
 
   retry(upload: Upload): void {
+    if (upload.cancelled.signal.aborted) return;
     this.remove(upload);
     this.add(upload.file);
+  }
+
+  #list(all: Upload[], arrivedAt?: string): void {
+    this.all.value = all;
+    const files = all.map(({ file, failure }) => ({ name: file.name, failed: !!failure.peek() }));
+    this.draft.uploading(files, arrivedAt);
   }
 
   async #run(upload: Upload): Promise<void> {
     try {
       const path = await this.#send(upload);
-      this.draft.edit(withPath(this.draft.text.peek(), path));
-      this.remove(upload);
+      if (!upload.cancelled.signal.aborted) this.remove(upload, path);
     } catch (error) {
+      if (upload.cancelled.signal.aborted) return;
       upload.failure.value = messageOf(error);
+      this.#list(this.all.peek());
     }
   }
 
@@ -74,10 +86,4 @@ export class Uploads {
       }
     }
   }
-}
-
-/** The daemon's names are plain, but its state directory can hold a space, as on macOS. */
-export function withPath(text: string, path: string): string {
-  const word = /^[\p{L}\p{N}\p{M}/._-]+$/u.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
-  return `${text}${/\S$/.test(text) ? " " : ""}${word} `;
 }

@@ -29,7 +29,7 @@ test("after airplane mode it is back on the same screen, with the draft and noth
 
 test("a message whose confirmation is lost is applied once", async () => {
   const phone = await world.paired();
-  const received = await recordKeys(world.machine, phone);
+  const received = await recordKeys(world.machine, phone, "", { echo: true });
   world.relay.gate.deaden({ up: false });
   await phone.send("only once");
   await phone.send("next");
@@ -38,7 +38,7 @@ test("a message whose confirmation is lost is applied once", async () => {
 
 test("a message written without a connection waits for one, unless it is cancelled", async () => {
   const phone = await world.paired();
-  const received = await recordKeys(world.machine, phone);
+  const received = await recordKeys(world.machine, phone, "", { echo: true });
   world.relay.gate.shut();
   await phone.sees("Relay unreachable");
   await box(phone).fill("never mind");

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DESKTOP, LANDSCAPE, PHONE, useWorld } from "./harness/index.js";
 
@@ -135,4 +136,32 @@ test("an offline machine is shown as such, holds up no other, and comes back", a
   await other.up();
   await phone.press("All sessions");
   await expect.poll(() => phone.page.getByText("Connected", { exact: true }).count()).toBe(2);
+});
+
+/** The process that keeps a session is the parent of its program. */
+async function holderOf(id) {
+  const { pid } = (await world.machine.json("ls")).find((session) => session.id === id);
+  return Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
+}
+
+test("a lost session says what happened", async () => {
+  const phone = await world.paired();
+  const id = await world.machine.run("exec cat", "doomed");
+  process.kill(await holderOf(id), "SIGKILL");
+  await phone.page.getByRole("link", { name: /doomed.*Lost/ }).tap();
+  await phone.sees("This session was lost");
+  expect(await phone.page.getByText("Loading…").count()).toBe(0);
+});
+
+test("a session that doesn't answer holds up no other's preview", async () => {
+  const { machine } = world;
+  const holder = await holderOf(await machine.run("exec cat", "frozen"));
+  await machine.run("echo still-here; exec cat", "fine");
+  process.kill(holder, "SIGSTOP");
+  try {
+    const phone = await world.paired();
+    await phone.sees("still-here");
+  } finally {
+    process.kill(holder, "SIGCONT");
+  }
 });

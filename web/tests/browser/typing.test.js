@@ -54,7 +54,7 @@ test("raw typing sends each committed edit once, literally", async () => {
   for (const stage of ["n", "に", "にほ", "日本"]) await compose(stage);
   await phone.sees("日本");
   await keyboard.insertText("日本");
-  await received("日本");
+  await received("n\x7f日本");
 
   // As Gboard does: it commits a word, takes it up again, and corrects it.
   await keyboard.press("Enter");
@@ -85,9 +85,54 @@ test("raw typing sends each committed edit once, literally", async () => {
   await received("\x7f\x7f\x7f\x1b[A\x04\x1bZ");
 });
 
+test("letters that an Android keyboard composes arrive at once, and CJK text when it is committed", async () => {
+  const phone = await world.paired();
+  const received = await recordKeys(world.machine, phone);
+  const compose = (text) =>
+    phone.devtools("Input.imeSetComposition", {
+      text,
+      selectionStart: text.length,
+      selectionEnd: text.length,
+    });
+  await phone.tapText("ready");
+  await compose("q");
+  await received("q");
+  for (const stage of ["qy", "q", "qu"]) await compose(stage);
+  await received("y\x7fu");
+  await phone.page.keyboard.insertText("qu ");
+  await received(" ");
+
+  for (const stage of ["ㅎ", "하", "한"]) await compose(stage);
+  await phone.sees("한");
+  await phone.page.keyboard.insertText("한");
+  await received("한");
+});
+
+test("Ctrl+C gets past a paste that the program isn't reading, and a cut paste is reported", async () => {
+  const { machine } = world;
+  const phone = await world.paired();
+  const note = phone.page.locator(".compose-note");
+  const script = "stty -icanon -echo; trap 'echo stopped' INT; echo ready; sleep 999; cat > rest";
+  await phone.open(machine, await machine.run(script), "ready");
+  await phone.page.evaluate(() => navigator.clipboard.writeText("pasted\n".repeat(300_000)));
+  await phone.press("Paste");
+  await phone.press("Ctrl+C");
+  await phone.shows("stopped");
+  await note.getByText("The rest of your paste was dropped.").waitFor();
+  await phone.press("|");
+  await expect.poll(() => machine.read("rest")).toBe("|");
+
+  const id = await machine.run("stty -icanon -echo; echo asleep; sleep 999", "sleeper");
+  await phone.open(machine, id, "asleep");
+  await phone.press("Paste");
+  await until(() => phone.page.evaluate(async () => (await navigator.locks.query()).held.length));
+  await phone.page.reload();
+  await note.getByText("reloaded during your paste").waitFor();
+});
+
 test("the message box sends several lines as a paste and then Enter, and remembers them", async () => {
   const phone = await world.paired();
-  const received = await recordKeys(world.machine, phone, "\\e[?2004h");
+  const received = await recordKeys(world.machine, phone, "\\e[?2004h", { echo: true });
   const box = phone.page.getByRole("textbox", { name: "Message" });
   await box.tap();
   await phone.page.keyboard.type("fix it\nthen run ");

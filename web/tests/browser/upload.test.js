@@ -9,10 +9,10 @@ import { until, useWorld } from "./harness/index.js";
 const world = useWorld({ gated: true });
 const inbox = (name = "") => join(world.machine.env.TRANSOM_HOME, "inbox", name);
 
-async function phoneInSession() {
+async function phoneInSession(script = "echo ready; exec cat") {
   rmSync(inbox(), { recursive: true, force: true });
   const phone = await world.paired();
-  await phone.open(world.machine, await world.machine.run("echo ready; cat"), "ready");
+  await phone.open(world.machine, await world.machine.run(script), "ready");
   return Object.assign(phone, {
     box: phone.page.getByRole("textbox", { name: "Message" }),
     async pick(way, files) {
@@ -42,7 +42,7 @@ test("picked, photographed and pasted files arrive, and their paths join the mes
   // An upload takes delay for a full link, and so crawls on a busy machine.
   await expect
     .poll(() => phone.box.inputValue(), { timeout: 100_000 })
-    .toBe(`Look at ${paths.join(" ")} `);
+    .toBe(`${paths[0]} ${paths[2]} ${paths[3]} Look at ${paths[1]} `);
   expect(readFileSync(paths[0]).equals(files[0].buffer)).toBe(true);
   expect(readFileSync(paths[3], "utf8")).toBe("pasted");
 });
@@ -74,4 +74,42 @@ test("a refusal is shown and can be retried, also across a lost connection", asy
   world.relay.gate.open();
   await expect.poll(() => phone.box.inputValue()).toBe(`${inbox("late.jpg")} `);
   expect(readFileSync(inbox("late.jpg")).equals(file.buffer)).toBe(true);
+});
+
+test("Send waits for a picture, which is pasted by itself before its caption", async () => {
+  const phone = await phoneInSession("stty raw -echo; printf '\\e[?2004hready'; exec tee pastes");
+  await phone.box.fill("What is this?");
+  world.relay.gate.shut();
+  await phone.sees("Relay unreachable");
+  await phone.pick("Take a photo", photo("cat.jpg", 50_000));
+  await phone.press("Send");
+  await phone.sees("Will be sent when the upload is done");
+  world.relay.gate.open();
+  await expect
+    .poll(() => world.machine.read("pastes"))
+    .toBe(`\x1b[200~${inbox("cat.jpg")}\x1b[201~\x1b[200~ What is this?\x1b[201~\r`);
+});
+
+test("a message doesn't go without a file that failed, or that a reload lost", async () => {
+  const phone = await phoneInSession("echo ready; exec cat > lines");
+  const huge = world.machine.write("huge.bin", "");
+  truncateSync(huge, 300e6);
+  const sendOffline = async (file) => {
+    world.relay.gate.shut();
+    await phone.sees("Relay unreachable");
+    await phone.pick("Choose photos or files", file);
+    await phone.press("Send");
+  };
+  await phone.box.fill("Look");
+  await sendOffline(huge);
+  world.relay.gate.open();
+  await phone.sees("Not sent: a file did not arrive");
+  await phone.press("Cancel huge.bin");
+
+  await sendOffline(photo("lost.jpg", 10));
+  await phone.reloadWith(world.relay.gate);
+  await phone.sees(/Not sent.*before lost.jpg had arrived/);
+  expect(await phone.box.inputValue()).toBe("Look");
+  await phone.send("instead");
+  await expect.poll(() => world.machine.read("lines")).toBe("instead\n");
 });

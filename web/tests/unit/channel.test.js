@@ -84,7 +84,10 @@ test("input never passes its credit, and all of it arrives in order", () => {
     fc.property(fc.array(step), (steps) => {
       const sent = [];
       let credit = 10;
-      const queue = new InputQueue(credit, (payload) => sent.push(...payload));
+      const queue = new InputQueue(undefined, "s", credit, {
+        send: (payload) => sent.push(...payload),
+        holding() {},
+      });
       for (const next of steps) {
         if (typeof next === "number") queue.acknowledge(sent.length, (credit += next));
         else queue.push(next);

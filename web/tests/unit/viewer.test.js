@@ -66,6 +66,8 @@ beforeEach(async () => {
     newScreen: () => new Screen(new xterm.Terminal({ allowProposedApi: true }), effects),
     busy: () => false,
     inputLost: (how) => noticed.push(how),
+    holding() {},
+    pasteCut: (why) => noticed.push(`paste ${why}`),
   });
   viewer.resize(SIZE);
   viewer.watch(true);
@@ -187,4 +189,37 @@ test("a paste that waits for credit is sent to its end before the viewer lets go
   daemon.say({ type: "inputAck", ref: 1, seq: 150, credit: 249 });
   await pass();
   expect([daemon.sentOf("detach").length, noticed]).toEqual([1, []]);
+});
+
+test.each([
+  ["disconnected", () => daemon.hangUp()],
+  ["exited", () => daemon.say({ type: "exit", ref: 1, code: 0, reason: "exited" })],
+])("a paste that is held back is reported when it is %s, shown or not", async (why, end) => {
+  viewer.type(utf8("p".repeat(150)));
+  viewer.watch(false);
+  end();
+  await pass();
+  expect(noticed).toEqual([`paste ${why}`]);
+});
+
+test("an interrupt also drops the paste of an earlier visit, and closes its bracket", async () => {
+  viewer.type(utf8(`\x1b[200~${"p".repeat(150)}\x1b[201~`));
+  viewer.watch(false);
+  viewer.watch(true);
+  await answerAttach(2);
+  viewer.type(utf8("\x03"));
+  daemon.say({ type: "inputAck", ref: 1, seq: 99, credit: 198 });
+  await pass();
+  expect(daemon.sentOf("discardInput")).toMatchObject([{ id: "s" }]);
+  expect(typed().slice(1)).toEqual([
+    [2, "\x03"],
+    [1, "\x1b[201~"],
+  ]);
+  expect(noticed).toEqual(["paste discarded"]);
+});
+
+test("an exit that comes in place of the promised snapshot ends the wait", async () => {
+  daemon.say({ type: "exit", ref: 1, code: 255, reason: "lost" });
+  await pass();
+  expect([viewer.phase.value, viewer.blank.value]).toEqual(["live", true]);
 });

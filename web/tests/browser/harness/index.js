@@ -47,10 +47,14 @@ export function useWorld({ gated = false, chromiumArgs = [], env } = {}) {
   return world;
 }
 
-/** Shows a session that sets `modes` and records its input. Returns what waits for more of that. */
-export async function recordKeys(machine, device, modes = "") {
+/**
+ * Shows a session that sets `modes` and records its input. Returns what waits for more of that.
+ * Only with `echo` does it show what it takes, without which a message gets no Enter.
+ */
+export async function recordKeys(machine, device, modes = "", { echo = false } = {}) {
   const file = `keys-${crypto.randomUUID()}`;
-  const id = await machine.run(`stty raw -echo; printf '${modes}ready'; exec cat > ${file}`);
+  const record = echo ? `stty opost ocrnl; exec tee ${file}` : `exec cat > ${file}`;
+  const id = await machine.run(`stty raw -echo; printf '${modes}ready'; ${record}`);
   await device.open(machine, id, "ready");
   let seen = 0;
   return async (expected) => {

@@ -213,6 +213,14 @@ export class Device {
     return (await this.#cdp).send(method, parameters);
   }
 
+  /** Reloads behind a shut gate, which opens only once the old page is gone. */
+  async reloadWith(gate) {
+    const url = this.page.url();
+    await this.page.goto("about:blank");
+    gate.open();
+    await this.page.goto(url);
+  }
+
   /** Headless Chromium never hides a page, so this stands in for switching apps. */
   setHidden(hidden) {
     return this.page.evaluate((value) => {

@@ -1,0 +1,242 @@
+import { signal } from "@preact/signals";
+import fc from "fast-check";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { Draft } from "../../src/typing/draft";
+import { partsOf, withPath } from "../../src/typing/parts";
+import { fakeDaemon } from "./fake-daemon.js";
+
+const SIGHT = { seen: 42, live: true, passwordPrompt: false };
+
+beforeEach(() => vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] }));
+afterEach(() => {
+  vi.useRealTimers();
+  vi.unstubAllGlobals();
+});
+
+/** A draft, and a daemon that gives each id one outcome, as spec/messages.md says. */
+function setUp(caps = ["send"]) {
+  const items = new Map();
+  vi.stubGlobal("navigator", {});
+  vi.stubGlobal("localStorage", {
+    getItem: (key) => items.get(key),
+    setItem: (key, value) => items.set(key, value),
+    removeItem: (key) => items.delete(key),
+  });
+  const outcomes = new Map();
+  let daemon;
+  const newMachine = () => ({
+    id: "m",
+    line: { channel: signal(), state: signal("relayDown") },
+    welcome: signal({ caps }),
+    sessions: signal([]),
+  });
+  const world = {
+    items,
+    machine: newMachine(),
+    requests: [],
+    typed: [],
+    outcome: "delivered",
+    connect() {
+      if (world.machine.line.channel.value) return;
+      daemon = fakeDaemon();
+      world.machine.line.channel.value = daemon.channel;
+      world.machine.line.state.value = "online";
+    },
+    disconnect() {
+      world.machine.line.channel.value = undefined;
+      world.machine.line.state.value = "relayDown";
+      daemon?.channel.close();
+      daemon = undefined;
+    },
+    /** The daemon takes what has been sent. Without `answer`, its answers are lost. */
+    async serve(answer = true) {
+      await daemon?.settled();
+      for (const request of daemon?.sent.splice(0) ?? []) {
+        const { type, reqId, submitId, parts, text, waited } = request;
+        if (submitId) world.requests.push(request);
+        if (submitId && !outcomes.has(submitId)) {
+          outcomes.set(submitId, waited > 120_000 ? "stale" : world.outcome);
+          if (outcomes.get(submitId) === "delivered") world.typed.push(text ?? parts.join(""));
+        }
+        const reply = type === "send" ? { type: "sent", outcome: outcomes.get(submitId) } : {};
+        if (answer && reqId) daemon.say({ type: "ok", ...reply, reqId });
+      }
+      await daemon?.settled();
+    },
+    async serveAll() {
+      world.connect();
+      for (let round = 0; round < 5; round++) await world.serve();
+    },
+    reload() {
+      world.draft?.dispose();
+      world.disconnect();
+      world.machine = newMachine();
+      world.draft = new Draft(world.machine, "s");
+    },
+    send(text, sight = SIGHT) {
+      world.draft.edit(text, sight.passwordPrompt);
+      world.draft.send(sight);
+    },
+    note: () => world.draft.note.value?.text,
+  };
+  world.reload();
+  return world;
+}
+
+test("a message says what was seen, and how long it waited unless it left at once", async () => {
+  const world = setUp();
+  world.connect();
+  world.send("hello");
+  await world.serve(false);
+  vi.advanceTimersByTime(5000);
+  world.reload();
+  await world.serveAll();
+  const [first, repeat] = world.requests;
+  expect([first.seen, first.waited]).toEqual([42, undefined]);
+  expect(repeat).toMatchObject({ submitId: first.submitId, seen: 42, waited: 5000 });
+  expect([world.typed, world.draft.text.value]).toEqual([["hello"], ""]);
+});
+
+test("an answer to a screen that has not caught up counts as having waited", async () => {
+  const world = setUp();
+  world.connect();
+  world.send("yes", { ...SIGHT, live: false });
+  await world.serveAll();
+  expect(world.requests).toMatchObject([{ seen: 42, waited: 0 }]);
+});
+
+test.each([
+  ["stale", /Not sent.*too long/],
+  ["changed", /Not sent.*screen changed/],
+  ["discarded", /Stopped before Enter/],
+  ["invented later", /Enter was not pressed/],
+])("the outcome %s keeps the text, and sending again uses a new id", async (outcome, words) => {
+  const world = Object.assign(setUp(), { outcome });
+  world.send("text");
+  await world.serveAll();
+  expect([world.note(), world.draft.text.value]).toEqual([expect.stringMatching(words), "text"]);
+  world.outcome = "delivered";
+  for (const [ms, typed] of [
+    [100, []],
+    [1000, ["text"]],
+  ]) {
+    vi.advanceTimersByTime(ms);
+    world.draft.send(SIGHT);
+    await world.serveAll();
+    expect(world.typed).toEqual(typed);
+  }
+});
+
+test("a copy that was withdrawn on its way is stopped, and the correction goes", async () => {
+  const world = setUp();
+  world.connect();
+  world.send("wrong");
+  await vi.advanceTimersByTimeAsync(0);
+  world.disconnect();
+  world.send("right");
+  await world.serveAll();
+  expect(world.requests.map(({ parts }) => parts)).toEqual([["wrong"], ["right"]]);
+  expect([world.typed, world.note()]).toEqual([["right"], undefined]);
+});
+
+test("a password that waits is not stored, and a reload says so", () => {
+  const world = setUp();
+  world.send("hunter2", { ...SIGHT, passwordPrompt: true });
+  expect([...world.items.values()].join()).not.toContain("hunter2");
+  world.reload();
+  expect([world.note(), world.draft.sending]).toEqual([expect.stringMatching(/not kept/), false]);
+});
+
+test("a withdrawn message doesn't come back after a reload when storage was full", async () => {
+  const world = setUp();
+  world.send("wrong");
+  localStorage.setItem = () => {
+    throw new Error("full");
+  };
+  world.draft.cancel();
+  world.reload();
+  await world.serveAll();
+  expect(world.typed).toEqual([]);
+});
+
+test("a revoked device is told that its message was not sent", async () => {
+  const world = setUp();
+  world.send("text");
+  world.machine.line.state.value = "revoked";
+  await vi.advanceTimersByTimeAsync(0);
+  expect(world.note()).toMatch(/Not sent.*was revoked/);
+});
+
+test("an older daemon gets nothing that waited, and no repeat of what was withdrawn", async () => {
+  const world = setUp([]);
+  world.connect();
+  world.send("into a dead socket");
+  world.disconnect();
+  await world.serveAll();
+  expect([world.requests, world.note()]).toEqual([[], expect.stringMatching(/had to wait/)]);
+
+  world.send("in doubt");
+  await world.serve();
+  world.disconnect();
+  world.draft.cancel();
+  await world.serveAll();
+  expect([world.requests, world.note()]).toEqual([[], expect.stringMatching(/may have been sent/)]);
+});
+
+test("whatever happens, a text is typed at most once for each Send, and never in silence once withdrawn", async () => {
+  const steps = fc.constantFrom(
+    ..."send edit cancel connect disconnect serve lose reload".split(" "),
+  );
+  const property = fc.asyncProperty(
+    fc.array(steps, { maxLength: 25, size: "max" }),
+    async (script) => {
+      const world = setUp();
+      const [withdrawnOffline, told] = [[], new Set()];
+      const edit = (text) => {
+        const neverLeft = world.draft.wait.value === "connection";
+        if (neverLeft) withdrawnOffline.push(world.draft.text.value);
+        world.draft.edit(text);
+      };
+      for (const [index, step] of script.entries()) {
+        if (step === "send" || step === "edit") edit(`<${index}>`);
+        if (step === "send") world.draft.send(SIGHT);
+        else if (step === "cancel") world.draft.cancel();
+        else if (step === "lose") await world.serve(false).then(world.disconnect);
+        else await world[step]?.();
+        await vi.advanceTimersByTimeAsync(0);
+        told.add(world.note());
+      }
+      await world.serveAll();
+      const accounts = [...told, world.note(), world.items.get("transom.1.m.history")].join();
+      expect(new Set(world.typed).size).toBe(world.typed.length);
+      expect(world.typed.filter((text) => withdrawnOffline.includes(text))).toEqual([]);
+      expect(world.typed.filter((text) => !accounts.includes(text))).toEqual([]);
+      expect(world.draft.wait.value).toBeUndefined();
+      world.draft.dispose();
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("a picture goes before its caption for an agent, and last for a shell", () => {
+  const [a, b] = ["/s/inbox/a.png", "/App Support/it's/inbox/b.JPG"];
+  const quoted = `'/App Support/it'\\''s/inbox/b.JPG'`;
+  const text = withPath(withPath("compare", a, "claude"), b, "claude");
+  expect(partsOf(text, "claude")).toEqual([`${a} `, quoted, " compare"]);
+  expect(partsOf(withPath("", a, "codex"), "codex")).toEqual([a]);
+  expect(partsOf(withPath("file", a, "-zsh"), "-zsh")).toEqual([`file ${a} `]);
+  expect(withPath("read", "/s/inbox/a.txt", "claude")).toBe("read /s/inbox/a.txt ");
+});
+
+test("the parts are the text in its order, at most 64, and none is blank", () => {
+  const unit = fc.constantFrom(" /s/inbox/a.png ", "'/a b/inbox/c.gif'", "word", " ", "\n", "'");
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 300, size: "max" }), (text) => {
+      fc.pre(text.trim() !== "");
+      const parts = partsOf(text, "claude");
+      expect(parts.join("").trim()).toBe(text.trim());
+      expect([parts.length <= 64, parts.every((part) => part.trim())]).toEqual([true, true]);
+    }),
+    { seed: 1 },
+  );
+});
