@@ -1,5 +1,17 @@
 import { defineConfig } from "vitest/config";
 
+const inChromium = (name, groupOrder) => ({
+  test: {
+    name,
+    include: [`tests/${name}/**/*.test.{js,ts}`],
+    fileParallelism: false,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000 } },
+    sequence: { groupOrder },
+  },
+});
+
 export default defineConfig({
   test: {
     projects: [
@@ -10,17 +22,8 @@ export default defineConfig({
           testTimeout: 60_000,
         },
       },
-      {
-        test: {
-          name: "browser",
-          include: ["tests/browser/**/*.test.{js,ts}"],
-          fileParallelism: false,
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
-          expect: { poll: { timeout: 30_000 } },
-          sequence: { groupOrder: 1 },
-        },
-      },
+      inChromium("browser", 1),
+      inChromium("agents", 2),
     ],
   },
 });
