@@ -17,7 +17,7 @@ use transom_spec::{
     record::Message,
     wire::{
         self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, FrameType, Hello, Ref,
-        ReqId,
+        ReqId, send,
     },
 };
 
@@ -248,6 +248,11 @@ impl Connection {
             Some(&DaemonMessage::Exit { r#ref, .. }) => self.input.forget(r#ref),
             Some(DaemonMessage::Error(refusal)) if refusal.code == ErrorCode::Version => {
                 return Err(refusal.clone().into());
+            }
+            None => {
+                if let Some(r#ref) = send::Answer::discarded_ref(&json) {
+                    self.input.on_discarded(r#ref);
+                }
             }
             _ => {}
         }

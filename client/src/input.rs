@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bytes::{Bytes, BytesMut};
-use transom_spec::wire::Ref;
+use transom_spec::wire::{Ref, send};
 
 #[derive(Debug, Default)]
 pub struct InputQueues {
@@ -35,6 +35,15 @@ impl InputQueues {
 
     pub fn drop_waiting(&mut self, attachment: Ref) {
         self.attachments.entry(attachment).and_modify(|queue| queue.waiting.clear());
+    }
+
+    /// Takes in an `inputDiscarded`. What waits is the rest of what was dropped, unless it begins
+    /// with the interrupt key for whose sake that happened.
+    pub fn on_discarded(&mut self, attachment: Ref) {
+        let first = self.attachments.get(&attachment).and_then(|queue| queue.waiting.get(..1));
+        if !first.is_some_and(send::is_interrupt) {
+            self.drop_waiting(attachment);
+        }
     }
 
     pub fn forget(&mut self, attachment: Ref) {

@@ -27,7 +27,10 @@ use super::{
     outbox::{Lane, Outbox},
     skipping::Skipper,
 };
-use crate::session::{Controls, Read, Sessions, Snapshot, Viewer};
+use crate::{
+    holder::protocol::Written,
+    session::{Controls, Read, Sessions, Snapshot, Viewer},
+};
 
 /// Dropping it detaches.
 pub struct Attachment {
@@ -70,7 +73,11 @@ impl Attachment {
         let (r#ref, (controls, pending)) = (lane.id(), Controls::new());
         let on_written = {
             let (outbox, shared) = (outbox.clone(), shared.clone());
-            move |seq| {
+            let mut told_of = 0;
+            move |Written { bytes: seq, discarded }| {
+                if std::mem::replace(&mut told_of, discarded) < discarded {
+                    outbox.answer(None, send::Answer::InputDiscarded { r#ref });
+                }
                 shared.written.store(seq, Ordering::Relaxed);
                 let credit = seq + limits::INPUT_CREDIT;
                 outbox.answer(None, DaemonMessage::InputAck { r#ref, seq, credit });

@@ -31,7 +31,7 @@ use super::{
     activity::Gesture,
     input_queue::{InputQueue, Sink, Wait},
     paste,
-    protocol::{Inspection, Progress, Reply},
+    protocol::{Inspection, Progress, Reply, Written},
 };
 use crate::platform;
 
@@ -55,7 +55,7 @@ enum Receipt {
     },
     /// Adds `bytes` to the viewer's count of what has been written.
     Viewer {
-        written: watch::Sender<u64>,
+        written: watch::Sender<Written>,
         bytes: usize,
     },
     Message {
@@ -66,7 +66,7 @@ enum Receipt {
 
 impl Holder {
     /// The daemon's input credit bounds what one viewer can queue.
-    pub(super) fn type_in(&self, input: Bytes, written: &watch::Sender<u64>) {
+    pub(super) fn type_in(&self, input: Bytes, written: &watch::Sender<Written>) {
         let receipt = Receipt::Viewer { written: written.clone(), bytes: input.len() };
         if self.is_interrupt(&input) {
             // The kernel would drop its own unread input at this key, if the key could get in.
@@ -85,7 +85,7 @@ impl Holder {
     }
 
     /// What a viewer leaves unread is kept, unless too much is waiting already.
-    pub(super) fn bound_input_left_by(&self, viewer: &watch::Sender<u64>) {
+    pub(super) fn bound_input_left_by(&self, viewer: &watch::Sender<Written>) {
         let mut queue = self.input.queue.borrow_mut();
         if queue.bytes() > limits::UNREAD_INPUT {
             queue.discard(
@@ -140,7 +140,7 @@ impl Holder {
     pub(super) fn discard_input(&self) {
         let dropped = self.input.queue.borrow_mut().discard(|_| true);
         for receipt in dropped {
-            self.input.settle(receipt, Some(Progress::Discarded));
+            self.input.settle(receipt, true);
         }
         if self.is_line_mode() {
             // Left there, these lines would be run by the shell.
@@ -199,7 +199,7 @@ impl Holder {
     }
 
     fn write(&self) -> Wait {
-        let done = |receipt| self.input.settle(receipt, None);
+        let done = |receipt| self.input.settle(receipt, false);
         self.input.queue.borrow_mut().write_to(&mut self.pty.get_ref(), Instant::now(), done)
     }
 
@@ -252,13 +252,15 @@ impl Holder {
 }
 
 impl Input {
-    /// Input that was dropped is spent all the same, but its message ends as `instead`.
-    fn settle(&self, receipt: Receipt, instead: Option<Progress>) {
+    fn settle(&self, receipt: Receipt, is_discarded: bool) {
         match receipt {
             Receipt::Answers { bytes } => self.unread_answers.update(|unread| unread - bytes),
-            Receipt::Viewer { written, bytes } => written.send_modify(|sum| *sum += bytes as u64),
+            Receipt::Viewer { written, bytes } => written.send_modify(|written| {
+                written.bytes += bytes as u64;
+                written.discarded += if is_discarded { bytes as u64 } else { 0 };
+            }),
             Receipt::Message { progress, then } => {
-                progress.send_modify(|it| *it = instead.unwrap_or(then))
+                progress.send_replace(if is_discarded { Progress::Discarded } else { then });
             }
         }
     }

@@ -143,10 +143,7 @@ pub enum Reply {
     Exited {
         exit: Exit,
     },
-    /// This viewer's input so far that the terminal has taken.
-    Written {
-        bytes: u64,
-    },
+    Written(Written),
 
     Preview {
         lines: Vec<String>,
@@ -159,6 +156,15 @@ pub enum Reply {
 
     #[serde(other)]
     Unknown,
+}
+
+/// A viewer's input so far that has left the holder's queue.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Written {
+    pub bytes: u64,
+    /// Those of them that were dropped. The terminal has taken the rest.
+    #[serde(default)]
+    pub discarded: u64,
 }
 
 /// What a message is about to meet.

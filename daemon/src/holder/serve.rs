@@ -21,7 +21,7 @@ use transom_spec::{
 use super::{
     Holder,
     activity::Gesture,
-    protocol::{self, Reader, Reply, Request, Writer},
+    protocol::{self, Reader, Reply, Request, Writer, Written},
     viewers::ViewerId,
 };
 use crate::platform;
@@ -140,7 +140,7 @@ async fn view(
     let viewer = holder.with_viewers(|viewers| viewers.join(size));
     // The daemon waits for the answer to each read, which bounds this queue.
     let (wanted, wants) = mpsc::unbounded_channel();
-    let written = watch::Sender::new(0);
+    let written = watch::Sender::default();
     // Input that the daemon sent before it stopped reading must still be taken.
     let replying = async {
         let _ = reply(holder, wants, written.subscribe(), &mut writer).await;
@@ -161,7 +161,7 @@ async fn listen(
     holder: &Holder,
     viewer: ViewerId,
     mut reader: Reader,
-    written: &watch::Sender<u64>,
+    written: &watch::Sender<Written>,
     wanted: mpsc::UnboundedSender<Request>,
 ) {
     while let Ok((request, bytes)) = reader.receive().await {
@@ -185,7 +185,7 @@ async fn listen(
 async fn reply(
     holder: &Holder,
     mut wants: mpsc::UnboundedReceiver<Request>,
-    mut written: watch::Receiver<u64>,
+    mut written: watch::Receiver<Written>,
     writer: &mut Writer,
 ) -> io::Result<()> {
     let viewing = {
@@ -211,13 +211,14 @@ async fn reply(
                 }
             }
             Ok(()) = written.changed() => {
-                let is_paste = *written.borrow() - acknowledged >= limits::INPUT_CREDIT / 4;
+                let is_paste = written.borrow().bytes - acknowledged >= limits::INPUT_CREDIT / 4;
                 let due = Instant::now() + if is_paste { Duration::ZERO } else { ACKNOWLEDGE_AFTER };
                 acknowledge_at = Some(acknowledge_at.unwrap_or(due).min(due));
             }
             () = async { sleep_until(acknowledge_at.unwrap_or_else(Instant::now)).await }, if acknowledge_at.is_some() => {
-                (acknowledge_at, acknowledged) = (None, *written.borrow_and_update());
-                writer.send(&Reply::Written { bytes: acknowledged }, &[]).await?;
+                let so_far = *written.borrow_and_update();
+                (acknowledge_at, acknowledged) = (None, so_far.bytes);
+                writer.send(&Reply::Written(so_far), &[]).await?;
             }
         }
     }

@@ -12,7 +12,7 @@ use transom_spec::{
 };
 
 use super::{LOST, Sessions, stored::Stored};
-use crate::holder::protocol::{Reader, Reply, Request, Writer};
+use crate::holder::protocol::{Reader, Reply, Request, Writer, Written};
 
 pub struct Viewer {
     sessions: Sessions,
@@ -114,7 +114,7 @@ impl Sessions {
         id: &SessionId,
         size: Option<Size>,
         pending: Pending,
-        on_written: impl Fn(u64) + Send + 'static,
+        on_written: impl FnMut(Written) + Send + 'static,
     ) -> Result<Viewer, Refusal> {
         let (source, tail, head, size) = match self.call(id, &Request::View { size }, &[]).await? {
             Some((Reply::Viewing { tail, head, size }, reader, writer)) => {
@@ -226,12 +226,36 @@ impl Outgoing {
 async fn listen(
     mut reader: Reader,
     replies: mpsc::UnboundedSender<(Reply, Bytes)>,
-    on_written: impl Fn(u64),
+    mut on_written: impl FnMut(Written),
 ) {
     while let Ok(reply) = reader.receive().await {
         match reply {
-            (Reply::Written { bytes }, _) => on_written(bytes),
+            (Reply::Written(written), _) => on_written(written),
             reply => drop(replies.send(reply)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::net::UnixStream;
+
+    use super::*;
+    use crate::holder::protocol;
+
+    #[tokio::test]
+    async fn of_the_resizes_that_wait_for_a_holder_only_the_last_is_kept() {
+        let (controls, Pending { controls: other, outgoing }) = Controls::new();
+        (1..=100).for_each(|rows| controls.resize(Size { cols: 80, rows }));
+        controls.input("key".into());
+        drop((controls, other));
+
+        let (ours, theirs) = UnixStream::pair().unwrap();
+        outgoing.forward(protocol::split(ours).1).await;
+        let (mut holder, mut heard) = (protocol::split(theirs).0, Vec::new());
+        while let Ok((request, _)) = holder.receive::<Request>().await {
+            heard.push(request);
+        }
+        assert_eq!(heard, [Request::Resize { size: Size { cols: 80, rows: 100 } }, Request::Input]);
     }
 }

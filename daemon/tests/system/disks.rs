@@ -224,7 +224,8 @@ fn a_session_that_exits_keeps_its_status_and_screen() {
         );
         assert!(phone.run(&["-m", "desk", "peek", &id]).contains("the result"));
         scene.disk.repair();
-        desk.run(&["kill", &id]);
+        let is_stored = || scene.disk.sh("ls sessions").contains(&format!("{id}.screen"));
+        eventually("a stored screen", || is_stored().then_some(()));
     });
 }
 
@@ -240,6 +241,18 @@ fn a_session_starts_on_a_full_disk_and_is_refused_with_the_cause_on_a_read_only_
         eventually("its output", || {
             scene.desk.run(&["peek", &id]).contains("started").then_some(())
         });
+    });
+}
+
+#[test]
+fn a_new_name_that_cannot_be_stored_holds_and_says_so() {
+    Scene::on_each_bad_disk(|scene, spoil, cause| {
+        let id = scene.desk.start("sleep 600");
+        spoil();
+        let complaint = scene.desk.fail(&["rename", &id, "build"]);
+        scene.assert_names_cause_and_path(&complaint, cause);
+        assert!(complaint.contains("Changed, but only for now"), "{complaint}");
+        assert_eq!(scene.desk.session(&id)["name"], "build");
     });
 }
 

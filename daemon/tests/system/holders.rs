@@ -54,13 +54,16 @@ fn a_deleted_socket_is_back_for_the_next_daemon() {
 #[test]
 fn the_costliest_flood_on_the_largest_screen_is_attached_and_closed() {
     let desk = Computer::up();
-    let mut wire = desk.wire();
-    let flood = json!(["sh", "-c", r#"yes "$(printf '\033#8')" | tr -d '\n'"#]);
-    let attached = wire.request(json!({"type": "spawn", "cmd": flood, "cols": 500, "rows": 500}));
+    desk.write("flood", "\x1b#8\x1bc".repeat(1 << 20));
+    let spawn = json!({"type": "spawn", "cmd": ["cat", "flood"], "cols": 500, "rows": 500});
+    let spawned = desk.wire().request(spawn);
+    let id = spawned["id"].as_str().expect("`attached`");
+    // The first daemon may have reached the holder before the flood did. This one can't have.
+    desk.run(&["down"]);
+    desk.run(&["up"]);
+    let attached = desk.wire().request(json!({"type": "attach", "id": id}));
     assert_eq!(attached["type"], "attached", "{attached}");
-    drop(wire);
-    desk.run(&["peek", attached["id"].as_str().unwrap()]);
-    desk.run(&["kill", attached["id"].as_str().unwrap()]);
+    desk.run(&["kill", id]);
 }
 
 #[test]

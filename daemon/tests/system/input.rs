@@ -101,6 +101,24 @@ fn ctrl_c_gets_past_a_paste_that_has_used_up_its_credit() {
 }
 
 #[test]
+fn after_another_viewers_ctrl_c_the_rest_of_a_paste_is_not_sent() {
+    let desk = Computer::up();
+    let id = desk.start("trap : INT; echo deaf; sleep 600; echo awake; head -n 1 >first");
+    let mut paster = desk.wire();
+    let attached = paster.request(json!({"type": "attach", "id": id}));
+    paster.output_until(&attached, "deaf");
+    paster.input(&attached, lines(400_000));
+    paster.output_until(&attached, "000100");
+    let mut other = desk.wire();
+    let others = other.request(json!({"type": "attach", "id": id}));
+    other.input(&others, "\x03");
+    paster.wait_for(|message| message["type"] == "inputDiscarded");
+    paster.input(&attached, "typed later\r");
+    paster.collect(&attached);
+    assert_eq!(desk.read("first"), "typed later\n");
+}
+
+#[test]
 fn discarding_ends_the_messages_that_wait_and_leaves_none_of_their_lines() {
     let desk = Computer::up();
     let mut wire = desk.wire();

@@ -303,3 +303,20 @@ fn commands_work_with_a_list_that_would_not_fit_in_a_message() {
     desk.run(&["kill", &ids[0]]);
     assert_eq!(desk.json(&["ls"]).as_array().unwrap().len(), 49);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_look_at_an_exited_session_does_not_read_its_history() {
+    let desk = Computer::up();
+    let id = desk.start("seq -f %079g 10000");
+    wait_for(&desk, &id, "state", "exited");
+    let counters = format!("/proc/{}/io", desk.daemon_pid());
+    let bytes_read = || -> u64 {
+        fs::read_to_string(&counters).unwrap().split_whitespace().nth(1).unwrap().parse().unwrap()
+    };
+    let socket = desk.state().join(format!("run/{id}.sock"));
+    eventually("the holder's end", || (!socket.exists()).then_some(()));
+    let before = bytes_read();
+    assert!(desk.run(&["peek", &id]).ends_with("10000"));
+    assert!(bytes_read() - before < 100_000);
+}

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::SessionId;
+use super::{Ref, SessionId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -20,7 +20,14 @@ pub enum Request {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Answer {
-    Sent { submit_id: String, outcome: Outcome },
+    Sent {
+        submit_id: String,
+        outcome: Outcome,
+    },
+    /// Some of what the attachment's next `inputAck` covers was dropped, not written.
+    InputDiscarded {
+        r#ref: Ref,
+    },
 }
 
 /// Text that a person composed, to be followed by Enter once the program has taken it.
@@ -71,6 +78,16 @@ impl Request {
             DiscardInput {},
         }
         serde_json::from_slice::<Type>(json).is_ok()
+    }
+}
+
+impl Answer {
+    /// The ref of a control message, if that is `inputDiscarded`.
+    pub fn discarded_ref(json: &[u8]) -> Option<Ref> {
+        match serde_json::from_slice(json) {
+            Ok(Self::InputDiscarded { r#ref }) => Some(r#ref),
+            _ => None,
+        }
     }
 }
 

@@ -82,6 +82,14 @@ export class InputQueue {
     this.#flush();
   }
 
+  /** The session has dropped a paste's middle, so its end must not follow. An interrupt key may. */
+  onDiscarded(): void {
+    const key = this.#waiting.findIndex(isInterrupt);
+    this.#waiting = key < 0 ? [] : this.#waiting.slice(key);
+    this.events.discarded();
+    this.#flush();
+  }
+
   /** For when the session or the channel has ended. Says whether anything was still held back. */
   abandon(): boolean {
     const { heldBack } = this;

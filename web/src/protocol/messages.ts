@@ -115,6 +115,7 @@ export type DaemonMessage =
   | { type: "snapshotEnd"; ref: number; seq: number }
   | ({ type: "size"; ref: number } & Size)
   | { type: "inputAck"; ref: number; seq: number; credit: number }
+  | { type: "inputDiscarded"; ref: number }
   | ({ type: "exit"; ref: number } & Exit)
   | { type: "preview"; id: string; lines: string[] }
   | { type: "submitted"; submitId: string }

@@ -97,6 +97,7 @@ export class Attachment {
       data: () => {},
       message: (message) => {
         if (message.type === "inputAck") input.acknowledge(message.seq, message.credit);
+        if (message.type === "inputDiscarded") input.onDiscarded();
         if (message.type === "exit") this.#abandonInput("exited");
         else if (input.unconfirmed) return;
         unsubscribe();
@@ -182,6 +183,9 @@ export class Attachment {
         break;
       case "inputAck":
         this.#open?.input.acknowledge(message.seq, message.credit);
+        break;
+      case "inputDiscarded":
+        this.#open?.input.onDiscarded();
         break;
       case "exit":
         this.#end();

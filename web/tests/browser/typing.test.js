@@ -130,6 +130,23 @@ test("Ctrl+C gets past a paste that the program isn't reading, and a cut paste i
   await note.getByText("reloaded during your paste").waitFor();
 });
 
+test("after Ctrl+C at the desk, the rest of a paste is dropped and reported", async () => {
+  const { machine } = world;
+  const phone = await world.paired();
+  const id = await machine.run("stty -icanon; trap : INT; echo ready; sleep 999; cat > rest");
+  await phone.open(machine, id, "ready");
+  await phone.page.evaluate(() => navigator.clipboard.writeText("pasted\n".repeat(300_000)));
+  await phone.press("Paste");
+  await phone.shows("pasted");
+  const desk = machine.wire();
+  desk.send({ type: "attach", id });
+  desk.send({ frame: 1, ref: 1, data: btoa("\x03") });
+  await phone.sees("The rest of your paste was dropped.");
+  desk.close();
+  await phone.press("|");
+  await expect.poll(() => machine.read("rest")).toBe("|");
+});
+
 test("the message box sends several lines as a paste and then Enter, and remembers them", async () => {
   const phone = await world.paired();
   const received = await recordKeys(world.machine, phone, "\\e[?2004h", { echo: true });

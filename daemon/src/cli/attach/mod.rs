@@ -230,6 +230,15 @@ impl View<'_> {
                 return self.console.show(&self.place.advance(frame.payload)).map(|()| None);
             }
             Event::Control { message: Some(envelope), .. } => envelope.message,
+            Event::Control { json, .. } if send::Answer::discarded_ref(&json) == Some(ours) => {
+                ensure!(
+                    self.user.keys.is_some(),
+                    "piped input was dropped by an interrupt; session {} may keep running",
+                    self.id
+                );
+                self.console.notify("Input that the program had not read was dropped");
+                return Ok(None);
+            }
             _ => return Ok(None),
         };
         match message {

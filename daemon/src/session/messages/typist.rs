@@ -14,7 +14,10 @@ use transom_spec::wire::{
 
 use super::{Status, Turn, evidence::ScreenText};
 use crate::{
-    holder::{paste, protocol::Request},
+    holder::{
+        paste,
+        protocol::{Request, Written},
+    },
     session::{
         Controls, Read, Sessions, Viewer,
         calls::{HOLDER_PATIENCE, not_answering},
@@ -25,6 +28,8 @@ use crate::{
 const ECHO_PATIENCE: Duration = Duration::from_secs(3);
 /// An agent reads and scales a picture before it shows anything for its path.
 const PICTURE_PATIENCE: Duration = Duration::from_secs(15);
+/// A program that was slow to show a paste still takes an Enter right behind it for a line end.
+const AFTER_ECHO: Duration = Duration::from_millis(50);
 /// Each look takes a whole screen from the holder, and output may never pause.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 
@@ -37,7 +42,7 @@ pub struct Typist<'a> {
     controls: Controls,
     /// Bytes that were given to `controls`, and how many of them the terminal has taken.
     sent: u64,
-    written: watch::Receiver<u64>,
+    written: watch::Receiver<Written>,
     /// When the terminal was last given text. `None` before the first.
     pasted_at: Option<Instant>,
 }
@@ -59,8 +64,9 @@ impl<'a> Typist<'a> {
         turn: &'a Turn,
         has_old_holder: bool,
     ) -> Result<Self, Refusal> {
-        let ((controls, pending), (taken, written)) = (Controls::new(), watch::channel(0));
-        let on_written = move |bytes| taken.send_modify(|total| *total = bytes);
+        let ((controls, pending), (taken, written)) =
+            (Controls::new(), watch::channel(Written::default()));
+        let on_written = move |written| taken.send_modify(|so_far| *so_far = written);
         let viewer = sessions.view(&message.id, None, pending, on_written).await?;
         let (sent, pasted_at) = (0, None);
         Ok(Self {
@@ -143,25 +149,23 @@ impl<'a> Typist<'a> {
             self.write(Request::Submit { submit_id, enter: false }, text).await?;
         }
         let pasted_at = *self.pasted_at.insert(Instant::now());
-        let is_upload = text.starts_with(&*self.sessions.home.root().to_string_lossy());
+        let is_upload = text.contains(&*self.sessions.home.root().to_string_lossy());
         let deadline = pasted_at + if is_upload { PICTURE_PATIENCE } else { ECHO_PATIENCE };
-        let ready_at =
-            pasted_at + if precedes_enter { paste::BEFORE_ENTER } else { Duration::ZERO };
-        let mut strongest = None;
+        let (mut strongest, mut ready_at) = (None, None);
         loop {
             let (now, look) = (Instant::now(), self.look().await?);
             // Text that had the cursor and has lost it is no longer what Enter would go to.
             let evidence = look.text.evidence_of(text, &before.text);
             strongest = strongest.max(evidence);
-            let is_shown = evidence.is_some() && evidence == strongest;
-            if is_shown && now >= ready_at {
-                return self.check().await.map(|_| look);
-            }
-            if now >= deadline {
-                return Err(Ok(Outcome::Unconfirmed));
-            }
-            if is_shown {
+            if evidence.is_some() && evidence == strongest {
+                let paused = (pasted_at + paste::BEFORE_ENTER).max(now + AFTER_ECHO);
+                let ready_at = *ready_at.get_or_insert(if precedes_enter { paused } else { now });
+                if now >= ready_at {
+                    return self.check().await.map(|_| look);
+                }
                 sleep_until(ready_at).await;
+            } else if now >= deadline {
+                return Err(Ok(Outcome::Unconfirmed));
             } else {
                 self.until_output(look.seq, deadline).await?;
                 sleep_until(now + BETWEEN_LOOKS).await;
@@ -183,7 +187,7 @@ impl<'a> Typist<'a> {
     /// Presses the message's last key, after all that came before it.
     async fn finish_with(&mut self, key: &str) -> Result<(), Stop> {
         self.until_written().await?;
-        if self.turn.is_cancelled() {
+        if self.turn.is_cancelled() || self.written.borrow().discarded > 0 {
             return Err(Ok(Outcome::Discarded));
         }
         if self.has_old_holder {
@@ -206,7 +210,7 @@ impl<'a> Typist<'a> {
     async fn until_written(&mut self) -> Result<(), Stop> {
         let sent = self.sent;
         // If the holder has gone instead, this input has ended its program.
-        let written = timeout(ECHO_PATIENCE, self.written.wait_for(|&written| written >= sent));
+        let written = timeout(ECHO_PATIENCE, self.written.wait_for(|it| it.bytes >= sent));
         written.await.map(drop).map_err(|_| Ok(Outcome::Unconfirmed))
     }
 
