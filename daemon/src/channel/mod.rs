@@ -110,10 +110,14 @@ impl Channel {
                 if frame.kind == FrameType::UploadChunk {
                     return self.uploads.chunk(frame.r#ref, frame.payload);
                 }
-                match self.attachments.get_mut(&frame.r#ref).filter(|open| !open.is_over()) {
-                    Some(attachment) => attachment.input(frame.payload)?,
-                    None => return Ok(()),
+                let open = self.attachments.get_mut(&frame.r#ref).filter(|open| !open.is_over());
+                let Some(attachment) = open else { return Ok(()) };
+                if let Some(id) =
+                    attachment.session().filter(|_| send::is_interrupt(&frame.payload))
+                {
+                    self.daemon.sessions.cancel_messages(id);
                 }
+                attachment.input(frame.payload)?;
             }
             Message::Json(json) => match Envelope::decode(&json) {
                 Ok(Envelope { message: ClientMessage::Ack { bytes }, .. }) => {

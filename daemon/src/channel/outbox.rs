@@ -2,7 +2,7 @@
 
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use bytes::Bytes;
@@ -61,11 +61,6 @@ impl Outbox {
     /// What the link carries, in payload bytes a second, once that is known.
     pub fn rate(&self) -> Option<f64> {
         self.scheduler().payload_rate()
-    }
-
-    /// How far behind the client is: the age of the oldest data that it hasn't acknowledged.
-    pub(super) fn lag(&self) -> Duration {
-        self.scheduler().unacknowledged_since().map_or(Duration::ZERO, |sent| sent.elapsed())
     }
 
     pub(super) fn acknowledge(&self, total: u64) -> Result<(), Error> {

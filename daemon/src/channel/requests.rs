@@ -1,7 +1,5 @@
 //! What each control message does. Nothing here waits: slow work goes to a task of the channel.
 
-use std::time::Duration;
-
 use transom_spec::{
     Size, limits,
     wire::{
@@ -12,10 +10,9 @@ use transom_spec::{
 };
 
 use super::{Channel, Peer, attachment::Attachment};
+use crate::clock;
 
 const MOST_UNANSWERED: usize = 256;
-/// A client that is this far behind has been cut off for a while, and its message with it.
-const STALLED: Duration = Duration::from_secs(3);
 const PEEK_ROWS: u16 = 8;
 
 type Outcome = Result<DaemonMessage, Refusal>;
@@ -173,16 +170,17 @@ impl Channel {
     pub(super) fn send_request(&mut self, json: &[u8]) -> Result<(), Refusal> {
         let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
         let (sessions, outbox) = (self.daemon.sessions.clone(), self.outbox.clone());
-        let mut message = match message {
+        let message = match message {
             send::Request::Send(message) => message,
+            send::Request::Clock => {
+                outbox.answer(req_id, send::Answer::Clock { now: clock::now_millis() });
+                return Ok(());
+            }
             send::Request::DiscardInput { id } => {
                 let work = sessions.discard_input(id);
                 return self.later(req_id, async move { work.await.map(ok) });
             }
         };
-        // Its acknowledgements came before it, so this is output that its sender hadn't seen.
-        let stalled = Some(outbox.lag()).filter(|&lag| lag >= STALLED);
-        message.waited = message.waited.max(stalled.map(|lag| lag.as_millis() as u64));
         // Before the message is on its way, since a refusal says that nothing happened.
         self.make_room()?;
         let submit_id = message.submit_id.clone();

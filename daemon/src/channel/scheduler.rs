@@ -141,10 +141,6 @@ impl<T> Scheduler<T> {
         self.window.rate().map(|rate| rate * self.shrinkage)
     }
 
-    pub fn unacknowledged_since(&self) -> Option<Instant> {
-        self.window.unacknowledged_since()
-    }
-
     pub fn step(&mut self, now: Instant) -> Step {
         let deadline = self.window.stall_deadline();
         if deadline.is_some_and(|deadline| deadline <= now) {

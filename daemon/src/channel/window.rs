@@ -109,11 +109,6 @@ impl Window {
         self.last_progress.filter(|_| !self.flights.is_empty()).map(|at| at + limits::STALL)
     }
 
-    /// When the oldest data that is still unacknowledged was sent.
-    pub fn unacknowledged_since(&self) -> Option<Instant> {
-        self.flights.front().map(|flight| flight.sent_at)
-    }
-
     /// There was room, and nothing to send.
     pub fn note_idle(&mut self) {
         self.idle_until = self.delivered + self.in_flight as u64;

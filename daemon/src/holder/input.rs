@@ -99,9 +99,8 @@ impl Holder {
         if let Some(progress) = self.message(&id) {
             return self.once_settled(&progress).await;
         }
-        if self.input.queue.borrow().bytes() + text.len() > limits::UNREAD_INPUT {
-            let msg = "Not sent: the program isn't reading, and 1 MiB of input waits for it.";
-            return Ok(Reply::Refused(Refusal::new(ErrorCode::Busy, msg)));
+        if let Some(refusal) = self.lacks_room_for(text) {
+            return Ok(refusal);
         }
         let progress = self.remember(id)?;
         let is_bracketed = self.terminal.borrow().screen.bracketed_paste();
@@ -114,18 +113,19 @@ impl Holder {
         self.once_settled(&progress).await
     }
 
-    /// Writes a key as the end of the message with this id, unless that has ended already.
-    pub(super) async fn press(&self, id: String, key: &[u8]) -> io::Result<Reply> {
-        let progress = match self.message(&id) {
-            Some(known) if *known.borrow() != Progress::Text => {
+    /// Writes keys as the end of the message with this id, unless that has ended already.
+    pub(super) async fn press(&self, id: String, keys: &[u8]) -> io::Result<Reply> {
+        let progress = match (self.message(&id), self.lacks_room_for(keys)) {
+            (Some(known), _) if *known.borrow() != Progress::Text => {
                 return self.once_settled(&known).await;
             }
-            Some(pasted) => pasted,
-            None => self.remember(id)?,
+            (Some(pasted), _) => pasted,
+            (None, Some(refusal)) => return Ok(refusal),
+            (None, None) => self.remember(id)?,
         };
         progress.send_replace(Progress::Waiting);
-        let then = if key == b"\r" { Progress::Entered } else { Progress::Key };
-        self.enqueue_message(Bytes::copy_from_slice(key), Duration::ZERO, &progress, then);
+        let then = if keys.ends_with(b"\r") { Progress::Entered } else { Progress::Key };
+        self.enqueue_message(Bytes::copy_from_slice(keys), Duration::ZERO, &progress, then);
         self.once_settled(&progress).await
     }
 
@@ -184,7 +184,7 @@ impl Holder {
         then: Progress,
     ) {
         if !bytes.is_empty() {
-            let gesture = if bytes == "\r" { Gesture::Entering } else { Gesture::Editing };
+            let gesture = if bytes.ends_with(b"\r") { Gesture::Entering } else { Gesture::Editing };
             self.track(|tracker, now| tracker.input(now, None, gesture));
         }
         self.enqueue(bytes, pause, Receipt::Message { progress: progress.clone(), then });
@@ -201,6 +201,12 @@ impl Holder {
     fn write(&self) -> Wait {
         let done = |receipt| self.input.settle(receipt, false);
         self.input.queue.borrow_mut().write_to(&mut self.pty.get_ref(), Instant::now(), done)
+    }
+
+    fn lacks_room_for(&self, input: &[u8]) -> Option<Reply> {
+        let msg = "Not sent: the program isn't reading, and 1 MiB of input waits for it.";
+        let is_full = self.input.queue.borrow().bytes() + input.len() > limits::UNREAD_INPUT;
+        is_full.then(|| Reply::Refused(Refusal::new(ErrorCode::Busy, msg)))
     }
 
     fn message(&self, id: &str) -> Option<watch::Sender<Progress>> {

@@ -120,8 +120,8 @@ impl<R> InputQueue<R> {
                 self.pieces.pop_front().map(|piece| piece.receipt).map(&mut done);
                 continue;
             }
-            let may_be_cut =
-                self.line + piece.bytes.len() >= LONG_LINE && sink.end_of_file().is_some();
+            let is_line_mode = sink.end_of_file().is_some();
+            let may_be_cut = is_line_mode && self.line + piece.bytes.len() >= LONG_LINE;
             let step = if may_be_cut { self.until_line_is_long(&piece.bytes) } else { None };
             let bytes = piece.bytes.slice(..step.unwrap_or(piece.bytes.len()));
             let count = sink.write(&bytes);
@@ -129,6 +129,9 @@ impl<R> InputQueue<R> {
                 return Wait::Room;
             }
             self.note_written(&bytes[..count]);
+            if !is_line_mode {
+                self.line = 0;
+            }
             self.owes_end_of_file = step == Some(count);
             self.pieces[0].bytes.advance(count);
         }

@@ -80,7 +80,8 @@ pub enum Request {
         submit_id: String,
         enter: bool,
     },
-    /// Carries a key as its bytes: the Enter that ends the message of that id, or all of it.
+    /// Carries keys as its bytes, which are written as they are: the Enter that ends the message
+    /// of that id, or all of that message.
     Press {
         submit_id: String,
     },

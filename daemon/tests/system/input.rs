@@ -87,6 +87,35 @@ fn ctrl_c_gets_past_a_message_whose_sender_has_left() {
 }
 
 #[test]
+fn ctrl_c_also_drops_the_messages_that_wait_their_turn() {
+    let desk = Computer::up();
+    let mut wire = desk.wire();
+    let attached = wire.spawn("trap : INT; echo deaf; sleep 600; cat");
+    wire.output_until(&attached, "deaf");
+    for (id, text) in [("long", lines(200_000)), ("behind", "behind".into())] {
+        wire.send(json!({"type": "send", "id": attached["id"], "submitId": id, "parts": [text]}));
+    }
+    wire.output_until(&attached, "000100");
+    wire.input(&attached, "\x03");
+    assert_eq!(wire.wait_for(|answer| answer["submitId"] == "behind")["outcome"], "discarded");
+}
+
+#[test]
+fn keys_that_a_raw_program_read_do_not_count_towards_a_later_line() {
+    let desk = Computer::up();
+    let mut wire = desk.wire();
+    let attached = wire.spawn(
+        "stty raw -echo; echo raw; head -c 5000 >keys; stty sane; echo line; head -n 1 >answer",
+    );
+    wire.output_until(&attached, "raw");
+    wire.input(&attached, "x".repeat(5000));
+    wire.output_until(&attached, "line");
+    wire.input(&attached, "y\x7fn\r");
+    wire.collect(&attached);
+    assert_eq!(desk.read("answer"), "n\n");
+}
+
+#[test]
 fn ctrl_c_gets_past_a_paste_that_has_used_up_its_credit() {
     let desk = Computer::up();
     let id = desk.start("echo deaf; sleep 600");

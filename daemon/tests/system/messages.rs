@@ -1,6 +1,6 @@
 //! `send`: Enter follows a message only if the program took it, and nothing is typed twice.
 
-use std::{thread, time::Duration};
+use std::fs::File;
 
 use serde_json::{Value, json};
 
@@ -12,6 +12,7 @@ const DIALOG: &str = r"stty raw -echo; printf '\033[?2004hRun it?\r\n1. Yes\r\n2
     cat >typed";
 /// Records every byte, and shows it too.
 const ECHO: &str = r"stty raw -echo opost ocrnl; printf '\033[?2004h> '; tee typed";
+const UNBRACKETED_BASH: &str = "echo set enable-bracketed-paste off >.inputrc; exec bash --norc";
 const ASKS_PERMISSION: &str = r"printf '\033]7501;state=blocked:kind=permission\007'";
 
 struct Session {
@@ -163,17 +164,94 @@ fn a_message_that_waited_goes_only_if_it_is_recent_and_nothing_new_is_asked() {
 }
 
 #[test]
-fn a_message_that_was_stuck_on_its_way_counts_as_having_waited() {
-    let session = Session::start("echo 'Delete? [Y/n]'; cat >typed", "Delete?");
-    let mut raw = Raw::open(&session.desk);
-    raw.send(json!({"type": "attach", "id": session.id, "lastSeq": 0}));
-    while raw.received == 0 {
-        raw.next();
+fn a_message_that_was_long_on_its_way_counts_as_having_waited() {
+    let mut session = Session::start("echo 'Delete? [Y/n]'; cat >typed", "Delete?");
+    let now = session.wire.request(json!({"type": "clock"}))["now"].as_u64().unwrap();
+    for (left_at, outcome) in
+        [(now - 121_000, "stale"), (now - 3000, "changed"), (now + 60_000, "delivered")]
+    {
+        let message =
+            json!({"submitId": outcome, "parts": [outcome], "seen": 0, "leftAt": left_at});
+        assert_eq!(session.request(message), outcome);
     }
-    // This client is in a tunnel for that long, and so acknowledges nothing.
-    thread::sleep(Duration::from_secs(3));
-    raw.send(json!({"type": "send", "id": session.id, "submitId": "a", "parts": ["y"], "seen": 0}));
-    assert_eq!(raw.expect("sent")["outcome"], "changed");
+    eventually("the line", || (session.desk.read("typed") == "delivered\n").then_some(()));
+}
+
+#[test]
+fn blank_lines_around_a_message_answer_nothing() {
+    let mut session = Session::start("echo ready; cat >typed", "ready");
+    for text in ["\n \nfirst", "second \r\n \n", "  third"] {
+        assert_eq!(session.send(text), "delivered");
+    }
+    let all = eventually("the lines", || {
+        Some(session.desk.read("typed")).filter(|it| it.contains("third"))
+    });
+    assert_eq!(all, "first\nsecond \n  third\n");
+}
+
+#[test]
+fn a_blank_line_is_entered_at_a_prompt_that_goes_on_but_not_at_a_new_question() {
+    let asks = r"stty raw -echo; printf 'Name: '; dd bs=1 count=4 2>&-; printf '\r\nDelete? [Y/n]'; cat >typed";
+    let mut session = Session::start(asks, "Name:");
+    assert_eq!(session.send("bob\n\nand delete nothing"), "unconfirmed");
+    assert_eq!(session.typed(), "");
+
+    let mut session = Session::start(UNBRACKETED_BASH, "");
+    assert_eq!(session.send("cat >lines <<END\n\none\n\nEND\n\necho do''ne"), "delivered");
+    session.shows("done\n");
+    assert_eq!(session.desk.read("lines"), "\none\n\n");
+}
+
+#[test]
+fn in_line_mode_enter_comes_with_the_text() {
+    // Once the text has been echoed, this drops what is unread and turns to a menu.
+    let script = r#"mkfifo go; echo ready
+        python3 -c 'import tty; open("go").read(); tty.setraw(0)'; echo Menu; cat >typed"#;
+    if !is_available(&["python3", "--version"]) {
+        return;
+    }
+    for mut session in Session::start_both(script, "ready") {
+        let attached = session.wire.request(json!({"type": "attach", "id": session.id}));
+        let go = File::create(session.desk.home().join("go")).unwrap();
+        session
+            .wire
+            .send(json!({"type": "send", "id": session.id, "submitId": "a", "parts": ["No!"]}));
+        session.wire.output_until(&attached, "No!");
+        drop(go);
+        session.wire.wait_for(|answer| answer["type"] == "sent");
+        session.shows("Menu");
+        assert_eq!(session.typed(), "");
+    }
+}
+
+#[test]
+fn the_rest_of_a_message_that_ended_a_prompt_is_not_run() {
+    for shell in ["exec bash --norc", UNBRACKETED_BASH] {
+        let mut session = Session::start(shell, "");
+        assert_eq!(session.send("echo data >kept; read -n1 -p 'Delete? ' a; echo"), "delivered");
+        session.shows("\nDelete?");
+        assert_eq!(session.send("no >kept is still needed by all of us"), "unconfirmed");
+        assert_eq!(session.desk.read("kept"), "data\n");
+    }
+}
+
+#[test]
+fn ctrl_c_stops_a_message_that_is_typed_line_by_line() {
+    let mut session = Session::start(UNBRACKETED_BASH, "");
+    let attached = session.wire.request(json!({"type": "attach", "id": session.id}));
+    let lines = String::from_iter((0..2000).map(|n| format!("echo line-$(({n}))\n")));
+    session.wire.send(json!({"type": "send", "id": session.id, "submitId": "a", "parts": [lines]}));
+    session.wire.output_until(&attached, "line-3");
+    session.wire.input(&attached, "\x03");
+    assert_eq!(session.wire.wait_for(|answer| answer["type"] == "sent")["outcome"], "discarded");
+}
+
+#[test]
+fn a_message_taller_than_the_screen_goes_through_in_bash() {
+    let mut session = Session::start("exec bash --norc", "");
+    let body = String::from_iter((0..60).map(|n| format!("this is line number {n} of the text\n")));
+    assert_eq!(session.send(&format!("cat >lines <<END\n{body}END")), "delivered");
+    eventually("the file", || (session.desk.read("lines") == body).then_some(()));
 }
 
 #[test]
@@ -192,10 +270,9 @@ fn a_message_without_text_or_past_a_limit_is_refused() {
 
 #[test]
 fn commands_of_several_lines_and_passwords_go_through_in_shells() {
-    let unbracketed = "echo set enable-bracketed-paste off >.inputrc; exec bash --norc";
     let shells = [
         ("bash", "exec bash --norc", "read -s -p Secret: a"),
-        ("bash", unbracketed, "read -s -p Secret: a"),
+        ("bash", UNBRACKETED_BASH, "read -s -p Secret: a"),
         ("zsh", "exec zsh -f", "read -s 'a?Secret:'"),
         ("fish", "exec fish --no-config", "read -s -P Secret: a"),
         // Behind tmux, as behind ssh, the session's terminal is raw whatever runs.

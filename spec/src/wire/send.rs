@@ -15,6 +15,8 @@ pub enum Request {
     DiscardInput {
         id: SessionId,
     },
+    /// Asks for the daemon's time, by which a message says when it left.
+    Clock,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +25,10 @@ pub enum Answer {
     Sent {
         submit_id: String,
         outcome: Outcome,
+    },
+    /// In milliseconds.
+    Clock {
+        now: u64,
     },
     /// Some of what the attachment's next `inputAck` covers was dropped, not written.
     InputDiscarded {
@@ -44,6 +50,9 @@ pub struct Message {
     /// Milliseconds since the person sent it, if it didn't leave at once.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waited: Option<u64>,
+    /// When this copy left its sender, by the daemon's clock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_at: Option<u64>,
 }
 
 /// What became of a [`Message`].
@@ -55,7 +64,7 @@ pub enum Outcome {
     Delivered,
     /// Its one character was pressed as a key.
     Key,
-    /// Nothing was typed: the program waits for a permission.
+    /// Nothing was typed: the program waits for a permission or a choice.
     Blocked,
     /// Nothing was typed: the message waited, and the session has moved on.
     Changed,
@@ -76,6 +85,7 @@ impl Request {
         enum Type {
             Send {},
             DiscardInput {},
+            Clock {},
         }
         serde_json::from_slice::<Type>(json).is_ok()
     }

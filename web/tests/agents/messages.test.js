@@ -56,11 +56,25 @@ describe.each(AGENTS)("$name", (agent) => {
     await phone.shows("The build is clean.");
   });
 
+  test.runIf(agent.name === "codex")("text picks no option of a question", async () => {
+    const phone = await phoneIn(agent);
+    await phone.press("Shift+Tab");
+    await phone.shows(/plan mode/i);
+    await phone.send("ASK me");
+    await phone.shows("Which database?");
+    await phone.box.fill("Neither of these");
+    await phone.press("Send");
+    await phone.sees("Not sent: the program is asking");
+    await phone.shows("Which database?");
+  });
+
   test("prompts of every length go through", async () => {
     const phone = await phoneIn(agent);
     const lines = (count) => Array.from({ length: count }, (_, n) => `line ${n} of ${count}`);
     for (const text of [
+      lines(8).join("\n"),
       "ok",
+      "a family 👨‍👩‍👧 and a warning ⚠️",
       "a sentence that must wrap in a phone's narrow box, with `src/cart.js` and 日本語 in it",
       lines(2).join("\n"),
       lines(200).join("\n"),

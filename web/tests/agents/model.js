@@ -1,6 +1,7 @@
 /**
  * A scripted model on loopback that speaks Anthropic's, OpenAI's and Gemini's streaming APIs.
- * A prompt with the word SHELL gets a request to run `COMMAND`. Any other gets "Noted."
+ * A prompt with the word SHELL gets a request to run `COMMAND`, and in Codex one with ASK gets a
+ * question. Any other gets "Noted."
  */
 
 import { once } from "node:events";
@@ -8,6 +9,12 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
 export const COMMAND = "rm -rf dist && touch built.txt";
+const QUESTION = {
+  id: "database",
+  header: "Database",
+  question: "Which database?",
+  options: ["Postgres", "SQLite"].map((label) => ({ label, description: `Use ${label}` })),
+};
 const TITLE = { text: '{"title":"Build"}' };
 
 /** `prompts` collects each of the user's turns as `{text, pictures}`, as the agent passed it on. */
@@ -100,6 +107,11 @@ function openai(body, reply, serial) {
       justification: "May I clean the build?",
     }),
   };
+  const asks = turn && !body.text?.format && turn.text.includes("ASK");
+  const question = {
+    name: "request_user_input",
+    arguments: JSON.stringify({ questions: [QUESTION] }),
+  };
   const id = `resp_${serial}`;
   const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
   return [
@@ -111,6 +123,7 @@ function openai(body, reply, serial) {
       item: { ...item, content: [{ type: "output_text", text }] },
     },
     ...(shell ? [{ type: "response.output_item.done", item: call }] : []),
+    ...(asks ? [{ type: "response.output_item.done", item: { ...call, ...question } }] : []),
     { type: "response.completed", response: { id, usage } },
   ];
 }

@@ -37,7 +37,7 @@ test("text goes into vim, and a command onto its command line", async () => {
   await phone.send("first\nsecond");
   await phone.press("Esc");
   await phone.send(":");
-  await phone.send("wq");
+  await phone.send("write");
   await expect.poll(() => world.machine.read("notes")).toBe("first\nsecond\n\n");
 });
 

@@ -4,14 +4,20 @@
 //! Programs wrap, indent and frame what is typed, so only the characters that carry the text are
 //! compared. Shells, editors and coding agents keep the cursor at its end, even where they hide it.
 
+use std::iter::successors;
+
 use transom_screen::Screen;
 use unicode_width::UnicodeWidthStr;
 
 /// The end of the text that is looked for. Its start may have scrolled out of sight.
 const TAIL: usize = 24;
+/// The start of a text, which is looked for too where all of it should be in sight.
+const HEAD: usize = 8;
+/// Stretches of a long text that are looked for, where its very end isn't drawn cleanly.
+const STRETCHES: usize = 32;
 /// A text shorter than this, such as "No", may well be among the words of a new dialog.
 const DISTINCTIVE: usize = 12;
-/// Rows that typing alters: the text's own, a hint, and a spinner or a ruler. A dialog has more.
+/// Rows that typing alters: the text's own, a hint, and a spinner or a ruler.
 const ROWS_OF_TYPING: usize = 3;
 /// How agents begin what they show in place of a long paste or a picture's path, in lower case.
 const PLACEHOLDERS: [&str; 3] = ["[paste", "[image", "[pdf"];
@@ -38,10 +44,10 @@ pub struct ScreenText {
     before_cursor: String,
     /// The same, after the row above if that is full and so may have wrapped.
     prompt: String,
+    columns: usize,
 }
 
-/// The weaker first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Evidence {
     /// The text is new somewhere on the screen.
     Shown,
@@ -53,43 +59,106 @@ impl ScreenText {
     pub fn of(screen: &Screen) -> Self {
         let (rows, cursor) = (Vec::from_iter(screen.rows()), screen.cursor());
         let before_cursor = essence(&screen.text_before_cursor());
-        let is_full = |row: &&String| row.width() + 1 >= usize::from(screen.size().cols);
+        let columns = usize::from(screen.size().cols);
+        let is_full = |row: &&String| row.width() + 1 >= columns;
         let wrapped = rows[..cursor.1].last().filter(is_full).map_or("", String::as_str);
         Self {
             prompt: essence(wrapped) + &before_cursor,
             rows: rows.iter().map(|row| essence(row)).collect(),
             cursor,
             before_cursor,
+            columns,
         }
     }
 
     /// What this screen shows of `text`, which was pasted into the screen `before`.
     pub fn evidence_of(&self, text: &str, before: &Self) -> Option<Evidence> {
-        let whole = essence(text);
-        let tail = last_chars(&whole, TAIL);
-        if tail.is_empty() {
-            let has_moved = self.cursor != before.cursor && self.is_like(before);
-            return has_moved.then_some(Evidence::Shown);
-        }
-        let is_distinctive = tail.chars().count() >= DISTINCTIVE;
-        let is_new = self.count(tail) > before.count(tail);
-        let lines = lines_of_tail(text);
-        let is_at_cursor = if is_distinctive || lines > 1 {
-            let has_moved = self.cursor.0 != before.cursor.0;
-            self.ends_with(tail, lines) && (is_new || has_moved || !before.ends_with(tail, lines))
-        } else {
-            self.cursor != before.cursor
-                && !self.before_cursor.is_empty()
-                && self.up_to_cursor().ends_with(&format!("{}{tail}", before.before_cursor))
+        let placeholders = |screen: &Self| -> usize {
+            let all = screen.rows.concat().to_lowercase();
+            PLACEHOLDERS.iter().map(|start| all.matches(start).count()).sum()
         };
-        if is_at_cursor || self.shows_stand_in(text, before) {
+        if self.has_stand_in_at_cursor(text, before) {
             return Some(Evidence::AtCursor);
         }
-        (is_new && (is_distinctive || self.is_like(before))).then_some(Evidence::Shown)
+        let has_placeholder = placeholders(self) > placeholders(before);
+        self.evidence_of_itself(text, before).or(has_placeholder.then_some(Evidence::Shown))
+    }
+
+    /// Whether no more has changed than typing explains.
+    pub fn is_like(&self, before: &Self) -> bool {
+        self.rows_new_since(before).count() <= ROWS_OF_TYPING
+    }
+
+    /// Whether the program, given Enter on the screen `entered`, asks for more of the same: with
+    /// the prompt that it had on the screen `prompted`, or with a bare one such as `...`.
+    pub fn prompts_again(&self, prompted: &Self, entered: &Self) -> bool {
+        let words =
+            |screen: &Self| screen.before_cursor.replace(|c: char| !c.is_alphanumeric(), "");
+        let is_alone = self.rows_new_since(entered).all(|row| *row == self.before_cursor);
+        let is_same =
+            !self.before_cursor.is_empty() && self.before_cursor == prompted.before_cursor;
+        is_same || is_alone && (words(self).is_empty() || words(self) == words(prompted))
+    }
+
+    fn evidence_of_itself(&self, text: &str, before: &Self) -> Option<Evidence> {
+        let whole = essence(text);
+        let (tail, lines) = (last_chars(&whole, TAIL), lines_of_tail(text));
+        if tail.is_empty() {
+            let has_advanced = self.cursor.1 == before.cursor.1 && self.cursor.0 > before.cursor.0;
+            let is_alone = self.before_cursor == before.before_cursor && self.is_like(before);
+            return (has_advanced && is_alone).then_some(Evidence::Shown);
+        }
+        // A prompt for one key takes the first letter, and leaves the rest to whatever comes next.
+        let (typed, rest) = (self.up_to_cursor(), &whole[whole.ceil_char_boundary(1)..]);
+        if !rest.is_empty()
+            && typed.ends_with(rest)
+            && !typed.ends_with(&whole)
+            && self.cursor.1 != before.cursor.1
+        {
+            return None;
+        }
+        if tail.chars().count() < DISTINCTIVE && lines == 1 && tail == whole {
+            return self.evidence_of_short(tail, before);
+        }
+        let is_new = |stretch: &str| self.count(stretch) > before.count(stretch);
+        let fits = !text.contains(['\r', '\n']) && text.width() <= 2 * self.columns;
+        if fits && !is_new(&String::from_iter(whole.chars().take(HEAD))) {
+            return None;
+        }
+        let has_moved = self.cursor.0 != before.cursor.0;
+        if self.ends_with(tail, lines)
+            && (is_new(tail) || has_moved || !before.ends_with(tail, lines))
+        {
+            return Some(Evidence::AtCursor);
+        }
+        let stretches =
+            successors(Some(&whole[..]), |rest| rest.strip_suffix(last_chars(rest, TAIL)))
+                .map(|rest| last_chars(rest, TAIL))
+                .take_while(|stretch| stretch.chars().count() >= DISTINCTIVE);
+        stretches.take(if fits { 1 } else { STRETCHES }).any(is_new).then_some(Evidence::Shown)
+    }
+
+    /// Such a text counts only where it was put into a row that was there before.
+    fn evidence_of_short(&self, text: &str, before: &Self) -> Option<Evidence> {
+        let typed = format!("{}{text}", before.before_cursor);
+        let has_wrapped = !before.before_cursor.is_empty() && self.up_to_cursor().ends_with(&typed);
+        if self.cursor != before.cursor && (self.before_cursor == typed || has_wrapped) {
+            return Some(Evidence::AtCursor);
+        }
+        let is_put_into = |(y, (row, old)): (usize, (&String, &String))| {
+            row.rsplit_once(text).is_some_and(|(left, right)| {
+                (y == before.cursor.1 || !left.is_empty())
+                    && old.starts_with(left)
+                    && old.ends_with(right)
+            })
+        };
+        let is_new = self.count(text) > before.count(text) && self.is_like(before);
+        let is_typed = self.rows.iter().zip(&before.rows).enumerate().any(is_put_into);
+        (is_new && is_typed).then_some(Evidence::Shown)
     }
 
     /// A placeholder, a mask, or the nothing that a password prompt shows.
-    fn shows_stand_in(&self, text: &str, before: &Self) -> bool {
+    fn has_stand_in_at_cursor(&self, text: &str, before: &Self) -> bool {
         let masks = |screen: &Self| {
             screen.up_to_cursor().chars().rev().take_while(|c| MASKS.contains(c)).count()
         };
@@ -140,17 +209,19 @@ impl ScreenText {
         self.rows.concat().matches(text).count()
     }
 
-    /// Whether no more has changed than typing explains.
-    fn is_like(&self, before: &Self) -> bool {
-        self.rows.iter().filter(|row| !before.rows.contains(row)).count() <= ROWS_OF_TYPING
+    fn rows_new_since<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = &'a String> {
+        self.rows.iter().filter(|row| !row.is_empty() && !before.rows.contains(row))
     }
 }
 
-/// Shells and agents put backslashes into a pasted link or path, so those go too.
+/// Shells and agents put backslashes into a pasted link or path, so those go too. So do emoji,
+/// which every program draws in its own way, and the codes such as `<fe0f>` that zsh shows in them.
 fn essence(text: &str) -> String {
     let is_frame = |c| ('\u{2500}'..='\u{259f}').contains(&c);
+    let is_emoji = |c| ('\u{1f000}'..='\u{1faff}').contains(&c);
     let is_layout = |c: char| c.is_whitespace() || is_frame(c) || transom_screen::width(c) == 0;
-    text.chars().filter(|&c| c != '\\' && !is_layout(c)).collect()
+    let kept = text.replace(|c| c == '\\' || is_layout(c) || is_emoji(c), "");
+    kept.replace("<fe0f>", "").replace("<200d>", "")
 }
 
 fn last_chars(text: &str, count: usize) -> &str {
@@ -207,6 +278,7 @@ mod tests {
             (">>> ", "if a:\n  b", "if a:\r\n...   b"),
             ("% ", "curl http://a.test/?b=1&c", "curl http://a.test/\\?b\\=1\\&c"),
             ("❯ ", "日本語 👍🏽", "日本語 👍🏽"),
+            ("% ", "fix ⚠️ it", "fix ⚠<fe0f> it"),
             ("❯ ", "one\ntwo", "[Pasted text #1 +1 lines]"),
             ("› [Image #1] ", "/tmp/b.png", "[Image #2] "),
             ("> [Pasted ~8 lines] ", "a\nb", "[Pasted ~8 lines]"),
@@ -221,7 +293,9 @@ mod tests {
     #[test]
     fn text_away_from_the_cursor_counts_for_less() {
         assert_eq!(judge("> \r\nhint", "yes", "\x1b7\x1b[1;3Hyes\x1b8"), Some(Shown));
-        assert_eq!(judge("$ ", "  ", "  "), Some(Shown));
+        assert_eq!(judge("$ ", " 👍", " 👍"), Some(Shown));
+        assert_eq!(judge("❯ ", "!ls", "\r! ls"), Some(Shown));
+        assert_eq!(judge("> ", "a\nb", "[Pasted Text: 2 lines]\r\nhint\r\n"), Some(Shown));
         let amid_output = "a\r\nb\r\nc\r\nd\r\n> please run the tests\r\n";
         assert_eq!(judge("", "please run the tests", amid_output), Some(Shown));
     }
@@ -237,11 +311,41 @@ mod tests {
             );
             assert_eq!(judge("> ", text, &format!("\r{DIALOG}")), None, "{text}");
         }
+        for small in
+            ["Overwrite?\r\n(*) Yes / ( ) No", "No backup. Go on?", "Go on?\r\nYes\r\nNo\r\n"]
+        {
+            assert_eq!(judge("Installing\r\n", "No", small), None, "{small}");
+            assert_eq!(judge("Installing\r\n", "👍", small), None, "{small}");
+        }
         assert_eq!(judge("[Image #1]", "No", ""), None);
         assert_eq!(judge("Reset the password? [y/N] ", "No", ""), None);
         assert_eq!(judge("Keep the password? y/n:", "No", ""), None);
         assert_eq!(judge("password:\r\nDelete all [y/N]:", "No", ""), None);
         assert_eq!(judge("Working ", "No", "***"), None);
+    }
+
+    #[test]
+    fn a_text_that_has_lost_its_start_to_a_prompt_is_no_evidence() {
+        for (text, after) in [
+            ("no, keep the other files", "no,\r\n$  keep the other files"),
+            ("no, keep the other files", "no, keep the other files\r\n$ o, keep the other files"),
+            ("no >a", "no >a\r\n$ o >a"),
+        ] {
+            assert_eq!(judge("Delete? ", text, after), None, "{after}");
+        }
+    }
+
+    #[test]
+    fn a_prompt_for_more_is_told_from_a_new_question() {
+        let follows = |prompt: &str, after: &str| {
+            let entered = format!("{prompt}text");
+            screen(&format!("{entered}\r\n{after}"))
+                .prompts_again(&screen(prompt), &screen(&entered))
+        };
+        assert!(follows(">>> ", "... ") && follows("db=# ", "db-# ") && follows("", ""));
+        assert!(follows("dev$ ", "some\r\noutput\r\ndev$ "));
+        assert!(!follows("Name: ", "Delete? [Y/n] ") && !follows("", "Delete?\r\n"));
+        assert!(!follows("$ ", "Delete?\r\n> "));
     }
 
     proptest! {

@@ -15,7 +15,7 @@ use std::{
 };
 
 use nix::{libc, unistd::Pid};
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use transom_spec::{
     limits,
     wire::{
@@ -31,12 +31,18 @@ use self::{
 };
 use super::{Sessions, ended, once::Once};
 use crate::{
-    holder::protocol::{Inspection, Progress, Reply, Request},
+    clock,
+    holder::{
+        paste,
+        protocol::{Inspection, Progress, Reply, Request},
+    },
     platform,
 };
 
 /// How long a message waits for the one before it.
 const TURN_PATIENCE: Duration = Duration::from_secs(10);
+/// A message that took this long to arrive has waited, in a tunnel or for a sleeping computer.
+const SLOW_WAY: Duration = Duration::from_secs(3);
 /// For a shell to hand the terminal to a command, before the next message looks at its mode.
 const AFTER_ENTER: Duration = Duration::from_millis(50);
 
@@ -76,7 +82,7 @@ impl Sessions {
         check(&submit_id, text.len())?;
         let (sessions, turn) = (self.clone(), self.messages.turns.join(&id));
         Ok(async move {
-            turn.come().await;
+            turn.comes(Duration::MAX).await;
             let terminal = sessions.inspect(&id, &submit_id).await?;
             terminal.check_lines(&text)?;
             let request = Request::Submit { submit_id, enter: enter.unwrap_or(true) };
@@ -94,13 +100,10 @@ impl Sessions {
         mut message: Message,
     ) -> Result<impl Future<Output = Result<Outcome, Refusal>> + use<>, Refusal> {
         check(&message.submit_id, message.parts.iter().map(String::len).sum())?;
-        // A line end at the very end would be a second Enter, which answers a question unseen.
-        while let Some(last) = message.parts.pop() {
-            let last = last.trim_end_matches(['\r', '\n']);
-            if !last.is_empty() {
-                message.parts.push(last.into());
-                break;
-            }
+        drop_outer_blank_lines(&mut message.parts);
+        let on_its_way = message.left_at.map(|left_at| clock::now_millis().saturating_sub(left_at));
+        if let Some(delay) = on_its_way.filter(|&delay| delay >= SLOW_WAY.as_millis() as u64) {
+            message.waited = Some(delay.saturating_add(message.waited.unwrap_or(0)));
         }
         if !(1..=limits::SEND_PARTS).contains(&message.parts.len()) {
             return Err(Refusal::new(
@@ -122,12 +125,17 @@ impl Sessions {
         }))
     }
 
+    /// Stops the message that is being typed, and those that wait their turn.
+    pub fn cancel_messages(&self, id: &SessionId) {
+        self.messages.turns.cancel(id);
+    }
+
     /// Messages that were sent before the call are dropped, and later ones aren't.
     pub fn discard_input(
         &self,
         id: SessionId,
     ) -> impl Future<Output = Result<(), Refusal>> + use<> {
-        self.messages.turns.cancel(&id);
+        self.cancel_messages(&id);
         let (sessions, turn) = (self.clone(), self.messages.turns.join(&id));
         async move {
             let _turn = turn;
@@ -137,10 +145,10 @@ impl Sessions {
 
     async fn deliver(&self, message: &Message, turn: &Turn) -> Result<Outcome, Refusal> {
         let Message { id, submit_id, .. } = message;
-        let busy = "Not sent: the program has not yet read an earlier message.";
-        timeout(TURN_PATIENCE, turn.come())
-            .await
-            .map_err(|_| Refusal::new(ErrorCode::Busy, busy))?;
+        if !turn.comes(TURN_PATIENCE).await {
+            let msg = "Not sent: the program has not yet read an earlier message.";
+            return Err(Refusal::new(ErrorCode::Busy, msg));
+        }
         let mut terminal = self.inspect(id, submit_id).await?;
         if terminal.earlier_copy == Some(Progress::Waiting) {
             // The holder answers a repeat when the first copy is written, and writes nothing for it.
@@ -178,8 +186,14 @@ impl Sessions {
             return typist.type_and_enter().await;
         }
         terminal.check_lines(&text)?;
-        let request = Request::Submit { submit_id: submit_id.clone(), enter: true };
-        Ok(if self.write(id, request, &text).await? {
+        // In one write. An Enter that came later could meet a menu that has replaced the prompt.
+        let lines = paste::encode(format!("{text}\n").as_bytes(), false);
+        let submit_id = submit_id.clone();
+        let request = match terminal.has_old_holder {
+            true => Request::Submit { submit_id, enter: false },
+            false => Request::Press { submit_id },
+        };
+        Ok(if self.write(id, request, lines).await? {
             Outcome::Delivered
         } else {
             Outcome::Discarded
@@ -206,8 +220,13 @@ impl Sessions {
     }
 
     /// Waits until the terminal has taken the text. False if it was discarded first.
-    async fn write(&self, id: &SessionId, request: Request, text: &str) -> Result<bool, Refusal> {
-        Ok(self.ask(id, request, text.as_bytes()).await?.ok_or_else(ended)? != Reply::Discarded)
+    async fn write(
+        &self,
+        id: &SessionId,
+        request: Request,
+        text: impl AsRef<[u8]>,
+    ) -> Result<bool, Refusal> {
+        Ok(self.ask(id, request, text.as_ref()).await?.ok_or_else(ended)? != Reply::Discarded)
     }
 }
 
@@ -219,7 +238,7 @@ impl Terminal {
             message.seen == Some(head) || self.status == Status::AsksNothing && !is_key;
         match message.waited.map(Duration::from_millis) {
             Some(waited) if waited > limits::SEND_AGE => Some(Outcome::Stale),
-            _ if self.status == Status::AsksPermission && !is_key => Some(Outcome::Blocked),
+            _ if self.status == Status::AsksToChoose && !is_key => Some(Outcome::Blocked),
             Some(_) if !is_as_seen => Some(Outcome::Changed),
             _ => None,
         }
@@ -247,6 +266,28 @@ fn check(submit_id: &str, text_bytes: usize) -> Result<(), Refusal> {
         return Err(Refusal::new(ErrorCode::BadMessage, "A submitId is 1 to 64 bytes."));
     }
     Ok(())
+}
+
+/// Each would be an Enter of its own, which answers a question unseen.
+fn drop_outer_blank_lines(parts: &mut Vec<String>) {
+    const LINE_ENDS: [char; 2] = ['\r', '\n'];
+    parts.retain(|part| !part.is_empty());
+    let has_text = |part: &String| !part.trim().is_empty();
+    if let Some((first, last)) =
+        parts.iter().position(has_text).zip(parts.iter().rposition(has_text))
+    {
+        *parts = parts.drain(first..=last).collect();
+    } else if parts.iter().any(|part| part.contains(LINE_ENDS)) {
+        parts.clear();
+    }
+    if let Some(first) = parts.first_mut() {
+        let text = first.len() - first.trim_start().len();
+        first.drain(..first[..text].rfind(LINE_ENDS).map_or(0, |end| end + 1));
+    }
+    if let Some(last) = parts.last_mut() {
+        let text = last.trim_end().len();
+        last.truncate(last[text..].find(LINE_ENDS).map_or(last.len(), |end| text + end));
+    }
 }
 
 /// Looks at the terminal of the process from outside. In doubt it is raw, which asks for evidence.

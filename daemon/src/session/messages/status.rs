@@ -2,7 +2,8 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    AsksPermission,
+    /// It shows options, one of which Enter would pick.
+    AsksToChoose,
     AsksNothing,
     /// It asks something else, or has not said.
     Unknown,
@@ -15,7 +16,10 @@ impl Status {
             pairs.find(|&(name, _)| name == key).map(|(_, value)| value)
         };
         match (value("state"), value("kind")) {
-            (Some("blocked"), Some("permission")) => Self::AsksPermission,
+            (Some("blocked"), Some("permission")) => Self::AsksToChoose,
+            // At a question Claude Code takes text as the answer. Codex files it as a note, and
+            // answers with the option that is highlighted.
+            (Some("blocked"), _) if value("app") == Some("codex") => Self::AsksToChoose,
             (Some("idle" | "working" | "done"), _) => Self::AsksNothing,
             _ => Self::Unknown,
         }
@@ -29,9 +33,10 @@ mod tests {
     #[test]
     fn reports_are_read_in_any_order() {
         for (report, status) in [
-            ("app=codex:state=blocked:kind=permission", Status::AsksPermission),
-            ("msg=YQ==:kind=permission:state=blocked", Status::AsksPermission),
+            ("app=codex:state=blocked:kind=permission", Status::AsksToChoose),
+            ("msg=YQ==:kind=permission:state=blocked", Status::AsksToChoose),
             ("state=blocked:kind=question", Status::Unknown),
+            ("state=blocked:kind=question:app=codex", Status::AsksToChoose),
             ("state=working:app=claude-code", Status::AsksNothing),
             ("state=clear", Status::Unknown),
             ("=:state", Status::Unknown),

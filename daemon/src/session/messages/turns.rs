@@ -1,6 +1,8 @@
 //! Keeps each session's messages in the order that they came, one at a time.
 
-use tokio::sync::watch;
+use std::time::Duration;
+
+use tokio::{sync::watch, time::timeout};
 use transom_spec::wire::SessionId;
 
 #[derive(Default)]
@@ -36,13 +38,20 @@ impl Turns {
 }
 
 impl Turn {
-    /// Returns when the earlier messages are done, or this one is cancelled.
-    pub async fn come(&self) {
-        let is_due = |queue: &Queue| {
+    /// Waits until the earlier messages are done, or this one is cancelled. False if one of them
+    /// has taken longer than `patience`.
+    pub async fn comes(&self, patience: Duration) -> bool {
+        let ahead = |queue: &Queue| {
             let first = queue.places.iter().find(|(session, _)| *session == self.place.0);
-            first.is_none_or(|first| first.1 >= self.place.1)
+            first.map(|&(_, number)| number).filter(|&number| number < self.place.1)
         };
-        let _ = self.queue.subscribe().wait_for(is_due).await;
+        let mut queue = self.queue.subscribe();
+        loop {
+            let first @ Some(_) = ahead(&queue.borrow()) else { return true };
+            if timeout(patience, queue.wait_for(|queue| ahead(queue) != first)).await.is_err() {
+                return false;
+            }
+        }
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -58,29 +67,41 @@ impl Drop for Turn {
 
 #[cfg(test)]
 mod tests {
-    use futures_util::FutureExt;
-
     use super::*;
 
-    #[test]
-    fn one_who_gives_up_lets_nobody_pass_the_first() {
+    const PATIENCE: Duration = Duration::from_secs(10);
+
+    #[tokio::test(start_paused = true)]
+    async fn one_who_gives_up_lets_nobody_pass_the_first() {
         let (turns, id) = (Turns::default(), SessionId("a".into()));
-        let has_come = |turn: &Turn| turn.come().now_or_never().is_some();
         let [first, second, third] = [(); 3].map(|()| turns.join(&id));
-        assert!(has_come(&first) && has_come(&turns.join(&SessionId("b".into()))));
+        assert!(first.comes(PATIENCE).await);
+        assert!(turns.join(&SessionId("b".into())).comes(PATIENCE).await);
         drop(second);
-        assert!(!has_come(&third));
+        assert!(!third.comes(PATIENCE).await);
         drop(first);
-        assert!(has_come(&third) && !third.is_cancelled());
+        assert!(third.comes(PATIENCE).await && !third.is_cancelled());
     }
 
-    #[test]
-    fn cancelling_ends_the_wait_and_spares_later_messages() {
+    #[tokio::test(start_paused = true)]
+    async fn a_queue_that_moves_may_be_of_any_length() {
+        let (turns, id) = (Turns::default(), SessionId("a".into()));
+        let (earlier, last) = ([(); 5].map(|()| turns.join(&id)), turns.join(&id));
+        tokio::spawn(async {
+            for _turn in earlier {
+                tokio::time::sleep(PATIENCE / 2).await;
+            }
+        });
+        assert!(last.comes(PATIENCE).await);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn cancelling_ends_the_wait_and_spares_later_messages() {
         let (turns, id) = (Turns::default(), SessionId("a".into()));
         let [_first, second] = [(); 2].map(|()| turns.join(&id));
         turns.cancel(&id);
         let later = turns.join(&id);
-        assert!(second.come().now_or_never().is_some() && second.is_cancelled());
+        assert!(second.comes(PATIENCE).await && second.is_cancelled());
         assert!(!later.is_cancelled());
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use nix::unistd::Pid;
 use tokio::{
     sync::watch,
     time::{Instant, sleep, sleep_until, timeout, timeout_at},
@@ -12,12 +13,16 @@ use transom_spec::wire::{
     send::{Message, Outcome},
 };
 
-use super::{Status, Turn, evidence::ScreenText};
+use super::{
+    Status, Turn,
+    evidence::{Evidence, ScreenText},
+};
 use crate::{
     holder::{
         paste,
         protocol::{Request, Written},
     },
+    platform,
     session::{
         Controls, Read, Sessions, Viewer,
         calls::{HOLDER_PATIENCE, not_answering},
@@ -43,14 +48,15 @@ pub struct Typist<'a> {
     /// Bytes that were given to `controls`, and how many of them the terminal has taken.
     sent: u64,
     written: watch::Receiver<Written>,
-    /// When the terminal was last given text. `None` before the first.
-    pasted_at: Option<Instant>,
+    has_pasted: bool,
 }
 
 /// The session's screen at one output offset.
 struct Look {
     text: ScreenText,
     is_bracketed: bool,
+    /// The process group that has the terminal.
+    foreground: Option<Pid>,
     seq: u64,
 }
 
@@ -68,7 +74,6 @@ impl<'a> Typist<'a> {
             (Controls::new(), watch::channel(Written::default()));
         let on_written = move |written| taken.send_modify(|so_far| *so_far = written);
         let viewer = sessions.view(&message.id, None, pending, on_written).await?;
-        let (sent, pasted_at) = (0, None);
         Ok(Self {
             sessions,
             message,
@@ -76,9 +81,9 @@ impl<'a> Typist<'a> {
             has_old_holder,
             viewer,
             controls,
-            sent,
+            sent: 0,
             written,
-            pasted_at,
+            has_pasted: false,
         })
     }
 
@@ -100,7 +105,7 @@ impl<'a> Typist<'a> {
         if look.is_bracketed {
             let parts = Vec::from_iter(message.parts.iter().filter(|part| !part.is_empty()));
             for (index, part) in parts.iter().enumerate() {
-                look = self.paste(part, look, index + 1 == parts.len()).await?;
+                look = self.paste(part, &look, index + 1 == parts.len()).await?;
             }
         } else {
             self.type_lines(&message.parts.concat(), look).await?;
@@ -109,26 +114,54 @@ impl<'a> Typist<'a> {
     }
 
     /// Without brackets each line end is an Enter, and so needs the evidence of its own line.
-    async fn type_lines(&mut self, text: &str, mut look: Look) -> Result<(), Stop> {
+    async fn type_lines(&mut self, text: &str, mut prompted: Look) -> Result<(), Stop> {
         let text = text.replace("\r\n", "\n");
-        let mut lines = text.trim_start_matches(['\r', '\n']).split(['\r', '\n']).peekable();
-        let mut takes_lines = false;
+        let mut lines = text.split(['\r', '\n']).peekable();
+        let (mut is_line_mode, mut asks_for_more) = (false, false);
+        let first = prompted.text.clone();
         while let Some(line) = lines.next() {
             let is_last = lines.peek().is_none();
-            if takes_lines || line.is_empty() && self.pasted_at.is_some() {
+            let entered = if is_line_mode || line.is_empty() && asks_for_more {
                 self.input(line.into());
+                self.look().await?
             } else {
-                look = self.paste(line, look, is_last).await?;
-            }
+                self.paste(line, &prompted, is_last).await?
+            };
             if !is_last {
                 self.input("\r".into());
-                // Lets the program act on the line. A shell may now run a command in line mode.
-                self.until_output(look.seq, Instant::now() + paste::BEFORE_ENTER).await?;
-                sleep(BETWEEN_LOOKS).await;
-                (takes_lines, look) = (self.check().await?, self.look().await?);
+                // A blank line can't be shown, so the prompt for it must be waited for instead.
+                let patience =
+                    if lines.peek() == Some(&"") { ECHO_PATIENCE } else { Duration::ZERO };
+                let is_prompt = |look: &Look| {
+                    [&first, &prompted.text]
+                        .iter()
+                        .any(|it| look.text.prompts_again(it, &entered.text))
+                };
+                let next = self.look_after_enter(entered.seq, patience, is_prompt).await?;
+                (is_line_mode, asks_for_more) = (self.check().await?, is_prompt(&next));
+                prompted = next;
             }
         }
         Ok(())
+    }
+
+    /// Lets the program act on an Enter, and then waits up to `patience` for a wanted screen.
+    async fn look_after_enter(
+        &mut self,
+        mut seq: u64,
+        patience: Duration,
+        is_wanted: impl Fn(&Look) -> bool,
+    ) -> Result<Look, Stop> {
+        let deadline = Instant::now() + patience;
+        loop {
+            self.until_output(seq, Instant::now() + paste::BEFORE_ENTER).await?;
+            sleep(BETWEEN_LOOKS).await;
+            let look = self.look().await?;
+            if is_wanted(&look) || Instant::now() >= deadline || self.check().await? {
+                return Ok(look);
+            }
+            seq = look.seq;
+        }
     }
 
     /// Pastes the text, and waits until the screen shows it. Before Enter, that must still be so
@@ -136,28 +169,25 @@ impl<'a> Typist<'a> {
     async fn paste(
         &mut self,
         text: &str,
-        before: Look,
+        before: &Look,
         precedes_enter: bool,
     ) -> Result<Look, Stop> {
-        if self.pasted_at.is_some() {
-            self.input(paste::encode(text.as_bytes(), before.is_bracketed));
-        } else if text.is_empty() {
+        if text.is_empty() {
             return Err(Ok(Outcome::Unconfirmed));
+        } else if std::mem::replace(&mut self.has_pasted, true) {
+            self.input(paste::encode(text.as_bytes(), before.is_bracketed));
         } else {
             // The holder remembers this by its id, so no repeat can get past the first paste.
             let submit_id = self.message.submit_id.clone();
             self.write(Request::Submit { submit_id, enter: false }, text).await?;
         }
-        let pasted_at = *self.pasted_at.insert(Instant::now());
+        let pasted_at = Instant::now();
         let is_upload = text.contains(&*self.sessions.home.root().to_string_lossy());
         let deadline = pasted_at + if is_upload { PICTURE_PATIENCE } else { ECHO_PATIENCE };
-        let (mut strongest, mut ready_at) = (None, None);
+        let (mut with_cursor, mut ready_at) = (None, None);
         loop {
             let (now, look) = (Instant::now(), self.look().await?);
-            // Text that had the cursor and has lost it is no longer what Enter would go to.
-            let evidence = look.text.evidence_of(text, &before.text);
-            strongest = strongest.max(evidence);
-            if evidence.is_some() && evidence == strongest {
+            if look.shows(text, before, &mut with_cursor) {
                 let paused = (pasted_at + paste::BEFORE_ENTER).max(now + AFTER_ECHO);
                 let ready_at = *ready_at.get_or_insert(if precedes_enter { paused } else { now });
                 if now >= ready_at {
@@ -165,7 +195,7 @@ impl<'a> Typist<'a> {
                 }
                 sleep_until(ready_at).await;
             } else if now >= deadline {
-                return Err(Ok(Outcome::Unconfirmed));
+                return self.check().await.and(Err(Ok(Outcome::Unconfirmed)));
             } else {
                 self.until_output(look.seq, deadline).await?;
                 sleep_until(now + BETWEEN_LOOKS).await;
@@ -179,7 +209,7 @@ impl<'a> Typist<'a> {
         let terminal = self.sessions.inspect(id, submit_id).await.map_err(Err)?;
         match terminal.status {
             _ if self.turn.is_cancelled() => Err(Ok(Outcome::Discarded)),
-            Status::AsksPermission => Err(Ok(Outcome::Unconfirmed)),
+            Status::AsksToChoose => Err(Ok(Outcome::Unconfirmed)),
             _ => Ok(terminal.is_line_mode),
         }
     }
@@ -230,6 +260,28 @@ impl<'a> Typist<'a> {
         let mut screen = Screen::new(snapshot.size, 0);
         screen.feed(&snapshot.bytes, &mut Effects::default());
         let (text, is_bracketed) = (ScreenText::of(&screen), screen.bracketed_paste());
-        Ok(Look { text, is_bracketed, seq: snapshot.seq })
+        let leader = self.sessions.facts(&self.message.id).map_err(Err)?.pid;
+        let foreground =
+            platform::process(Pid::from_raw(leader as i32)).and_then(|it| it.foreground);
+        Ok(Look { text, is_bracketed, foreground, seq: snapshot.seq })
+    }
+}
+
+impl Look {
+    /// `with_cursor` is the last screen on which the text ended at the cursor.
+    fn shows(&self, text: &str, before: &Self, with_cursor: &mut Option<ScreenText>) -> bool {
+        // If the text's first keys ended a pager or a prompt, the rest is now before a shell.
+        if (self.foreground, self.is_bracketed) != (before.foreground, before.is_bracketed) {
+            return false;
+        }
+        match self.text.evidence_of(text, &before.text) {
+            Some(Evidence::AtCursor) => {
+                *with_cursor = Some(self.text.clone());
+                true
+            }
+            // Text that has lost the cursor to something new is no longer what Enter would go to.
+            Some(Evidence::Shown) => with_cursor.as_ref().is_none_or(|it| self.text.is_like(it)),
+            None => false,
+        }
     }
 }
