@@ -34,6 +34,7 @@ const ECHO_PATIENCE: Duration = Duration::from_secs(3);
 /// An agent reads and scales a picture before it shows anything for its path.
 const PICTURE_PATIENCE: Duration = Duration::from_secs(15);
 /// A program that was slow to show a paste still takes an Enter right behind it for a line end.
+/// So it gets as long again as it took to show it, and at least this.
 const AFTER_ECHO: Duration = Duration::from_millis(50);
 /// Each look takes a whole screen from the holder, and output may never pause.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
@@ -188,7 +189,8 @@ impl<'a> Typist<'a> {
         loop {
             let (now, look) = (Instant::now(), self.look().await?);
             if look.shows(text, before, &mut with_cursor) {
-                let paused = (pasted_at + paste::BEFORE_ENTER).max(now + AFTER_ECHO);
+                let paused =
+                    (pasted_at + paste::BEFORE_ENTER).max(now + AFTER_ECHO.max(now - pasted_at));
                 let ready_at = *ready_at.get_or_insert(if precedes_enter { paused } else { now });
                 if now >= ready_at {
                     return self.check().await.map(|_| look);
