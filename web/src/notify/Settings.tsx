@@ -6,6 +6,7 @@ import { installed } from "../app/routes";
 import type { Machine } from "../connection/machine";
 import { Icon } from "../design/Icon";
 import { useAction } from "../design/second-tap";
+import { toastError } from "../design/toast";
 import { messageOf } from "../protocol/errors";
 import { ios } from "../settings/Install";
 import type { NotifyRequest } from "./messages";
@@ -50,6 +51,11 @@ export function NotificationSettings({ machines }: { machines: Machine[] }): JSX
         <p class="error" role="alert">
           {problem}
         </p>
+      )}
+      {failure.value && (
+        <button class="button quiet" onClick={() => void turnOff().catch(toastError)}>
+          Stop trying
+        </button>
       )}
       <p class="footnote">{hint()}</p>
     </section>

@@ -4,10 +4,9 @@ import { effect } from "@preact/signals";
 import { SETTINGS_URL, go } from "../app/routes";
 import { networkUp } from "../connection/machines";
 import { showNotice, withdrawNotice } from "../design/notices";
-import { toastError } from "../design/toast";
 import { checkSubscription, subscribeMachines } from "./senders";
 import { followWaiting } from "./showing";
-import { failure, restore, turnOff } from "./subscription";
+import { failure, restore } from "./subscription";
 import { followTaps } from "./taps";
 
 export function startNotifications(): void {
@@ -28,6 +27,5 @@ function warnIfStopped(): void {
     key,
     text: "Notifications have stopped. Turn them on again in Settings.",
     action: { label: "Settings", run: () => go(SETTINGS_URL) },
-    onAcknowledged: () => void turnOff().catch(toastError),
   });
 }

@@ -113,6 +113,18 @@ test("a test that meets a 410 subscribes afresh, or says that notifications are 
   await phone.sees(/Notifications are off.*Registration failed/);
   await phone.sees("Notifications have stopped");
   expect(await toggle(phone).isChecked()).toBe(false);
+
+  // OK only dismisses the notice, so they come back with the push service.
+  await phone.press("OK");
+  phone.refusesToSubscribe = false;
+  await phone.setHidden(false);
+  await expect.poll(() => toggle(phone).isChecked()).toBe(true);
+
+  phone.mailbox.answers.push({ status: 410 });
+  phone.refusesToSubscribe = true;
+  await sendTest();
+  await phone.press("Stop trying");
+  await expect.poll(() => phone.stored()).not.toContain("vapid");
 });
 
 test("notifications stay off if their key can't be stored, or the push service never answers", async () => {
