@@ -6,7 +6,13 @@ import { HOME_URL, followLink } from "./routes";
 
 export function BackLink(): JSX.Element {
   return (
-    <a class="icon-button back" href={HOME_URL} aria-label="All sessions" onClick={followLink}>
+    <a
+      class="icon-button back"
+      href={HOME_URL}
+      aria-label="All sessions"
+      data-back
+      onClick={followLink}
+    >
       <Icon name="back" />
     </a>
   );

@@ -12,6 +12,8 @@ import { useSignal } from "@preact/signals";
 export const DOUBLE_TAP = { ms: 450, pixels: 32 };
 
 const CONTROLS = "button, a, dialog";
+/** Going back harms nothing, and people tap it in runs. */
+const BACK = "[data-back]";
 const TAP_EVENTS = ["pointerdown", "pointerup", "mousedown", "mouseup", "click"] as const;
 
 export interface Action<Args extends unknown[]> {
@@ -78,6 +80,7 @@ function isDoubleTap(first: MouseEvent, second: MouseEvent): boolean {
 
 /** The same control, or one beside it such as the next key, while the first is as it was. */
 function isStillInReach({ control, name }: Tap, second: Element | null): boolean {
+  if (control.matches(BACK) && second?.matches(BACK)) return true;
   const isNeighbour =
     second?.tagName === control.tagName && second.parentNode === control.parentNode;
   return isNeighbour && nameOf(control) === name;

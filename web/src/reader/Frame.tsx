@@ -92,6 +92,7 @@ export function Tool({ icon, label, pressed, disabled, onClick }: ToolProps): JS
       aria-label={label}
       title={label}
       aria-pressed={pressed}
+      data-back={icon === "back" || undefined}
       disabled={disabled}
       onClick={onClick}
     >

@@ -21,6 +21,7 @@ export function Diagnostics({ machines }: { machines: Machine[] }): JSX.Element 
           class="icon-button"
           href={SETTINGS_URL}
           aria-label="Back to Settings"
+          data-back
           onClick={followLink}
         >
           <Icon name="back" />

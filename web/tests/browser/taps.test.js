@@ -21,6 +21,13 @@ test("a second tap doesn't reach what the first put under the finger", async () 
   await expect.poll(() => machine.read("clicks")).toBe("\t");
 });
 
+test("Back can be tapped twice in a row", async () => {
+  const phone = await world.paired();
+  await phone.page.goto("/#/diagnostics");
+  await phone.doubleTap("Back to Settings", 350, "link");
+  await phone.page.waitForURL(/#\/$/);
+});
+
 test("literal fields have autocorrect off, and straighten punctuation", async () => {
   const phone = await world.paired();
   const { page } = phone;

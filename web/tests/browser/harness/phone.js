@@ -100,8 +100,8 @@ export class Device {
   }
 
   /** Taps the middle of a button twice, whatever is there by the second time. */
-  async doubleTap(name, apartMs = 250) {
-    const box = await this.page.getByRole("button", { name, exact: true }).boundingBox();
+  async doubleTap(name, apartMs = 250, role = "button") {
+    const box = await this.page.getByRole(role, { name, exact: true }).boundingBox();
     const point = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
     await afterLastTap(this.page, point);
     const start = Date.now();
