@@ -21,6 +21,7 @@ export function Overlays({ stage }: { stage: Stage }): JSX.Element {
   const attaching = phase === "attaching" && view.machine.online;
   const slow = useLasting(attaching);
   const silent = useLasting(attaching, SILENT_MS);
+  const pasting = useLasting(view.paste.waiting.value);
   const progress = silent ? "The session doesn’t answer. Still trying…" : "Loading…";
 
   if (phase === "gone") {
@@ -50,6 +51,13 @@ export function Overlays({ stage }: { stage: Stage }): JSX.Element {
       {view.selecting.value && <TouchSelection view={view} />}
       <div class="floating top" onMouseDown={keepFocus}>
         {slow && <Busy text={viewer.refusal.value ?? progress} />}
+        {pasting && (
+          <button class="pill" onClick={() => viewer.dropPaste()}>
+            <span class="spinner" />
+            <span class="muted">Paste is waiting</span>
+            <strong>Drop the rest</strong>
+          </button>
+        )}
         {view.scrolledBack.value && viewer.fetchingHistory.value && (
           <Busy text="Loading history…" />
         )}

@@ -1,5 +1,6 @@
 /** A paste that waits for the program to read. If it is cut short, the person is told. */
 
+import { signal } from "@preact/signals";
 import { beginWork } from "../design/unfinished";
 import type { ViewerHost } from "./viewer";
 
@@ -15,13 +16,23 @@ const NOTES: Record<Why, string> = {
 };
 
 export class HeldPaste {
+  readonly waiting = signal(false);
   /** One for each attachment that holds input back. */
   readonly #holds: (() => void)[] = [];
 
   constructor(private readonly tell: (text: string) => void) {}
 
   holding(held: boolean): void {
-    if (!held) return this.#holds.pop()?.();
+    if (held) this.#hold();
+    else this.#holds.pop()?.();
+    this.waiting.value = this.#holds.length > 0;
+  }
+
+  cut(why: Why): void {
+    this.tell(NOTES[why]);
+  }
+
+  #hold(): void {
     const endWork = beginWork();
     const closed = (): void => this.cut("closed");
     addEventListener("pagehide", closed);
@@ -29,9 +40,5 @@ export class HeldPaste {
       endWork();
       removeEventListener("pagehide", closed);
     });
-  }
-
-  cut(why: Why): void {
-    this.tell(NOTES[why]);
   }
 }

@@ -27,6 +27,7 @@ const TAP_MS = 1000;
 export class TerminalView {
   readonly element = document.createElement("div");
   readonly viewer: Viewer;
+  readonly paste: HeldPaste;
   readonly slide = new Slide(this.element, () => this.terminal);
   readonly scrolledBack = signal(false);
   /** A selection made by touch, which needs handles and a Copy button. */
@@ -50,7 +51,7 @@ export class TerminalView {
     /** Leaves a note that stays until it has been seen. */
     tell: (text: string) => void,
   ) {
-    const paste = new HeldPaste(tell);
+    const paste = (this.paste = new HeldPaste(tell));
     this.element.className = "grid";
     this.element.addEventListener("compositionstart", () => (this.#composing = true));
     this.element.addEventListener("compositionend", () => (this.#composing = false));

@@ -94,6 +94,11 @@ export class Viewer {
     this.#sendKeys();
   }
 
+  /** Drops the input that the program hasn't read, without interrupting the program. */
+  dropPaste(): void {
+    if (this.#shown) void discardInput(this.#shown.channel, this.id);
+  }
+
   /** Call when the view is back at the end, in case output was dropped while it was held. */
   catchUp(): void {
     const held = this.phase.peek() === "live" && this.screen.peek().seq === undefined;

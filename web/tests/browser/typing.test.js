@@ -128,6 +128,12 @@ test("Ctrl+C gets past a paste that the program isn't reading, and a cut paste i
   await until(() => phone.page.evaluate(async () => (await navigator.locks.query()).held.length));
   await phone.page.reload();
   await note.getByText("reloaded during your paste").waitFor();
+
+  await phone.shows("asleep");
+  await phone.press("Paste");
+  await phone.press(/Paste is waiting.*Drop the rest/);
+  await note.getByText("The rest of your paste was dropped.").waitFor();
+  await phone.page.getByText("Paste is waiting").waitFor({ state: "detached" });
 });
 
 test("after Ctrl+C at the desk, the rest of a paste is dropped and reported", async () => {
