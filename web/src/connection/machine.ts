@@ -14,6 +14,7 @@ import type {
   Session,
 } from "../protocol/messages";
 import type { Dial } from "../protocol/transport";
+import { readClock } from "./clock";
 import { FileChannel } from "./files";
 import { Line, isFinal } from "./line";
 import { opener } from "./open";
@@ -104,11 +105,16 @@ export class Machine {
   }
 
   #receive(message: DaemonMessage): void {
-    if (message.type === "welcome") this.welcome.value = message;
+    if (message.type === "welcome") this.#takeWelcome(message);
     else if (message.type === "sessions") this.sessions.value = message.sessions;
     else if (message.type === "devices") this.#takeDevices(message.devices);
     else if (message.type === "error") this.complaint.value = message;
     else if (message.type === "paired" && message.yours) this.invited.value = message.device;
+  }
+
+  #takeWelcome(welcome: Answer<"welcome">): void {
+    this.welcome.value = welcome;
+    if (welcome.caps.includes("send")) this.line.ready().then(readClock, () => {});
   }
 
   /** This browser no longer has the keys of its earlier pairings, so they are revoked. */

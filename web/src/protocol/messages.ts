@@ -81,7 +81,16 @@ export type ClientMessage =
   | { type: "mute"; id: string; muted: boolean }
   | { type: "peek"; id: string; rows?: number }
   | { type: "submit"; id: string; submitId: string; text: string; enter?: boolean }
-  | { type: "send"; id: string; submitId: string; parts: string[]; seen?: number; waited?: number }
+  | {
+      type: "send";
+      id: string;
+      submitId: string;
+      parts: string[];
+      seen?: number;
+      waited?: number;
+      leftAt?: number;
+    }
+  | { type: "clock" }
   | { type: "discardInput"; id: string }
   | { type: "pair" }
   | { type: "listDevices" }
@@ -101,6 +110,7 @@ export type DaemonMessage =
   | { type: "ok" }
   | { type: "error"; code: string; msg: string }
   | { type: "pong" }
+  | { type: "clock"; now: number }
   | { type: "sessions"; sessions: Session[] }
   | ({
       type: "attached";

@@ -57,10 +57,7 @@ export class Stage {
       }),
       // The note points to the program's question, and a key answers that.
       draft.note.subscribe((note) => note?.kind === "blocked" && view.jumpToEnd()),
-      view.onInput(() => {
-        const kind = draft.note.peek()?.kind;
-        if (kind === "blocked" || kind === "key") draft.tell();
-      }),
+      view.onInput(() => draft.keyPressed()),
       () => reader.dispose(),
     ];
     if (!touchFirst) this.focus();

@@ -40,9 +40,11 @@ export function remember(key: string, item: string, keep: number): void {
   save(key, [...new Set([item, ...load<string[]>(key, [])])].slice(0, keep));
 }
 
-/** Calls `changed` whenever another tab has written to `key`. */
-export function followOtherTabs(key: string, changed: () => void): void {
-  addEventListener("storage", (event) => event.key === PREFIX + key && changed());
+/** Calls `changed` whenever another tab has written to `key`. Returns what stops that. */
+export function followOtherTabs(key: string, changed: () => void): () => void {
+  const listener = (event: StorageEvent): void => void (event.key === PREFIX + key && changed());
+  addEventListener("storage", listener);
+  return () => removeEventListener("storage", listener);
 }
 
 /** The rest of each key that begins with `start`. */

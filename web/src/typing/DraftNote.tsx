@@ -84,9 +84,8 @@ function Dismissible({ urgent, onDismiss, children }: DismissibleProps): JSX.Ele
 function EnterAnyway({ draft, pressEnter }: Required<Props>): JSX.Element {
   const [asking, setAsking] = useState(false);
   const confirm = (): void => {
+    draft.enteredByHand();
     pressEnter();
-    draft.edit("");
-    draft.tell();
   };
   return (
     <>

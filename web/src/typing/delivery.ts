@@ -1,18 +1,20 @@
 /**
  * Takes one message to its outcome, across lost channels. Needs no DOM.
  *
- * The request is repeated under one id until it is answered, and says how long it has waited: the
- * daemon decides whether a late message may still be typed. A message that is withdrawn after a
- * copy has left is repeated as too old to type, which stops that copy or tells what became of it.
+ * The request is repeated under one id until it is answered. It says how long it has waited and
+ * when it left, and the daemon decides whether a late message may still be typed. A message that is
+ * withdrawn after a copy has left is repeated as too old to type, which stops that copy or tells
+ * what became of it.
  *
  * A daemon without `send` makes no such checks. It gets `submit`, and only at once.
  */
 
 import { signal } from "@preact/signals";
+import { daemonTime, readClock } from "../connection/clock";
 import { isFinal } from "../connection/line";
 import type { Machine } from "../connection/machine";
 import type { Channel } from "../protocol/channel";
-import { FINAL_MESSAGES, isLost, messageOf } from "../protocol/errors";
+import { FINAL_MESSAGES, isLost, lost, messageOf } from "../protocol/errors";
 import { discardInput } from "../protocol/input";
 import type { Answer, Outcome, Request } from "../protocol/messages";
 import { settlesWithin, until } from "../protocol/waiting";
@@ -65,8 +67,8 @@ export class Delivery {
     private readonly machine: Recipient,
     private readonly sessionId: string,
     readonly message: Outgoing,
-    /** Called before the first copy leaves, so that a reload knows of it. */
-    private readonly onLeaving: () => void,
+    /** Learns whether another tab has withdrawn the message, runs `step`, and stores the result. */
+    private readonly store: (step: () => void) => void,
   ) {}
 
   withdraw(): void {
@@ -85,12 +87,15 @@ export class Delivery {
       const state = line.state.peek();
       if (isFinal(state)) return { outcome: doubt, reason: FINAL_MESSAGES[state] };
       const channel = open();
+      if (!channel && !message.left && checksMessages(this.machine) === false) {
+        return { outcome: "held" };
+      }
       try {
         if (channel) return await this.#attempt(channel, late);
       } catch (error) {
         if (!isLost(error)) return { outcome: doubt, reason: messageOf(error) };
       }
-      await until(() => open() || isFinal(line.state.value) || this.#dropped);
+      if (!channel) await until(() => open() || isFinal(line.state.value) || this.#dropped);
     }
   }
 
@@ -105,16 +110,24 @@ export class Delivery {
   }
 
   async #attempt(channel: Channel, late: boolean): Promise<Result> {
-    if (late || !checksMessages(this.machine)) {
-      // The answer follows this channel's `welcome`, and the machine may have been upgraded.
-      await this.#timed(channel.request({ type: "ping" }));
-      if (this.#dropped) return { outcome: "withdrawn" };
+    // Either answer follows this channel's `welcome`, and the machine may run another release by now.
+    if (!checksMessages(this.machine)) {
+      const pong = this.#timed(channel.request({ type: "ping" }));
+      const mustLeaveAtOnce = checksMessages(this.machine) === false && !this.message.left;
+      if (mustLeaveAtOnce && !(await settlesWithin(pong, AT_ONCE_MS))) return { outcome: "held" };
+      await pong;
       late ||= this.#waited > AT_ONCE_MS;
+    }
+    if (checksMessages(this.machine) && (late || daemonTime(channel) === undefined)) {
+      late = true;
+      await this.#timed(readClock(channel));
+      if (channel.closed) throw lost();
     }
     return checksMessages(this.machine) ? this.#send(channel, late) : this.#submit(channel, late);
   }
 
   async #send(channel: Channel, late: boolean): Promise<Result> {
+    if (!this.#recordLeaving("send")) return { outcome: "withdrawn" };
     const { submitId, text, foreground, seen } = this.message;
     const asking = this.#withdrawn.peek();
     const request: Request<"send"> = {
@@ -124,27 +137,35 @@ export class Delivery {
       parts: partsOf(text, foreground),
       seen,
       waited: asking ? Math.max(this.#waited, TOO_OLD_MS) : late ? this.#waited : undefined,
+      leftAt: daemonTime(channel),
     };
-    const answer = this.#leave<Answer<"sent">>(channel, request);
+    const answer = this.#timed(channel.request<Answer<"sent">>(request));
     await this.#discardIfWithdrawn(channel, answer, asking);
-    return { outcome: (await answer).outcome };
+    const { outcome } = await answer;
+    // If either clock has been set since the last reading, every message would seem late.
+    if (outcome === "changed" || outcome === "stale") void readClock(channel);
+    return { outcome };
   }
 
   async #submit(channel: Channel, late: boolean): Promise<Result> {
     const { submitId, text, left } = this.message;
     if (!left && late) return { outcome: "held" };
+    if (!this.#recordLeaving(left ?? "submit")) return { outcome: "withdrawn" };
     // Only a repeat can tell whether the first copy arrived, and it would be typed if none did.
     if (left === "send" || this.#withdrawn.peek() || this.#waited > LONGEST_WAIT_MS) {
       return { outcome: "unknown" };
     }
-    await this.#leave(channel, { type: "submit", id: this.sessionId, submitId, text });
+    const request: Request<"submit"> = { type: "submit", id: this.sessionId, submitId, text };
+    await this.#timed(channel.request(request));
     return { outcome: "delivered" };
   }
 
-  #leave<A>(channel: Channel, request: Request<"send" | "submit">): Promise<A> {
-    this.message.left = request.type;
-    this.onLeaving();
-    return this.#timed(channel.request<A>(request));
+  /** Stores that a copy is leaving, so that a reload knows of it. False if none may leave. */
+  #recordLeaving(type: "send" | "submit"): boolean {
+    this.store(() => {
+      if (!this.#dropped) this.message.left = type;
+    });
+    return !this.#dropped;
   }
 
   #timed<A>(answer: Promise<A>): Promise<A> {

@@ -5,7 +5,8 @@ import type { Machine } from "../connection/machine";
 import { machines } from "../connection/machines";
 import type { Session } from "../protocol/messages";
 import { keysUnder, load, machineKey, save } from "../storage/local";
-import { Draft, draftKey } from "./draft";
+import { Draft } from "./draft";
+import { draftKey } from "./draft-store";
 
 /** The draft of a session that is gone can still be copied from its page, for a while. */
 const ORPHANS = { most: 10, keptMs: 7 * 24 * 3600_000 };

@@ -4,8 +4,10 @@ import type { Result } from "./delivery";
 
 export interface Note {
   text: string;
-  /** What it is about, where the box treats that specially. */
+  /** What it is about, where the box treats that specially. `unconfirmed` offers to press Enter. */
   kind?: "key" | "blocked" | "unconfirmed";
+  /** The length of the text, at the start of the box, that was typed without Enter. */
+  typed?: number;
 }
 
 /** What a message that was sent, or withdrawn, is waiting for. */
@@ -22,6 +24,7 @@ export const WAITS: Record<Wait, string> = {
 
 export const NOTES = {
   tooLong: "Not sent: a message may hold at most 256 KiB.",
+  blank: "Not sent: the message holds only blank lines. Empty the box to press Enter.",
   edited: "Not sent: you changed the message while it waited.",
   cancelled: "Cancelled. Nothing was sent.",
   uploadFailed: "Not sent: a file did not arrive. Retry it or remove it, then send again.",
@@ -34,17 +37,23 @@ export const NOTES = {
 const UNTYPED: Partial<Record<Result["outcome"], string>> = {
   withdrawn: NOTES.cancelled,
   blocked:
-    "Not sent: the program is asking for a permission. Answer its question above with the keys, or with a message of one character.",
+    "Not sent: the program is asking for a permission or a choice. Answer its question above with the keys, or with a message of one character.",
   changed: "Not sent: the screen changed while the message waited. Look at it, then send again.",
   stale: "Not sent: the message waited too long. Look at the screen, then send again.",
-  held: "Not sent: the message had to wait. Look at the screen, then send again.",
+  held: "Not sent: the message would have had to wait for the connection. Look at the screen, then send again.",
 };
+
+/** A program without bracketed paste gets a message line by line, each with its own Enter. */
+const EARLIER_LINES = "Earlier lines may already have been entered.";
+const USE_KEYS = "Answer a question or a menu with the keys.";
+
+const hasLines = (text: string): boolean => /[\r\n]/.test(text.replace(/[\r\n]+$/, ""));
 
 export const nothingTyped = ({ outcome }: Result): boolean =>
   outcome in UNTYPED || outcome === "refused";
 
 /** A delivered message needs no note. */
-export function noteOn({ outcome, reason = "" }: Result): Note | undefined {
+export function noteOn({ outcome, reason = "" }: Result, text: string): Note | undefined {
   const untyped = UNTYPED[outcome];
   if (untyped) return { text: untyped, kind: outcome === "blocked" ? outcome : undefined };
   switch (outcome) {
@@ -58,14 +67,40 @@ export function noteOn({ outcome, reason = "" }: Result): Note | undefined {
       return {
         text: `The message may or may not have arrived. ${reason || "Look at the screen."}`,
       };
-    case "discarded":
-      return { text: "Stopped before Enter. Some of the text may have been typed." };
+    case "discarded": {
+      const rest = hasLines(text) ? EARLIER_LINES : "Some of the text may have been typed.";
+      return { text: `Stopped before Enter. ${rest}` };
+    }
     default:
+      // Enter by hand could finish only one of several lines, so it is not offered.
+      if (hasLines(text)) {
+        return {
+          text: `The program didn’t show some of the text, so Enter was not pressed after it. ${EARLIER_LINES} ${USE_KEYS} Sending again types all of it again.`,
+        };
+      }
       return {
         kind: "unconfirmed",
-        text: "The text was typed, but the program didn’t show it, so Enter was not pressed. Sending again types it again.",
+        typed: text.length,
+        text: `The text was typed but not shown, so Enter was not pressed. ${USE_KEYS} Sending again types it again.`,
       };
   }
+}
+
+/** After a key, Enter would answer something else, and a question may have been answered. */
+export function noteAfterKey(note?: Note): Note | undefined {
+  if (note?.kind === "unconfirmed") return { ...note, kind: undefined };
+  return note?.kind ? undefined : note;
+}
+
+/** The note on text that got no Enter loses its offer at any edit, and goes with that text. */
+export function noteAfterEdit(
+  note: Note | undefined,
+  before: string,
+  after: string,
+): Note | undefined {
+  if (note?.typed === undefined) return note?.kind === "key" ? undefined : note;
+  if (!after.startsWith(before.slice(0, note.typed))) return undefined;
+  return note.kind ? { ...note, kind: undefined } : note;
 }
 
 /** For a message that was withdrawn after a copy had left. `text` is empty if it is a secret. */
@@ -77,9 +112,10 @@ export function noteOnWithdrawn(result: Result, text: string): Note {
   if (result.outcome === "delivered" || result.outcome === "key") {
     return { text: `Too late to take it back. ${name} was sent.` };
   }
+  const rest = hasLines(text) ? EARLIER_LINES : "Some or all of it may have been typed.";
   return result.outcome === "unknown"
     ? { text: `${name} had already left, and may have been sent. Look at the screen.` }
-    : { text: `${name} was stopped before Enter. Some or all of it may have been typed.` };
+    : { text: `${name} was stopped before Enter. ${rest}` };
 }
 
 export const noteOnLostUploads = (names: string[]): string =>

@@ -1,4 +1,4 @@
-/** Tells from the screen whether a program is asking for a secret. */
+/** Tells whether a program is asking for a secret, and whether the box still holds one. */
 
 import type { Terminal } from "@xterm/xterm";
 
@@ -12,4 +12,15 @@ export function asksForPassword({ buffer: { active } }: Terminal): boolean {
     text = (active.getLine(--row)?.translateToString() ?? "") + text;
   }
   return PROMPT.test(text);
+}
+
+/** Whether an edit has corrected or shortened a password, and not put another text in its place. */
+export function keepsPassword(before: string, after: string): boolean {
+  const most = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < most && before[start] === after[start]) start++;
+  while (start + end < most && before.at(-1 - end) === after.at(-1 - end)) end++;
+  const kept = start + end;
+  // One letter that is typed over a selected password can be its first or last by chance.
+  return 2 * kept >= before.length || (kept === after.length && kept > 1);
 }

@@ -1,7 +1,7 @@
 /** What the message box does when a message can't simply be delivered. */
 
 import { expect, test } from "vitest";
-import { recordKeys, until, useWorld } from "./harness/index.js";
+import { Device, recordKeys, until, useWorld } from "./harness/index.js";
 
 const world = useWorld({ gated: true });
 
@@ -42,6 +42,11 @@ test("text that the program doesn't show gets no Enter, unless the person says i
   await phone.send("3");
   await phone.notes("Sent as one key");
   await received("3");
+
+  await phone.tries("Not that either");
+  await phone.sees("It was a password…");
+  await phone.press("Esc");
+  await phone.page.getByText("It was a password…").waitFor({ state: "detached" });
 });
 
 test("nothing is typed into a request for permission, and the note outlasts a reload", async () => {
@@ -90,6 +95,55 @@ test("a message that waited isn't typed into a new question, and the list says s
   await phone.shows("Delete?");
   await phone.send("no");
   await holds("answers", "no\n");
+});
+
+test("a message that a stopped daemon reads late isn't typed into a new question", async () => {
+  const { machine } = world;
+  const ask = "until [ -e wake ]; do sleep 0.05; done; echo 'Delete?'; echo > woken";
+  const phone = await phoneIn(`echo ready; read; ${ask}; exec cat > delayed`);
+  await phone.send("in time");
+  const { pid } = await machine.json("status");
+  process.kill(pid, "SIGSTOP");
+  try {
+    await phone.tries("yes");
+    const left = Date.now();
+    machine.write("wake", "");
+    // The daemon overlooks less than 3 s on the way.
+    await until(() => machine.read("woken") && Date.now() - left > 3500);
+  } finally {
+    process.kill(pid, "SIGCONT");
+  }
+  await phone.notes("the screen changed");
+  await phone.shows("Delete?");
+  await phone.send("no");
+  await holds("delayed", "no\n");
+});
+
+test("tabs share a draft: one withdraws the other's message, or sends it when that closes", async () => {
+  const phone = await phoneIn("echo ready; exec cat > shared");
+  const tab = new Device(await phone.page.context().newPage(), true);
+  const box = tab.page.getByRole("textbox", { name: "Message" });
+  await tab.page.goto(phone.page.url());
+  await tab.shows("ready");
+  await phone.goOffline();
+  await phone.tries("wrong");
+  await tab.sees("Will be sent");
+  await box.fill("right");
+  await phone.notes("you changed the message");
+  await phone.press("Send");
+  await tab.sees("Will be sent");
+  await phone.page.close();
+  world.relay.gate.open();
+  await holds("shared", "right\n");
+  await expect.poll(() => box.inputValue()).toBe("");
+  expect(tab.errors).toEqual([]);
+});
+
+test("the box stays usable in a small window that is wider than it is tall", async () => {
+  const phone = await phoneIn("echo ready; cat");
+  await phone.page.setViewportSize({ width: 360, height: 340 });
+  await phone.box.fill("some words");
+  expect((await phone.box.boundingBox()).width).toBeGreaterThan(150);
 });
 
 test("a correction is held back when the first message turns out to have gone", async () => {

@@ -6,6 +6,8 @@ import { partsOf, withPath } from "../../src/typing/parts";
 import { fakeDaemon } from "./fake-daemon.js";
 
 const SIGHT = { seen: 42, live: true, passwordPrompt: false };
+/** Long enough for a new page to take up what the old one left. */
+const RELOAD_MS = 500;
 
 beforeEach(() => vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] }));
 afterEach(() => {
@@ -22,6 +24,9 @@ function setUp(caps = ["send"]) {
     setItem: (key, value) => items.set(key, value),
     removeItem: (key) => items.delete(key),
   });
+  const listeners = new Set();
+  vi.stubGlobal("addEventListener", (_, listener) => listeners.add(listener));
+  vi.stubGlobal("removeEventListener", (_, listener) => listeners.delete(listener));
   const outcomes = new Map();
   let daemon;
   const newMachine = () => ({
@@ -36,6 +41,14 @@ function setUp(caps = ["send"]) {
     requests: [],
     typed: [],
     outcome: "delivered",
+    /** How far the daemon's clock is ahead. */
+    skew: 0,
+    /** The browser tells its tabs that storage has changed. */
+    tellTabs() {
+      for (const listener of listeners) listener({ key: "transom.1.m.draft.s" });
+    },
+    /** A second tab, which has no connection. */
+    openTab: () => new Draft(newMachine(), "s"),
     connect() {
       if (world.machine.line.channel.value) return;
       daemon = fakeDaemon();
@@ -59,6 +72,7 @@ function setUp(caps = ["send"]) {
           if (outcomes.get(submitId) === "delivered") world.typed.push(text ?? parts.join(""));
         }
         const reply = type === "send" ? { type: "sent", outcome: outcomes.get(submitId) } : {};
+        if (type === "clock") reply.now = Date.now() + world.skew;
         if (answer && reqId) daemon.say({ type: "ok", ...reply, reqId });
       }
       await daemon?.settled();
@@ -67,11 +81,18 @@ function setUp(caps = ["send"]) {
       world.connect();
       for (let round = 0; round < 5; round++) await world.serve();
     },
+    /** Connects, and lets a first message read the daemon's clock. */
+    async warmUp() {
+      world.send("first");
+      await world.serveAll();
+      world.requests.length = world.typed.length = 0;
+    },
     reload() {
       world.draft?.dispose();
       world.disconnect();
       world.machine = newMachine();
       world.draft = new Draft(world.machine, "s");
+      vi.advanceTimersByTime(RELOAD_MS);
     },
     send(text, sight = SIGHT) {
       world.draft.edit(text, sight.passwordPrompt);
@@ -85,16 +106,119 @@ function setUp(caps = ["send"]) {
 
 test("a message says what was seen, and how long it waited unless it left at once", async () => {
   const world = setUp();
-  world.connect();
+  await world.warmUp();
   world.send("hello");
   await world.serve(false);
-  vi.advanceTimersByTime(5000);
+  vi.advanceTimersByTime(5000 - RELOAD_MS);
   world.reload();
   await world.serveAll();
   const [first, repeat] = world.requests;
   expect([first.seen, first.waited]).toEqual([42, undefined]);
   expect(repeat).toMatchObject({ submitId: first.submitId, seen: 42, waited: 5000 });
   expect([world.typed, world.draft.text.value]).toEqual([["hello"], ""]);
+});
+
+test("each copy says when it left by the daemon's clock, which is read again after a refusal", async () => {
+  const world = Object.assign(setUp(), { skew: 7000 });
+  world.connect();
+  for (const [outcome, skew] of [
+    ["delivered", 7000],
+    ["stale", 900_000],
+    ["delivered", 900_000],
+  ]) {
+    Object.assign(world, { outcome, skew }).send(outcome);
+    await world.serveAll();
+  }
+  expect(world.requests.map(({ leftAt, waited }) => [leftAt - Date.now(), waited])).toEqual([
+    [7000, 0],
+    [7000, undefined],
+    [900_000, undefined],
+  ]);
+});
+
+test.each([
+  ["an edit", (tab) => tab.edit("")],
+  ["Cancel", (tab) => tab.cancel()],
+])("%s in another tab withdraws a message, even if its own tab slept", async (_, withdraw) => {
+  const world = setUp();
+  world.send("wrong");
+  const tab = world.openTab();
+  expect([tab.text.value, tab.wait.value]).toEqual(["wrong", "connection"]);
+  withdraw(tab);
+  await world.serveAll();
+  expect([world.typed, world.draft.text.value]).toEqual([[], tab.text.value]);
+  expect([world.draft.wait.value, tab.wait.value]).toEqual([undefined, undefined]);
+});
+
+test("tabs show one text, and one outcome of a message that another tab took back too late", async () => {
+  const world = setUp();
+  await world.warmUp();
+  const tab = world.openTab();
+  world.send("deploy");
+  await world.serve(false);
+  world.disconnect();
+  world.tellTabs();
+  expect([tab.text.value, tab.wait.value]).toEqual(["deploy", "confirmation"]);
+  tab.cancel();
+  world.tellTabs();
+  await world.serveAll();
+  world.tellTabs();
+  expect([world.typed, tab.text.value, tab.wait.value]).toEqual([["deploy"], "", undefined]);
+  expect(tab.note.value.text).toMatch(/Too late.*deploy/);
+});
+
+test("the offer to press Enter goes with any edit, and clears only what was sent", async () => {
+  const world = Object.assign(setUp(), { outcome: "unconfirmed" });
+  const { draft } = world;
+  await world.warmUp();
+  draft.edit("first!");
+  expect([draft.note.value.kind, world.note()]).toEqual([undefined, expect.stringMatching(/keys/)]);
+  draft.edit("another");
+  expect(world.note()).toBeUndefined();
+
+  world.send("hidden");
+  draft.edit("hidden and more");
+  await world.serveAll();
+  draft.enteredByHand();
+  expect([draft.text.value, world.note()]).toEqual([" and more", undefined]);
+});
+
+test.each(["unconfirmed", "discarded"])("%s allows for lines already entered", async (outcome) => {
+  const world = Object.assign(setUp(), { outcome });
+  world.send("one\ntwo");
+  await world.serveAll();
+  expect(world.note()).toMatch(/lines may already have been entered/);
+  expect(world.draft.note.value.kind).toBeUndefined();
+});
+
+test("blank lines alone are not sent, and the note says why", () => {
+  const world = setUp();
+  world.send("\n\n");
+  expect([world.draft.sending, world.note()]).toEqual([false, expect.stringMatching(/blank/)]);
+});
+
+test("a password stays unstored while it is corrected, but what replaces it is stored", () => {
+  const world = setUp();
+  world.draft.edit("hunter2", true);
+  for (const text of ["hunter3", "Hunter3", "Hun"]) {
+    world.draft.edit(text);
+    expect(world.items.size).toBe(0);
+  }
+  world.draft.edit("no secret");
+  world.reload();
+  expect(world.draft.text.value).toBe("no secret");
+});
+
+test.each([
+  ["breaks", (world) => world.disconnect(), 0],
+  ["is silent", () => {}, 1500],
+])("with an older daemon, a link that %s ends the message at once", async (_, fail, ms) => {
+  const world = setUp([]);
+  world.connect();
+  world.send("text");
+  fail(world);
+  await vi.advanceTimersByTimeAsync(ms);
+  expect([world.draft.sending, world.note()]).toEqual([false, expect.stringMatching(/^Not sent/)]);
 });
 
 test("an answer to a screen that has not caught up counts as having waited", async () => {
@@ -129,7 +253,7 @@ test.each([
 
 test("a copy that was withdrawn on its way is stopped, and the correction goes", async () => {
   const world = setUp();
-  world.connect();
+  await world.warmUp();
   world.send("wrong");
   await vi.advanceTimersByTimeAsync(0);
   world.disconnect();
