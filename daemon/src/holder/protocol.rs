@@ -84,6 +84,7 @@ pub enum Request {
     /// of that id, or all of that message.
     Press {
         submit_id: String,
+        needs_line_mode: bool,
     },
     /// Answered by `Inspected`.
     Inspect {
@@ -153,6 +154,8 @@ pub enum Reply {
     Done,
     /// The message was dropped before the terminal had taken all of it.
     Discarded,
+    /// Nothing was written.
+    NotInLineMode,
     Refused(Refusal),
 
     #[serde(other)]

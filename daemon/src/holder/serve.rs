@@ -97,7 +97,10 @@ async fn answer(holder: &Holder, request: Request, bytes: &[u8]) -> io::Result<R
         Request::Submit { submit_id, enter } => {
             return holder.submit(submit_id, bytes, enter).await;
         }
-        Request::Press { submit_id } => return holder.press(submit_id, bytes).await,
+        Request::Press { needs_line_mode: true, .. } if !platform::is_line_mode(&holder.pty) => {
+            return Ok(Reply::NotInLineMode);
+        }
+        Request::Press { submit_id, .. } => return holder.press(submit_id, bytes).await,
         Request::Inspect { submit_id } => return Ok(Reply::Inspected(holder.inspect(&submit_id))),
         Request::Discard => holder.discard_input(),
         Request::Signal { name } => {

@@ -236,6 +236,19 @@ fn the_rest_of_a_message_that_ended_a_prompt_is_not_run() {
 }
 
 #[test]
+fn a_function_of_several_short_lines_goes_into_node() {
+    let mut session = Session::start("exec node", "\n>");
+    for n in 0..6 {
+        assert_eq!(
+            session.send(&format!("function f(){{\n  let a={n}\n  return a\n}}")),
+            "delivered"
+        );
+        assert_eq!(session.send("'is' + f()"), "delivered");
+        session.shows(&format!("is{n}"));
+    }
+}
+
+#[test]
 fn ctrl_c_stops_a_message_that_is_typed_line_by_line() {
     let mut session = Session::start(UNBRACKETED_BASH, "");
     let attached = session.wire.request(json!({"type": "attach", "id": session.id}));

@@ -84,6 +84,13 @@ describe.each(AGENTS)("$name", (agent) => {
     }
   });
 
+  test.runIf(agent.reportsState)("a prompt that ends in a file's name is submitted", async () => {
+    world.machine.write("shop/src/cart.js", "export const total = 0;\n");
+    const phone = await phoneIn(agent);
+    await phone.send("look at @src/cart.js");
+    await heard("look at");
+  });
+
   // The other two take a path as a reference to a file, and read none outside the project.
   test.runIf(agent.reportsState)("pictures arrive as such, before their caption", async () => {
     const phone = await phoneIn(agent);

@@ -96,17 +96,11 @@ impl Tracker {
             (_, 0) => "Finished".to_owned(),
             (_, code) => format!("Failed with status {code}"),
         };
-        // A failure is news even right after a message, which may have been `Deploying`. Its push
-        // replaces that of the message, so it repeats the words.
-        if let Some(message) = self.wait.take_if(|wait| {
-            exit.code != 0 && wait.cause >= Cause::Sequence && now - wait.worded_at < SAME_EVENT
-        }) {
-            return self.raise(now, Cause::Exit, &format!("{notice}, after: {}", message.notice));
-        }
-        self.raise(now, Cause::Exit, &notice);
+        let follows_message = self.raise_end(now, Cause::Exit, &notice, exit.code != 0);
         if let Some(wait) = &mut self.wait
             && wait.cause == Cause::Exit
             && is_false_start
+            && !follows_message
         {
             wait.told = Told::Seen;
         }
@@ -121,7 +115,18 @@ impl Tracker {
                 None | Some(0) => format!("{name} has finished"),
                 Some(status) => format!("{name} failed with status {status}"),
             };
-            self.raise(now, Cause::CommandEnd, &notice);
+            self.raise_end(now, Cause::CommandEnd, &notice, status.is_some_and(|it| it != 0));
         }
+    }
+
+    /// A failure is news even right after a message, which may have been `Deploying`. Its push
+    /// replaces that of the message, so it repeats the words. Gives whether it did.
+    fn raise_end(&mut self, now: Instant, cause: Cause, notice: &str, has_failed: bool) -> bool {
+        let message = self.wait.take_if(|wait| {
+            has_failed && wait.cause >= Cause::Sequence && now - wait.worded_at < SAME_EVENT
+        });
+        let after = message.as_ref().map(|message| format!(", after: {}", message.notice));
+        self.raise(now, cause, &format!("{notice}{}", after.unwrap_or_default()));
+        message.is_some()
     }
 }

@@ -107,6 +107,10 @@ fn an_end_that_follows_a_message_is_news() {
     let mut session = Session::new();
     session.asks("Deploying").exits(3, ExitReason::Exited);
     session.waits("Failed with status 3, after: Deploying", 2);
+    let mut session = Session::new();
+    session.emits(Event::CommandStarted).pass(12.0).asks("Deploying");
+    session.emits(Event::CommandFinished { status: Some(1) });
+    session.waits("The command failed with status 1, after: Deploying", 2);
 
     let mut session = Session::new();
     session.asks("Building").runs(Some("make"), false).pass(15.0).runs(None, true);

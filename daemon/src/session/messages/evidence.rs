@@ -58,7 +58,9 @@ pub enum Evidence {
 impl ScreenText {
     pub fn of(screen: &Screen) -> Self {
         let (rows, cursor) = (Vec::from_iter(screen.rows()), screen.cursor());
-        let before_cursor = essence(&screen.text_before_cursor());
+        // Left of the last divider is another pane, whose text may be scrolling.
+        let before_cursor =
+            essence(screen.text_before_cursor().rsplit('│').next().unwrap_or_default());
         let columns = usize::from(screen.size().cols);
         let is_full = |row: &&String| row.width() + 1 >= columns;
         let wrapped = rows[..cursor.1].last().filter(is_full).map_or("", String::as_str);
@@ -95,9 +97,11 @@ impl ScreenText {
         let words =
             |screen: &Self| screen.before_cursor.replace(|c: char| !c.is_alphanumeric(), "");
         let is_alone = self.rows_new_since(entered).all(|row| *row == self.before_cursor);
-        let is_same =
-            !self.before_cursor.is_empty() && self.before_cursor == prompted.before_cursor;
-        is_same || is_alone && (words(self).is_empty() || words(self) == words(prompted))
+        if self.before_cursor.is_empty() {
+            return is_alone && prompted.before_cursor.is_empty();
+        }
+        self.before_cursor == prompted.before_cursor
+            || is_alone && (words(self).is_empty() || words(self) == words(prompted))
     }
 
     fn evidence_of_itself(&self, text: &str, before: &Self) -> Option<Evidence> {
@@ -110,18 +114,15 @@ impl ScreenText {
         }
         // A prompt for one key takes the first letter, and leaves the rest to whatever comes next.
         let (typed, rest) = (self.up_to_cursor(), &whole[whole.ceil_char_boundary(1)..]);
-        if !rest.is_empty()
-            && typed.ends_with(rest)
-            && !typed.ends_with(&whole)
-            && self.cursor.1 != before.cursor.1
-        {
+        let is_one_line = !text.contains(['\r', '\n']);
+        if is_one_line && !rest.is_empty() && typed.ends_with(rest) && !typed.ends_with(&whole) {
             return None;
         }
         if tail.chars().count() < DISTINCTIVE && lines == 1 && tail == whole {
             return self.evidence_of_short(tail, before);
         }
         let is_new = |stretch: &str| self.count(stretch) > before.count(stretch);
-        let fits = !text.contains(['\r', '\n']) && text.width() <= 2 * self.columns;
+        let fits = is_one_line && text.width() <= 2 * self.columns;
         if fits && !is_new(&String::from_iter(whole.chars().take(HEAD))) {
             return None;
         }
@@ -142,7 +143,11 @@ impl ScreenText {
     fn evidence_of_short(&self, text: &str, before: &Self) -> Option<Evidence> {
         let typed = format!("{}{text}", before.before_cursor);
         let has_wrapped = !before.before_cursor.is_empty() && self.up_to_cursor().ends_with(&typed);
-        if self.cursor != before.cursor && (self.before_cursor == typed || has_wrapped) {
+        // Claude Code shows the `!` of a shell command in place of its prompt.
+        let is_the_prompt = self.before_cursor == text && self.cursor.1 == before.cursor.1;
+        if self.cursor != before.cursor
+            && (self.before_cursor == typed || has_wrapped || is_the_prompt)
+        {
             return Some(Evidence::AtCursor);
         }
         let is_put_into = |(y, (row, old)): (usize, (&String, &String))| {
@@ -191,8 +196,10 @@ impl ScreenText {
     /// of it, such as line numbers, a second prompt or another pane.
     fn ends_with(&self, tail: &str, lines: usize) -> bool {
         let mut rest = strip_longest_end(tail, |end| self.before_cursor.ends_with(end));
-        let above = self.rows[..self.cursor.1].iter().rev().filter(|row| !row.is_empty());
-        for row in above.take(lines + 1) {
+        // A blank line of the text may have its line number.
+        let is_blank = |row: &str| row.chars().all(|c| c.is_ascii_digit()) && !tail.contains(row);
+        let above = self.rows[..self.cursor.1].iter().rev();
+        for row in above.filter(|row| !row.is_empty() && !is_blank(row)).take(lines + 1) {
             rest = match rest {
                 Some("") | None => break,
                 Some(rest) => strip_longest_end(rest, |end| row.contains(end)),
@@ -215,13 +222,20 @@ impl ScreenText {
 }
 
 /// Shells and agents put backslashes into a pasted link or path, so those go too. So do emoji,
-/// which every program draws in its own way, and the codes such as `<fe0f>` that zsh shows in them.
+/// which every program draws in its own way, and the codes such as `<fe0f>` that zsh shows for marks.
 fn essence(text: &str) -> String {
     let is_frame = |c| ('\u{2500}'..='\u{259f}').contains(&c);
     let is_emoji = |c| ('\u{1f000}'..='\u{1faff}').contains(&c);
     let is_layout = |c: char| c.is_whitespace() || is_frame(c) || transom_screen::width(c) == 0;
     let kept = text.replace(|c| c == '\\' || is_layout(c) || is_emoji(c), "");
-    kept.replace("<fe0f>", "").replace("<200d>", "")
+    let mut pieces = kept.split('<');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |all, piece| match piece.split_once('>') {
+        Some((code, rest)) if code.len() == 4 && u16::from_str_radix(code, 16).is_ok() => {
+            all + rest
+        }
+        _ => all + "<" + piece,
+    })
 }
 
 fn last_chars(text: &str, count: usize) -> &str {
@@ -279,6 +293,11 @@ mod tests {
             ("% ", "curl http://a.test/?b=1&c", "curl http://a.test/\\?b\\=1\\&c"),
             ("❯ ", "日本語 👍🏽", "日本語 👍🏽"),
             ("% ", "fix ⚠️ it", "fix ⚠<fe0f> it"),
+            ("% ", "नमस्ते <b>", "नमस<094d>त<0947> <b>"),
+            ("❯ ", "!ls", "\r! ls\x1b7 -la\x1b8"),
+            ("line 1 │$ ", "pwd", "\rline 2 │$ pwd"),
+            ("  1 ", "one\n\ntwo", "one\r\n  2\r\n  3 two"),
+            ("  1 ", "a\nb", "a\r\n  2 b"),
             ("❯ ", "one\ntwo", "[Pasted text #1 +1 lines]"),
             ("› [Image #1] ", "/tmp/b.png", "[Image #2] "),
             ("> [Pasted ~8 lines] ", "a\nb", "[Pasted ~8 lines]"),
@@ -294,7 +313,6 @@ mod tests {
     fn text_away_from_the_cursor_counts_for_less() {
         assert_eq!(judge("> \r\nhint", "yes", "\x1b7\x1b[1;3Hyes\x1b8"), Some(Shown));
         assert_eq!(judge("$ ", " 👍", " 👍"), Some(Shown));
-        assert_eq!(judge("❯ ", "!ls", "\r! ls"), Some(Shown));
         assert_eq!(judge("> ", "a\nb", "[Pasted Text: 2 lines]\r\nhint\r\n"), Some(Shown));
         let amid_output = "a\r\nb\r\nc\r\nd\r\n> please run the tests\r\n";
         assert_eq!(judge("", "please run the tests", amid_output), Some(Shown));
@@ -333,6 +351,8 @@ mod tests {
         ] {
             assert_eq!(judge("Delete? ", text, after), None, "{after}");
         }
+        let (at_the_bottom, rest) = ("\n".repeat(20) + "Delete? ", "o, keep this. ".repeat(9));
+        assert_eq!(judge(&at_the_bottom, &format!("n{rest}"), &format!("n\r\n$ {rest}")), None);
     }
 
     #[test]
@@ -345,7 +365,7 @@ mod tests {
         assert!(follows(">>> ", "... ") && follows("db=# ", "db-# ") && follows("", ""));
         assert!(follows("dev$ ", "some\r\noutput\r\ndev$ "));
         assert!(!follows("Name: ", "Delete? [Y/n] ") && !follows("", "Delete?\r\n"));
-        assert!(!follows("$ ", "Delete?\r\n> "));
+        assert!(!follows("$ ", "Delete?\r\n> ") && !follows("> ", ""));
     }
 
     proptest! {

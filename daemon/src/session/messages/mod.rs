@@ -182,22 +182,50 @@ impl Sessions {
         if is_key {
             return typist.press_key(&text).await;
         }
-        if !terminal.is_line_mode {
-            return typist.type_and_enter().await;
+        if terminal.is_line_mode {
+            terminal.check_lines(&text)?;
+            return self.enter_lines(message, &text, terminal.has_old_holder).await;
         }
-        terminal.check_lines(&text)?;
-        // In one write. An Enter that came later could meet a menu that has replaced the prompt.
-        let lines = paste::encode(format!("{text}\n").as_bytes(), false);
-        let submit_id = submit_id.clone();
-        let request = match terminal.has_old_holder {
-            true => Request::Submit { submit_id, enter: false },
-            false => Request::Press { submit_id },
-        };
-        Ok(if self.write(id, request, lines).await? {
-            Outcome::Delivered
+        let mut parts = message.parts.clone();
+        // After `@file` an agent offers completions, and Enter would only accept one.
+        let ends_with_mention =
+            text.rsplit(char::is_whitespace).next().is_some_and(|it| it.starts_with('@'));
+        if ends_with_mention && terminal.status == Status::AsksNothing {
+            parts.last_mut().into_iter().for_each(|last| last.push(' '));
+        }
+        typist.type_and_enter(&parts).await
+    }
+
+    /// In one write, and only if the terminal is still in line mode. An Enter that came later
+    /// could meet a menu that has replaced the prompt.
+    async fn enter_lines(
+        &self,
+        message: &Message,
+        text: &str,
+        has_old_holder: bool,
+    ) -> Result<Outcome, Refusal> {
+        let (id, submit_id) = (&message.id, message.submit_id.clone());
+        let request = if !has_old_holder {
+            Request::Press { submit_id, needs_line_mode: true }
+        } else if self.is_in_line_mode(id)? {
+            Request::Submit { submit_id, enter: false }
         } else {
-            Outcome::Discarded
+            return Ok(Outcome::Changed);
+        };
+        let lines = paste::encode(format!("{text}\n").as_bytes(), false);
+        Ok(match self.ask(id, request, &lines).await?.ok_or_else(ended)? {
+            Reply::Discarded => Outcome::Discarded,
+            Reply::NotInLineMode => Outcome::Changed,
+            _ => Outcome::Delivered,
         })
+    }
+
+    /// Looks at the session's terminal from outside. In doubt it is raw, which asks for evidence.
+    fn is_in_line_mode(&self, id: &SessionId) -> Result<bool, Refusal> {
+        let flags = libc::O_NOCTTY | libc::O_NONBLOCK;
+        let open = |path| OpenOptions::new().read(true).custom_flags(flags).open(path).ok();
+        let device = platform::terminal_of(Pid::from_raw(self.facts(id)?.pid as i32));
+        Ok(device.and_then(open).is_some_and(platform::is_line_mode))
     }
 
     /// It also shows that the holder answers, before a request that has no deadline.
@@ -206,7 +234,7 @@ impl Sessions {
         let (inspection, has_old_holder) = match self.call(id, &request, &[]).await? {
             Some((Reply::Inspected(inspection), ..)) => (inspection, false),
             Some(_) => {
-                let is_line_mode = is_in_line_mode(Pid::from_raw(self.facts(id)?.pid as i32));
+                let is_line_mode = self.is_in_line_mode(id)?;
                 (Inspection { is_line_mode, ..Inspection::default() }, true)
             }
             None => return Err(ended()),
@@ -220,13 +248,8 @@ impl Sessions {
     }
 
     /// Waits until the terminal has taken the text. False if it was discarded first.
-    async fn write(
-        &self,
-        id: &SessionId,
-        request: Request,
-        text: impl AsRef<[u8]>,
-    ) -> Result<bool, Refusal> {
-        Ok(self.ask(id, request, text.as_ref()).await?.ok_or_else(ended)? != Reply::Discarded)
+    async fn write(&self, id: &SessionId, request: Request, text: &str) -> Result<bool, Refusal> {
+        Ok(self.ask(id, request, text.as_bytes()).await?.ok_or_else(ended)? != Reply::Discarded)
     }
 }
 
@@ -288,11 +311,4 @@ fn drop_outer_blank_lines(parts: &mut Vec<String>) {
         let text = last.trim_end().len();
         last.truncate(last[text..].find(LINE_ENDS).map_or(last.len(), |end| text + end));
     }
-}
-
-/// Looks at the terminal of the process from outside. In doubt it is raw, which asks for evidence.
-fn is_in_line_mode(pid: Pid) -> bool {
-    let flags = libc::O_NOCTTY | libc::O_NONBLOCK;
-    let open = |path| OpenOptions::new().read(true).custom_flags(flags).open(path).ok();
-    platform::terminal_of(pid).and_then(open).is_some_and(platform::is_line_mode)
 }

@@ -36,6 +36,8 @@ const PICTURE_PATIENCE: Duration = Duration::from_secs(15);
 /// A program that was slow to show a paste still takes an Enter right behind it for a line end.
 /// So it gets as long again as it took to show it, and at least this.
 const AFTER_ECHO: Duration = Duration::from_millis(50);
+/// For the prompt for a message's next line. Without one the line is typed all the same.
+const NEXT_PROMPT: Duration = Duration::from_millis(500);
 /// Each look takes a whole screen from the holder, and output may never pause.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 
@@ -97,19 +99,18 @@ impl<'a> Typist<'a> {
         self.finish_with(key).await.map_or_else(|stop| stop, |()| Ok(Outcome::Key))
     }
 
-    pub async fn type_and_enter(mut self) -> Result<Outcome, Refusal> {
-        self.type_all().await.map_or_else(|stop| stop, |()| Ok(Outcome::Delivered))
+    pub async fn type_and_enter(mut self, parts: &[String]) -> Result<Outcome, Refusal> {
+        self.type_all(parts).await.map_or_else(|stop| stop, |()| Ok(Outcome::Delivered))
     }
 
-    async fn type_all(&mut self) -> Result<(), Stop> {
-        let (message, mut look) = (self.message, self.look().await?);
+    async fn type_all(&mut self, parts: &[String]) -> Result<(), Stop> {
+        let mut look = self.look().await?;
         if look.is_bracketed {
-            let parts = Vec::from_iter(message.parts.iter().filter(|part| !part.is_empty()));
             for (index, part) in parts.iter().enumerate() {
                 look = self.paste(part, &look, index + 1 == parts.len()).await?;
             }
         } else {
-            self.type_lines(&message.parts.concat(), look).await?;
+            self.type_lines(&parts.concat(), look).await?;
         }
         self.finish_with("\r").await
     }
@@ -130,9 +131,8 @@ impl<'a> Typist<'a> {
             };
             if !is_last {
                 self.input("\r".into());
-                // A blank line can't be shown, so the prompt for it must be waited for instead.
-                let patience =
-                    if lines.peek() == Some(&"") { ECHO_PATIENCE } else { Duration::ZERO };
+                // A blank line can't be shown, so the prompt for it is all its evidence.
+                let patience = if lines.peek() == Some(&"") { ECHO_PATIENCE } else { NEXT_PROMPT };
                 let is_prompt = |look: &Look| {
                     [&first, &prompted.text]
                         .iter()
@@ -226,7 +226,11 @@ impl<'a> Typist<'a> {
             self.input(key.into());
             return self.until_written().await;
         }
-        self.write(Request::Press { submit_id: self.message.submit_id.clone() }, key).await
+        self.write(
+            Request::Press { submit_id: self.message.submit_id.clone(), needs_line_mode: false },
+            key,
+        )
+        .await
     }
 
     async fn write(&self, request: Request, text: &str) -> Result<(), Stop> {
