@@ -22,7 +22,14 @@ const ALL = {
     yes: "1",
     reportsState: true,
   },
-  gemini: { command: "gemini", prompt: "Type your message", asks: "Allow once", yes: "1" },
+  // For a second or so after it shows its prompt, it takes an Enter after a paste for a line end.
+  gemini: {
+    startsSlowly: true,
+    command: "gemini",
+    prompt: "Type your message",
+    asks: "Allow once",
+    yes: "1",
+  },
   opencode: { command: "opencode", prompt: "Ask anything", asks: "Allow once" },
 };
 

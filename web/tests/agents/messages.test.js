@@ -25,6 +25,8 @@ async function phoneIn(agent) {
   const phone = await world.paired();
   const id = await world.machine.run(`cd shop; exec ${agent.command}`);
   await phone.open(world.machine, id, agent.prompt);
+  const isIdle = async () => (await world.machine.json("ls"))[0].activity === "idle";
+  if (agent.startsSlowly) await until(isIdle, "its start to end");
   return Object.assign(phone, { box: phone.page.getByRole("textbox", { name: "Message" }) });
 }
 

@@ -118,6 +118,14 @@ impl ScreenText {
         if is_one_line && !rest.is_empty() && typed.ends_with(rest) && !typed.ends_with(&whole) {
             return None;
         }
+        // The kernel may have echoed all of it there, and then the next prompt shows none of it.
+        let has_left_its_prompt = !before.before_cursor.is_empty()
+            && typed.contains(&format!("{}{whole}", before.before_cursor))
+            && !self.before_cursor.is_empty()
+            && !typed.ends_with(&whole);
+        if is_one_line && has_left_its_prompt {
+            return None;
+        }
         if tail.chars().count() < DISTINCTIVE && lines == 1 && tail == whole {
             return self.evidence_of_short(tail, before);
         }
@@ -348,6 +356,7 @@ mod tests {
             ("no, keep the other files", "no,\r\n$  keep the other files"),
             ("no, keep the other files", "no, keep the other files\r\n$ o, keep the other files"),
             ("no >a", "no >a\r\n$ o >a"),
+            ("no, keep the other files", "no, keep the other files\r\n$ "),
         ] {
             assert_eq!(judge("Delete? ", text, after), None, "{after}");
         }
