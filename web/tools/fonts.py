@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds src/design/fonts: JetBrains Mono, and the symbols that it lacks fitted to its cell.
+"""Builds src/ui/fonts: JetBrains Mono, and the symbols that it lacks fitted to its cell.
 
 Usage: fonts.py [FONT_DIRECTORY]. Needs fonttools and brotli, and the Debian packages
 fonts-jetbrains-mono, fonts-dejavu-core and fonts-noto-core.
@@ -18,7 +18,7 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 
 SOURCES = Path(sys.argv[1] if len(sys.argv) > 1 else "/usr/share/fonts/truetype")
-OUTPUT = Path(__file__).parent.parent / "src/design/fonts"
+OUTPUT = Path(__file__).parent.parent / "src/ui/fonts"
 EM, CELL, MIDDLE = 1000, 600, 360
 FALLBACKS = [
     "dejavu/DejaVuSansMono.ttf",

@@ -34,7 +34,7 @@ export function serviceWorker() {
           emptyOutDir: false,
           target: config.build.target,
           lib: {
-            entry: "src/worker/sw.ts",
+            entry: "src/service-worker/main.ts",
             formats: ["iife"],
             name: "sw",
             fileName: () => "sw.js",

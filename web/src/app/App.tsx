@@ -2,22 +2,24 @@
 
 import { useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
-import { machines } from "../connection/machines";
-import { Logo } from "../design/Logo";
-import { lazy } from "../design/lazy";
-import { currentToast, dismissToast } from "../design/toast";
-import { Home } from "../home/Home";
-import { PairPage } from "../pairing/PairPage";
-import { Settings } from "../settings/Settings";
-import { announceNewcomers } from "../settings/newcomers";
-import { loadFont } from "../terminal/grid";
+import { machines } from "../client/machines";
+import { Logo } from "../ui/Logo";
+import { lazy } from "../ui/lazy";
+import { currentToast, dismissToast } from "../ui/toast";
+import { Home } from "../features/home/Home";
+import { PairPage } from "../features/pairing/PairPage";
+import { Settings } from "../features/settings/Settings";
+import { announceNewcomers } from "../features/settings/newcomers";
+import { loadFont } from "../ui/terminal/grid";
 import { Notices } from "./Notices";
-import { HOME_URL, followLink, route } from "./routes";
+import { HOME_URL, followLink, route } from "../platform/routes";
 import "./app.css";
 
-const sessionCode = Promise.all([import("../session/SessionPage"), loadFont()]);
+const sessionCode = Promise.all([import("../features/session/SessionPage"), loadFont()]);
 const SessionPage = lazy(async () => (await sessionCode)[0].SessionPage);
-const Diagnostics = lazy(async () => (await import("../settings/Diagnostics")).Diagnostics);
+const Diagnostics = lazy(
+  async () => (await import("../features/settings/Diagnostics")).Diagnostics,
+);
 
 export function App(): JSX.Element {
   useSignalEffect(announceNewcomers);

@@ -2,8 +2,8 @@
 
 import { useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
-import { acknowledge, notices, showNotice } from "../design/notices";
-import { writeFailed } from "../storage/local";
+import { acknowledge, notices, showNotice } from "../ui/notices";
+import { writeFailed } from "../platform/storage/local";
 
 export function Notices(): JSX.Element {
   useSignalEffect(warnOfStorage);

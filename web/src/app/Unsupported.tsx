@@ -1,7 +1,7 @@
 /** What a browser that can't do the encryption is shown. */
 
 import type { JSX } from "preact";
-import { Logo } from "../design/Logo";
+import { Logo } from "../ui/Logo";
 import { generateKeyPair } from "../protocol/noise";
 
 type Lacking = "https" | "x25519";

@@ -1,6 +1,6 @@
 /** One encrypted channel to a daemon: requests, refs and acknowledgements. */
 
-import { logError, logRefusal } from "../diagnostics/log";
+import { logError, logRefusal } from "../platform/log";
 import { type Bytes, parseJson, utf8 } from "./bytes";
 import { type Cause, Disconnected, WireError, causeOf, lost } from "./errors";
 import { FILE_CHUNK, type Frame, OUTPUT, decodeFrame, encodeFrame } from "./frames";

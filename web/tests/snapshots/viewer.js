@@ -1,7 +1,7 @@
 // xterm.js as a viewer, and its state in a form that can be compared.
 
 import headless from "@xterm/headless";
-import { useHolderWidths } from "../../src/terminal/widths";
+import { useHolderWidths } from "../../src/ui/terminal/widths";
 
 const ATTRIBUTES = [
   "Bold",

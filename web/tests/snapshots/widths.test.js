@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { characterWidth } from "../../src/terminal/widths";
+import { characterWidth } from "../../src/ui/terminal/widths";
 import { ROOT, runExample } from "./holder";
 import { Viewer } from "./viewer";
 
 test("the width table is the one that the holder's build generates", () => {
-  const table = readFileSync(join(ROOT, "web/src/terminal/width-table.ts"), "utf8");
+  const table = readFileSync(join(ROOT, "web/src/ui/terminal/width-table.ts"), "utf8");
   expect(table, "regenerate it with the command on its first line").toBe(runExample("widths"));
 });
 

@@ -1,9 +1,9 @@
 /** Transports and requests, against browsers and machines that misbehave. */
 
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Machine } from "../../src/connection/machine";
-import { race } from "../../src/connection/race";
-import { websocketDialler } from "../../src/connection/websocket";
+import { Machine } from "../../src/client/machine";
+import { race } from "../../src/client/race";
+import { websocketDialler } from "../../src/client/websocket";
 import { Disconnected } from "../../src/protocol/errors";
 import { fakeDaemon } from "./fake-daemon.js";
 

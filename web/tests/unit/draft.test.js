@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
 import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Draft } from "../../src/typing/draft";
-import { partsOf, withPath } from "../../src/typing/parts";
+import { Draft } from "../../src/model/draft/draft";
+import { partsOf, withPath } from "../../src/model/draft/parts";
 import { fakeDaemon } from "./fake-daemon.js";
 
 const SIGHT = { seen: 42, live: true, passwordPrompt: false };

@@ -1,11 +1,6 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import {
-  logConnectionFailure,
-  logError,
-  logRefusal,
-  recentErrors,
-} from "../../src/diagnostics/log";
+import { logConnectionFailure, logError, logRefusal, recentErrors } from "../../src/platform/log";
 
 test("the log is bounded, and a fault that repeats is counted in one entry", () => {
   for (let machine = 0; machine < 100; machine++) logConnectionFailure(`${machine}`, "busy");

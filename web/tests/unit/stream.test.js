@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { race } from "../../src/connection/race";
+import { race } from "../../src/client/race";
 import { Disconnected } from "../../src/protocol/errors";
 import { StreamSplitter, withLength } from "../../src/protocol/stream";
 

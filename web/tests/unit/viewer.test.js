@@ -2,8 +2,8 @@ import { signal } from "@preact/signals";
 import xterm from "@xterm/headless";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { utf8 } from "../../src/protocol/bytes";
-import { Screen } from "../../src/terminal/screen";
-import { Viewer } from "../../src/terminal/viewer";
+import { Screen } from "../../src/model/terminal/screen";
+import { Viewer } from "../../src/model/terminal/viewer";
 import { fakeDaemon } from "./fake-daemon.js";
 
 const SIZE = { cols: 20, rows: 4 };

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decide } from "../../../src/paths/decide";
-import { propose, proposeAt } from "../../../src/paths/propose";
-import { covers } from "../../../src/paths/rows";
+import { decide } from "../../../src/model/paths/decide";
+import { propose, proposeAt } from "../../../src/model/paths/propose";
+import { covers } from "../../../src/model/paths/rows";
 
 const seeded = { seed: 5, numRuns: 300 };
 const word = fc.stringMatching(/^[a-z][a-z\d_-]{1,10}[a-z]$/);

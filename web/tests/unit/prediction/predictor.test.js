@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Predictor } from "../../../src/terminal/prediction/predictor";
+import { Predictor } from "../../../src/ui/terminal/prediction/predictor";
 
 /** A line editor at the far end of a link, on a virtual clock. */
 class Remote {

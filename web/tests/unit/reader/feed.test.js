@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { TextBuffer } from "../../../src/reader/text/buffer";
-import { Feed } from "../../../src/reader/text/feed";
+import { TextBuffer } from "../../../src/ui/viewers/text/buffer";
+import { Feed } from "../../../src/ui/viewers/text/feed";
 
 test("batched edits give the buffer's text, whatever is added, dropped or cleared", () => {
   const kinds = fc.constantFrom("append", "append", "append", "prepend", "clear", "flush");

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import Papa from "papaparse";
 import { expect, test } from "vitest";
-import { formatSize, visible } from "../../../src/reader/files/names";
-import { parseDiff } from "../../../src/reader/text/diff";
-import { readTable } from "../../../src/reader/text/table";
+import { formatSize, visible } from "../../../src/client/files/names";
+import { parseDiff } from "../../../src/ui/viewers/text/diff";
+import { readTable } from "../../../src/ui/viewers/text/table";
 
 const seeded = { seed: 5, numRuns: 100 };
 const table = (text) => readTable(text, new AbortController().signal);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { TextBuffer } from "../../../src/reader/text/buffer";
-import { PieceDecoder } from "../../../src/reader/text/pieces";
+import { TextBuffer } from "../../../src/ui/viewers/text/buffer";
+import { PieceDecoder } from "../../../src/ui/viewers/text/pieces";
 
 const seeded = { seed: 5, numRuns: 300 };
 const ENCODINGS = {

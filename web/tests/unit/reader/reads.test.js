@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Reads } from "../../../src/reader/files/reads";
-import { readWhole } from "../../../src/reader/files/whole";
+import { Reads } from "../../../src/client/files/reads";
+import { readWhole } from "../../../src/client/files/whole";
 import { OneFileChannel, numberedLines } from "./channel";
 
 const TEXT = numberedLines(3000);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Reads, TEXT_CAP } from "../../../src/reader/files/reads";
-import { TextWindow } from "../../../src/reader/text/window";
+import { Reads, TEXT_CAP } from "../../../src/client/files/reads";
+import { TextWindow } from "../../../src/ui/viewers/text/window";
 import { OneFileChannel, numberedLines } from "./channel";
 
 const LINES = 110_000;

@@ -1,0 +1,110 @@
+/** Every machine that this browser is paired with, kept connected and the same in all its tabs. */
+
+import { type Signal, signal } from "@preact/signals";
+import { logError } from "../platform/log";
+import { messageOf } from "../protocol/errors";
+import {
+  allowKeysOf,
+  forgetKeysOf,
+  keepOnlyDraftsOf,
+  load,
+  machineKey,
+  save,
+} from "../platform/storage/local";
+import { deletePairing, loadPairings } from "../platform/storage/pairings";
+import { headStart } from "./head-start";
+import { isFinal } from "./line";
+import { Machine, type Pairing } from "./machine";
+import { race } from "./race";
+import { websocketDialler } from "./websocket";
+import { hasWebTransport, webTransportDialler } from "./webtransport";
+
+/** Undefined until storage has been read. */
+export const machines = signal<Machine[] | undefined>(undefined);
+export const storageProblem = signal<string | undefined>(undefined);
+export const networkUp = signal(navigator.onLine);
+export const pageVisible = signal(!document.hidden);
+
+const overTcp = websocketDialler(location.origin);
+let dial = hasWebTransport() ? race(webTransportDialler(location.origin), overTcp) : overTcp;
+const otherTabs = new BroadcastChannel("pairings");
+let reloaded = Promise.resolve();
+
+/** `first` is the machine that the page is about to show. */
+export async function connectMachines(first?: string): Promise<void> {
+  const early = first ? headStart(dial, first) : undefined;
+  dial = early?.dial ?? dial;
+  const wake = (): void => {
+    networkUp.value = navigator.onLine;
+    pageVisible.value = !document.hidden;
+    if (document.hidden) return;
+    for (const machine of machines.peek() ?? []) machine.wake();
+    if (storageProblem.peek()) void reload();
+  };
+  for (const event of ["online", "offline"]) addEventListener(event, wake);
+  addEventListener("pageshow", ({ persisted }) => persisted && wake());
+  document.addEventListener("visibilitychange", wake);
+  otherTabs.onmessage = reload;
+  await reload();
+  early?.giveUp();
+}
+
+export async function pairingsChanged(): Promise<void> {
+  otherTabs.postMessage("changed");
+  await reload();
+}
+
+export async function forgetMachine(machine: Machine): Promise<void> {
+  await deletePairing(machine.id);
+  forgetKeysOf(machine.id);
+  await pairingsChanged();
+}
+
+/** One at a time, so that an older reading of storage can't replace a newer one. */
+function reload(): Promise<void> {
+  return (reloaded = reloaded.then(readPairings));
+}
+
+async function readPairings(): Promise<void> {
+  try {
+    const { pairings, unreadable } = await loadPairings();
+    const known = machines.peek() ?? [];
+    const current = pairings
+      .sort((a, b) => a.machineName.localeCompare(b.machineName))
+      .map((p) => known.find((machine) => machine.pairing.deviceId === p.deviceId) ?? start(p));
+    const stored = [...current.map(({ id }) => id), ...unreadable];
+    for (const machine of known) {
+      if (!current.includes(machine)) machine.stop();
+      // Another tab may have forgotten it.
+      if (!stored.includes(machine.id)) forgetKeysOf(machine.id);
+    }
+    storageProblem.value = unreadable.length
+      ? "This browser can no longer use a key that it stored. Pair that computer again."
+      : undefined;
+    machines.value = current;
+  } catch (error) {
+    logError("IndexedDB", error);
+    storageProblem.value = `This browser's storage can't be read (${messageOf(error)}). Private browsing and Lockdown Mode can cause this.`;
+    machines.value ??= [];
+  }
+}
+
+/** The list is stored, so that there is something to show before, or without, a connection. */
+function start(pairing: Pairing): Machine {
+  const machine = new Machine(pairing, dial);
+  allowKeysOf(machine.id);
+  keepStored(machine.welcome, machineKey(machine.id, "welcome"));
+  keepStored(machine.sessions, machineKey(machine.id, "sessions"));
+  machine.line.state.subscribe((state) => {
+    if (!isFinal(state)) return;
+    machine.sessions.value = machine.devices.value = machine.welcome.value = undefined;
+    // A revoked device may be in other hands. One whose pairing expired is not.
+    if (state === "revoked") keepOnlyDraftsOf(machine.id);
+  });
+  return machine;
+}
+
+function keepStored<T>(state: Signal<T | undefined>, key: string): void {
+  state.value = load<T | undefined>(key, undefined);
+  state.subscribe((value) => save(key, value));
+}

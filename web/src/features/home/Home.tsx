@@ -1,0 +1,111 @@
+/** The sessions of every paired machine. */
+
+import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { SETTINGS_URL, followLink, route } from "../../platform/routes";
+import { StatusAdvice, StatusLabel } from "../../ui/Status";
+import { isFinal } from "../../client/line";
+import type { Machine } from "../../client/machine";
+import { storageProblem } from "../../client/machines";
+import { Icon } from "../../ui/Icon";
+import { LiteralInput } from "../../ui/LiteralInput";
+import { Logo } from "../../ui/Logo";
+import { InstallHint } from "../settings/Install";
+import { applyUpdate, updateReady } from "../../platform/updates";
+import { NewSession } from "./NewSession";
+import { SessionRow } from "./SessionRow";
+import { inOrder, matches, shortPath } from "../../model/describe";
+import { usePreviews } from "./previews";
+import "./home.css";
+
+export function Home({ machines }: { machines: Machine[] }): JSX.Element {
+  const [query, setQuery] = useState("");
+  const [starting, setStarting] = useState(false);
+  const reachable = machines.filter((machine) => machine.online);
+  return (
+    <nav class="home page" aria-label="Sessions">
+      <div class="bar">
+        <Logo size={28} />
+        <h1 class="grow">Transom</h1>
+        <a class="icon-button" href={SETTINGS_URL} aria-label="Settings" onClick={followLink}>
+          <Icon name="settings" />
+        </a>
+      </div>
+      <div class="page-body">
+        <label class="search">
+          <Icon name="search" size={18} />
+          <LiteralInput
+            type="search"
+            aria-label="Search sessions"
+            placeholder="Search sessions"
+            value={query}
+            onText={setQuery}
+          />
+        </label>
+        {updateReady.value && (
+          <div class="notice">
+            <p class="grow">A new version is ready.</p>
+            <button class="button quiet" onClick={applyUpdate}>
+              Update
+            </button>
+          </div>
+        )}
+        {storageProblem.value && <p class="error">{storageProblem.value}</p>}
+        {machines.map((machine) => (
+          <MachineSessions key={machine.pairing.deviceId} machine={machine} query={query} />
+        ))}
+        <InstallHint />
+      </div>
+      {reachable.length > 0 && (
+        <button class="button primary new-session" onClick={() => setStarting(true)}>
+          <Icon name="plus" size={20} /> New session
+        </button>
+      )}
+      {starting && <NewSession machines={machines} onClose={() => setStarting(false)} />}
+    </nav>
+  );
+}
+
+function MachineSessions({ machine, query }: { machine: Machine; query: string }): JSX.Element {
+  const section = useRef<HTMLElement>(null);
+  const previews = usePreviews(machine, section, route.value.page === "home");
+  const state = machine.line.state.value;
+  const all = isFinal(state) ? undefined : machine.sessions.value;
+  const shown = inOrder(all ?? []).filter((session) =>
+    matches(query, session, [
+      machine.name,
+      shortPath(session.cwd, machine.welcome.value?.home),
+      ...(previews[session.id] ?? []),
+    ]),
+  );
+  return (
+    <section ref={section} class="machine" aria-label={machine.name}>
+      <div class="machine-heading">
+        <h2 class="clip">{machine.name}</h2>
+        <StatusLabel machine={machine} />
+      </div>
+      <StatusAdvice machine={machine} />
+      {!all && (state === "connecting" || state === "online") && <div class="card placeholder" />}
+      {all?.length === 0 && machine.online && (
+        <div class="card empty">
+          <Icon name="terminal" size={28} />
+          <h3>No sessions yet</h3>
+          <p class="small">
+            Start one here, or with <code>transom run</code> on {machine.name}.
+          </p>
+        </div>
+      )}
+      {shown.length === 0 && !!all?.length && <p class="muted small">No session matches.</p>}
+      <ul>
+        {shown.map((session) => (
+          <SessionRow
+            key={session.id}
+            machine={machine}
+            session={session}
+            preview={previews[session.id]}
+          />
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,113 @@
+/** Turning notifications on, and trying them. */
+
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { installed } from "../../platform/routes";
+import type { Machine } from "../../client/machine";
+import { Icon } from "../../ui/Icon";
+import { useAction } from "../../ui/second-tap";
+import { toastError } from "../../ui/toast";
+import { messageOf } from "../../protocol/errors";
+import { ios } from "../settings/Install";
+import type { NotifyRequest } from "./messages";
+import { checkSubscription, hasConfirmed, problems, report, sendTest } from "./senders";
+import { failure, isSupported, subscription, turnOff, turnOn } from "./subscription";
+import "./notify.css";
+
+export function NotificationSettings({ machines }: { machines: Machine[] }): JSX.Element {
+  const [turningTo, setTurningTo] = useState<boolean>();
+  const [refusal, setRefusal] = useState<string>();
+  useEffect(() => void checkSubscription(), []);
+  const isOn = Boolean(subscription.value);
+  const toggle = useAction(
+    () => {
+      setTurningTo(!isOn);
+      setRefusal(undefined);
+      const change = isOn ? turnOff().then(() => machines.forEach(unsubscribeMachine)) : turnOn();
+      return change.finally(() => setTurningTo(undefined));
+    },
+    (error) => setRefusal(messageOf(error)),
+  );
+  const problem = refusal ?? (failure.value && `Notifications are off. ${failure.value}`);
+  return (
+    <section class="machine" aria-label="Notifications">
+      <div class="machine-heading">
+        <h2>Notifications</h2>
+      </div>
+      <div class="card">
+        <label class="row">
+          <Icon name="bell" />
+          <span class="grow">Tell me when a session waits</span>
+          <input
+            type="checkbox"
+            checked={turningTo ?? isOn}
+            disabled={toggle.busy || !isSupported()}
+            onChange={toggle.run}
+          />
+        </label>
+        {isOn && machines.map((machine) => <TestRow key={machine.id} machine={machine} />)}
+      </div>
+      {problem && (
+        <p class="error" role="alert">
+          {problem}
+        </p>
+      )}
+      {failure.value && (
+        <button class="button quiet" onClick={() => void turnOff().catch(toastError)}>
+          Stop trying
+        </button>
+      )}
+      <p class="footnote">{hint()}</p>
+    </section>
+  );
+}
+
+function hint(): string {
+  if (ios && !installed) {
+    return "On an iPhone or iPad, only an installed app can notify. Tap Share, then Add to Home Screen, and pair inside the app.";
+  }
+  return isSupported()
+    ? "Your computer encrypts each one for this browser. Neither the relay nor the push service can read it."
+    : "This browser can't receive push notifications.";
+}
+
+function TestRow({ machine }: { machine: Machine }): JSX.Element {
+  const [state, setState] = useState<"sending" | "sent">();
+  const test = useAction(
+    async () => {
+      setState("sending");
+      report(machine);
+      await sendTest(machine);
+      setState("sent");
+    },
+    (error) => {
+      report(machine, messageOf(error));
+      setState(undefined);
+    },
+  );
+  const untold = !machine.online && !hasConfirmed(machine);
+  const problem = untold
+    ? `${machine.name} is set up to notify only when this app next connects to it.`
+    : problems.value[machine.id];
+  return (
+    <>
+      <button class="row" disabled={!machine.online} aria-disabled={test.busy} onClick={test.run}>
+        <Icon name="computer" />
+        <span class="grow clip">Send a test from {machine.name}</span>
+        {state === "sending" && <span class="spinner" />}
+        <span class="test-sent" role="status">
+          {state === "sent" && "Sent"}
+        </span>
+      </button>
+      {problem && (
+        <p class="error test-problem" role="alert">
+          {problem}
+        </p>
+      )}
+    </>
+  );
+}
+
+function unsubscribeMachine(machine: Machine): void {
+  machine.line.channel.peek()?.send<NotifyRequest>({ type: "pushUnsubscribe" });
+}

@@ -1,0 +1,31 @@
+/** Starts the parts of notifications that run for as long as the page does. */
+
+import { effect } from "@preact/signals";
+import { SETTINGS_URL, go } from "../../platform/routes";
+import { networkUp } from "../../client/machines";
+import { showNotice, withdrawNotice } from "../../ui/notices";
+import { checkSubscription, subscribeMachines } from "./senders";
+import { followWaiting } from "./showing";
+import { failure, restore } from "./subscription";
+import { followTaps } from "./taps";
+
+export function startNotifications(): void {
+  followTaps();
+  subscribeMachines();
+  followWaiting();
+  effect(warnIfStopped);
+  void restore();
+  addEventListener("online", () => void restore());
+  document.addEventListener("visibilitychange", () => document.hidden || void checkSubscription());
+}
+
+/** Without a network, subscribing is bound to fail, and is tried again when there is one. */
+function warnIfStopped(): void {
+  const key = "notifications";
+  if (!failure.value || !networkUp.value) return withdrawNotice(key);
+  showNotice({
+    key,
+    text: "Notifications have stopped. Turn them on again in Settings.",
+    action: { label: "Settings", run: () => go(SETTINGS_URL) },
+  });
+}

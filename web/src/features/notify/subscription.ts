@@ -1,0 +1,137 @@
+/**
+ * This browser's one push subscription. It is bound to one VAPID key, so the browser makes that
+ * key and shares it with each of its machines.
+ */
+
+import { signal } from "@preact/signals";
+import { logError } from "../../platform/log";
+import { fromBase64 } from "../../protocol/bytes";
+import { within } from "../../protocol/deadline";
+import { messageOf } from "../../protocol/errors";
+import { load, save } from "../../platform/storage/local";
+import type { Subscription } from "./messages";
+
+type Vapid = Pick<Subscription, "vapidPublic" | "vapidPrivate">;
+
+/** Stored for as long as the person wants notifications. */
+const VAPID_KEY = "vapid";
+/** A browser that can't reach its push service, or has no worker, may never answer. */
+const BROWSER_MS = 20_000;
+/** Some browsers ask for the permission so quietly that nobody answers. */
+const PERMISSION_MS = 60_000;
+
+/** `null` when notifications are off, and undefined until that is known. */
+export const subscription = signal<Subscription | null | undefined>(undefined);
+
+/** Why notifications are off although they are wanted. */
+export const failure = signal<string | undefined>(undefined);
+
+const otherTabs = new BroadcastChannel("subscription");
+otherTabs.onmessage = () => void restore();
+
+export const isSupported = (): boolean =>
+  "serviceWorker" in navigator && "PushManager" in window && "Notification" in window;
+
+/** Browsers replace or end subscriptions at will, so this looks again. It never rejects. */
+export function restore(): Promise<void> {
+  return exclusively(async () => settle(await wanted())).catch(fail);
+}
+
+/** Ends `old`, so that nobody who knows it can push, and subscribes afresh. It never rejects. */
+export function renew(old: Subscription): Promise<void> {
+  return exclusively(async () => {
+    await unsubscribe(old.endpoint);
+    const fresh = await wanted();
+    if (fresh?.endpoint === old.endpoint) throw new Error("The browser gave no new subscription.");
+    settle(fresh);
+    otherTabs.postMessage("changed");
+  }).catch(fail);
+}
+
+/** Must be called from a tap. Also replaces a subscription that has ended. */
+export async function turnOn(): Promise<void> {
+  const unanswered = (): Error => new Error("Notifications were not allowed.");
+  const permission = await within(PERMISSION_MS, Notification.requestPermission(), unanswered);
+  if (permission === "default") throw unanswered();
+  if (permission === "denied") {
+    throw new Error("The browser blocks this site's notifications. Allow them in its settings.");
+  }
+  await exclusively(async () => {
+    await unsubscribe();
+    const vapid = await newVapid();
+    const fresh = await subscribe(vapid);
+    // Without the key, the next start would show notifications as off while they still came.
+    if (!save(VAPID_KEY, vapid)) {
+      await unsubscribe();
+      throw new Error("Notifications stay off: this browser's storage is full or blocked.");
+    }
+    settle(fresh);
+    otherTabs.postMessage("changed");
+  });
+}
+
+/** This also silences machines that are out of reach: their subscription no longer exists. */
+export function turnOff(): Promise<void> {
+  return exclusively(async () => {
+    if (isSupported()) await unsubscribe();
+    save(VAPID_KEY, undefined);
+    settle(null);
+    otherTabs.postMessage("changed");
+  });
+}
+
+/** Tabs share the subscription, so one changes it at a time. */
+async function exclusively(change: () => Promise<void>): Promise<void> {
+  const signal = AbortSignal.timeout(3 * BROWSER_MS);
+  await navigator.locks.request("subscription", { signal }, change);
+}
+
+function settle(current: Subscription | null): void {
+  const [before, after] = [subscription.peek(), current].map((it) => JSON.stringify(it));
+  if (before !== after) subscription.value = current;
+  failure.value = undefined;
+}
+
+function fail(error: unknown): void {
+  logError("push subscription", error);
+  subscription.value = null;
+  if (load(VAPID_KEY, null)) failure.value = messageOf(error);
+}
+
+/** The browser's subscription, made if it is missing, or `null` if the person wants none. */
+async function wanted(): Promise<Subscription | null> {
+  const vapid = load<Vapid | null>(VAPID_KEY, null);
+  const isOn = vapid && isSupported() && Notification.permission === "granted";
+  return isOn ? subscribe(vapid) : null;
+}
+
+async function subscribe(vapid: Vapid): Promise<Subscription> {
+  const { pushManager } = await inTime(navigator.serviceWorker.ready, "service worker");
+  const options = { userVisibleOnly: true, applicationServerKey: fromBase64(vapid.vapidPublic) };
+  // Safari subscribes only within a tap, even if the subscription already exists.
+  const made =
+    (await inTime(pushManager.getSubscription())) ?? (await inTime(pushManager.subscribe(options)));
+  const { p256dh = "", auth = "" } = made.toJSON().keys ?? {};
+  return { endpoint: made.endpoint, p256dh, auth, ...vapid };
+}
+
+/** With `endpoint`, a subscription that has already replaced that one is left alone. */
+async function unsubscribe(endpoint?: string): Promise<void> {
+  const registration = await inTime(navigator.serviceWorker.getRegistration(), "service worker");
+  const present = registration && (await inTime(registration.pushManager.getSubscription()));
+  if (present && (!endpoint || present.endpoint === endpoint)) await inTime(present.unsubscribe());
+}
+
+function inTime<T>(step: Promise<T>, part = "push service"): Promise<T> {
+  return within(BROWSER_MS, step, () => new Error(`This browser's ${part} does not answer.`));
+}
+
+async function newVapid(): Promise<Vapid> {
+  const { subtle } = crypto;
+  const pair = await subtle.generateKey({ name: "ECDSA", namedCurve: "P-256" }, true, ["sign"]);
+  const point = new Uint8Array(await subtle.exportKey("raw", pair.publicKey));
+  const { d = "" } = await subtle.exportKey("jwk", pair.privateKey);
+  const base64 = btoa(String.fromCharCode(...point));
+  const vapidPublic = base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  return { vapidPublic, vapidPrivate: d };
+}

@@ -1,0 +1,52 @@
+/** Opens the session of a tapped notification, once, whichever ways the tap reaches the page. */
+
+import { signal } from "@preact/signals";
+import { go, sessionUrl } from "../../platform/routes";
+import { takeTap } from "../../platform/stored-tap";
+
+/** Long enough to unlock a phone. An older tap would take the page away from someone. */
+const FRESH_MS = 2 * 60_000;
+/** The system can show the app before the worker has heard of the tap. */
+const LOOK_AFTER_MS = [0, 500, 2000];
+
+/** What a tapped notification was about, until its session's page has shown that. */
+export const tapped = signal<{ session: string; offer?: number } | undefined>(undefined);
+
+/** A tap is known by its time. */
+const followed = new Set<string>();
+
+export function followTaps(): void {
+  const { search, pathname, hash } = location;
+  if (search) history.replaceState(null, "", `${pathname}${hash}`);
+  follow(search);
+  navigator.serviceWorker?.addEventListener("message", ({ data }: MessageEvent<unknown>) => {
+    follow((data as { tapped?: string }).tapped ?? "");
+    followStored();
+  });
+  const look = (): void => {
+    if (!document.hidden) for (const ms of LOOK_AFTER_MS) setTimeout(followStored, ms);
+  };
+  document.addEventListener("visibilitychange", look);
+  addEventListener("focus", look);
+  look();
+}
+
+function followStored(): void {
+  takeTap().then(
+    (query) => {
+      const at = Number(new URLSearchParams(query).get("at"));
+      if (query && Date.now() - at < FRESH_MS) follow(query);
+    },
+    // Where a page can't use caches, no worker can have stored anything.
+    () => {},
+  );
+}
+
+function follow(query: string): void {
+  const { machine, session, offer, at } = Object.fromEntries(new URLSearchParams(query));
+  if (!machine || !session || !/^\w+$/.test(machine + session)) return;
+  if (at && followed.has(at)) return;
+  if (at) followed.add(at);
+  tapped.value = { session, offer: offer ? Number(offer) : undefined };
+  go(sessionUrl(machine, session));
+}

@@ -1,0 +1,76 @@
+/** The files that differ in the session's git repository. */
+
+import type { JSX } from "preact";
+import { Icon } from "../../../ui/Icon";
+import { WireError } from "../../../protocol/errors";
+import { ask } from "../../../client/files/ask";
+import type { Area, Changed, ChangedFile } from "../../../client/files/messages";
+import { baseName, directoryOf, joinPath } from "../../../client/files/names";
+import { Blank, Notice, Refusal, Tool, usePage, Waiting } from "../Frame";
+import { useTask } from "../hooks";
+import { FileRow, List } from "./List";
+
+const AREAS: [Area, string][] = [
+  ["staged", "Staged"],
+  ["unstaged", "Not staged"],
+  ["untracked", "Untracked"],
+];
+
+export function Changes(): JSX.Element {
+  const { reader } = usePage();
+  const { value, error, again } = useTask(
+    (abort) => ask<Changed>(reader.source, { type: "changes" }, abort),
+    [],
+  );
+  if (error instanceof WireError && error.code === "not_found") {
+    return <Blank icon="branch" title="No repository here" text={error.message} />;
+  }
+  if (!value) return error ? <Refusal error={error} onRetry={again} /> : <Waiting />;
+
+  const { root, branch, files, truncated } = value;
+  const items = AREAS.flatMap(([area, title]) => {
+    const within = files.filter((file) => file.area === area);
+    return within.length > 0 ? [`${title} · ${within.length}`, ...within] : [];
+  });
+  const draw = (file: string | ChangedFile): JSX.Element => {
+    if (typeof file === "string") return <h3 class="list-group">{file}</h3>;
+    // Git lists a repository within this one as a directory.
+    const nested = file.path.endsWith("/");
+    const path = file.path.replace(/\/$/, "");
+    return (
+      <FileRow
+        icon={nested ? "folder" : "file"}
+        name={baseName(path)}
+        place={
+          file.from ? `${file.from} → ${path}` : path.includes("/") ? directoryOf(path) : undefined
+        }
+        onClick={() =>
+          reader.open(
+            nested
+              ? { kind: "directory", path: joinPath(root, path) }
+              : { kind: "diff", root, file },
+          )
+        }
+      >
+        <span class={`status-${file.status}`}>{file.status}</span>
+      </FileRow>
+    );
+  };
+  return (
+    <>
+      <div class="list-head">
+        <Icon name="branch" size={18} />
+        <span class="grow clip">
+          {baseName(root)} · {branch || "detached HEAD"}
+        </span>
+        <Tool icon="restart" label="Refresh" onClick={again} />
+      </div>
+      {truncated && <Notice text="More files have changed than can be listed." />}
+      {files.length > 0 ? (
+        <List items={items} draw={draw} />
+      ) : (
+        <Blank icon="check" title="No changes" text="Everything is committed." />
+      )}
+    </>
+  );
+}

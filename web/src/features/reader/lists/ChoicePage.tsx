@@ -1,0 +1,60 @@
+/** The two pages that ask before they open something. */
+
+import type { JSX } from "preact";
+import { copyText } from "../../../ui/toast";
+import { baseName, directoryOf } from "../../../client/files/names";
+import { Blank, Header, usePage } from "../Frame";
+import { type Page, pageOf } from "../pages";
+import { FileRow, List } from "./List";
+
+export function ChoicePage({ name, matches, position }: Page & { kind: "choice" }): JSX.Element {
+  const { reader } = usePage();
+  // What the paths share says nothing about which is which.
+  let shared = directoryOf(matches[0]?.path ?? "");
+  while (shared !== "/" && !matches.every(({ path }) => path.startsWith(`${shared}/`))) {
+    shared = directoryOf(shared);
+  }
+  const base = directoryOf(shared).replace(/\/$/, "");
+  return (
+    <>
+      <Header title={`Which ${baseName(name)}?`} place={base || "/"} />
+      <List
+        items={matches}
+        draw={(match) => (
+          <FileRow
+            icon={match.kind === "dir" ? "folder" : "file"}
+            name={baseName(match.path)}
+            place={directoryOf(match.path).slice(base.length + 1)}
+            onClick={() => reader.open(pageOf(match, position))}
+          />
+        )}
+      />
+    </>
+  );
+}
+
+export function LinkPage({ url }: Page & { kind: "link" }): JSX.Element {
+  const { reader } = usePage();
+  const { host, href } = new URL(url);
+  return (
+    <>
+      <Header title="Open this link?" />
+      <Blank icon="share" title={host} text={href.length > 400 ? `${href.slice(0, 400)}…` : href}>
+        <div class="actions">
+          <button class="button" onClick={() => copyText(href)}>
+            Copy
+          </button>
+          <a
+            class="button primary"
+            href={href}
+            target="_blank"
+            rel="noopener noreferrer"
+            onClick={() => reader.pages.back()}
+          >
+            Open
+          </a>
+        </div>
+      </Blank>
+    </>
+  );
+}

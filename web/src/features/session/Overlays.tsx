@@ -1,0 +1,101 @@
+/** What floats over a terminal. */
+
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { HOME_URL, followLink } from "../../platform/routes";
+import { Icon } from "../../ui/Icon";
+import { keepFocus } from "../typing/KeyBar";
+import { TouchSelection } from "./TouchSelection";
+import type { Stage } from "./stage";
+
+/** Longer than a round trip, so that nothing flashes while the session takes this screen's size. */
+const GRACE_MS = 900;
+const SILENT_MS = 10_000;
+
+export function Overlays({ stage }: { stage: Stage }): JSX.Element {
+  const { view, keyboard } = stage;
+  const { viewer } = view;
+  const [size, wanted, phase] = [view.size.value, stage.wanted.value, viewer.phase.value];
+  const differs = size?.cols !== wanted?.cols || size?.rows !== wanted?.rows;
+  const foreign = useLasting(phase === "live" && differs && !viewer.exit.value);
+  const attaching = phase === "attaching" && view.machine.online;
+  const slow = useLasting(attaching);
+  const silent = useLasting(attaching, SILENT_MS);
+  const pasting = useLasting(view.paste.waiting.value);
+  const progress = silent ? "The session doesn’t answer. Still trying…" : "Loading…";
+
+  if (phase === "gone") {
+    return (
+      <div class="empty gone">
+        <h2>This session is gone</h2>
+        <p>It was closed or restarted.</p>
+        <a class="button" href={HOME_URL} onClick={followLink}>
+          All sessions
+        </a>
+      </div>
+    );
+  }
+  if (viewer.blank.value && viewer.exit.value?.reason === "lost") {
+    return (
+      <div class="empty gone">
+        <h2>This session was lost</h2>
+        <p>
+          The process that kept it vanished, as when the computer loses power or the process is
+          killed. Its output is gone with it.
+        </p>
+      </div>
+    );
+  }
+  return (
+    <>
+      {view.selecting.value && <TouchSelection view={view} />}
+      <div class="floating top" onMouseDown={keepFocus}>
+        {slow && <Busy text={viewer.refusal.value ?? progress} />}
+        {pasting && (
+          <button class="pill" onClick={() => viewer.dropPaste()}>
+            <span class="spinner" />
+            <span class="muted">Paste is waiting</span>
+            <strong>Drop the rest</strong>
+          </button>
+        )}
+        {view.scrolledBack.value && viewer.fetchingHistory.value && (
+          <Busy text="Loading history…" />
+        )}
+      </div>
+      <div class="floating bottom" onMouseDown={keepFocus}>
+        {foreign && size && (
+          <button class="pill" onClick={() => stage.fit()}>
+            <span class="muted">
+              Another viewer set {size.cols}×{size.rows}
+            </span>
+            <strong>Fit here</strong>
+          </button>
+        )}
+        {keyboard.composing.value && <span class="pill composing">{keyboard.composing.value}</span>}
+        {view.scrolledBack.value && (
+          <button class="pill jump" aria-label="Jump to the end" onClick={() => view.jumpToEnd()}>
+            <Icon name="down" size={20} />
+          </button>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Busy({ text }: { text: string }): JSX.Element {
+  return (
+    <span class="pill" role="status">
+      <span class="spinner" /> {text}
+    </span>
+  );
+}
+
+function useLasting(condition: boolean, ms = GRACE_MS): boolean {
+  const [lasted, setLasted] = useState(false);
+  useEffect(() => {
+    setLasted(false);
+    const timer = setTimeout(() => setLasted(condition), ms);
+    return () => clearTimeout(timer);
+  }, [condition]);
+  return condition && lasted;
+}

@@ -1,0 +1,78 @@
+/** The handles and buttons of a selection that was begun by a long press. */
+
+import type { JSX } from "preact";
+import { useEffect, useReducer, useRef } from "preact/hooks";
+import { copyText } from "../../ui/toast";
+import { cellAt, cellSize, cornerOf } from "../../ui/terminal/cells";
+import type { Point } from "../../ui/terminal/gestures";
+import { positionOf, selectTo } from "../../ui/terminal/selection";
+import type { TerminalView } from "../../ui/terminal/view";
+import { keepFocus } from "../typing/KeyBar";
+
+/** Heights in pixels, with a gap. */
+const BUTTONS = 52;
+const HANDLE = 44;
+
+export function TouchSelection({ view }: { view: TerminalView }): JSX.Element | null {
+  const { terminal } = view;
+  const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
+  const drag = useRef<{ fixed: number; reach: Point }>();
+  useEffect(() => {
+    const listeners = [terminal.onSelectionChange(redraw), terminal.onRender(redraw)];
+    return () => listeners.forEach((listener) => listener.dispose());
+  }, [terminal]);
+
+  const range = terminal.getSelectionPosition();
+  const area = view.element.parentElement?.getBoundingClientRect();
+  if (!range || !area) return null;
+  const { width, height } = cellSize(terminal);
+  const start = { col: range.start.x, row: range.start.y };
+  const end = { col: range.end.x, row: range.end.y };
+  const handles = [
+    { corner: cornerOf(terminal, start), inward: 1, fixed: positionOf(terminal, end) - 1 },
+    { corner: cornerOf(terminal, end), inward: -1, fixed: positionOf(terminal, start) },
+  ];
+  const copy = (): void => {
+    copyText(terminal.getSelection());
+    terminal.clearSelection();
+  };
+  const above = cornerOf(terminal, start).y - area.top - BUTTONS;
+  const below = cornerOf(terminal, end).y - area.top + height + HANDLE;
+  const top = above >= 0 ? above : Math.max(0, below);
+
+  return (
+    <>
+      {handles.map(({ corner, inward, fixed }) => (
+        <span
+          key={inward}
+          class="selection-handle"
+          style={{ left: `${corner.x - area.left}px`, top: `${corner.y + height - area.top}px` }}
+          onMouseDown={keepFocus}
+          onPointerDown={({ clientX, clientY }) => {
+            // The finger is below the text, so that it doesn't hide what it selects.
+            const x = corner.x + (inward * width) / 2 - clientX;
+            drag.current = { fixed, reach: { x, y: corner.y + height / 2 - clientY } };
+          }}
+          onPointerMove={({ clientX, clientY, buttons }) => {
+            if (!drag.current || buttons === 0) return;
+            const { fixed, reach } = drag.current;
+            const cell = cellAt(terminal, { x: clientX + reach.x, y: clientY + reach.y });
+            selectTo(terminal, { first: fixed, last: fixed }, cell);
+          }}
+        />
+      ))}
+      <div
+        class="floating"
+        style={{ top: `${Math.min(top, area.height - BUTTONS)}px` }}
+        onMouseDown={keepFocus}
+      >
+        <button class="pill" onClick={copy}>
+          <strong>Copy</strong>
+        </button>
+        <button class="pill" onClick={() => terminal.selectAll()}>
+          Select all
+        </button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,100 @@
+/** Forgetting a machine: nothing of it stays here, and it is told if it can be. */
+
+import type { JSX } from "preact";
+import { HOME_URL, go, route } from "../../platform/routes";
+import { isFinal } from "../../client/line";
+import type { Machine } from "../../client/machine";
+import { forgetMachine, machines } from "../../client/machines";
+import { Confirm } from "../../ui/Prompts";
+import { Sheet } from "../../ui/Sheet";
+import { showNotice } from "../../ui/notices";
+import { useAction } from "../../ui/second-tap";
+import { toast } from "../../ui/toast";
+import { logError } from "../../platform/log";
+import { withdrawAllOf } from "../notify/showing";
+import { renew, subscription, turnOff } from "../notify/subscription";
+import { messageOf } from "../../protocol/errors";
+
+/** For the revocation, and then a second dial that shows whether it held. */
+const CONFIRMATION_MS = 5000;
+
+type Outcome = "revoked" | "unconfirmed" | "notSent";
+
+interface Props {
+  machine: Machine;
+  onClose: () => void;
+}
+
+export function ForgetMachine({ machine, onClose }: Props): JSX.Element {
+  const forgetting = useAction(
+    () => forget(machine),
+    (error) => {
+      onClose();
+      toast(`${machine.name} is not forgotten: ${messageOf(error)}`);
+    },
+  );
+  if (forgetting.busy) {
+    return (
+      <Sheet title={`Forgetting ${machine.name}`} onClose={onClose}>
+        <div class="empty">
+          <span class="spinner" role="progressbar" aria-label="Telling the machine" />
+        </div>
+      </Sheet>
+    );
+  }
+  const outOfReach = !machine.online && !isFinal(machine.line.state.value);
+  return (
+    <Confirm
+      title={`Forget ${machine.name}?`}
+      verb="Forget"
+      onConfirm={forgetting.run}
+      onClose={onClose}
+    >
+      <p>
+        This device's key, drafts and sent messages for it are deleted. Its sessions keep running,
+        and you can pair again.
+      </p>
+      {outOfReach && (
+        <p>It is out of reach, so it will list this device until you revoke that there.</p>
+      )}
+    </Confirm>
+  );
+}
+
+async function forget(machine: Machine): Promise<void> {
+  const { id, name, pairing } = machine;
+  const outcome = await revokeThisDevice(machine);
+  await forgetMachine(machine);
+  if (outcome !== "revoked") {
+    const listed =
+      outcome === "notSent"
+        ? "could not be told, and still lists this device"
+        : "did not answer, and may still list this device";
+    const text = `${name} ${listed}. Run “transom revoke ${pairing.deviceId}” there.`;
+    showNotice({ key: `forgot ${id}`, text });
+  }
+  const wasLast = machines.peek()?.length === 0;
+  if (wasLast && route.peek().page === "settings") go(HOME_URL);
+
+  const failed = (error: unknown): void => logError("forgetting notifications", error);
+  const current = subscription.peek();
+  withdrawAllOf(id).catch(failed);
+  if (wasLast) turnOff().catch(failed);
+  // A machine that wasn't told goes on pushing for as long as the subscription exists.
+  else if (current && outcome !== "revoked") void renew(current);
+}
+
+/** The daemon cuts the channel as it revokes, so the proof is often that it refuses the next one. */
+function revokeThisDevice(machine: Machine): Promise<Outcome> {
+  const { line, pairing } = machine;
+  if (isFinal(line.state.peek())) return Promise.resolve("revoked");
+  if (!line.channel.peek()) return Promise.resolve("notSent");
+  return new Promise((resolve) => {
+    setTimeout(() => resolve("unconfirmed"), CONFIRMATION_MS);
+    line.state.subscribe((state) => isFinal(state) && resolve("revoked"));
+    machine.request({ type: "revoke", id: pairing.deviceId }).then(
+      () => resolve("revoked"),
+      () => {},
+    );
+  });
+}

@@ -1,0 +1,91 @@
+/** A pairing link for another device, as a QR code. */
+
+import type { JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { encode } from "uqr";
+import type { Machine } from "../../client/machine";
+import { Icon } from "../../ui/Icon";
+import { NOT_COPIED, writeClipboard } from "../../ui/toast";
+import { messageOf } from "../../protocol/errors";
+import type { Answer } from "../../protocol/messages";
+
+/** Counted here, because a phone's clock and the machine's may disagree. */
+const LIFETIME_MS = 5 * 60_000;
+/** Timers stand still while a phone sleeps, so the expiry is checked against the clock. */
+const CHECK_MS = 500;
+
+interface Props {
+  machine: Machine;
+  onPaired: () => void;
+}
+
+export function Invitation({ machine, onPaired }: Props): JSX.Element {
+  const [round, setRound] = useState(0);
+  const invited = machine.invited.value;
+  const before = useRef(invited);
+  useEffect(() => {
+    if (invited !== before.current) onPaired();
+  }, [invited]);
+  return <Code key={round} machine={machine} onRenew={() => setRound(round + 1)} />;
+}
+
+/** One link, which is shown only for as long as it is known to be good. */
+function Code({ machine, onRenew }: { machine: Machine; onRenew: () => void }): JSX.Element {
+  const [url, setUrl] = useState<string>();
+  const [ended, setEnded] = useState<string>();
+  const [copied, setCopied] = useState<boolean>();
+  const [channel, complaint] = [machine.line.channel.value, machine.complaint.value];
+  const atFirst = useRef({ channel, complaint }).current;
+
+  useEffect(() => {
+    machine.request<Answer<"pairingLink">>({ type: "pair" }).then(
+      (link) => setUrl(link.url),
+      (error: unknown) => setEnded(messageOf(error)),
+    );
+    const expiry = Date.now() + LIFETIME_MS;
+    const timer = setInterval(() => {
+      if (Date.now() >= expiry) setEnded((earlier) => earlier ?? "The code has expired.");
+    }, CHECK_MS);
+    return () => clearInterval(timer);
+  }, []);
+
+  // A daemon that restarts forgets its links, and from here that looks like any lost channel.
+  const lost = url && channel !== atFirst.channel;
+  if (ended || lost) {
+    return (
+      <div class="empty">
+        <p role="alert">{ended ?? "The connection was lost, so the code may no longer work."}</p>
+        <button class="button" disabled={!channel} onClick={onRenew}>
+          Make a new code
+        </button>
+      </div>
+    );
+  }
+  const copy = (): void => void writeClipboard(url ?? "").then(setCopied);
+  return (
+    <div class="stack invitation">
+      <div class="qr">{url && <QrCode text={url} />}</div>
+      <p class="muted small">
+        Whoever scans this first gets full access to {machine.name}. It lasts five minutes.
+      </p>
+      <button class="button" disabled={!url} onClick={copy}>
+        <Icon name={copied ? "check" : "copy"} size={20} /> {copied ? "Copied" : "Copy the link"}
+      </button>
+      {(copied === false || complaint !== atFirst.complaint) && (
+        <p class="error" role="alert">
+          {copied === false ? NOT_COPIED : complaint?.msg}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function QrCode({ text }: { text: string }): JSX.Element {
+  const { data, size } = encode(text, { border: 4 });
+  const path = data.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : "")));
+  return (
+    <svg viewBox={`0 0 ${size} ${size}`} role="img" aria-label="Pairing code">
+      <path d={path.join("")} fill="#000" shape-rendering="crispEdges" />
+    </svg>
+  );
+}

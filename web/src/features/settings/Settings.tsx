@@ -1,0 +1,127 @@
+/** Machines with their devices, and this browser's preferences. */
+
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { BackLink } from "../../ui/BackLink";
+import { ADD_URL, DIAGNOSTICS_URL, followLink } from "../../platform/routes";
+import { StatusAdvice, StatusLabel } from "../../ui/Status";
+import type { Machine } from "../../client/machine";
+import { Icon } from "../../ui/Icon";
+import { Sheet } from "../../ui/Sheet";
+import { lazy } from "../../ui/lazy";
+import { NotificationSettings } from "../notify/Settings";
+import { predictEcho, screenReader } from "../../platform/storage/preferences";
+import { Devices } from "./Devices";
+import { ForgetMachine } from "./ForgetMachine";
+import { TextSize } from "./TextSize";
+import "./settings.css";
+
+const Invitation = lazy(async () => (await import("./Invitation")).Invitation);
+
+export function Settings({ machines }: { machines: Machine[] }): JSX.Element {
+  return (
+    <div class="page settings">
+      <div class="bar">
+        <BackLink />
+        <h1>Settings</h1>
+      </div>
+      <div class="page-body">
+        {machines.map((machine) => (
+          <MachineSettings key={machine.pairing.deviceId} machine={machine} />
+        ))}
+        <a class="button" href={ADD_URL} onClick={followLink}>
+          <Icon name="plus" size={20} /> Add a machine
+        </a>
+        <NotificationSettings machines={machines} />
+        <section class="machine">
+          <div class="machine-heading">
+            <h2>Terminal</h2>
+          </div>
+          <div class="card">
+            <TextSize />
+            <label class="row">
+              <Icon name="edit" />
+              <span class="grow">Show typing early on a slow link</span>
+              <input
+                type="checkbox"
+                checked={predictEcho.value}
+                onChange={(event) => (predictEcho.value = event.currentTarget.checked)}
+              />
+            </label>
+            <label class="row">
+              <Icon name="terminal" />
+              <span class="grow">Screen reader support</span>
+              <input
+                type="checkbox"
+                checked={screenReader.value}
+                onChange={(event) => (screenReader.value = event.currentTarget.checked)}
+              />
+            </label>
+          </div>
+        </section>
+        <div class="card">
+          <a class="row" href={DIAGNOSTICS_URL} onClick={followLink}>
+            <Icon name="search" />
+            <span class="grow">Diagnostics</span>
+            <Icon name="forward" size={16} />
+          </a>
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function MachineSettings({ machine }: { machine: Machine }): JSX.Element {
+  const [sheet, setSheet] = useState<"invite" | "forget">();
+  const close = (): void => setSheet(undefined);
+  const release = machine.welcome.value?.release;
+  return (
+    <section class="machine" aria-label={`Devices of ${machine.name}`}>
+      <div class="machine-heading">
+        <h2 class="clip">{machine.name}</h2>
+        <span class="grow footnote">{release && `Transom ${release}`}</span>
+        <StatusLabel machine={machine} />
+      </div>
+      <StatusAdvice machine={machine} />
+      <div class="card">
+        {machine.online && (
+          <>
+            <Devices machine={machine} />
+            <button class="row" onClick={() => setSheet("invite")}>
+              <Icon name="scan" /> Pair another device
+            </button>
+          </>
+        )}
+        <button class="row danger" onClick={() => setSheet("forget")}>
+          <Icon name="trash" /> Forget this machine
+        </button>
+      </div>
+      {sheet === "invite" && (
+        <Sheet title="Pair another device" onClose={close}>
+          {machine.builtInRelay ? (
+            <NeedsRelay />
+          ) : (
+            <Invitation machine={machine} onPaired={close} />
+          )}
+        </Sheet>
+      )}
+      {sheet === "forget" && <ForgetMachine machine={machine} onClose={close} />}
+    </section>
+  );
+}
+
+/** A link to the relay inside the daemon names `localhost`, which on a phone is the phone. */
+function NeedsRelay(): JSX.Element {
+  return (
+    <div class="stack">
+      <p>Only this computer can reach Transom now, because it has joined no relay.</p>
+      <p>
+        To pair a phone, set up a relay with <code>transom-relay serve</code>. Then run{" "}
+        <code>transom join</code> here with its join link, and <code>transom pair</code>.
+      </p>
+      <p class="muted small">
+        For another browser on this computer, <code>transom pair</code> is enough.
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,153 @@
+/**
+ * Raw typing on a touch screen. xterm.js's own field repeats what suggestions and dictation
+ * rewrite, so a field of ours takes the soft keyboard and sends each committed edit once.
+ */
+
+import { signal } from "@preact/signals";
+import type { Terminal } from "@xterm/xterm";
+import { straightenTyped } from "../../ui/punctuation";
+import { keysBetween } from "./edits";
+import {
+  type CursorKey,
+  type Modifier,
+  StickyModifiers,
+  cursorSequence,
+  withModifiers,
+} from "./keys";
+
+/** Android reports Backspace only as an edit, so there must always be something to delete. */
+const FILLER = "  ";
+const LONGEST = 2000;
+/** The code of a key that an input method is handling. */
+const IME_KEY = 229;
+/** Some Android keyboards compose every word, whatever the field's attributes ask. */
+const COMPOSES_WORDS = /Android/.test(navigator.userAgent);
+/** Text in these scripts is still to be converted, so it waits until it is committed. */
+const CONVERTED = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Hang}\p{scx=Bopo}\uff00-\uffef]/u;
+
+export class Keyboard {
+  readonly field = document.createElement("textarea");
+  readonly modifiers = new StickyModifiers();
+  readonly raised = signal(false);
+  /** Text that an input method has not yet committed. */
+  readonly composing = signal("");
+  #sent = FILLER;
+  /** While text is being composed: what had been sent when that began. */
+  #beforeComposition?: string;
+
+  constructor(private readonly terminal: () => Terminal) {
+    const { field } = this;
+    field.className = "raw-field";
+    field.ariaLabel = "Type in the terminal";
+    field.value = FILLER;
+    field.spellcheck = false;
+    for (const aid of ["autocomplete", "autocorrect", "autocapitalize"]) {
+      field.setAttribute(aid, "off");
+    }
+    field.addEventListener("focus", () => {
+      this.raised.value = true;
+      this.#reset();
+    });
+    field.addEventListener("blur", () => (this.raised.value = false));
+    field.addEventListener("compositionstart", () => (this.#beforeComposition = this.#sent));
+    field.addEventListener("compositionend", () => this.#commit());
+    field.addEventListener("input", (event) => this.#edited(event as InputEvent));
+    field.addEventListener("keydown", (event) => this.#keyDown(event));
+    field.addEventListener("paste", (event) => {
+      event.preventDefault();
+      this.paste(event.clipboardData?.getData("text/plain") ?? "");
+    });
+  }
+
+  raise(): void {
+    this.field.focus({ preventScroll: true });
+  }
+
+  press(text: string): void {
+    this.#settle();
+    this.#send(text);
+  }
+
+  /** The key that follows is usually a letter, so this raises the keyboard. */
+  pressModifier(modifier: Modifier): void {
+    this.#settle();
+    this.modifiers.press(modifier);
+    this.raise();
+  }
+
+  pressCursor(key: CursorKey): void {
+    this.#settle();
+    const terminal = this.terminal();
+    const { applicationCursorKeysMode } = terminal.modes;
+    terminal.input(cursorSequence(key, applicationCursorKeysMode, this.modifiers.take()));
+  }
+
+  paste(text: string): void {
+    this.#settle();
+    this.terminal().paste(text);
+  }
+
+  #edited(event: InputEvent): void {
+    // After Ctrl a letter is a command, and can't wait for the end of a word.
+    if (this.modifiers.any) return this.#settle();
+    if (this.#beforeComposition === undefined) {
+      straightenTyped(this.field, event);
+      return this.#commit();
+    }
+    // Letters go out at once. If they turn out to spell a Chinese or Japanese word, they are erased.
+    const waits = !COMPOSES_WORDS || CONVERTED.test(event.data ?? "");
+    this.composing.value = waits ? (event.data ?? "") : "";
+    this.#sendUpTo(waits ? this.#beforeComposition : this.field.value);
+  }
+
+  #commit(): void {
+    const { value } = this.field;
+    this.#beforeComposition = undefined;
+    this.composing.value = "";
+    this.#sendUpTo(value);
+    // The text stays otherwise, because dictation and some scripts go back and rewrite it.
+    if (!value.startsWith(FILLER) || value.includes("\n") || value.length > LONGEST) this.#reset();
+  }
+
+  #sendUpTo(value: string): void {
+    const keys = keysBetween(this.#sent, value);
+    this.#sent = value;
+    if (keys) this.#send(keys);
+  }
+
+  /** Sends what is being composed and forgets the text: the prompt may be about to change. */
+  #settle(): void {
+    this.#commit();
+    this.#reset();
+  }
+
+  #reset(): void {
+    this.field.value = this.#sent = FILLER;
+    this.field.setSelectionRange(FILLER.length, FILLER.length);
+  }
+
+  #send(text: string): void {
+    this.terminal().input(withModifiers(text, this.modifiers.take()));
+  }
+
+  /** Keys that are not text go to xterm.js, so a hardware keyboard works as on a desktop. */
+  #keyDown(event: KeyboardEvent): void {
+    const { key, code, keyCode, ctrlKey, altKey, shiftKey, metaKey } = event;
+    if (belongsToInputMethod(event)) return;
+    // Dragging on the space bar moves the caret, and an edit there would retype the rest.
+    this.field.selectionStart = this.field.value.length;
+    const text = [...key].length === 1 || ["Backspace", "Dead", "Unidentified"].includes(key);
+    if (text && !ctrlKey && !altKey) return;
+    if (["Shift", "Control", "Alt", "Meta", "CapsLock"].includes(key)) return;
+    this.#settle();
+    const init = { key, code, keyCode, ctrlKey, altKey, shiftKey, metaKey, cancelable: true };
+    if (key === "Enter" && this.modifiers.any) this.#send("\r");
+    else if (this.terminal().textarea?.dispatchEvent(new KeyboardEvent("keydown", init))) return;
+    event.preventDefault();
+  }
+}
+
+/** Safari has already ended the composition when the key that commits it comes. */
+export function belongsToInputMethod({ isComposing, keyCode }: KeyboardEvent): boolean {
+  return isComposing || keyCode === IME_KEY;
+}

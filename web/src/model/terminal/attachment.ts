@@ -1,0 +1,217 @@
+/** One attachment: a session's output into a screen, and input back. Needs no DOM. */
+
+import { keepWatching } from "../presence";
+import type { Bytes } from "../../protocol/bytes";
+import type { Channel } from "../../protocol/channel";
+import { type WireError, lost } from "../../protocol/errors";
+import { INPUT } from "../../protocol/frames";
+import { InputQueue } from "../../protocol/input";
+import type { Answer, DaemonMessage, Exit, Request, Size } from "../../protocol/messages";
+import type { Screen } from "./screen";
+
+/** Why the rest of a paste that was held back will never be sent. */
+export type PasteCut = "discarded" | "exited" | "disconnected";
+
+export interface AttachmentEvents {
+  /** The daemon has answered, so input can be sent. */
+  opened?(): void;
+  /** The screen has caught up with everything that has arrived. */
+  painted(): void;
+  /** Whether a snapshot may replace what the screen shows. If not, output is dropped from here. */
+  mayRepaint?(): boolean;
+  exited?(exit: Exit): void;
+  /** Input has begun, or ceased, to wait for credit. These two are also called after `detach`. */
+  holding?(held: boolean): void;
+  pasteCut?(why: PasteCut): void;
+  failed(error: WireError, inputInDoubt: boolean): void;
+}
+
+interface Snapshot {
+  begin: Answer<"snapshotBegin">;
+  chunks: Bytes[];
+}
+
+export class Attachment {
+  #open?: { ref: number; input: InputQueue; unsubscribe(): void; stopWatching(): void };
+  #snapshot?: Snapshot;
+  #written: Promise<void> = Promise.resolve();
+  #size?: Size;
+  #over = false;
+  #detached = false;
+  exit?: Exit;
+
+  constructor(
+    readonly channel: Channel,
+    readonly screen: Screen,
+    request: Omit<Request<"attach">, "type" | "lastSeq" | "refill">,
+    public events: AttachmentEvents,
+  ) {
+    const { cols, rows } = request;
+    if (cols && rows) this.#size = { cols, rows };
+    const attach: Request<"attach"> = {
+      type: "attach",
+      ...request,
+      lastSeq: screen.seq,
+      refill: false,
+    };
+    channel
+      .request<Answer<"attached">>(attach, (attached) => this.#begin(attached, request))
+      .catch((error: WireError) => this.#fail(error));
+  }
+
+  get acceptsInput(): boolean {
+    return this.#open !== undefined && !this.#over;
+  }
+
+  get inputInDoubt(): boolean {
+    return this.acceptsInput && this.#open?.input.unconfirmed === true;
+  }
+
+  /** Whether the daemon knows a size for this viewer, which typing then brings back. */
+  get sized(): boolean {
+    return this.#size !== undefined;
+  }
+
+  send(bytes: Bytes): void {
+    this.#open?.input.push(bytes);
+  }
+
+  resize(size: Size): void {
+    this.#size = size;
+    if (this.#open && !this.#over) {
+      this.channel.send({ type: "resize", ref: this.#open.ref, ...size });
+    }
+  }
+
+  detach(): void {
+    const open = this.#over ? undefined : this.#open;
+    this.#end();
+    this.#detached = true;
+    if (open?.input.heldBack) this.#detachAfter(open.ref, open.input);
+    else if (open) this.channel.send({ type: "detach", ref: open.ref });
+  }
+
+  /** A paste that was cut short would leave the program waiting for its end. */
+  #detachAfter(ref: number, input: InputQueue): void {
+    const unsubscribe = this.channel.subscribe<DaemonMessage>(ref, {
+      data: () => {},
+      message: (message) => {
+        if (message.type === "inputAck") input.acknowledge(message.seq, message.credit);
+        if (message.type === "inputDiscarded") input.onDiscarded();
+        if (message.type === "exit") this.#abandonInput("exited");
+        else if (input.unconfirmed) return;
+        unsubscribe();
+        this.channel.send({ type: "detach", ref });
+      },
+      lost: () => this.#abandonInput("disconnected") || this.events.failed(lost(), true),
+    });
+  }
+
+  #abandonInput(why: PasteCut): boolean {
+    const cut = this.#open?.input.abandon() ?? false;
+    if (cut) this.events.pasteCut?.(why);
+    return cut;
+  }
+
+  #end(): void {
+    if (!this.#over) this.#open?.stopWatching();
+    this.#over = true;
+    this.#open?.unsubscribe();
+  }
+
+  #fail(error: WireError): void {
+    if (this.#over) return;
+    const inputInDoubt = !this.#abandonInput("disconnected") && this.inputInDoubt;
+    this.#end();
+    this.events.failed(error, inputInDoubt);
+  }
+
+  #begin(attached: Answer<"attached">, asked: { id: string } & Partial<Size>): void {
+    const { ref, head, credit, snapshot } = attached;
+    if (this.#over) return this.channel.send({ type: "detach", ref });
+    this.#open = {
+      ref,
+      input: new InputQueue(this.channel, asked.id, credit, {
+        send: (payload) => this.channel.sendFrame({ type: INPUT, ref, payload }),
+        holding: (held) => this.events.holding?.(held),
+        discarded: () => this.events.pasteCut?.("discarded"),
+      }),
+      stopWatching: keepWatching(this.channel, ref),
+      unsubscribe: this.channel.subscribe<DaemonMessage>(ref, {
+        data: (bytes) => this.#output(bytes, head),
+        message: (message) => this.#receive(message),
+        lost: () => this.#fail(lost()),
+      }),
+    };
+    const size = this.#size;
+    if (size && (size.cols !== asked.cols || size.rows !== asked.rows)) this.resize(size);
+    if (!snapshot) {
+      this.screen.resize(attached);
+      this.#track(this.#written);
+    }
+    this.events.opened?.();
+  }
+
+  /** Settles when the bytes may be acknowledged. */
+  #output(bytes: Bytes, head: number): Promise<void> {
+    const { screen } = this;
+    // A snapshot is painted whole, so it never flickers and a cut leaves the old screen valid.
+    if (this.#snapshot) this.#snapshot.chunks.push(bytes);
+    else if (screen.seq !== undefined) {
+      const replayed = bytes.subarray(0, Math.max(0, head - screen.seq));
+      const fresh = bytes.subarray(replayed.length);
+      screen.seq += bytes.length;
+      if (replayed.length > 0) this.#track(screen.replay(replayed));
+      if (fresh.length > 0) this.#track(screen.write(fresh));
+    }
+    return this.#written;
+  }
+
+  #receive(message: DaemonMessage): void {
+    switch (message.type) {
+      case "snapshotBegin":
+        this.#snapshot = { begin: message, chunks: [] };
+        break;
+      case "snapshotEnd":
+        if (this.#snapshot) this.#paint(this.#snapshot, message.seq);
+        this.#snapshot = undefined;
+        break;
+      case "size":
+        if (this.screen.seq === undefined) break;
+        this.screen.resize(message);
+        this.#track(this.#written);
+        break;
+      case "inputAck":
+        this.#open?.input.acknowledge(message.seq, message.credit);
+        break;
+      case "inputDiscarded":
+        this.#open?.input.onDiscarded();
+        break;
+      case "exit":
+        this.#end();
+        this.#abandonInput("exited");
+        this.exit = message;
+        this.events.exited?.(message);
+    }
+  }
+
+  #paint({ begin, chunks }: Snapshot, seq: number): void {
+    const { screen } = this;
+    if (this.events.mayRepaint?.() === false) {
+      screen.seq = undefined;
+      return;
+    }
+    screen.resize(begin);
+    screen.seq = seq;
+    screen.omitted = begin.omitted;
+    screen.rewrapped = false;
+    for (const chunk of chunks) this.#track(screen.replay(chunk));
+  }
+
+  #track(writing: Promise<void>): void {
+    this.#written = writing;
+    void writing.then(() => {
+      if (this.#written === writing && !this.#detached) this.events.painted();
+    });
+  }
+}

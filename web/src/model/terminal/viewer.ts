@@ -1,0 +1,248 @@
+/**
+ * Keeps a screen showing one session, across lost channels. Needs no DOM.
+ *
+ * It asks for the screen and a few pages first. The rest of the history comes through a second
+ * attachment into a hidden screen, which then takes the place of the first. So does all of it
+ * after a change of width.
+ */
+
+import { type Signal, effect, signal, untracked } from "@preact/signals";
+import type { Line } from "../../client/line";
+import type { Bytes } from "../../protocol/bytes";
+import type { Channel } from "../../protocol/channel";
+import { discardInput, holdsInput, isInterrupt } from "../../protocol/input";
+import type { Exit, Size } from "../../protocol/messages";
+import { Attachment, type AttachmentEvents, type PasteCut } from "./attachment";
+import type { Screen } from "./screen";
+
+export interface ViewerHost {
+  newScreen(): Screen;
+  /** Whether a swap would now undo something, such as a selection. */
+  busy(): boolean;
+  inputLost(how: "dropped" | "unconfirmed"): void;
+  /** A paste has begun, or ceased, to wait for the program to read. */
+  holding(held: boolean): void;
+  /** `stuck`: the machine can't drop its share of the paste, so an interrupt key waits behind it. */
+  pasteCut(why: PasteCut | "stuck"): void;
+}
+
+export type Phase = "attaching" | "live" | "gone";
+
+const FIRST_HISTORY = 200;
+/** Quiet on the session before its history is fetched unasked. */
+const REST_MS = 1500;
+/** How long a key may wait for an attachment. Any later, it could land in another command. */
+const KEY_LIFETIME_MS = 1500;
+const RETRY_MS = 2000;
+
+type Timer = ReturnType<typeof setTimeout>;
+
+export class Viewer {
+  readonly screen: Signal<Screen>;
+  readonly phase = signal<Phase>("attaching");
+  readonly exit = signal<Exit | undefined>(undefined);
+  /** The daemon's reason for refusing to attach, while that is retried. */
+  readonly refusal = signal<string | undefined>(undefined);
+  /** The session has ended and left no screen to show, as when its holder has vanished. */
+  readonly blank = signal(false);
+  readonly fetchingHistory = signal(false);
+
+  readonly #watched = signal(false);
+  readonly #stopFollowing: () => void;
+  #size?: Size;
+  #shown?: Attachment;
+  #hidden?: Attachment;
+  #hiddenReady = false;
+  #keys: Bytes[] = [];
+  #keyTimer?: Timer;
+  #timer?: Timer;
+
+  constructor(
+    private readonly line: Pick<Line, "channel" | "state">,
+    readonly id: string,
+    private readonly host: ViewerHost,
+  ) {
+    this.screen = signal(host.newScreen());
+    this.#stopFollowing = effect(() => {
+      const channel = this.#watched.value ? line.channel.value : undefined;
+      const online = line.state.value === "online";
+      untracked(() => {
+        if (channel !== this.#shown?.channel) this.#attach(channel);
+        if (online) this.#sendKeys();
+      });
+    });
+  }
+
+  /** A session that nobody looks at is let go, which gives its size back to other viewers. */
+  watch(watched: boolean): void {
+    this.#watched.value = watched;
+  }
+
+  resize(size: Size): void {
+    this.#size = size;
+    this.#shown?.resize(size);
+  }
+
+  type(bytes: Bytes): void {
+    if (this.exit.peek() || this.phase.peek() === "gone") return;
+    this.#keys.push(bytes);
+    this.#keyTimer ??= setTimeout(() => {
+      this.#keyTimer = undefined;
+      this.#keys = [];
+      this.host.inputLost("dropped");
+    }, KEY_LIFETIME_MS);
+    this.#sendKeys();
+  }
+
+  /** Drops the input that the program hasn't read, without interrupting the program. */
+  dropPaste(): void {
+    if (this.#shown) void discardInput(this.#shown.channel, this.id);
+  }
+
+  /** Call when the view is back at the end, in case output was dropped while it was held. */
+  catchUp(): void {
+    const held = this.phase.peek() === "live" && this.screen.peek().seq === undefined;
+    if (held) this.#attach(this.#shown?.channel);
+  }
+
+  fetchHistory(): void {
+    const shown = this.#shown;
+    if (!shown || this.#hidden || !shown.screen.incomplete) return;
+    if (shown.screen.seq === undefined || this.exit.peek()?.reason === "lost") return;
+    this.fetchingHistory.value = true;
+    this.#hidden = new Attachment(
+      shown.channel,
+      this.host.newScreen(),
+      { id: this.id },
+      {
+        painted: () => {
+          this.#hiddenReady = true;
+          this.#swapIfReady();
+        },
+        exited: () => this.#hidden?.screen.seq === undefined && this.#dropHidden(),
+        failed: () => this.#dropHidden(),
+      },
+    );
+  }
+
+  dispose(): void {
+    this.#stopFollowing();
+    this.#attach(undefined);
+    clearTimeout(this.#keyTimer);
+    this.screen.peek().dispose();
+  }
+
+  #attach(channel: Channel | undefined): void {
+    clearTimeout(this.#timer);
+    this.#dropHidden();
+    const old = this.#shown;
+    this.#shown = undefined;
+    if (old?.channel.closed && old.inputInDoubt) this.host.inputLost("unconfirmed");
+    if (this.phase.peek() === "gone") return;
+    this.phase.value = "attaching";
+    if (channel) {
+      const request = { id: this.id, history: FIRST_HISTORY, ...this.#size };
+      this.#shown = new Attachment(channel, this.screen.peek(), request, this.#events());
+    }
+    old?.detach();
+  }
+
+  #events(): AttachmentEvents {
+    return {
+      opened: () => this.#sendKeys(),
+      painted: () => {
+        this.phase.value = "live";
+        this.refusal.value = undefined;
+        if (this.exit.peek()) this.blank.value = this.screen.peek().empty;
+        this.#swapIfReady();
+        this.#whenAtRest();
+      },
+      mayRepaint: () => {
+        // Someone who has scrolled back is reading, and a snapshot would take the text away.
+        const reading = this.screen.peek().linesBack > 0;
+        if (reading) {
+          this.phase.value = "live";
+          this.#dropHidden();
+        }
+        return !reading;
+      },
+      exited: (exit) => {
+        this.exit.value = exit;
+        // No snapshot follows an exit, so whatever is on the screen is all that there will be.
+        this.blank.value = this.screen.peek().empty;
+        this.phase.value = "live";
+      },
+      holding: (held) => this.host.holding(held),
+      pasteCut: (why) => this.host.pasteCut(why),
+      failed: ({ code, message }, inputInDoubt) => {
+        if (inputInDoubt) this.host.inputLost("unconfirmed");
+        if (code === "not_found") this.phase.value = "gone";
+        else if (code !== "lost") {
+          this.refusal.value = message;
+          this.#timer = setTimeout(() => this.#attach(this.#shown?.channel), RETRY_MS);
+        }
+      },
+    };
+  }
+
+  #sendKeys(): void {
+    const shown = this.#shown;
+    if (this.#keys.length === 0) return;
+    if (!shown?.acceptsInput || this.line.state.peek() !== "online") return;
+    clearTimeout(this.#keyTimer);
+    this.#keyTimer = undefined;
+    if (!shown.sized && this.#size) shown.resize(this.#size);
+    for (const key of this.#keys.splice(0)) {
+      // An interrupt can't wait its turn behind a paste that the program isn't reading.
+      if (isInterrupt(key) && holdsInput(shown.channel, this.id)) void this.#discard(shown.channel);
+      shown.send(key);
+    }
+  }
+
+  async #discard(channel: Channel): Promise<void> {
+    const done = await discardInput(channel, this.id);
+    if (!done && !channel.closed && holdsInput(channel, this.id)) this.host.pasteCut("stuck");
+  }
+
+  #whenAtRest(): void {
+    clearTimeout(this.#timer);
+    if (!this.#shown?.screen.incomplete) return;
+    this.#timer = setTimeout(() => {
+      this.fetchHistory();
+      this.#swapIfReady();
+      this.#whenAtRest();
+    }, REST_MS);
+  }
+
+  #swapIfReady(): void {
+    const [shown, hidden] = [this.#shown, this.#hidden];
+    if (!shown || !hidden || !this.#hiddenReady) return;
+    // A flood or a resize has reached it too, so it is no better than the screen that is shown.
+    if (hidden.screen.incomplete) return this.#dropHidden();
+    const behind = (hidden.screen.seq ?? 0) < (shown.screen.seq ?? 0);
+    if (behind || shown.inputInDoubt || this.host.busy()) return;
+
+    const old = shown.screen.terminal;
+    const ours = old.cols === this.#size?.cols && old.rows === this.#size.rows;
+    if (ours && this.#size) hidden.resize(this.#size);
+    shown.detach();
+    hidden.events = this.#events();
+    if (hidden.exit) this.exit.value = hidden.exit;
+    this.#shown = hidden;
+    this.#hidden = undefined;
+    this.#dropHidden();
+    hidden.screen.terminal.scrollLines(-shown.screen.linesBack);
+    this.screen.value = hidden.screen;
+    shown.screen.dispose();
+  }
+
+  #dropHidden(): void {
+    const hidden = this.#hidden;
+    this.#hidden = undefined;
+    this.#hiddenReady = false;
+    this.fetchingHistory.value = false;
+    if (!hidden) return;
+    hidden.detach();
+    hidden.screen.dispose();
+  }
+}

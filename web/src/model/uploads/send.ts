@@ -1,0 +1,107 @@
+/** Sends one file to a machine's inbox. Needs no DOM. */
+
+import type { Bytes } from "../../protocol/bytes";
+import type { Channel } from "../../protocol/channel";
+import { WireError, lost } from "../../protocol/errors";
+import { UPLOAD_CHUNK, type UploadEvent, type UploadRequest, type Uploading } from "./messages";
+import { SendWindow } from "./window";
+
+/** Read from the file at once, so that a video is never in memory whole. */
+const BLOCK = 1 << 20;
+
+interface Options {
+  signal: AbortSignal;
+  onProgress(bytes: number): void;
+}
+
+/** Gives the file's path on the machine. */
+export async function sendFile(channel: Channel, file: File, options: Options): Promise<string> {
+  options.signal.throwIfAborted();
+  const request: UploadRequest = { type: "upload", name: file.name, size: file.size };
+  const askedAt = performance.now();
+  return new Promise((resolve, reject) => {
+    const begin = (opened: Uploading): void => {
+      const transfer = new Transfer(channel, opened, performance.now() - askedAt, options);
+      transfer.send(file).then(resolve, reject);
+    };
+    channel.request(request, begin).catch(reject);
+  });
+}
+
+class Transfer {
+  readonly #window: SendWindow;
+  readonly #ref: number;
+  #credit: number;
+  #outcome?: string | Error;
+  #wake = (): void => {};
+
+  constructor(
+    private readonly channel: Channel,
+    { ref, credit }: Uploading,
+    roundTripMs: number,
+    private readonly options: Options,
+  ) {
+    this.#window = new SendWindow(roundTripMs);
+    this.#ref = ref;
+    this.#credit = credit;
+  }
+
+  async send(file: File): Promise<string> {
+    const unsubscribe = this.channel.subscribe<UploadEvent>(this.#ref, {
+      data: () => {},
+      message: (event) => this.#receive(event),
+      lost: () => this.#settle(lost()),
+    });
+    this.options.signal.addEventListener("abort", () => this.#wake(), { once: true });
+    try {
+      for (let offset = 0; offset < file.size; offset += BLOCK) {
+        const block = await file.slice(offset, offset + BLOCK).arrayBuffer();
+        await this.#sendBlock(new Uint8Array(block), offset);
+      }
+      return await this.#until(() => this.#outcome as string | undefined);
+    } catch (error) {
+      this.channel.send<UploadRequest>({ type: "cancel", ref: this.#ref });
+      throw error;
+    } finally {
+      unsubscribe();
+    }
+  }
+
+  async #sendBlock(block: Bytes, offset: number): Promise<void> {
+    for (let done = 0; done < block.length;) {
+      const room = await this.#until(() =>
+        Math.min(this.#window.room, this.#credit - offset - done),
+      );
+      const payload = block.subarray(done, done + room);
+      this.channel.sendFrame({ type: UPLOAD_CHUNK, ref: this.#ref, payload });
+      this.#window.sent(payload.length, performance.now());
+      done += payload.length;
+    }
+  }
+
+  async #until<T>(look: () => T | undefined): Promise<T> {
+    for (;;) {
+      this.options.signal.throwIfAborted();
+      if (this.#outcome instanceof Error) throw this.#outcome;
+      const found = look();
+      if (found) return found;
+      await new Promise<void>((resolve) => (this.#wake = resolve));
+    }
+  }
+
+  #receive(event: UploadEvent): void {
+    if (event.type === "uploaded") this.#settle(event.path);
+    else if (event.type === "uploadFailed") this.#settle(new WireError(event.code, event.msg));
+    else if (event.type === "uploadAck") {
+      this.#credit = event.credit;
+      this.#window.acknowledged(event.seq, performance.now());
+      this.options.onProgress(event.seq);
+      this.#wake();
+    }
+  }
+
+  #settle(outcome: string | Error): void {
+    this.#outcome ??= outcome;
+    this.#wake();
+  }
+}

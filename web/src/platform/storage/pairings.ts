@@ -1,0 +1,126 @@
+/**
+ * Pairings in IndexedDB. Safari is reported to lose X25519 keys that are stored as they are, so
+ * each is wrapped under an AES key. That is no protection: any script of this origin can unwrap
+ * and export them.
+ */
+
+import type { Pairing } from "../../client/machine";
+import { type Bytes, toHex } from "../../protocol/bytes";
+import type { Paired } from "../../protocol/handshake";
+import type { PairingLink } from "../../protocol/link";
+import { type KeyPair, generateKeyPair } from "../../protocol/noise";
+import { change, read } from "./database";
+
+const MOST_EARLIER_IDS = 16;
+
+interface WrappedKey {
+  wrapper: CryptoKey;
+  iv: Bytes;
+  wrapped: ArrayBuffer;
+  publicKey: Bytes;
+}
+
+interface StoredPairing extends Omit<Pairing, "deviceKey"> {
+  key: WrappedKey;
+}
+
+/** A pairing under way. Only the key that first used a link may use it again. */
+interface Attempt {
+  machineId: string;
+  linkHash: string;
+  /** The devices of earlier attempts. One whose answer was lost is paired all the same. */
+  earlierIds?: string[];
+  key: WrappedKey;
+}
+
+export interface Loaded {
+  pairings: Pairing[];
+  /** The machines whose key this browser can no longer use. Their records are left as they are. */
+  unreadable: string[];
+}
+
+export async function loadPairings(): Promise<Loaded> {
+  const records = await read<StoredPairing[]>("pairings", (store) => store.getAll());
+  const results = await Promise.allSettled(
+    records.map(async ({ key, ...rest }) => ({ ...rest, deviceKey: await unwrap(key) })),
+  );
+  const pairings = results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+  const unreadable = records.filter((_, index) => results[index]?.status === "rejected");
+  return { pairings, unreadable: unreadable.map(({ machineId }) => machineId) };
+}
+
+/** The key to pair with, read back from storage so that no link is spent on one that won't keep. */
+export async function keyForPairing(link: PairingLink): Promise<KeyPair> {
+  const { machineId } = link;
+  const linkHash = await sha256(link.secret);
+  const last = await attemptFor(machineId);
+  if (last?.linkHash !== linkHash) {
+    const ids = last ? [await deviceIdOf(last.key), ...(last.earlierIds ?? [])] : [];
+    const earlierIds = ids.slice(0, MOST_EARLIER_IDS);
+    const attempt: Attempt = { machineId, linkHash, earlierIds, key: await newWrappedKey() };
+    await change("attempts", (store) => store.put(attempt));
+  }
+  return unwrap((await storedAttempt(machineId)).key);
+}
+
+export async function savePairing(link: PairingLink, paired: Paired): Promise<void> {
+  const { machineId, daemonKey } = link;
+  const { deviceId, machineName, expiresAt } = paired;
+  const { key, earlierIds: attempted = [] } = await storedAttempt(machineId);
+  const last = await read<StoredPairing | undefined>("pairings", (store) => store.get(machineId));
+  const ids = new Set(last ? [last.deviceId, ...attempted] : attempted);
+  const earlierIds = [...ids].filter((id) => id !== deviceId);
+  const record: StoredPairing = {
+    machineId,
+    daemonKey,
+    deviceId,
+    machineName,
+    expiresAt,
+    earlierIds,
+    key,
+  };
+  await change("pairings", (store) => store.put(record));
+}
+
+export async function deletePairing(machineId: string): Promise<void> {
+  // The attempt holds the key too. If its deletion fails, the machine must still be there to forget.
+  await change("attempts", (store) => store.delete(machineId));
+  await change("pairings", (store) => store.delete(machineId));
+}
+
+function attemptFor(machineId: string): Promise<Attempt | undefined> {
+  return read("attempts", (store) => store.get(machineId));
+}
+
+async function storedAttempt(machineId: string): Promise<Attempt> {
+  const attempt = await attemptFor(machineId);
+  if (!attempt) throw new Error("the key was not there when it was read back");
+  return attempt;
+}
+
+async function sha256(bytes: Bytes): Promise<string> {
+  return toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
+}
+
+async function deviceIdOf({ publicKey }: WrappedKey): Promise<string> {
+  return (await sha256(publicKey)).slice(0, 16);
+}
+
+async function newWrappedKey(): Promise<WrappedKey> {
+  const { privateKey, publicKey } = await generateKeyPair(true);
+  const wrapper = await crypto.subtle.generateKey({ name: "AES-GCM", length: 256 }, false, [
+    "wrapKey",
+    "unwrapKey",
+  ]);
+  const iv = crypto.getRandomValues(new Uint8Array(12));
+  const wrapped = await crypto.subtle.wrapKey("jwk", privateKey, wrapper, { name: "AES-GCM", iv });
+  return { wrapper, iv, wrapped, publicKey };
+}
+
+async function unwrap({ wrapper, iv, wrapped, publicKey }: WrappedKey): Promise<KeyPair> {
+  const aes = { name: "AES-GCM", iv };
+  const privateKey = await crypto.subtle.unwrapKey("jwk", wrapped, wrapper, aes, "X25519", false, [
+    "deriveBits",
+  ]);
+  return { privateKey, publicKey };
+}

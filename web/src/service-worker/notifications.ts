@@ -1,0 +1,80 @@
+/** The service worker's part: shows each push, and takes a tap to its session. */
+
+import { within } from "../protocol/deadline";
+import { read } from "../platform/storage/database";
+import type { Push } from "../features/notify/messages";
+import { storeTap } from "../platform/stored-tap";
+
+declare const self: ServiceWorkerGlobalScope;
+
+const ICON = "/icons/icon-192.png";
+/** A browser gives a worker little time to show a push, and less to act on a tap. */
+const STORAGE_MS = { push: 2000, tap: 500 };
+
+export function handlePushes(): void {
+  self.addEventListener("push", (event) => event.waitUntil(show(event.data)));
+  self.addEventListener("notificationclick", (event) => {
+    event.notification.close();
+    event.waitUntil(open(event.notification.data as Push | null));
+  });
+}
+
+/** Safari ends a subscription whose pushes aren't shown, so even a garbled one is. */
+async function show(data: PushMessageData | null): Promise<void> {
+  const push = parse(data);
+  if (push && (await isForgotten(push.machine))) {
+    return self.registration.showNotification("Transom", {
+      body: "This is from a machine that is no longer paired. Revoke this device there to stop these.",
+      tag: "forgotten",
+      icon: ICON,
+    });
+  }
+  const options: NotificationOptions & { renotify: boolean } = {
+    body: push?.body ?? "A session needs you.",
+    tag: `${push?.machine}/${push?.session}`,
+    renotify: true,
+    icon: ICON,
+    data: push,
+  };
+  const title = push ? `${push.title} · ${push.machineName}` : "Transom";
+  await self.registration.showNotification(title, options);
+  if (push) await setBadge(push).catch(() => {});
+}
+
+/** If storage can't say, the push is shown: only a machine that was paired can have sent it. */
+function isForgotten(machineId: string): Promise<boolean> {
+  return read<number>("pairings", (store) => store.count(machineId), STORAGE_MS.push).then(
+    (count) => count === 0,
+    () => false,
+  );
+}
+
+function parse(data: PushMessageData | null): Push | null {
+  try {
+    const push = data?.json() as Push;
+    return typeof push.machine === "string" ? push : null;
+  } catch {
+    return null;
+  }
+}
+
+/** Other machines count by their notifications that still stand. The page knows better. */
+async function setBadge({ machine, waiting }: Push): Promise<void> {
+  const standing = (await self.registration.getNotifications()).map((it) => it.data as Push | null);
+  const elsewhere = standing.filter((push) => push?.session && push.machine !== machine);
+  await self.navigator.setAppBadge(waiting + elsewhere.length);
+}
+
+async function open(push: Push | null): Promise<void> {
+  const [window] = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
+  const { machine = "", session = "", offer = "" } = push ?? {};
+  const at = String(Date.now());
+  const tapped = new URLSearchParams({ machine, session, offer: String(offer), at }).toString();
+  if (session) await within(STORAGE_MS.tap, storeTap(tapped), () => new Error()).catch(() => {});
+  if (window) {
+    window.postMessage({ tapped });
+    await window.focus();
+  } else {
+    await self.clients.openWindow(`/?${tapped}`);
+  }
+}

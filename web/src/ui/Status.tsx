@@ -1,0 +1,38 @@
+/** Draws a machine's connection state. */
+
+import type { JSX } from "preact";
+import { ADD_URL, followLink } from "../platform/routes";
+import { isFinal } from "../client/line";
+import type { Machine } from "../client/machine";
+import { networkUp } from "../client/machines";
+import { type Status, statusOf } from "../client/wording";
+import "./status.css";
+
+export const statusOfMachine = ({ line, builtInRelay }: Machine): Status =>
+  statusOf(line.state.value, networkUp.value, builtInRelay);
+
+export function StatusLabel({ machine }: { machine: Machine }): JSX.Element {
+  const { tone, label } = statusOfMachine(machine);
+  return (
+    <span class={`status ${tone}`} role="status">
+      {label}
+    </span>
+  );
+}
+
+/** What is wrong and what to do, or nothing while there is no more to say than the label. */
+export function StatusAdvice({ machine }: { machine: Machine }): JSX.Element | null {
+  const state = machine.line.state.value;
+  const { advice } = statusOfMachine(machine);
+  if (!advice) return null;
+  return (
+    <div class="notice">
+      <p class="grow">{advice}</p>
+      {isFinal(state) && (
+        <a class="button quiet" href={ADD_URL} onClick={followLink}>
+          Pair again
+        </a>
+      )}
+    </div>
+  );
+}

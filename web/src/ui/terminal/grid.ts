@@ -1,0 +1,33 @@
+/** How many cells of the terminal's font fit a space. */
+
+import { signal } from "@preact/signals";
+import type { Size } from "../../protocol/messages";
+
+const FONT_FAMILY = '"Transom Mono", "Transom Symbols", ui-monospace, Menlo, Consolas, monospace';
+
+/**
+ * xterm.js keeps the widths that it measured in a stand-in while bold or the symbols were loading,
+ * until the family changes. So each font that arrives adds a name that matches nothing.
+ */
+export const fontFamily = signal(FONT_FAMILY);
+let loads = 0;
+for (const face of document.fonts) {
+  face.loaded.then(() => (fontFamily.value = `${FONT_FAMILY}, "load ${++loads}"`)).catch(() => {});
+}
+
+/** Cells measured in a stand-in font would have the wrong size. */
+export async function loadFont(): Promise<void> {
+  await document.fonts.load(`13px ${FONT_FAMILY}`).catch(() => {});
+}
+
+/** Measures as xterm.js does, so that a size is known before there is a terminal. */
+export function gridOf(sizer: Element, fontSize: number): Size {
+  const context = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
+  context.font = `${fontSize}px ${FONT_FAMILY}`;
+  const { width, fontBoundingBoxAscent, fontBoundingBoxDescent } = context.measureText("W");
+  const deviceHeight = (fontBoundingBoxAscent + fontBoundingBoxDescent) * devicePixelRatio;
+  const height = Math.ceil(deviceHeight) / devicePixelRatio;
+  const fit = (cells: number, least: number): number =>
+    Math.min(500, Math.max(least, Math.floor(cells)));
+  return { cols: fit(sizer.clientWidth / width, 2), rows: fit(sizer.clientHeight / height, 1) };
+}

@@ -1,0 +1,162 @@
+/** What fingers and the mouse do on a terminal. */
+
+import { setTextSize, textSize } from "../../platform/storage/preferences";
+import { type Cell, cellAt, cellSize } from "./cells";
+import { Gestures, type Point } from "./gestures";
+import { type Span, selectTo, wordAt } from "./selection";
+import type { TerminalView } from "./view";
+
+export interface PointerActions {
+  /** Sees each tap or click first, and returns true to keep it from the program. */
+  claim(cell: Cell): boolean;
+  raiseKeyboard(): void;
+  swipe(direction: "left" | "right"): void;
+}
+
+/** Returns what takes the listeners off again. */
+export function bindPointer(
+  stage: HTMLElement,
+  view: TerminalView,
+  actions: PointerActions,
+): () => void {
+  const bound = new AbortController();
+  const options = { signal: bound.signal, capture: true, passive: false };
+  const gestures = touchGestures(view, actions);
+
+  stage.addEventListener(
+    "pointerdown",
+    (event) => {
+      if (event.pointerType === "mouse") return;
+      // The element under the finger may be redrawn or swapped away in mid-gesture.
+      stage.setPointerCapture(event.pointerId);
+      gestures.down(event.pointerId, pointOf(event), event.timeStamp);
+    },
+    options,
+  );
+  stage.addEventListener(
+    "pointermove",
+    (event) => gestures.move(event.pointerId, pointOf(event), event.timeStamp),
+    options,
+  );
+  stage.addEventListener("pointerup", (e) => gestures.up(e.pointerId, e.timeStamp), options);
+  stage.addEventListener("pointercancel", (event) => gestures.cancel(event.pointerId), options);
+  // Keeps touches from xterm.js's own scrolling, and from turning into mouse events.
+  stage.addEventListener("touchstart", swallow, options);
+  stage.addEventListener(
+    "wheel",
+    ({ deltaY }) => deltaY < 0 && view.viewer.fetchHistory(),
+    options,
+  );
+
+  let pressed: Point | undefined;
+  stage.addEventListener(
+    "mousedown",
+    (event) => {
+      const { terminal } = view;
+      const plain = event.isTrusted && event.button === 0 && event.detail < 2 && !event.shiftKey;
+      pressed = undefined;
+      if (!plain) return;
+      // Without mouse tracking a press may begin a selection, so the release decides.
+      if (terminal.modes.mouseTrackingMode === "none") pressed = pointOf(event);
+      else if (actions.claim(cellAt(terminal, pointOf(event)))) swallow(event);
+    },
+    options,
+  );
+  stage.addEventListener(
+    "click",
+    ({ clientX, clientY }) => {
+      const still = pressed && Math.hypot(clientX - pressed.x, clientY - pressed.y) < 4;
+      if (pressed && still) actions.claim(cellAt(view.terminal, pressed));
+      pressed = undefined;
+    },
+    options,
+  );
+
+  const stopOnInput = view.onInput(() => gestures.stop());
+  return () => {
+    bound.abort();
+    gestures.stop();
+    stopOnInput();
+  };
+}
+
+function touchGestures(view: TerminalView, actions: PointerActions): Gestures {
+  const { style } = view.element;
+  let anchor: Span = { first: 0, last: 0 };
+  let unscrolled = 0;
+
+  return new Gestures({
+    tap(at) {
+      const { terminal } = view;
+      if (view.selecting.peek()) return terminal.clearSelection();
+      if (actions.claim(cellAt(terminal, at))) return;
+      if (terminal.modes.mouseTrackingMode !== "none") forwardClick(view, at);
+      actions.raiseKeyboard();
+    },
+    drag(by, at) {
+      // History is scrolled back to its end before the grid slides up.
+      const sliding = by.y >= 0 || !view.scrolledBack.peek();
+      unscrolled += sliding ? view.slide.pan(by) : by.y;
+      const { height } = cellSize(view.terminal);
+      const lines = Math.trunc(unscrolled / height);
+      unscrolled -= lines * height;
+      if (lines !== 0) scroll(view, -lines, at);
+    },
+    swipe(direction) {
+      if (!view.slide.overflowsSideways) actions.swipe(direction);
+    },
+    hold(at) {
+      const cell = cellAt(view.terminal, at);
+      anchor = wordAt(view.terminal, cell);
+      selectTo(view.terminal, anchor, cell);
+      view.selecting.value = true;
+    },
+    holdMove: (at) => selectTo(view.terminal, anchor, cellAt(view.terminal, at)),
+    pinch(scale, centre) {
+      style.transformOrigin = `0 ${centre.y}px`;
+      style.scale = String(scale);
+    },
+    pinchEnd(scale) {
+      style.scale = "";
+      setTextSize(textSize.peek() * scale);
+    },
+  });
+}
+
+function scroll(view: TerminalView, lines: number, { x, y }: Point): void {
+  const { terminal } = view;
+  const tracking = !["none", "x10"].includes(terminal.modes.mouseTrackingMode);
+  if (!tracking && terminal.buffer.active.type === "normal") {
+    if (lines < 0) view.viewer.fetchHistory();
+    return terminal.scrollLines(lines);
+  }
+  // xterm.js turns each notch into the program's kind of wheel report, or else into an arrow.
+  const notch = { deltaY: Math.sign(lines), deltaMode: WheelEvent.DOM_DELTA_LINE };
+  view.asPointer(() => {
+    for (let count = 0; count < Math.abs(lines); count++) {
+      terminal.element?.dispatchEvent(
+        new WheelEvent("wheel", { ...notch, clientX: x, clientY: y }),
+      );
+    }
+  });
+}
+
+function forwardClick(view: TerminalView, { x, y }: Point): void {
+  const { element, textarea } = view.terminal;
+  if (!element || !textarea) return;
+  // xterm.js focuses its own field on a press, which would close the keyboard.
+  textarea.disabled = true;
+  view.asPointer(() => {
+    for (const type of ["mousedown", "mouseup"]) {
+      element.dispatchEvent(new MouseEvent(type, { clientX: x, clientY: y, bubbles: true }));
+    }
+  });
+  textarea.disabled = false;
+}
+
+const pointOf = (event: MouseEvent): Point => ({ x: event.clientX, y: event.clientY });
+
+function swallow(event: Event): void {
+  if (event.cancelable) event.preventDefault();
+  event.stopPropagation();
+}

@@ -1,0 +1,196 @@
+/** A session's terminal on the page. It outlives its screen, so coming back needs no snapshot. */
+
+import { effect, signal, untracked } from "@preact/signals";
+import { Terminal } from "@xterm/xterm";
+import "@xterm/xterm/css/xterm.css";
+import type { Machine } from "../../client/machine";
+import { copyText, toast } from "../toast";
+import { type Bytes, fromLatin1, utf8 } from "../../protocol/bytes";
+import type { Size } from "../../protocol/messages";
+import { screenReader, textSize, touchFirst } from "../../platform/storage/preferences";
+import { fontFamily } from "./grid";
+import { HeldPaste } from "./held-paste";
+import { EchoOverlay } from "./prediction/overlay";
+import { Screen } from "../../model/terminal/screen";
+import { Slide } from "./slide";
+import { theme } from "./theme";
+import { Viewer } from "../../model/terminal/viewer";
+import { useHolderWidths } from "./widths";
+import "./terminal.css";
+
+/** Above what a session keeps by default; xterm.js allocates only the lines that are used. */
+const SCROLLBACK = 100_000;
+/** The session reports focus itself, from whether anyone is watching. */
+const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
+const TAP_MS = 1000;
+
+export class TerminalView {
+  readonly element = document.createElement("div");
+  readonly viewer: Viewer;
+  readonly paste: HeldPaste;
+  readonly slide = new Slide(this.element, () => this.terminal);
+  readonly scrolledBack = signal(false);
+  /** A selection made by touch, which needs handles and a Copy button. */
+  readonly selecting = signal(false);
+  /** The size of the grid, which another viewer may have set. */
+  readonly size = signal<Size | undefined>(undefined);
+  /** While this is set, the selection is only a search's match. */
+  finding = false;
+  readonly #inputListeners = new Set<(data: string) => void>();
+  readonly #stopShowing: () => void;
+  #pointing = false;
+  #composing = false;
+  #tapUntil = 0;
+  #echo?: EchoOverlay;
+
+  /** `stage` must be on the page: a terminal measures its font when it opens. */
+  constructor(
+    readonly machine: Machine,
+    readonly id: string,
+    stage: HTMLElement,
+    /** Leaves a note that stays until it has been seen. */
+    tell: (text: string) => void,
+  ) {
+    const paste = (this.paste = new HeldPaste(tell));
+    this.element.className = "grid";
+    this.element.addEventListener("compositionstart", () => (this.#composing = true));
+    this.element.addEventListener("compositionend", () => (this.#composing = false));
+    stage.append(this.element);
+    this.viewer = new Viewer(machine.line, id, {
+      newScreen: () => this.#newScreen(),
+      busy: () =>
+        this.#composing ||
+        performance.now() < this.#tapUntil ||
+        (this.terminal.hasSelection() && !this.finding),
+      holding: (held) => paste.holding(held),
+      pasteCut: (why) => paste.cut(why),
+      inputLost: (how) =>
+        toast(
+          how === "dropped"
+            ? "Not connected, so those keys were not sent."
+            : "The connection broke. Your last keys may not have arrived.",
+        ),
+    });
+    let previous: Terminal | undefined;
+    this.#stopShowing = effect(() => {
+      const { terminal } = this.viewer.screen.value;
+      terminal.options = currentOptions();
+      if (terminal !== previous) untracked(() => this.#show(terminal, previous));
+      previous = terminal;
+    });
+  }
+
+  get terminal(): Terminal {
+    return this.viewer.screen.peek().terminal;
+  }
+
+  /** Hears what is typed or pasted, just before it is sent. Returns what unsubscribes. */
+  onInput(listener: (data: string) => void): () => void {
+    this.#inputListeners.add(listener);
+    return () => this.#inputListeners.delete(listener);
+  }
+
+  /** Input made during `action` stands for a finger, so it doesn't move the view as typing does. */
+  asPointer(action: () => void): void {
+    this.#pointing = true;
+    action();
+    this.#pointing = false;
+  }
+
+  /** A tap may be waiting for the daemon, and would be forgotten with the screen that it was on. */
+  noteTap(): void {
+    this.#tapUntil = performance.now() + TAP_MS;
+  }
+
+  jumpToEnd(): void {
+    this.terminal.scrollToBottom();
+    this.slide.release();
+  }
+
+  dispose(): void {
+    this.#stopShowing();
+    this.viewer.dispose();
+    this.element.remove();
+  }
+
+  #newScreen(): Screen {
+    const terminal = new Terminal({
+      ...untracked(currentOptions),
+      allowProposedApi: true,
+      scrollback: SCROLLBACK,
+      // Programs choose colours for a dark background.
+      minimumContrastRatio: 3,
+      cursorInactiveStyle: touchFirst ? "block" : "outline",
+      showCursorImmediately: true,
+      macOptionClickForcesSelection: true,
+      scrollbar: { width: touchFirst ? 4 : 8 },
+      vtExtensions: { colorSchemeQuery: false },
+    });
+    useHolderWidths(terminal);
+    terminal.open(this.element);
+    terminal.element?.classList.add("waiting");
+    if (touchFirst) terminal.textarea?.setAttribute("inputmode", "none");
+    return new Screen(terminal, {
+      bell: () => this.#isShown(terminal) && this.#flash(),
+      clipboard: (text) => this.#isShown(terminal) && offerCopy(text),
+    });
+  }
+
+  #isShown(terminal: Terminal): boolean {
+    return terminal === this.terminal;
+  }
+
+  #show(terminal: Terminal, previous?: Terminal): void {
+    terminal.element?.classList.remove("waiting");
+    if (previous?.textarea === document.activeElement) terminal.focus();
+    this.#echo = new EchoOverlay(terminal);
+    terminal.onData((data) => FOCUS_REPORTS.includes(data) || this.#send(data, utf8(data)));
+    terminal.onBinary((data) => this.#send(data, fromLatin1(data)));
+    terminal.onSelectionChange(() => terminal.hasSelection() || (this.selecting.value = false));
+    const moved = (): void => {
+      this.scrolledBack.value = this.viewer.screen.peek().linesBack > 0;
+      if (!this.scrolledBack.peek()) this.viewer.catchUp();
+    };
+    terminal.onScroll(() => {
+      const wasAtEnd = !this.scrolledBack.peek();
+      moved();
+      if (wasAtEnd && this.scrolledBack.peek()) this.viewer.fetchHistory();
+    });
+    terminal.onRender(() => {
+      moved();
+      this.slide.follow();
+    });
+    terminal.onResize((size) => (this.size.value = size));
+    this.size.value = { cols: terminal.cols, rows: terminal.rows };
+  }
+
+  #send(data: string, bytes: Bytes): void {
+    if (!this.#pointing) {
+      for (const listener of this.#inputListeners) listener(data);
+      this.#echo?.type(data);
+      this.slide.release();
+    }
+    this.viewer.type(bytes);
+  }
+
+  #flash(): void {
+    if (this.element.getAnimations().length === 0)
+      this.element.animate({ opacity: [0.55, 1] }, 300);
+  }
+}
+
+function currentOptions(): Terminal["options"] {
+  return {
+    theme: theme.value,
+    fontFamily: fontFamily.value,
+    fontSize: textSize.value,
+    screenReaderMode: screenReader.value,
+  };
+}
+
+/** A program never writes the clipboard by itself: what it put there could be pasted anywhere. */
+function offerCopy(text: string): void {
+  const start = text.replace(/\s+/g, " ").trim();
+  const shown = start.length > 60 ? `${start.slice(0, 60)}…` : start;
+  toast(`The program offers “${shown}”`, { label: "Copy", run: () => copyText(text) });
+}
