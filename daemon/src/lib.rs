@@ -7,17 +7,18 @@ mod access;
 mod channel;
 pub mod cli;
 mod clock;
-pub mod files;
 mod holder;
 mod home;
 mod inbox;
 mod notify;
-mod platform;
 mod server;
 mod service;
 mod session;
 mod settings;
 pub mod uplink;
+
+use transom_files as files;
+use transom_platform as platform;
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 

@@ -14,7 +14,7 @@ use tokio::{
 };
 use transom_spec::wire::{ErrorCode, Refusal};
 
-use crate::files::{blocking, refusals};
+use crate::{blocking, refusals};
 
 const ENVIRONMENT: [(&str, &str); 5] = [
     // No refreshed index is written back.

@@ -32,3 +32,10 @@ fn fitting_a_message<T: serde::Serialize>(items: impl Iterator<Item = T>) -> Vec
     };
     items.take_while(fits).collect()
 }
+
+/// Makes property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -44,3 +44,10 @@ pub fn foreground(leader: Pid) -> Option<Foreground> {
     let directory = working_directory(front.pid).or_else(|| working_directory(leader.pid));
     Some(Foreground { name: program_name(front), directory })
 }
+
+/// Makes property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}
