@@ -9,7 +9,7 @@ import { currentToast, dismissToast } from "../ui/toast";
 import { Home } from "../features/home/Home";
 import { PairPage } from "../features/pairing/PairPage";
 import { Settings } from "../features/settings/Settings";
-import { announceNewcomers } from "../features/settings/newcomers";
+import { announceNewcomers } from "../model/new-devices";
 import { loadFont } from "../ui/terminal/grid";
 import { Notices } from "./Notices";
 import { HOME_URL, followLink, route } from "../platform/routes";

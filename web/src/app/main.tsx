@@ -12,8 +12,8 @@ import { connectMachines } from "../client/machines";
 import { closeSheets } from "../ui/Sheet";
 import { guardTaps } from "../ui/second-tap";
 import { logUncaughtErrors } from "../platform/log";
-import { startNotifications } from "../features/notify/page";
-import { keepDrafts } from "../model/draft/drafts";
+import { startNotifications } from "../features/notify/start";
+import { keepDrafts } from "../model/draft/orphans";
 import { watchForUpdates } from "../platform/updates";
 
 logUncaughtErrors();

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Channel } from "../protocol/channel";
-import type { NotifyRequest } from "../features/notify/messages";
+import type { NotifyRequest } from "../protocol/push";
 
 const RENEW_MS = 10_000;
 

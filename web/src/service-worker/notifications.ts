@@ -2,7 +2,7 @@
 
 import { within } from "../protocol/deadline";
 import { read } from "../platform/storage/database";
-import type { Push } from "../features/notify/messages";
+import type { Push } from "../protocol/push";
 import { storeTap } from "../platform/stored-tap";
 
 declare const self: ServiceWorkerGlobalScope;

@@ -10,7 +10,7 @@ import { storageProblem } from "../../client/machines";
 import { Icon } from "../../ui/Icon";
 import { LiteralInput } from "../../ui/LiteralInput";
 import { Logo } from "../../ui/Logo";
-import { InstallHint } from "../settings/Install";
+import { InstallHint } from "./InstallHint";
 import { applyUpdate, updateReady } from "../../platform/updates";
 import { NewSession } from "./NewSession";
 import { SessionRow } from "./SessionRow";

@@ -5,10 +5,10 @@ import { useState } from "preact/hooks";
 import { followLink, route, sessionUrl } from "../../platform/routes";
 import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
-import { ActivityMarks, Notice } from "../notify/Activity";
+import { ActivityMarks, Notice } from "./Activity";
 import type { Session } from "../../protocol/messages";
 import { SessionMenu } from "../session/SessionMenu";
-import { draftFor } from "../../model/draft/drafts";
+import { draftFor } from "../../model/draft/orphans";
 import { ago, describeExit, nameOf, previewLines, shortPath } from "../../model/describe";
 
 interface Props {

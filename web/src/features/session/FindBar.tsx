@@ -23,7 +23,7 @@ interface Props {
 }
 
 export function FindBar({ view, onClose }: Props): JSX.Element {
-  const { terminal } = view.viewer.screen.value;
+  const { terminal } = view.attachment.screen.value;
   const field = useRef<HTMLInputElement>(null);
   const [query, setQuery] = useState("");
   const [found, setFound] = useState({ resultIndex: -1, resultCount: 0 });
@@ -33,7 +33,7 @@ export function FindBar({ view, onClose }: Props): JSX.Element {
     terminal.loadAddon(search);
     search.onDidChangeResults(setFound);
     view.finding = true;
-    view.viewer.fetchHistory();
+    view.attachment.fetchHistory();
     return () => {
       view.finding = false;
       search.dispose();

@@ -6,7 +6,7 @@ import { HOME_URL, followLink } from "../../platform/routes";
 import { Icon } from "../../ui/Icon";
 import { keepFocus } from "../typing/KeyBar";
 import { TouchSelection } from "./TouchSelection";
-import type { Stage } from "./stage";
+import type { Stage } from "./mounted-terminal";
 
 /** Longer than a round trip, so that nothing flashes while the session takes this screen's size. */
 const GRACE_MS = 900;
@@ -14,10 +14,10 @@ const SILENT_MS = 10_000;
 
 export function Overlays({ stage }: { stage: Stage }): JSX.Element {
   const { view, keyboard } = stage;
-  const { viewer } = view;
-  const [size, wanted, phase] = [view.size.value, stage.wanted.value, viewer.phase.value];
+  const { attachment } = view;
+  const [size, wanted, phase] = [view.size.value, stage.wanted.value, attachment.phase.value];
   const differs = size?.cols !== wanted?.cols || size?.rows !== wanted?.rows;
-  const foreign = useLasting(phase === "live" && differs && !viewer.exit.value);
+  const foreign = useLasting(phase === "live" && differs && !attachment.exit.value);
   const attaching = phase === "attaching" && view.machine.online;
   const slow = useLasting(attaching);
   const silent = useLasting(attaching, SILENT_MS);
@@ -35,7 +35,7 @@ export function Overlays({ stage }: { stage: Stage }): JSX.Element {
       </div>
     );
   }
-  if (viewer.blank.value && viewer.exit.value?.reason === "lost") {
+  if (attachment.blank.value && attachment.exit.value?.reason === "lost") {
     return (
       <div class="empty gone">
         <h2>This session was lost</h2>
@@ -50,15 +50,15 @@ export function Overlays({ stage }: { stage: Stage }): JSX.Element {
     <>
       {view.selecting.value && <TouchSelection view={view} />}
       <div class="floating top" onMouseDown={keepFocus}>
-        {slow && <Busy text={viewer.refusal.value ?? progress} />}
+        {slow && <Busy text={attachment.refusal.value ?? progress} />}
         {pasting && (
-          <button class="pill" onClick={() => viewer.dropPaste()}>
+          <button class="pill" onClick={() => attachment.dropPaste()}>
             <span class="spinner" />
             <span class="muted">Paste is waiting</span>
             <strong>Drop the rest</strong>
           </button>
         )}
-        {view.scrolledBack.value && viewer.fetchingHistory.value && (
+        {view.scrolledBack.value && attachment.fetchingHistory.value && (
           <Busy text="Loading history…" />
         )}
       </div>

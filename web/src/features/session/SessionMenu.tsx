@@ -9,7 +9,7 @@ import { Confirm, Rename } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
 import { toastError } from "../../ui/toast";
 import { nameOf } from "../../model/describe";
-import { MuteItem } from "../notify/Activity";
+import { MuteItem } from "../home/Activity";
 import type { Session } from "../../protocol/messages";
 import { closeSession, restartSession } from "./actions";
 

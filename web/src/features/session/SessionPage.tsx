@@ -11,21 +11,21 @@ import { useAction } from "../../ui/second-tap";
 import { copyText, toastError } from "../../ui/toast";
 import { SessionFacts } from "../home/SessionRow";
 import { describeExit, nameOf } from "../../model/describe";
-import { OfferBar } from "../notify/Activity";
+import { OfferBar } from "../home/Activity";
 import type { Exit } from "../../protocol/messages";
 import { Reader, ReaderPane } from "../reader";
-import { TextSize } from "../settings/TextSize";
+import { TextSize } from "../../ui/TextSize";
 import { touchFirst } from "../../platform/storage/preferences";
 import { Compose } from "../typing/Compose";
 import { DraftNote, UpgradeNote } from "../typing/DraftNote";
 import { KeyBar } from "../typing/KeyBar";
-import { draftFor } from "../../model/draft/drafts";
+import { draftFor } from "../../model/draft/orphans";
 import { Attach, UploadList } from "../upload/Attach";
 import { Uploads } from "../../model/uploads/queue";
 import { Overlays } from "./Overlays";
 import { SessionMenu } from "./SessionMenu";
 import { restartSession, switchSession } from "./actions";
-import { Stage } from "./stage";
+import { Stage } from "./mounted-terminal";
 import "./session.css";
 
 const FindBar = lazy(async () => (await import("./FindBar")).FindBar);
@@ -78,10 +78,10 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
     if (!touchFirst) stage?.focus();
   };
 
-  const exit = stage?.view.viewer.exit.value ?? session?.exit;
+  const exit = stage?.view.attachment.exit.value ?? session?.exit;
   const draft = draftFor(machine, id);
   const uploads = Uploads.into(machine, draft);
-  const gone = stage?.view.viewer.phase.value === "gone";
+  const gone = stage?.view.attachment.phase.value === "gone";
   return (
     <div class="session">
       <section class="page" aria-label="Terminal" onKeyDownCapture={shortcut}>

@@ -10,7 +10,7 @@ import type { Answer, Request } from "../../protocol/messages";
 import { textSize } from "../../platform/storage/preferences";
 import { gridOf } from "../../ui/terminal/grid";
 import { checksMessages } from "../../model/draft/delivery";
-import { carryDraft, dropDraft } from "../../model/draft/drafts";
+import { carryDraft, dropDraft } from "../../model/draft/orphans";
 
 /** For this long, starting the same command again is taken for a retry of one that got no answer. */
 const RETRY_MS = 300_000;

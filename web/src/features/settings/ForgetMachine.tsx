@@ -11,8 +11,8 @@ import { showNotice } from "../../ui/notices";
 import { useAction } from "../../ui/second-tap";
 import { toast } from "../../ui/toast";
 import { logError } from "../../platform/log";
-import { withdrawAllOf } from "../notify/showing";
-import { renew, subscription, turnOff } from "../notify/subscription";
+import { withdrawAllOf } from "../notify/badge";
+import { renew, subscription, turnOff } from "../../platform/push-subscription";
 import { messageOf } from "../../protocol/errors";
 
 /** For the revocation, and then a second dial that shows whether it held. */

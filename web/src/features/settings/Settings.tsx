@@ -9,14 +9,14 @@ import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
 import { Sheet } from "../../ui/Sheet";
 import { lazy } from "../../ui/lazy";
-import { NotificationSettings } from "../notify/Settings";
+import { NotificationSettings } from "../notify/NotificationSettings";
 import { predictEcho, screenReader } from "../../platform/storage/preferences";
 import { Devices } from "./Devices";
 import { ForgetMachine } from "./ForgetMachine";
-import { TextSize } from "./TextSize";
+import { TextSize } from "../../ui/TextSize";
 import "./settings.css";
 
-const Invitation = lazy(async () => (await import("./Invitation")).Invitation);
+const Invitation = lazy(async () => (await import("./PairingCode")).Invitation);
 
 export function Settings({ machines }: { machines: Machine[] }): JSX.Element {
   return (

@@ -9,7 +9,7 @@ import type { Machine } from "../../client/machine";
 import { networkUp } from "../../client/machines";
 import { hasWebTransport } from "../../client/webtransport";
 import { recentErrors } from "../../platform/log";
-import { isSupported, subscription } from "../notify/subscription";
+import { isSupported, subscription } from "../../platform/push-subscription";
 import { WIRE_VERSION } from "../../protocol/messages";
 import { writeFailed } from "../../platform/storage/local";
 

@@ -12,7 +12,7 @@ import type { Machine } from "../../client/machine";
 import { toHex, utf8 } from "../../protocol/bytes";
 import { until } from "../../protocol/waiting";
 import { Delivery, type Outgoing, type Result, checksMessages } from "./delivery";
-import { DraftStore, type Stored, draftKey } from "./draft-store";
+import { DraftStore, type Stored, draftKey } from "./store";
 import { rememberSent } from "./history";
 import {
   NOTES,

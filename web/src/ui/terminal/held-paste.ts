@@ -2,9 +2,9 @@
 
 import { signal } from "@preact/signals";
 import { beginWork } from "../../platform/unfinished";
-import type { ViewerHost } from "../../model/terminal/viewer";
+import type { AttachmentHost } from "../../model/terminal/reconnecting-attachment";
 
-type Why = Parameters<ViewerHost["pasteCut"]>[0] | "closed";
+type Why = Parameters<AttachmentHost["pasteCut"]>[0] | "closed";
 
 const NOTES: Record<Why, string> = {
   discarded: "The rest of your paste was dropped.",

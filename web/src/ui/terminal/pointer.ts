@@ -44,7 +44,7 @@ export function bindPointer(
   stage.addEventListener("touchstart", swallow, options);
   stage.addEventListener(
     "wheel",
-    ({ deltaY }) => deltaY < 0 && view.viewer.fetchHistory(),
+    ({ deltaY }) => deltaY < 0 && view.attachment.fetchHistory(),
     options,
   );
 
@@ -127,7 +127,7 @@ function scroll(view: TerminalView, lines: number, { x, y }: Point): void {
   const { terminal } = view;
   const tracking = !["none", "x10"].includes(terminal.modes.mouseTrackingMode);
   if (!tracking && terminal.buffer.active.type === "normal") {
-    if (lines < 0) view.viewer.fetchHistory();
+    if (lines < 0) view.attachment.fetchHistory();
     return terminal.scrollLines(lines);
   }
   // xterm.js turns each notch into the program's kind of wheel report, or else into an arrow.

@@ -14,7 +14,7 @@ import { EchoOverlay } from "./prediction/overlay";
 import { Screen } from "../../model/terminal/screen";
 import { Slide } from "./slide";
 import { theme } from "./theme";
-import { Viewer } from "../../model/terminal/viewer";
+import { ReconnectingAttachment } from "../../model/terminal/reconnecting-attachment";
 import { useHolderWidths } from "./widths";
 import "./terminal.css";
 
@@ -26,7 +26,7 @@ const TAP_MS = 1000;
 
 export class TerminalView {
   readonly element = document.createElement("div");
-  readonly viewer: Viewer;
+  readonly attachment: ReconnectingAttachment;
   readonly paste: HeldPaste;
   readonly slide = new Slide(this.element, () => this.terminal);
   readonly scrolledBack = signal(false);
@@ -56,7 +56,7 @@ export class TerminalView {
     this.element.addEventListener("compositionstart", () => (this.#composing = true));
     this.element.addEventListener("compositionend", () => (this.#composing = false));
     stage.append(this.element);
-    this.viewer = new Viewer(machine.line, id, {
+    this.attachment = new ReconnectingAttachment(machine.line, id, {
       newScreen: () => this.#newScreen(),
       busy: () =>
         this.#composing ||
@@ -73,7 +73,7 @@ export class TerminalView {
     });
     let previous: Terminal | undefined;
     this.#stopShowing = effect(() => {
-      const { terminal } = this.viewer.screen.value;
+      const { terminal } = this.attachment.screen.value;
       terminal.options = currentOptions();
       if (terminal !== previous) untracked(() => this.#show(terminal, previous));
       previous = terminal;
@@ -81,7 +81,7 @@ export class TerminalView {
   }
 
   get terminal(): Terminal {
-    return this.viewer.screen.peek().terminal;
+    return this.attachment.screen.peek().terminal;
   }
 
   /** Hears what is typed or pasted, just before it is sent. Returns what unsubscribes. */
@@ -109,7 +109,7 @@ export class TerminalView {
 
   dispose(): void {
     this.#stopShowing();
-    this.viewer.dispose();
+    this.attachment.dispose();
     this.element.remove();
   }
 
@@ -148,13 +148,13 @@ export class TerminalView {
     terminal.onBinary((data) => this.#send(data, fromLatin1(data)));
     terminal.onSelectionChange(() => terminal.hasSelection() || (this.selecting.value = false));
     const moved = (): void => {
-      this.scrolledBack.value = this.viewer.screen.peek().linesBack > 0;
-      if (!this.scrolledBack.peek()) this.viewer.catchUp();
+      this.scrolledBack.value = this.attachment.screen.peek().linesBack > 0;
+      if (!this.scrolledBack.peek()) this.attachment.catchUp();
     };
     terminal.onScroll(() => {
       const wasAtEnd = !this.scrolledBack.peek();
       moved();
-      if (wasAtEnd && this.scrolledBack.peek()) this.viewer.fetchHistory();
+      if (wasAtEnd && this.scrolledBack.peek()) this.attachment.fetchHistory();
     });
     terminal.onRender(() => {
       moved();
@@ -170,7 +170,7 @@ export class TerminalView {
       this.#echo?.type(data);
       this.slide.release();
     }
-    this.viewer.type(bytes);
+    this.attachment.type(bytes);
   }
 
   #flash(): void {

@@ -3,7 +3,7 @@
 import type { Machine } from "../../client/machine";
 import { machines } from "../../client/machines";
 import { TerminalView } from "../../ui/terminal/view";
-import { draftFor } from "../../model/draft/drafts";
+import { draftFor } from "../../model/draft/orphans";
 
 /** A terminal with all its history takes megabytes. */
 const KEPT_VIEWS = 4;

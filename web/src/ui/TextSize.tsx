@@ -1,8 +1,8 @@
 /** The terminal's text size, for those who don't pinch. */
 
 import type { JSX } from "preact";
-import { Icon } from "../../ui/Icon";
-import { setTextSize, textSize } from "../../platform/storage/preferences";
+import { Icon } from "./Icon";
+import { setTextSize, textSize } from "../platform/storage/preferences";
 
 export function TextSize(): JSX.Element {
   const size = textSize.value;

@@ -1,13 +1,13 @@
 /** A pairing that its owner did not make must not go unseen, also if the app was closed then. */
 
 import { type Signal, signal } from "@preact/signals";
-import { SETTINGS_URL, go, route } from "../../platform/routes";
-import { isFinal } from "../../client/line";
-import type { Machine } from "../../client/machine";
-import { machines } from "../../client/machines";
-import { notices, showNotice, withdrawNotice } from "../../ui/notices";
-import type { Device } from "../../protocol/messages";
-import { followOtherTabs, load, machineKey, save } from "../../platform/storage/local";
+import { SETTINGS_URL, go, route } from "../platform/routes";
+import { isFinal } from "../client/line";
+import type { Machine } from "../client/machine";
+import { machines } from "../client/machines";
+import { notices, showNotice, withdrawNotice } from "../ui/notices";
+import type { Device } from "../protocol/messages";
+import { followOtherTabs, load, machineKey, save } from "../platform/storage/local";
 
 const NOTICE = "newcomers ";
 

@@ -1,14 +1,14 @@
 import { signal } from "@preact/signals";
 import xterm from "@xterm/headless";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { utf8 } from "../../src/protocol/bytes";
-import { Screen } from "../../src/model/terminal/screen";
-import { Viewer } from "../../src/model/terminal/viewer";
-import { fakeDaemon } from "./fake-daemon.js";
+import { utf8 } from "../../../../src/protocol/bytes";
+import { Screen } from "../../../../src/model/terminal/screen";
+import { ReconnectingAttachment } from "../../../../src/model/terminal/reconnecting-attachment";
+import { fakeDaemon } from "../../fake-daemon.js";
 
 const SIZE = { cols: 20, rows: 4 };
 const COPY = "\x1b]52;c;aGk=\x07";
-let daemon, line, viewer, noticed;
+let daemon, line, attachment, noticed;
 
 /** Lets the channel, then xterm.js's timers, then the channel again, run out. */
 async function pass(ms = 20) {
@@ -19,7 +19,7 @@ async function pass(ms = 20) {
 
 const numbered = (from, to) =>
   Array.from({ length: to - from }, (_, i) => `${from + i}`).join("\r\n");
-const terminal = () => viewer.screen.value.terminal;
+const terminal = () => attachment.screen.value.terminal;
 const lineAt = (row) => terminal().buffer.active.getLine(row).translateToString(true);
 const topLine = () => lineAt(terminal().buffer.active.viewportY);
 const typed = () => daemon.sentOf(1).map(({ ref, payload }) => [ref, `${Buffer.from(payload)}`]);
@@ -62,15 +62,15 @@ beforeEach(async () => {
   noticed = [];
   line = { channel: signal(daemon.channel), state: signal("online") };
   const effects = { bell: () => noticed.push("bell"), clipboard: (text) => noticed.push(text) };
-  viewer = new Viewer(line, "s", {
+  attachment = new ReconnectingAttachment(line, "s", {
     newScreen: () => new Screen(new xterm.Terminal({ allowProposedApi: true }), effects),
     busy: () => false,
     inputLost: (how) => noticed.push(how),
     holding() {},
     pasteCut: (why) => noticed.push(`paste ${why}`),
   });
-  viewer.resize(SIZE);
-  viewer.watch(true);
+  attachment.resize(SIZE);
+  attachment.watch(true);
   await answerAttach(1);
 });
 afterEach(() => vi.useRealTimers());
@@ -128,7 +128,7 @@ test("the rest of the history is swapped in at rest, at the same place, and take
   daemon.output(2, "!");
   await pass();
   expect([lineAt(0), topLine(), lineAt(99)]).toEqual(["0", "93", "99!"]);
-  viewer.type(utf8("k"));
+  attachment.type(utf8("k"));
   await pass();
   expect(daemon.sent).toContainEqual({ type: "resize", ref: 2, ...SIZE });
   expect([daemon.sentOf("detach"), typed()]).toEqual([[{ type: "detach", ref: 1 }], [[2, "k"]]]);
@@ -143,7 +143,7 @@ test("a flood leaves the text being read alone, and the end is fetched on return
   expect([topLine(), lineAt(49)]).toEqual(["26", "49"]);
 
   terminal().scrollToBottom();
-  viewer.catchUp();
+  attachment.catchUp();
   expect(await answerAttach(2)).not.toHaveProperty("lastSeq");
   await snapshot(2, "end");
   expect(lineAt(0)).toBe("end");
@@ -155,7 +155,7 @@ test("keys outlast a blip, but are dropped in a stall, and the person is told", 
     ["b", 2000],
   ]) {
     line.state.value = "stalled";
-    viewer.type(utf8(key));
+    attachment.type(utf8(key));
     await pass(stallMs);
     line.state.value = "online";
   }
@@ -164,7 +164,7 @@ test("keys outlast a blip, but are dropped in a stall, and the person is told", 
 });
 
 test("keys that were in flight on a lost channel are reported, and not sent again", async () => {
-  viewer.type(utf8("a"));
+  attachment.type(utf8("a"));
   await reconnect();
   await answerAttach(2);
   expect([typed(), noticed]).toEqual([[], ["unconfirmed"]]);
@@ -174,15 +174,15 @@ test("a viewer that is not watched lets go, and acknowledges what it will never 
   await snapshot(1, "");
   daemon.output(1, "unread");
   await daemon.settled();
-  viewer.dispose();
+  attachment.dispose();
   await pass();
   expect(daemon.sentOf("detach").length).toBe(1);
   expect(daemon.sentOf("ack").at(-1).bytes).toBe("\x1bcunread".length);
 });
 
 test("a paste that waits for credit is sent to its end before the viewer lets go", async () => {
-  viewer.type(utf8("p".repeat(150)));
-  viewer.watch(false);
+  attachment.type(utf8("p".repeat(150)));
+  attachment.watch(false);
   daemon.say({ type: "inputAck", ref: 1, seq: 99, credit: 198 });
   await pass();
   expect([typed().map(([, text]) => text.length), daemon.sentOf("detach")]).toEqual([[99, 51], []]);
@@ -195,19 +195,19 @@ test.each([
   ["disconnected", () => daemon.hangUp()],
   ["exited", () => daemon.say({ type: "exit", ref: 1, code: 0, reason: "exited" })],
 ])("a paste that is held back is reported when it is %s, shown or not", async (why, end) => {
-  viewer.type(utf8("p".repeat(150)));
-  viewer.watch(false);
+  attachment.type(utf8("p".repeat(150)));
+  attachment.watch(false);
   end();
   await pass();
   expect(noticed).toEqual([`paste ${why}`]);
 });
 
 test("an interrupt also drops the paste of an earlier visit, and closes its bracket", async () => {
-  viewer.type(utf8(`\x1b[200~${"p".repeat(150)}\x1b[201~`));
-  viewer.watch(false);
-  viewer.watch(true);
+  attachment.type(utf8(`\x1b[200~${"p".repeat(150)}\x1b[201~`));
+  attachment.watch(false);
+  attachment.watch(true);
   await answerAttach(2);
-  viewer.type(utf8("\x03"));
+  attachment.type(utf8("\x03"));
   daemon.say({ type: "inputAck", ref: 1, seq: 99, credit: 198 });
   await pass();
   expect(daemon.sentOf("discardInput")).toMatchObject([{ id: "s" }]);
@@ -221,5 +221,5 @@ test("an interrupt also drops the paste of an earlier visit, and closes its brac
 test("an exit that comes in place of the promised snapshot ends the wait", async () => {
   daemon.say({ type: "exit", ref: 1, code: 255, reason: "lost" });
   await pass();
-  expect([viewer.phase.value, viewer.blank.value]).toEqual(["live", true]);
+  expect([attachment.phase.value, attachment.blank.value]).toEqual(["live", true]);
 });

@@ -8,10 +8,22 @@ import { Icon } from "../../ui/Icon";
 import { useAction } from "../../ui/second-tap";
 import { toastError } from "../../ui/toast";
 import { messageOf } from "../../protocol/errors";
-import { ios } from "../settings/Install";
-import type { NotifyRequest } from "./messages";
-import { checkSubscription, hasConfirmed, problems, report, sendTest } from "./senders";
-import { failure, isSupported, subscription, turnOff, turnOn } from "./subscription";
+import { ios } from "../home/InstallHint";
+import type { NotifyRequest } from "../../protocol/push";
+import {
+  checkSubscription,
+  hasConfirmed,
+  problems,
+  report,
+  sendTest,
+} from "../../model/push-registration";
+import {
+  failure,
+  isSupported,
+  subscription,
+  turnOff,
+  turnOn,
+} from "../../platform/push-subscription";
 import "./notify.css";
 
 export function NotificationSettings({ machines }: { machines: Machine[] }): JSX.Element {

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { describeExit, shortPath } from "../../src/model/describe";
-import { Gestures } from "../../src/ui/terminal/gestures";
-import { keysBetween } from "../../src/features/typing/edits";
-import { StickyModifiers, cursorSequence, withModifiers } from "../../src/features/typing/keys";
+import { describeExit, shortPath } from "../../../src/model/describe";
+import { Gestures } from "../../../src/ui/terminal/gestures";
+import { keysBetween } from "../../../src/features/typing/edits";
+import { StickyModifiers, cursorSequence, withModifiers } from "../../../src/features/typing/keys";
 
 afterEach(() => {
   vi.useRealTimers();

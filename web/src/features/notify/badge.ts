@@ -5,7 +5,7 @@ import { isFinal } from "../../client/line";
 import type { Machine } from "../../client/machine";
 import { machines, pageVisible } from "../../client/machines";
 import type { Answer, Session } from "../../protocol/messages";
-import type { Push } from "./messages";
+import type { Push } from "../../protocol/push";
 
 export function followWaiting(): void {
   // As text, so that a list which changes nothing here, such as the one asked for below, is no news.

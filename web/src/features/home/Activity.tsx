@@ -7,8 +7,8 @@ import { Icon } from "../../ui/Icon";
 import { toastError } from "../../ui/toast";
 import type { Session } from "../../protocol/messages";
 import { load, machineKey, save } from "../../platform/storage/local";
-import { tapped } from "./taps";
-import "./notify.css";
+import { tapped } from "../notify/taps";
+import "../notify/notify.css";
 
 /** Offers whose bar stays away, per machine. */
 const SETTLED_OFFERS = 50;

@@ -15,7 +15,7 @@ import type { Exit, Size } from "../../protocol/messages";
 import { Attachment, type AttachmentEvents, type PasteCut } from "./attachment";
 import type { Screen } from "./screen";
 
-export interface ViewerHost {
+export interface AttachmentHost {
   newScreen(): Screen;
   /** Whether a swap would now undo something, such as a selection. */
   busy(): boolean;
@@ -37,7 +37,7 @@ const RETRY_MS = 2000;
 
 type Timer = ReturnType<typeof setTimeout>;
 
-export class Viewer {
+export class ReconnectingAttachment {
   readonly screen: Signal<Screen>;
   readonly phase = signal<Phase>("attaching");
   readonly exit = signal<Exit | undefined>(undefined);
@@ -60,7 +60,7 @@ export class Viewer {
   constructor(
     private readonly line: Pick<Line, "channel" | "state">,
     readonly id: string,
-    private readonly host: ViewerHost,
+    private readonly host: AttachmentHost,
   ) {
     this.screen = signal(host.newScreen());
     this.#stopFollowing = effect(() => {

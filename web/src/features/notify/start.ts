@@ -4,9 +4,9 @@ import { effect } from "@preact/signals";
 import { SETTINGS_URL, go } from "../../platform/routes";
 import { networkUp } from "../../client/machines";
 import { showNotice, withdrawNotice } from "../../ui/notices";
-import { checkSubscription, subscribeMachines } from "./senders";
-import { followWaiting } from "./showing";
-import { failure, restore } from "./subscription";
+import { checkSubscription, subscribeMachines } from "../../model/push-registration";
+import { followWaiting } from "./badge";
+import { failure, restore } from "../../platform/push-subscription";
 import { followTaps } from "./taps";
 
 export function startNotifications(): void {

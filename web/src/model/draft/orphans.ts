@@ -6,7 +6,7 @@ import { machines } from "../../client/machines";
 import type { Session } from "../../protocol/messages";
 import { keysUnder, load, machineKey, save } from "../../platform/storage/local";
 import { Draft } from "./draft";
-import { draftKey } from "./draft-store";
+import { draftKey } from "./store";
 
 /** The draft of a session that is gone can still be copied from its page, for a while. */
 const ORPHANS = { most: 10, keptMs: 7 * 24 * 3600_000 };

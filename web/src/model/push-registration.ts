@@ -1,13 +1,13 @@
 /** Gives this browser's push subscription to each machine, and knows which of them can push. */
 
 import { effect, signal } from "@preact/signals";
-import type { Machine } from "../../client/machine";
-import { machines } from "../../client/machines";
-import type { Channel } from "../../protocol/channel";
-import { hasCode, isLost, messageOf } from "../../protocol/errors";
-import { load, machineKey, save } from "../../platform/storage/local";
-import type { NotifyRequest, Subscription } from "./messages";
-import { failure, renew, restore, subscription } from "./subscription";
+import type { Machine } from "../client/machine";
+import { machines } from "../client/machines";
+import type { Channel } from "../protocol/channel";
+import { hasCode, isLost, messageOf } from "../protocol/errors";
+import { load, machineKey, save } from "../platform/storage/local";
+import type { NotifyRequest, Subscription } from "../protocol/push";
+import { failure, renew, restore, subscription } from "../platform/push-subscription";
 
 /** Why a machine, by its id, can't push. */
 export const problems = signal<Record<string, string | undefined>>({});

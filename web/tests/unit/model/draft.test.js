@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
 import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Draft } from "../../src/model/draft/draft";
-import { partsOf, withPath } from "../../src/model/draft/parts";
-import { fakeDaemon } from "./fake-daemon.js";
+import { Draft } from "../../../src/model/draft/draft";
+import { partsOf, withPath } from "../../../src/model/draft/parts";
+import { fakeDaemon } from "../fake-daemon.js";
 
 const SIGHT = { seen: 42, live: true, passwordPrompt: false };
 /** Long enough for a new page to take up what the old one left. */

@@ -12,11 +12,11 @@ import { gridOf } from "../../ui/terminal/grid";
 import { bindPointer } from "../../ui/terminal/pointer";
 import type { TerminalView } from "../../ui/terminal/view";
 import type { Sight } from "../../model/draft/draft";
-import { draftFor } from "../../model/draft/drafts";
+import { draftFor } from "../../model/draft/orphans";
 import { Keyboard } from "../typing/keyboard";
 import { asksForPassword } from "../../model/draft/password";
 import { switchSession } from "./actions";
-import { showView } from "./kept";
+import { showView } from "./recent-terminals";
 
 /** A program reprints everything at each size, so only the size that a change ends on is sent. */
 const SETTLE_MS = 150;
@@ -37,15 +37,15 @@ export class Stage {
     this.#undo = [
       this.#followSize(element, sizer),
       reader.covering.subscribe((covering) => (terminalCovered.value = covering)),
-      effect(() => view.viewer.watch(pageVisible.value)),
+      effect(() => view.attachment.watch(pageVisible.value)),
       effect(() => {
         if (tapped.value?.session !== id || tapped.value.offer !== undefined) return;
         tapped.value = undefined;
         reader.pages.close();
       }),
       effect(() => {
-        const { terminal } = view.viewer.screen.value;
-        links = untracked(() => reader.attach(terminal, () => view.viewer.fetchHistory()));
+        const { terminal } = view.attachment.screen.value;
+        links = untracked(() => reader.attach(terminal, () => view.attachment.fetchHistory()));
       }),
       bindPointer(element, view, {
         claim: (cell) => {
@@ -65,11 +65,11 @@ export class Stage {
 
   focus(): void {
     if (!touchFirst) this.view.terminal.focus();
-    else if (!this.view.viewer.exit.peek()) this.keyboard.raise();
+    else if (!this.view.attachment.exit.peek()) this.keyboard.raise();
   }
 
   look(): Sight {
-    const { screen, phase } = this.view.viewer;
+    const { screen, phase } = this.view.attachment;
     const { seq, terminal } = screen.peek();
     return { seen: seq, live: phase.peek() === "live", passwordPrompt: asksForPassword(terminal) };
   }
@@ -77,12 +77,12 @@ export class Stage {
   /** Takes the session's size back from another viewer. */
   fit(): void {
     const size = this.wanted.peek();
-    if (size) this.view.viewer.resize(size);
+    if (size) this.view.attachment.resize(size);
   }
 
   dispose(): void {
     for (const undo of this.#undo) undo();
-    this.view.viewer.watch(false);
+    this.view.attachment.watch(false);
     this.view.element.remove();
   }
 

@@ -4,12 +4,12 @@
  */
 
 import { signal } from "@preact/signals";
-import { logError } from "../../platform/log";
-import { fromBase64 } from "../../protocol/bytes";
-import { within } from "../../protocol/deadline";
-import { messageOf } from "../../protocol/errors";
-import { load, save } from "../../platform/storage/local";
-import type { Subscription } from "./messages";
+import { logError } from "./log";
+import { fromBase64 } from "../protocol/bytes";
+import { within } from "../protocol/deadline";
+import { messageOf } from "../protocol/errors";
+import { load, save } from "./storage/local";
+import type { Subscription } from "../protocol/push";
 
 type Vapid = Pick<Subscription, "vapidPublic" | "vapidPrivate">;
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SendWindow } from "../../../src/model/uploads/window";
+import { SendWindow } from "../../../../src/model/uploads/window";
 
 /** Uploads for 20 s over a link with an endless queue, and reports on the last 10. */
 function simulate({ roundTripMs, bytesPerMs }) {
