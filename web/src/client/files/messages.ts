@@ -1,6 +1,6 @@
 /** The messages of `spec/files.md`. */
 
-import type { Match } from "../../model/paths/decide";
+import type { Match } from "../../model/paths/resolve";
 
 type EntryKind = Match["kind"];
 export type Area = "staged" | "unstaged" | "untracked";

@@ -2,7 +2,7 @@
 
 import type { Bytes } from "../../protocol/bytes";
 import { WireError, lost } from "../../protocol/errors";
-import { type Files, persist } from "./ask";
+import { type Files, persist } from "./requests";
 import { LARGEST_RECORDING, ReadCache, type Recording } from "./cache";
 import type { DiffRequest, Eof, FileHead, ReadRequest, Reset } from "./messages";
 

@@ -2,9 +2,9 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Files } from "../../client/files/ask";
+import type { Files } from "../../client/files/requests";
 import type { Entry } from "../../client/files/messages";
-import { Place } from "./Frame";
+import { Place } from "./page-parts";
 import { Directory, useListing } from "./lists/Directory";
 
 interface Props {

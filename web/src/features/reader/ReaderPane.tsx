@@ -6,14 +6,14 @@ import type { Reader } from ".";
 import { lazy } from "../../ui/lazy";
 import "./pane.css";
 
-type Viewers = typeof import("./Pane");
+type Viewers = typeof import("./OpenPages");
 
 /** Set once they have been fetched. */
 export let viewers: Viewers | undefined;
 let fetching: Promise<Viewers> | undefined;
 
 const fetchViewers = (): Promise<Viewers> =>
-  (fetching ??= import("./Pane").then((module) => (viewers = module)));
+  (fetching ??= import("./OpenPages").then((module) => (viewers = module)));
 const LazyPane = lazy(async () => (await fetchViewers()).Pane);
 
 export function ReaderPane({ reader }: { reader: Reader }): JSX.Element | null {

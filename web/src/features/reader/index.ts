@@ -5,12 +5,12 @@ import type { Terminal } from "@xterm/xterm";
 import type { Machine } from "../../client/machine";
 import { dismissToast } from "../../ui/toast";
 import { shortPath } from "../../model/describe";
-import type { Hit } from "../../model/paths/decide";
-import type { Source } from "../../client/files/ask";
-import { type Page, PageStack } from "./pages";
+import type { Hit } from "../../model/paths/resolve";
+import type { Source } from "../../client/files/requests";
+import { type Page, PageStack } from "./page-stack";
 import { preloadViewers, viewers } from "./ReaderPane";
-import { MAX_NAMED, type Named, filesOf } from "./taps/recent";
-import { Taps } from "./taps/taps";
+import { MAX_NAMED, type Named, filesOf } from "./links/recent-files";
+import { Taps } from "./links/terminal-links";
 
 export { ReaderPane } from "./ReaderPane";
 

@@ -1,6 +1,6 @@
 /** Reads the line and column that a program printed beside a path. */
 
-import type { Flow } from "./flows";
+import type { Flow } from "./text-blocks";
 
 export interface Position {
   line: number;

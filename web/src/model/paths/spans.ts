@@ -1,6 +1,6 @@
 /** Cuts a flow into every span that could be a path. Most are wrong: the file system decides. */
 
-import type { Flow } from "./flows";
+import type { Flow } from "./text-blocks";
 
 export interface Span {
   from: number;

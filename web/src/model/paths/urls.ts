@@ -1,6 +1,6 @@
 /** Finds the web addresses in a flow. */
 
-import type { Flow } from "./flows";
+import type { Flow } from "./text-blocks";
 
 const URL_RUN = /\bhttps?:\/\/[^\s<>"'`\u2500-\u259f\u3000-\u303f\uff00-\uffef]+/gi;
 const CONTINUATION = /^\n[\w%&=?#/.:+~@,;-]+/;

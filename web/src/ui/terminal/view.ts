@@ -12,7 +12,7 @@ import { fontFamily } from "./grid";
 import { HeldPaste } from "./held-paste";
 import { EchoOverlay } from "./prediction/overlay";
 import { Screen } from "../../model/terminal/screen";
-import { Slide } from "./slide";
+import { Slide } from "./pan";
 import { theme } from "./theme";
 import { ReconnectingAttachment } from "../../model/terminal/reconnecting-attachment";
 import { useHolderWidths } from "./widths";

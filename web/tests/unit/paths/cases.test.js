@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { expect, test } from "vitest";
-import { decide } from "../../../src/model/paths/decide";
-import { proposeAt } from "../../../src/model/paths/propose";
+import { decide } from "../../../src/model/paths/resolve";
+import { proposeAt } from "../../../src/model/paths/candidates";
 import { allCases } from "../../cases";
 
 const ROOT = "/srv/shop";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decide } from "../../../src/model/paths/decide";
-import { propose, proposeAt } from "../../../src/model/paths/propose";
+import { decide } from "../../../src/model/paths/resolve";
+import { propose, proposeAt } from "../../../src/model/paths/candidates";
 import { covers } from "../../../src/model/paths/rows";
 
 const seeded = { seed: 5, numRuns: 300 };

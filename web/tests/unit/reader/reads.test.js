@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Reads } from "../../../src/client/files/reads";
-import { readWhole } from "../../../src/client/files/whole";
+import { readWhole } from "../../../src/client/files/blobs";
 import { OneFileChannel, numberedLines } from "./channel";
 
 const TEXT = numberedLines(3000);

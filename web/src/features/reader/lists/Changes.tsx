@@ -3,11 +3,11 @@
 import type { JSX } from "preact";
 import { Icon } from "../../../ui/Icon";
 import { WireError } from "../../../protocol/errors";
-import { ask } from "../../../client/files/ask";
+import { ask } from "../../../client/files/requests";
 import type { Area, Changed, ChangedFile } from "../../../client/files/messages";
-import { baseName, directoryOf, joinPath } from "../../../client/files/names";
-import { Blank, Notice, Refusal, Tool, usePage, Waiting } from "../Frame";
-import { useTask } from "../hooks";
+import { baseName, directoryOf, joinPath } from "../../../model/paths/names";
+import { Blank, Notice, Refusal, Tool, usePage, Waiting } from "../page-parts";
+import { useTask } from "../../../ui/viewers/hooks";
 import { FileRow, List } from "./List";
 
 const AREAS: [Area, string][] = [

@@ -2,9 +2,9 @@
 
 import type { JSX } from "preact";
 import { copyText } from "../../../ui/toast";
-import { baseName, directoryOf } from "../../../client/files/names";
-import { Blank, Header, usePage } from "../Frame";
-import { type Page, pageOf } from "../pages";
+import { baseName, directoryOf } from "../../../model/paths/names";
+import { Blank, Header, usePage } from "../page-parts";
+import { type Page, pageOf } from "../page-stack";
 import { FileRow, List } from "./List";
 
 export function ChoicePage({ name, matches, position }: Page & { kind: "choice" }): JSX.Element {

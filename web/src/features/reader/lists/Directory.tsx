@@ -2,11 +2,11 @@
 
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
-import { type Source, ask } from "../../../client/files/ask";
+import { type Source, ask } from "../../../client/files/requests";
 import type { Entry, Listing } from "../../../client/files/messages";
-import { directoryOf, formatCount, formatSize, joinPath } from "../../../client/files/names";
-import { Action, Notice, Refusal, Waiting } from "../Frame";
-import { useTask } from "../hooks";
+import { directoryOf, formatCount, formatSize, joinPath } from "../../../model/paths/names";
+import { Action, Notice, Refusal, Waiting } from "../page-parts";
+import { useTask } from "../../../ui/viewers/hooks";
 import { FileRow, List } from "./List";
 
 export interface Browsing {

@@ -2,13 +2,13 @@
 
 import type { JSX } from "preact";
 import { useCallback, useState } from "preact/hooks";
-import { ask } from "../../../client/files/ask";
+import { ask } from "../../../client/files/requests";
 import type { Entry, Found } from "../../../client/files/messages";
-import { baseName, directoryOf, joinPath } from "../../../client/files/names";
-import { Blank, Header, Notice, Place, Refusal, usePage, Waiting } from "../Frame";
-import { useAbortable, useTask } from "../hooks";
-import { pageOf } from "../pages";
-import { MAX_NAMED, type Named, namedInHistory } from "../taps/recent";
+import { baseName, directoryOf, joinPath } from "../../../model/paths/names";
+import { Blank, Header, Notice, Place, Refusal, usePage, Waiting } from "../page-parts";
+import { useAbortable, useTask } from "../../../ui/viewers/hooks";
+import { pageOf } from "../page-stack";
+import { MAX_NAMED, type Named, namedInHistory } from "../links/recent-files";
 import { Changes } from "./Changes";
 import { Directory, Tally, useListing } from "./Directory";
 import { FileRow, List, NameField } from "./List";

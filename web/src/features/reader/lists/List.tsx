@@ -4,9 +4,9 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Icon, type IconName } from "../../../ui/Icon";
 import { LiteralInput } from "../../../ui/LiteralInput";
-import { visible } from "../../../client/files/names";
-import { Place } from "../Frame";
-import { useRowsInView } from "../hooks";
+import { visible } from "../../../model/paths/names";
+import { Place } from "../page-parts";
+import { useRowsInView } from "../../../ui/viewers/hooks";
 import "../reader.css";
 import "./lists.css";
 

@@ -1,7 +1,7 @@
 /** The run of a file's text that is in memory. It grows at either end and shrinks at the other. */
 
 import type { Colouring } from "./ansi";
-import { type Piece, mergePieces } from "./pieces";
+import { type Piece, mergePieces } from "./decoder";
 
 export interface Edit {
   from: number;

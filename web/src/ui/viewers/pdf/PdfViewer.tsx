@@ -1,0 +1,125 @@
+/** A PDF as a column of pages, of which only those near the view are drawn. */
+
+import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { messageOf } from "../../../protocol/errors";
+import { Blank, Waiting } from "../../../features/reader/page-parts";
+import { useAbortable, useTask } from "../hooks";
+import { type PDFDocumentProxy, openPdf, paintPage } from "./render";
+import { Zoom } from "../image/Zoom";
+
+const MAX_PAGES = 5000;
+/** A pinch stretches the old drawing, and gets a sharp one when it rests. */
+const REST_MS = 150;
+
+export function PdfView({ blob }: { blob: Blob }): JSX.Element {
+  const { value, error } = useTask(async (abort) => {
+    const pdf = await openPdf(blob, abort);
+    const { width, height } = (await pdf.getPage(1)).getViewport({ scale: 1 });
+    return { pdf, ratio: width / height };
+  }, []);
+  if (error) return <Blank icon="alert" title="This can't be shown" text={messageOf(error)} />;
+  return value ? <Pages {...value} /> : <Waiting />;
+}
+
+interface Props {
+  pdf: PDFDocumentProxy;
+  /** The first page's shape, which stands in for each other's until that is drawn. */
+  ratio: number;
+}
+
+function Pages({ pdf, ratio }: Props): JSX.Element {
+  const column = useRef<HTMLDivElement>(null);
+  const [current, setCurrent] = useState(1);
+  const count = Math.min(pdf.numPages, MAX_PAGES);
+  useAbortable(
+    (abort) =>
+      column.current && paintInView(column.current, { pdf, ratio }, count, setCurrent, abort),
+    [],
+  );
+  const cut = count < pdf.numPages ? `; only ${count} are shown` : "";
+  const where = (
+    <span class="reader-fact">
+      Page {current} of {pdf.numPages}
+      {cut}
+    </span>
+  );
+  return (
+    <Zoom label="PDF" tools={where}>
+      <div ref={column} class="reader-pdf" />
+    </Zoom>
+  );
+}
+
+function paintInView(
+  column: HTMLElement,
+  { pdf, ratio }: Props,
+  count: number,
+  onCurrent: (page: number) => void,
+  abort: AbortSignal,
+): void {
+  const hosts = Array.from({ length: count }, (): HTMLElement => {
+    const host = document.createElement("div");
+    host.className = "pdf-page";
+    host.style.aspectRatio = String(ratio);
+    return host;
+  });
+  column.append(...hosts);
+  const painted = new Map<HTMLElement, AbortController>();
+  const paint = async (host: HTMLElement): Promise<void> => {
+    painted.get(host)?.abort();
+    const run = new AbortController();
+    painted.set(host, run);
+    try {
+      const page = await pdf.getPage(hosts.indexOf(host) + 1);
+      const { width, height } = page.getViewport({ scale: 1 });
+      host.style.aspectRatio = String(width / height);
+      run.signal.throwIfAborted();
+      await paintPage(page, host, host.clientWidth, run.signal);
+    } catch (error) {
+      if (run.signal.aborted || abort.aborted) return;
+      const note = Object.assign(document.createElement("p"), { className: "empty" });
+      note.textContent = `This page could not be drawn. ${messageOf(error)}`;
+      host.replaceChildren(note);
+    }
+  };
+
+  const root = column.parentElement;
+  const near = new IntersectionObserver(
+    (changes) => {
+      for (const { target, isIntersecting } of changes) {
+        const host = target as HTMLElement;
+        if (isIntersecting) {
+          void paint(host);
+        } else {
+          painted.get(host)?.abort();
+          painted.delete(host);
+          host.replaceChildren();
+        }
+      }
+    },
+    { root, rootMargin: "100%" },
+  );
+  const reading = new IntersectionObserver(
+    (changes) => {
+      const entered = changes.findLast(({ isIntersecting }) => isIntersecting);
+      if (entered) onCurrent(hosts.indexOf(entered.target as HTMLElement) + 1);
+    },
+    { root, rootMargin: "-25% 0px -75%" },
+  );
+  for (const host of hosts) [near, reading].forEach((observer) => observer.observe(host));
+
+  let width = column.clientWidth;
+  let rest: ReturnType<typeof setTimeout> | undefined;
+  const resized = new ResizeObserver(() => {
+    if (column.clientWidth === width) return;
+    width = column.clientWidth;
+    clearTimeout(rest);
+    rest = setTimeout(() => [...painted.keys()].forEach((host) => void paint(host)), REST_MS);
+  });
+  resized.observe(column);
+  abort.addEventListener("abort", () => {
+    clearTimeout(rest);
+    for (const observer of [near, reading, resized]) observer.disconnect();
+  });
+}

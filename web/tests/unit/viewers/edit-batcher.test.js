@@ -1,0 +1,31 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { TextBuffer } from "../../../src/ui/viewers/text/buffer";
+import { Feed } from "../../../src/ui/viewers/text/edit-batcher";
+
+test("batched edits give the buffer's text, whatever is added, dropped or cleared", () => {
+  const kinds = fc.constantFrom("append", "append", "append", "prepend", "clear", "flush");
+  const steps = fc.array(fc.tuple(kinds, fc.integer({ min: 1, max: 12_000 })), { minLength: 20 });
+  fc.assert(
+    fc.property(steps, (steps) => {
+      const buffer = new TextBuffer(30_000);
+      const life = new AbortController();
+      let copy = "";
+      const apply = ({ from, to, insert }) =>
+        (copy = copy.slice(0, from) + insert + copy.slice(to));
+      const feed = new Feed(buffer, apply, life.signal);
+      buffer.clear(1e6);
+      steps.forEach(([kind, size], index) => {
+        const piece = { size, text: String(index % 10).repeat(size), lineEnds: 0, colourings: [] };
+        if (kind === "append") buffer.append({ ...piece, offset: buffer.end });
+        if (kind === "prepend") buffer.prepend({ ...piece, offset: buffer.start - size });
+        if (kind === "clear") buffer.clear(1e6);
+        if (kind === "flush") feed.flush();
+      });
+      feed.flush();
+      life.abort();
+      expect(copy === buffer.toString()).toBe(true);
+    }),
+    { seed: 5, numRuns: 200 },
+  );
+});
