@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
+/// A part of `lines` that is echoed although nothing reads it. macOS takes only 1 KiB ahead.
+const PASTE_HAS_BEGUN: &str = "000050";
+
 fn lines(bytes: usize) -> String {
     (0..bytes / 16).map(|n| format!("echo {n:06} >>x\n")).collect()
 }
@@ -81,7 +84,7 @@ fn ctrl_c_gets_past_a_message_whose_sender_has_left() {
     wire.send(
         json!({"type": "submit", "id": attached["id"], "submitId": "a", "text": lines(200_000)}),
     );
-    wire.output_until(&attached, "000100");
+    wire.output_until(&attached, PASTE_HAS_BEGUN);
     drop(wire);
     assert_eq!(attach_and_interrupt(&desk, &attached["id"])["code"], 130);
 }
@@ -95,7 +98,7 @@ fn ctrl_c_also_drops_the_messages_that_wait_their_turn() {
     for (id, text) in [("long", lines(200_000)), ("behind", "behind".into())] {
         wire.send(json!({"type": "send", "id": attached["id"], "submitId": id, "parts": [text]}));
     }
-    wire.output_until(&attached, "000100");
+    wire.output_until(&attached, PASTE_HAS_BEGUN);
     wire.input(&attached, "\x03");
     assert_eq!(wire.wait_for(|answer| answer["submitId"] == "behind")["outcome"], "discarded");
 }
@@ -137,7 +140,7 @@ fn after_another_viewers_ctrl_c_the_rest_of_a_paste_is_not_sent() {
     let attached = paster.request(json!({"type": "attach", "id": id}));
     paster.output_until(&attached, "deaf");
     paster.input(&attached, lines(400_000));
-    paster.output_until(&attached, "000100");
+    paster.output_until(&attached, PASTE_HAS_BEGUN);
     let mut other = desk.wire();
     let others = other.request(json!({"type": "attach", "id": id}));
     other.input(&others, "\x03");
@@ -157,7 +160,7 @@ fn discarding_ends_the_messages_that_wait_and_leaves_none_of_their_lines() {
         |id, text| json!({"type": "send", "id": attached["id"], "submitId": id, "parts": [text]});
     wire.send(send("long", lines(200_000)));
     wire.send(send("behind", "behind".into()));
-    wire.output_until(&attached, "000100");
+    wire.output_until(&attached, PASTE_HAS_BEGUN);
     assert_eq!(wire.request(json!({"type": "discardInput", "id": attached["id"]}))["type"], "ok");
     for id in ["long", "behind"] {
         assert_eq!(wire.wait_for(|answer| answer["submitId"] == id)["outcome"], "discarded");

@@ -157,7 +157,9 @@ fn start_fd_refuses_with_status_one_and_names_the_cause() {
     assert!(refusal(connect(&desk).into(), "4<file", &good).contains("fd 4"));
     let (orphaned, peer) = UnixStream::pair().unwrap();
     peer.shutdown(std::net::Shutdown::Both).unwrap();
-    assert!(refusal(orphaned.into(), "4<.", &good).contains("could not send"));
+    // macOS may accept the write, and then it is the answer that is missing.
+    let cause = if cfg!(target_os = "linux") { "could not send" } else { "START" };
+    assert!(refusal(orphaned.into(), "4<.", &good).contains(cause));
 
     for (arguments, cause) in [
         (vec![], "needs a runtime"),

@@ -1,4 +1,4 @@
-//! What sessions live through: a crash, an upgrade, a reboot.
+//! What sessions live through: a crash, a replaced binary, a reboot.
 
 use std::fs;
 
@@ -57,8 +57,9 @@ fn keys_typed_during_an_outage_are_dropped_and_the_user_is_told() {
     assert_eq!(terminal.wait_for("FRESH"), "ready\nFRESH");
 }
 
+/// Both files are the same build. `scripts/test-upgrade` tests a real change of version.
 #[test]
-fn replacing_the_binary_ends_no_session_and_the_old_daemon_still_starts_new_ones() {
+fn a_daemon_whose_file_is_replaced_by_a_copy_still_starts_sessions_and_they_outlive_it() {
     let desk = Computer::new();
     let binary = desk.home().join("transom");
     let install = || {

@@ -111,7 +111,8 @@ fn a_query_gets_exactly_one_answer_with_no_viewer_one_or_three() {
 fn a_viewer_that_stops_reading_slows_nobody_and_is_made_whole_when_it_returns() {
     let desk = Computer::up();
     let mut reader = desk.wire();
-    let attached = reader.spawn("read x; seq 1000000; echo finished; read x");
+    // On macOS, `seq` prints a million as 1e+06.
+    let attached = reader.spawn("read x; seq 999999; echo finished; read x");
     let mut sleeper = Raw::open(&desk);
     sleeper.send(json!({"type": "attach", "id": attached["id"], "lastSeq": 0}));
     sleeper.expect("attached");
@@ -129,7 +130,7 @@ fn a_viewer_that_stops_reading_slows_nobody_and_is_made_whole_when_it_returns() 
         }
     }
     let history = numbers(&String::from_utf8(latest).unwrap());
-    assert!(history.ends_with(&(990_001..=1_000_000).collect::<Vec<_>>()));
+    assert!(history.ends_with(&(990_000..=999_999).collect::<Vec<_>>()));
     assert!(sleeper.received < 1_000_000, "{} bytes were sent to it", sleeper.received);
 }
 
