@@ -24,6 +24,7 @@ export default defineConfig({
       },
       inChromium("browser", 1),
       inChromium("agents", 2),
+      inChromium("upgrade", 3),
     ],
   },
 });

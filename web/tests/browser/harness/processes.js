@@ -1,7 +1,7 @@
 /** Real relays and daemons, each in a directory of its own. */
 
 import { execFile, spawn } from "node:child_process";
-import { X509Certificate, createHash, randomBytes, randomInt } from "node:crypto";
+import { X509Certificate, createHash, randomBytes, randomInt, randomUUID } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import * as fs from "node:fs";
@@ -14,8 +14,9 @@ import { promisify } from "node:util";
 import { startGate } from "./gate.js";
 
 const run = promisify(execFile);
-const BINARIES = process.env.TRANSOM_BIN ?? join(import.meta.dirname, "../../../../target/debug");
-const RELAY = join(BINARIES, "transom-relay");
+/** The folder with today's two programs. A relay or a machine can be given another as `binaries`. */
+export const BINARIES =
+  process.env.TRANSOM_BIN ?? join(import.meta.dirname, "../../../../target/debug");
 export const TRANSOM = join(BINARIES, "transom");
 
 /** Polls until `check` gives something truthy, and returns that. */
@@ -42,7 +43,8 @@ export function freePort() {
 }
 
 /** A relay with TLS. With `gated`, browsers reach it through `relay.gate`, which can misbehave. */
-export async function startRelay({ gated = false, host = "127.0.0.1" } = {}) {
+export async function startRelay({ gated = false, host = "127.0.0.1", binaries = BINARIES } = {}) {
+  const program = join(binaries, "transom-relay");
   const directory = scratch();
   const [cert, key] = [join(directory, "cert.pem"), join(directory, "key.pem")];
   await run("openssl", [
@@ -57,7 +59,7 @@ export async function startRelay({ gated = false, host = "127.0.0.1" } = {}) {
   const gate = gated ? await startGate(host, port) : undefined;
   const url = `https://${host}:${gate?.port ?? port}`;
   const env = { ...process.env, TRANSOM_RELAY_SECRET: randomBytes(16).toString("hex") };
-  const invite = await run(RELAY, ["invite", "--url", url, "--quic-port", `${port}`], { env });
+  const invite = await run(program, ["invite", "--url", url, "--quic-port", `${port}`], { env });
   let child;
 
   const relay = {
@@ -69,7 +71,7 @@ export async function startRelay({ gated = false, host = "127.0.0.1" } = {}) {
     joinLink: invite.stdout.trim(),
     async start() {
       const flags = ["--url", url, "--listen", `${host}:${port}`, "--cert", cert, "--key", key];
-      child = spawn(RELAY, ["serve", ...flags], { env, stdio: ["ignore", "ignore", "pipe"] });
+      child = spawn(program, ["serve", ...flags], { env, stdio: ["ignore", "ignore", "pipe"] });
       let log = "";
       child.stderr.on("data", (text) => (log += text));
       await until(() => log.includes("listening") || child.exitCode !== null, "the relay");
@@ -89,7 +91,18 @@ export async function startRelay({ gated = false, host = "127.0.0.1" } = {}) {
 }
 
 /** A daemon that has joined `relay`, or runs its own, with an empty home and a shell whose prompt is `$ `. */
-export async function startMachine(relay, { env: more = {} } = {}) {
+export async function startMachine(relay, options) {
+  const machine = prepareMachine(relay, options);
+  if (relay) await machine.transom("join", relay.joinLink);
+  else await machine.transom("up", "--port", `${await freePort()}`);
+  await machine.up();
+  machine.id = (await machine.json("status")).machineId;
+  return machine;
+}
+
+/** A computer that trusts the certificate of `relay`, and on which nothing has run yet. */
+export function prepareMachine(relay, { env: more = {}, binaries = BINARIES } = {}) {
+  const program = join(binaries, "transom");
   const directory = scratch();
   const home = join(directory, "home");
   const env = {
@@ -102,7 +115,7 @@ export async function startMachine(relay, { env: more = {} } = {}) {
     SSL_CERT_FILE: relay?.cert,
     ...more,
   };
-  const transom = async (...args) => (await run(TRANSOM, args, { env, cwd: home })).stdout.trim();
+  const transom = async (...args) => (await run(program, args, { env, cwd: home })).stdout.trim();
   const json = async (...args) => JSON.parse(await transom(...args, "--json"));
 
   const machine = {
@@ -123,13 +136,21 @@ export async function startMachine(relay, { env: more = {} } = {}) {
     run: (script, name) =>
       transom("run", "-d", ...(name ? ["--name", name] : []), "--", "bash", "-c", script),
     pairingLink: async () => (await json("pair")).url,
-    /** A local client: `send` takes a message, and `received` collects what comes back. */
-    wire() {
-      const child = spawn(TRANSOM, ["wire"], { env, stdio: ["pipe", "pipe", "inherit"] });
+    /**
+     * `transom wire`, after `flags` such as `-m NAME`. `send` takes a message, `received` collects
+     * what comes back, and `ask` sends a request and returns its answer.
+     */
+    wire(...flags) {
+      const child = spawn(program, [...flags, "wire"], { env, stdio: ["pipe", "pipe", "inherit"] });
       const received = [];
       createInterface(child.stdout).on("line", (line) => received.push(JSON.parse(line)));
       const send = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);
-      return { received, send, close: () => child.kill() };
+      const ask = (message) => {
+        const reqId = randomUUID();
+        send({ ...message, reqId });
+        return until(() => received.find((answer) => answer.reqId === reqId), message.type);
+      };
+      return { received, send, ask, close: () => child.kill() };
     },
     async up() {
       await transom("up");
@@ -149,9 +170,5 @@ export async function startMachine(relay, { env: more = {} } = {}) {
     },
   };
   machine.write(".bash_profile", "PS1='$ '\n");
-  if (relay) await transom("join", relay.joinLink);
-  else await transom("up", "--port", `${await freePort()}`);
-  await machine.up();
-  machine.id = (await json("status")).machineId;
   return machine;
 }

@@ -12,24 +12,7 @@ export async function openSubscribedPhone(world, service, machine = world.machin
   const options = { ...PHONE, serviceWorkers: "allow", permissions };
   const phone = await world.device(options);
   const context = phone.page.context();
-  let made = null;
-  await context.exposeFunction("pushService", (action, key) => {
-    if (action === "subscribe") {
-      if (phone.refusesToSubscribe) throw new Error("Registration failed");
-      made = phone.mailbox = service.mailbox(Buffer.from(key).toString("base64url"));
-    }
-    if (action === "unsubscribe") made = null;
-    return made && { endpoint: made.endpoint, keys: { p256dh: made.p256dh, auth: made.auth } };
-  });
-  await context.addInitScript(() => {
-    const ask = async (...args) => {
-      const json = await window.pushService(...args);
-      return json && { ...json, toJSON: () => json, unsubscribe: () => ask("unsubscribe") };
-    };
-    PushManager.prototype.getSubscription = () => ask("get");
-    PushManager.prototype.subscribe = (given) => ask("subscribe", [...given.applicationServerKey]);
-    navigator.setAppBadge = async (count) => void (window.badge = count);
-  });
+  await redirectSubscriptions(context, service, phone);
   await phone.pair(machine);
   await phone.press("Settings");
   await phone.page.getByLabel("Tell me when a session waits").tap();
@@ -56,7 +39,7 @@ export async function openSubscribedPhone(world, service, machine = world.machin
       data: JSON.stringify(push),
     });
   return Object.assign(phone, {
-    isSubscribed: () => made !== null,
+    isSubscribed: () => Boolean(phone.subscription),
     shown,
     /** Makes the worker's messages vanish, as they can after a cold start on iOS. */
     loseMessages: () => worker.evaluate(() => void (self.Client.prototype.postMessage = () => {})),
@@ -69,7 +52,10 @@ export async function openSubscribedPhone(world, service, machine = world.machin
         return found;
       }, `a notification for "${push.body}"`),
     async forward(body) {
-      const push = await until(() => made.delivered().find((it) => it.body === body), body);
+      const push = await until(
+        () => phone.subscription.delivered().find((it) => it.body === body),
+        body,
+      );
       return phone.receive(push, (it) => it.body === body);
     },
     /** No test can touch the system's notification, so this raises the event that a tap would. */
@@ -87,5 +73,30 @@ export async function openSubscribedPhone(world, service, machine = world.machin
         await work.catch(() => {});
         return opened;
       }, body),
+  });
+}
+
+/**
+ * Makes the pages of `context` subscribe at our push service. `phone.subscription` is the mailbox
+ * while the browser is subscribed, and `phone.mailbox` is the latest one, even after that.
+ */
+export async function redirectSubscriptions(context, service, phone) {
+  await context.exposeFunction("pushService", (action, key) => {
+    if (action === "subscribe") {
+      if (phone.refusesToSubscribe) throw new Error("Registration failed");
+      phone.subscription = phone.mailbox = service.mailbox(Buffer.from(key).toString("base64url"));
+    }
+    if (action === "unsubscribe") phone.subscription = null;
+    const made = phone.subscription ?? null;
+    return made && { endpoint: made.endpoint, keys: { p256dh: made.p256dh, auth: made.auth } };
+  });
+  await context.addInitScript(() => {
+    const ask = async (...args) => {
+      const json = await window.pushService(...args);
+      return json && { ...json, toJSON: () => json, unsubscribe: () => ask("unsubscribe") };
+    };
+    PushManager.prototype.getSubscription = () => ask("get");
+    PushManager.prototype.subscribe = (given) => ask("subscribe", [...given.applicationServerKey]);
+    navigator.setAppBadge = async (count) => void (window.badge = count);
   });
 }
