@@ -2,7 +2,7 @@
 
 import { effect, signal } from "@preact/signals";
 import { logConnectionFailure, logRefusal } from "../platform/log";
-import { within } from "../protocol/deadline";
+import { within } from "../platform/timeout";
 import { FINAL_MESSAGES, WireError } from "../protocol/errors";
 import type { Credentials } from "../protocol/handshake";
 import type {
@@ -16,8 +16,8 @@ import type {
 import type { Dial } from "../protocol/transport";
 import { readClock } from "./clock";
 import { FileChannel } from "./files/channel";
-import { Line, isFinal } from "./line";
-import { opener } from "./open";
+import { Line, isFinal } from "./reconnecting-channel";
+import { opener } from "./open-channel";
 
 export interface Pairing extends Credentials {
   machineName: string;

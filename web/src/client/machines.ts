@@ -12,12 +12,12 @@ import {
   save,
 } from "../platform/storage/local";
 import { deletePairing, loadPairings } from "../platform/storage/pairings";
-import { headStart } from "./head-start";
-import { isFinal } from "./line";
+import { headStart } from "./early-dial";
+import { isFinal } from "./reconnecting-channel";
 import { Machine, type Pairing } from "./machine";
-import { race } from "./race";
-import { websocketDialler } from "./websocket";
-import { hasWebTransport, webTransportDialler } from "./webtransport";
+import { race } from "./race-transports";
+import { websocketDialler } from "../platform/transports/websocket";
+import { hasWebTransport, webTransportDialler } from "../platform/transports/webtransport";
 
 /** Undefined until storage has been read. */
 export const machines = signal<Machine[] | undefined>(undefined);

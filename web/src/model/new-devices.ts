@@ -2,7 +2,7 @@
 
 import { type Signal, signal } from "@preact/signals";
 import { SETTINGS_URL, go, route } from "../platform/routes";
-import { isFinal } from "../client/line";
+import { isFinal } from "../client/reconnecting-channel";
 import type { Machine } from "../client/machine";
 import { machines } from "../client/machines";
 import { notices, showNotice, withdrawNotice } from "../ui/notices";

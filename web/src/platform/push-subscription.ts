@@ -6,7 +6,7 @@
 import { signal } from "@preact/signals";
 import { logError } from "./log";
 import { fromBase64 } from "../protocol/bytes";
-import { within } from "../protocol/deadline";
+import { within } from "./timeout";
 import { messageOf } from "../protocol/errors";
 import { load, save } from "./storage/local";
 import type { Subscription } from "../protocol/push";

@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import { toast } from "../ui/toast";
 import { unfinishedAnywhere, unfinishedHere } from "./unfinished";
-import { until } from "../protocol/waiting";
+import { until } from "./until";
 
 export const updateReady = signal(false);
 let registration: ServiceWorkerRegistration | undefined;

@@ -1,6 +1,6 @@
 /** The service worker's part: shows each push, and takes a tap to its session. */
 
-import { within } from "../protocol/deadline";
+import { within } from "../platform/timeout";
 import { read } from "../platform/storage/database";
 import type { Push } from "../protocol/push";
 import { storeTap } from "../platform/stored-tap";

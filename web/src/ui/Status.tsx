@@ -2,10 +2,10 @@
 
 import type { JSX } from "preact";
 import { ADD_URL, followLink } from "../platform/routes";
-import { isFinal } from "../client/line";
+import { isFinal } from "../client/reconnecting-channel";
 import type { Machine } from "../client/machine";
 import { networkUp } from "../client/machines";
-import { type Status, statusOf } from "../client/wording";
+import { type Status, statusOf } from "../client/connection-status";
 import "./status.css";
 
 export const statusOfMachine = ({ line, builtInRelay }: Machine): Status =>

@@ -2,8 +2,8 @@
 
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Machine } from "../../src/client/machine";
-import { race } from "../../src/client/race";
-import { websocketDialler } from "../../src/client/websocket";
+import { race } from "../../src/client/race-transports";
+import { websocketDialler } from "../../src/platform/transports/websocket";
 import { Disconnected } from "../../src/protocol/errors";
 import { fakeDaemon } from "./fake-daemon.js";
 

@@ -2,8 +2,8 @@
 
 import type { Channel, RefListener } from "../../protocol/channel";
 import type { Message } from "../../protocol/messages";
-import { Line } from "../line";
-import type { Open } from "../open";
+import { Line } from "../reconnecting-channel";
+import type { Open } from "../open-channel";
 
 /** A pong can wait behind a whole chunk here. */
 const PATIENCE_MS = 8000;

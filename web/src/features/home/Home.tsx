@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { SETTINGS_URL, followLink, route } from "../../platform/routes";
 import { StatusAdvice, StatusLabel } from "../../ui/Status";
-import { isFinal } from "../../client/line";
+import { isFinal } from "../../client/reconnecting-channel";
 import type { Machine } from "../../client/machine";
 import { storageProblem } from "../../client/machines";
 import { Icon } from "../../ui/Icon";

@@ -5,7 +5,7 @@ import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Machine } from "../../client/machine";
 import type { Answer, Request } from "../../protocol/messages";
-import { settlesWithin } from "../../protocol/waiting";
+import { settlesWithin } from "../../platform/until";
 
 const EVERY_MS = 2000;
 /** How long one session's preview may hold up the next. */

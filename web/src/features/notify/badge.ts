@@ -1,7 +1,7 @@
 /** Keeps the icon's badge and the notifications on the lock screen in step with the sessions. */
 
 import { computed } from "@preact/signals";
-import { isFinal } from "../../client/line";
+import { isFinal } from "../../client/reconnecting-channel";
 import type { Machine } from "../../client/machine";
 import { machines, pageVisible } from "../../client/machines";
 import type { Answer, Session } from "../../protocol/messages";

@@ -1,7 +1,7 @@
 /** Starting, ending and moving between sessions. A repeat of any of these does nothing more. */
 
 import { go, route, sessionUrl } from "../../platform/routes";
-import { isFinal } from "../../client/line";
+import { isFinal } from "../../client/reconnecting-channel";
 import type { Machine } from "../../client/machine";
 import { machines } from "../../client/machines";
 import { inOrder } from "../../model/describe";

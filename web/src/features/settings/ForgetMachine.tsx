@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { HOME_URL, go, route } from "../../platform/routes";
-import { isFinal } from "../../client/line";
+import { isFinal } from "../../client/reconnecting-channel";
 import type { Machine } from "../../client/machine";
 import { forgetMachine, machines } from "../../client/machines";
 import { Confirm } from "../../ui/Prompts";

@@ -7,7 +7,7 @@ import { installed } from "../../platform/routes";
 import { statusOfMachine } from "../../ui/Status";
 import type { Machine } from "../../client/machine";
 import { networkUp } from "../../client/machines";
-import { hasWebTransport } from "../../client/webtransport";
+import { hasWebTransport } from "../../platform/transports/webtransport";
 import { recentErrors } from "../../platform/log";
 import { isSupported, subscription } from "../../platform/push-subscription";
 import { WIRE_VERSION } from "../../protocol/messages";

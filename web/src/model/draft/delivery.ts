@@ -11,13 +11,13 @@
 
 import { signal } from "@preact/signals";
 import { daemonTime, readClock } from "../../client/clock";
-import { isFinal } from "../../client/line";
+import { isFinal } from "../../client/reconnecting-channel";
 import type { Machine } from "../../client/machine";
 import type { Channel } from "../../protocol/channel";
 import { FINAL_MESSAGES, isLost, lost, messageOf } from "../../protocol/errors";
 import { discardInput } from "../../protocol/input";
 import type { Answer, Outcome, Request } from "../../protocol/messages";
-import { settlesWithin, until } from "../../protocol/waiting";
+import { settlesWithin, until } from "../../platform/until";
 import { partsOf } from "./parts";
 
 export type Recipient = Pick<Machine, "line" | "welcome">;

@@ -10,7 +10,7 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type { Machine } from "../../client/machine";
 import { toHex, utf8 } from "../../protocol/bytes";
-import { until } from "../../protocol/waiting";
+import { until } from "../../platform/until";
 import { Delivery, type Outgoing, type Result, checksMessages } from "./delivery";
 import { DraftStore, type Stored, draftKey } from "./store";
 import { rememberSent } from "./history";

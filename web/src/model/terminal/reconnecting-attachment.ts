@@ -7,7 +7,7 @@
  */
 
 import { type Signal, effect, signal, untracked } from "@preact/signals";
-import type { Line } from "../../client/line";
+import type { Line } from "../../client/reconnecting-channel";
 import type { Bytes } from "../../protocol/bytes";
 import type { Channel } from "../../protocol/channel";
 import { discardInput, holdsInput, isInterrupt } from "../../protocol/input";

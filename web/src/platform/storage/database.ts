@@ -1,6 +1,6 @@
 /** The app's IndexedDB database, for the page and for the service worker. */
 
-import { within } from "../../protocol/deadline";
+import { within } from "../timeout";
 
 const DATABASE = { name: "transom", version: 1 };
 /** Safari is reported to leave a request to open a database unanswered. */

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { race } from "../../src/client/race";
+import { race } from "../../src/client/race-transports";
 import { Disconnected } from "../../src/protocol/errors";
-import { StreamSplitter, withLength } from "../../src/protocol/stream";
+import { StreamSplitter, withLength } from "../../src/protocol/relay-framing";
 
 test("frames come out whole however the stream is cut", () => {
   const cuts = fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 1 });

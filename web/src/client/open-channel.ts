@@ -1,7 +1,7 @@
 /** From stored keys to a channel. */
 
 import { Channel, type ChannelObserver } from "../protocol/channel";
-import { within } from "../protocol/deadline";
+import { within } from "../platform/timeout";
 import { Disconnected } from "../protocol/errors";
 import { type Credentials, beginChannel } from "../protocol/handshake";
 import { generateKeyPair } from "../protocol/noise";

@@ -1,7 +1,7 @@
 /** A connection's state in a person's words. */
 
 import { FINAL_MESSAGES } from "../protocol/errors";
-import { type LineState, isFinal } from "./line";
+import { type LineState, isFinal } from "./reconnecting-channel";
 
 export interface Status {
   tone: "good" | "waiting" | "bad";

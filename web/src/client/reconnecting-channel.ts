@@ -16,7 +16,7 @@ import {
   lost,
 } from "../protocol/errors";
 import type { Message } from "../protocol/messages";
-import type { Open } from "./open";
+import type { Open } from "./open-channel";
 
 export type LineState = "connecting" | "online" | "stalled" | Cause;
 

@@ -1,10 +1,10 @@
 /** A channel's frames on one stream of a WebTransport session. */
 
-import type { Bytes } from "../protocol/bytes";
-import { Disconnected } from "../protocol/errors";
-import { StreamSplitter, withLength } from "../protocol/stream";
-import type { Dial } from "../protocol/transport";
-import { isWebKit } from "./browser";
+import type { Bytes } from "../../protocol/bytes";
+import { Disconnected } from "../../protocol/errors";
+import { StreamSplitter, withLength } from "../../protocol/relay-framing";
+import type { Dial } from "../../protocol/transport";
+import { isWebKit } from "../browser";
 
 /** WebKit's is reported to freeze after some 16 MiB, and every iOS browser is WebKit. */
 export const hasWebTransport = (): boolean =>

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { headStart } from "../../src/client/head-start";
-import { Line } from "../../src/client/line";
-import { statusOf } from "../../src/client/wording";
+import { headStart } from "../../src/client/early-dial";
+import { Line } from "../../src/client/reconnecting-channel";
+import { statusOf } from "../../src/client/connection-status";
 import { Disconnected } from "../../src/protocol/errors";
 import { fakeDaemon } from "./fake-daemon.js";
 

@@ -1,10 +1,10 @@
 /** A channel's frames as binary WebSocket messages. */
 
-import type { Bytes } from "../protocol/bytes";
-import { type Cause, Disconnected } from "../protocol/errors";
-import { causeOfClose } from "../protocol/stream";
-import type { Dial, Transport } from "../protocol/transport";
-import { isWebKit } from "./browser";
+import type { Bytes } from "../../protocol/bytes";
+import { type Cause, Disconnected } from "../../protocol/errors";
+import { causeOfClose } from "../../protocol/relay-framing";
+import type { Dial, Transport } from "../../protocol/transport";
+import { isWebKit } from "../browser";
 
 export function websocketDialler(origin: string): Dial {
   return (machineId, signal) =>
