@@ -15,13 +15,14 @@ import { logUncaughtErrors } from "../platform/log";
 import { startNotifications } from "../features/notify/start";
 import { keepDrafts } from "../model/draft/orphans";
 import { watchForUpdates } from "../platform/updates";
+import { announceUpdate } from "../ui/updates";
 
 logUncaughtErrors();
 const opened = route.peek();
 // The machines are dialled while the terminal's code and font are still loading.
 if (isSecureContext) {
-  void connectMachines(opened.page === "session" ? opened.machineId : undefined).then(
-    watchForUpdates,
+  void connectMachines(opened.page === "session" ? opened.machineId : undefined).then(() =>
+    watchForUpdates(announceUpdate),
   );
   startNotifications();
   keepDrafts();

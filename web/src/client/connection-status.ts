@@ -1,7 +1,7 @@
 /** A connection's state in a person's words. */
 
 import { FINAL_MESSAGES } from "../protocol/errors";
-import { type LineState, isFinal } from "./reconnecting-channel";
+import { type ConnectionState, isFinal } from "./reconnecting-channel";
 
 export interface Status {
   tone: "good" | "waiting" | "bad";
@@ -12,7 +12,7 @@ export interface Status {
 const waiting = (label: string, advice?: string): Status => ({ tone: "waiting", label, advice });
 const bad = (label: string, advice: string): Status => ({ tone: "bad", label, advice });
 
-const STATUSES: Record<LineState, Status> = {
+const STATUSES: Record<ConnectionState, Status> = {
   online: { tone: "good", label: "Connected" },
   connecting: waiting("Connecting…"),
   stalled: waiting("Not responding…"),
@@ -40,7 +40,7 @@ const NOT_RUNNING = bad(
 );
 
 /** `builtInRelay`: the relay is part of the daemon on this computer, and needs no network. */
-export function statusOf(state: LineState, networkUp: boolean, builtInRelay = false): Status {
+export function statusOf(state: ConnectionState, networkUp: boolean, builtInRelay = false): Status {
   if (builtInRelay) return state === "relayDown" ? NOT_RUNNING : STATUSES[state];
   return networkUp || isFinal(state) || state === "online" ? STATUSES[state] : NO_NETWORK;
 }

@@ -2,14 +2,14 @@
 
 import type { Dial } from "../protocol/transport";
 
-export interface HeadStart {
+export interface EarlyDial {
   /** Gives the early connection to the first dial of that machine. */
   dial: Dial;
   /** Closes the early connection, unless it has been taken. */
-  giveUp(): void;
+  cancel(): void;
 }
 
-export function headStart(dial: Dial, machineId: string): HeadStart {
+export function dialEarly(dial: Dial, machineId: string): EarlyDial {
   const early = new AbortController();
   let waiting: ReturnType<Dial> | undefined = dial(machineId, early.signal);
   // Whoever takes it sees the failure.
@@ -22,7 +22,7 @@ export function headStart(dial: Dial, machineId: string): HeadStart {
       signal.addEventListener("abort", () => early.abort());
       return taken;
     },
-    giveUp() {
+    cancel() {
       if (waiting) early.abort();
       waiting = undefined;
     },

@@ -2,9 +2,9 @@
 
 import { effect, signal } from "@preact/signals";
 import { logConnectionFailure, logRefusal } from "../platform/log";
-import { within } from "../platform/timeout";
+import type { Pairing } from "../platform/storage/pairings";
+import { withTimeout } from "../platform/timeout";
 import { FINAL_MESSAGES, WireError } from "../protocol/errors";
-import type { Credentials } from "../protocol/handshake";
 import type {
   Answer,
   ClientMessage,
@@ -14,18 +14,9 @@ import type {
   Session,
 } from "../protocol/messages";
 import type { Dial } from "../protocol/transport";
-import { readClock } from "./clock";
 import { FileChannel } from "./files/channel";
-import { Line, isFinal } from "./reconnecting-channel";
-import { opener } from "./open-channel";
-
-export interface Pairing extends Credentials {
-  machineName: string;
-  deviceId: string;
-  expiresAt?: number;
-  /** The ids under which this browser has paired, or tried to pair, with the machine before. */
-  earlierIds?: string[];
-}
+import { ReconnectingChannel, isFinal } from "./reconnecting-channel";
+import { channelOpener } from "./open-channel";
 
 const PATIENCE_MS = 1800;
 /** Longer than the daemon waits for anyone else, such as a push service. */
@@ -33,16 +24,16 @@ const REQUEST_MS = 30_000;
 
 export class Machine {
   readonly id: string;
-  readonly line: Line;
+  readonly connection: ReconnectingChannel;
   readonly files: FileChannel;
   readonly welcome = signal<Answer<"welcome"> | undefined>(undefined);
   /** Kept while the machine is out of reach; undefined until a list has been seen. */
   readonly sessions = signal<Session[] | undefined>(undefined);
   readonly devices = signal<Device[] | undefined>(undefined);
   /** The latest device to pair by a link that this page made. */
-  readonly invited = signal<Device | undefined>(undefined);
+  readonly invitedDevice = signal<Device | undefined>(undefined);
   /** The latest error that answers no request, as when a pairing by such a link failed. */
-  readonly complaint = signal<Answer<"error"> | undefined>(undefined);
+  readonly lastErrorEvent = signal<Answer<"error"> | undefined>(undefined);
   readonly #stopListing: () => void;
 
   constructor(
@@ -50,18 +41,20 @@ export class Machine {
     dial: Dial,
   ) {
     this.id = pairing.machineId;
-    this.files = new FileChannel(opener(dial, pairing, ["deflate"]));
-    this.line = new Line(opener(dial, pairing, ["deflate", "pushes"]), PATIENCE_MS, (message) =>
-      this.#receive(message as DaemonMessage),
+    this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"]));
+    this.connection = new ReconnectingChannel(
+      channelOpener(dial, pairing, ["deflate", "pushes"]),
+      PATIENCE_MS,
+      (message) => this.#receive(message as DaemonMessage),
     );
     this.#stopListing = effect(() => {
-      const channel = this.line.channel.value;
+      const channel = this.connection.channel.value;
       if (!channel) return;
       channel.send({ type: "list" });
       channel.send({ type: "listDevices" });
       this.files.wake();
     });
-    this.line.state.subscribe((state) => {
+    this.connection.state.subscribe((state) => {
       if (state !== "online" && state !== "connecting") logConnectionFailure(this.id, state);
     });
   }
@@ -71,7 +64,7 @@ export class Machine {
   }
 
   get online(): boolean {
-    return this.line.state.value === "online";
+    return this.connection.state.value === "online";
   }
 
   /** Only a pairing through the relay inside the daemon expires. */
@@ -84,23 +77,23 @@ export class Machine {
     message: NoInfer<M>,
     onAnswer?: (answer: A) => void,
   ): Promise<A> {
-    const [channel, state] = [this.line.channel.peek(), this.line.state.peek()];
+    const [channel, state] = [this.connection.channel.peek(), this.connection.state.peek()];
     if (isFinal(state)) throw new WireError(state, FINAL_MESSAGES[state]);
     if (!channel) throw new WireError("lost", `Not connected to ${this.name}.`);
-    return within(REQUEST_MS, channel.request(message, onAnswer), () => {
+    return withTimeout(REQUEST_MS, channel.request(message, onAnswer), () => {
       logRefusal(message.type, "timeout");
       return new WireError("timeout", `${this.name} has not answered. It may still do it.`);
     });
   }
 
   wake(): void {
-    this.line.wake();
+    this.connection.wake();
     this.files.wake();
   }
 
   stop(): void {
     this.#stopListing();
-    this.line.stop();
+    this.connection.stop();
     this.files.stop();
   }
 
@@ -108,13 +101,17 @@ export class Machine {
     if (message.type === "welcome") this.#takeWelcome(message);
     else if (message.type === "sessions") this.sessions.value = message.sessions;
     else if (message.type === "devices") this.#takeDevices(message.devices);
-    else if (message.type === "error") this.complaint.value = message;
-    else if (message.type === "paired" && message.yours) this.invited.value = message.device;
+    else if (message.type === "error") this.lastErrorEvent.value = message;
+    else if (message.type === "paired" && message.yours) this.invitedDevice.value = message.device;
   }
 
   #takeWelcome(welcome: Answer<"welcome">): void {
     this.welcome.value = welcome;
-    if (welcome.caps.includes("send")) this.line.ready().then(readClock, () => {});
+    if (welcome.caps.includes("send"))
+      this.connection.ready().then(
+        (channel) => channel.readClock(),
+        () => {},
+      );
   }
 
   /** This browser no longer has the keys of its earlier pairings, so they are revoked. */

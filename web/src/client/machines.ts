@@ -1,6 +1,7 @@
 /** Every machine that this browser is paired with, kept connected and the same in all its tabs. */
 
 import { type Signal, signal } from "@preact/signals";
+import { relayOrigin } from "../platform/browser";
 import { logError } from "../platform/log";
 import { messageOf } from "../protocol/errors";
 import {
@@ -11,46 +12,46 @@ import {
   machineKey,
   save,
 } from "../platform/storage/local";
-import { deletePairing, loadPairings } from "../platform/storage/pairings";
-import { headStart } from "./early-dial";
+import {
+  type Pairing,
+  announcePairingsChanged,
+  deletePairing,
+  loadPairings,
+  onPairingsChangedElsewhere,
+} from "../platform/storage/pairings";
+import { onWake } from "../platform/visibility";
+import { dialEarly } from "./early-dial";
 import { isFinal } from "./reconnecting-channel";
-import { Machine, type Pairing } from "./machine";
-import { race } from "./race-transports";
+import { Machine } from "./machine";
+import { raceTransports } from "./race-transports";
 import { websocketDialler } from "../platform/transports/websocket";
 import { hasWebTransport, webTransportDialler } from "../platform/transports/webtransport";
 
 /** Undefined until storage has been read. */
 export const machines = signal<Machine[] | undefined>(undefined);
 export const storageProblem = signal<string | undefined>(undefined);
-export const networkUp = signal(navigator.onLine);
-export const pageVisible = signal(!document.hidden);
 
-const overTcp = websocketDialler(location.origin);
-let dial = hasWebTransport() ? race(webTransportDialler(location.origin), overTcp) : overTcp;
-const otherTabs = new BroadcastChannel("pairings");
+const overTcp = websocketDialler(relayOrigin());
+let dial = hasWebTransport()
+  ? raceTransports(webTransportDialler(relayOrigin()), overTcp)
+  : overTcp;
 let reloaded = Promise.resolve();
 
 /** `first` is the machine that the page is about to show. */
 export async function connectMachines(first?: string): Promise<void> {
-  const early = first ? headStart(dial, first) : undefined;
+  const early = first ? dialEarly(dial, first) : undefined;
   dial = early?.dial ?? dial;
-  const wake = (): void => {
-    networkUp.value = navigator.onLine;
-    pageVisible.value = !document.hidden;
-    if (document.hidden) return;
+  onWake(() => {
     for (const machine of machines.peek() ?? []) machine.wake();
     if (storageProblem.peek()) void reload();
-  };
-  for (const event of ["online", "offline"]) addEventListener(event, wake);
-  addEventListener("pageshow", ({ persisted }) => persisted && wake());
-  document.addEventListener("visibilitychange", wake);
-  otherTabs.onmessage = reload;
+  });
+  onPairingsChangedElsewhere(() => void reload());
   await reload();
-  early?.giveUp();
+  early?.cancel();
 }
 
 export async function pairingsChanged(): Promise<void> {
-  otherTabs.postMessage("changed");
+  announcePairingsChanged();
   await reload();
 }
 
@@ -95,7 +96,7 @@ function start(pairing: Pairing): Machine {
   allowKeysOf(machine.id);
   keepStored(machine.welcome, machineKey(machine.id, "welcome"));
   keepStored(machine.sessions, machineKey(machine.id, "sessions"));
-  machine.line.state.subscribe((state) => {
+  machine.connection.state.subscribe((state) => {
     if (!isFinal(state)) return;
     machine.sessions.value = machine.devices.value = machine.welcome.value = undefined;
     // A revoked device may be in other hands. One whose pairing expired is not.

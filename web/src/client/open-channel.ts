@@ -1,7 +1,8 @@
 /** From stored keys to a channel. */
 
 import { Channel, type ChannelObserver } from "../protocol/channel";
-import { within } from "../platform/timeout";
+import { channelLog } from "../platform/log";
+import { withTimeout } from "../platform/timeout";
 import { Disconnected } from "../protocol/errors";
 import { type Credentials, beginChannel } from "../protocol/handshake";
 import { generateKeyPair } from "../protocol/noise";
@@ -14,9 +15,9 @@ import type { Dial } from "../protocol/transport";
 const ANSWER_MS = 6000;
 
 /** Rejects with `Disconnected`. An abort closes what was opened. */
-export type Open = (observer: ChannelObserver, signal: AbortSignal) => Promise<Channel>;
+export type OpenChannel = (observer: ChannelObserver, signal: AbortSignal) => Promise<Channel>;
 
-export function opener(dial: Dial, credentials: Credentials, caps: string[]): Open {
+export function channelOpener(dial: Dial, credentials: Credentials, caps: string[]): OpenChannel {
   return async (observer, signal) => {
     const [transport, handshake] = await Promise.all([
       dial(credentials.machineId, signal),
@@ -24,7 +25,9 @@ export function opener(dial: Dial, credentials: Credentials, caps: string[]): Op
     ]);
     transport.send(handshake.request);
     const silent = (): Error => new Disconnected("machineOffline");
-    const ciphers = await handshake.finish(await within(ANSWER_MS, transport.receive(), silent));
-    return new Channel(transport, ciphers, caps, observer);
+    const ciphers = await handshake.finish(
+      await withTimeout(ANSWER_MS, transport.receive(), silent),
+    );
+    return new Channel(transport, ciphers, caps, observer, channelLog);
   };
 }

@@ -7,7 +7,7 @@ import type { Dial, Transport } from "../protocol/transport";
 const MOST_DUDS = 3;
 
 /** If both fail, the reason is that of `reliable`. */
-export function race(quicker: Dial, reliable: Dial): Dial {
+export function raceTransports(quicker: Dial, reliable: Dial): Dial {
   let duds = 0;
   const watched = (transport: Transport): Transport => {
     duds++;

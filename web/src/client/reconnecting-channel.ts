@@ -16,9 +16,9 @@ import {
   lost,
 } from "../protocol/errors";
 import type { Message } from "../protocol/messages";
-import type { Open } from "./open-channel";
+import type { OpenChannel } from "./open-channel";
 
-export type LineState = "connecting" | "online" | "stalled" | Cause;
+export type ConnectionState = "connecting" | "online" | "stalled" | Cause;
 
 /** Silence on an idle channel before a ping; proxies drop a WebSocket after 60 s. */
 const IDLE_MS = 15_000;
@@ -33,13 +33,13 @@ const STABLE_MS = 3000;
 /** The slowest upload that is still waited for. */
 const BYTES_PER_MS = 8;
 
-export const isFinal = (state: LineState): state is FinalCause =>
+export const isFinal = (state: ConnectionState): state is FinalCause =>
   state === "revoked" || state === "unknown" || state === "expired";
 
 type Timer = ReturnType<typeof setTimeout>;
 
-export class Line {
-  readonly state = signal<LineState>("connecting");
+export class ReconnectingChannel {
+  readonly state = signal<ConnectionState>("connecting");
   readonly channel = signal<Channel | undefined>(undefined);
 
   #dialling?: AbortController;
@@ -53,7 +53,7 @@ export class Line {
   #waiting: { resolve(channel: Channel): void; reject(error: Error): void }[] = [];
 
   constructor(
-    private readonly open: Open,
+    private readonly open: OpenChannel,
     /** How long a ping may go unanswered before the channel counts as stalled. */
     private readonly patienceMs: number,
     private readonly onMessage?: (message: Message) => void,

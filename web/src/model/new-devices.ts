@@ -27,7 +27,9 @@ const rolls = new WeakMap<Machine, Roll>();
 
 /** To be run as an effect. */
 export function announceNewcomers(): void {
-  const paired = (machines.value ?? []).filter(({ line }) => !isFinal(line.state.value));
+  const paired = (machines.value ?? []).filter(
+    ({ connection }) => !isFinal(connection.state.value),
+  );
   const announced = paired.flatMap((machine) => {
     const roll = rollOf(machine);
     const devices = machine.devices.value;

@@ -17,7 +17,7 @@ const told = new WeakMap<Channel, Subscription>();
 export function subscribeMachines(): void {
   effect(() => {
     for (const machine of machines.value ?? []) {
-      const [channel, current] = [machine.line.channel.value, subscription.value];
+      const [channel, current] = [machine.connection.channel.value, subscription.value];
       if (channel && current && told.get(channel) !== current) offer(machine);
     }
   });
@@ -67,7 +67,7 @@ function offer(machine: Machine): void {
 }
 
 async function subscribe(machine: Machine): Promise<void> {
-  const [channel, current] = [machine.line.channel.peek(), subscription.peek()];
+  const [channel, current] = [machine.connection.channel.peek(), subscription.peek()];
   if (!current) throw new Error(failure.peek() ?? "Notifications are off.");
   if (channel) told.set(channel, current);
   await ask(machine, { type: "pushSubscribe", ...current });

@@ -1,4 +1,7 @@
-/** The engine that some of the transports' rules depend on. */
+/** Facts about the browser, and about where it loaded the app from. */
 
 /** True for Safari, and for every browser on iOS. */
 export const isWebKit = (): boolean => navigator.vendor.startsWith("Apple");
+
+/** The relay's origin. The relay serves the app, so this is the page's own. */
+export const relayOrigin = (): string => location.origin;

@@ -5,6 +5,8 @@
  * message is never kept: it can quote a path, a command or whatever failed to parse.
  */
 
+import type { ChannelLog } from "../protocol/channel";
+
 export interface LogEntry {
   what: string;
   machineId?: string;
@@ -34,6 +36,12 @@ export function logError(where: string, error: unknown): void {
   console.error(where, error);
   add(`${where}: ${describe(error)}`);
 }
+
+/** Makes a channel write to this log. */
+export const channelLog: ChannelLog = {
+  listenerThrew: (error) => logError("listener", error),
+  requestFailed: logRefusal,
+};
 
 export function logUncaughtErrors(): void {
   addEventListener("error", ({ error }) => add(`uncaught: ${describe(error)}`));

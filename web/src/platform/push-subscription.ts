@@ -6,7 +6,7 @@
 import { signal } from "@preact/signals";
 import { logError } from "./log";
 import { fromBase64 } from "../protocol/bytes";
-import { within } from "./timeout";
+import { withTimeout } from "./timeout";
 import { messageOf } from "../protocol/errors";
 import { load, save } from "./storage/local";
 import type { Subscription } from "../protocol/push";
@@ -51,7 +51,7 @@ export function renew(old: Subscription): Promise<void> {
 /** Must be called from a tap. Also replaces a subscription that has ended. */
 export async function turnOn(): Promise<void> {
   const unanswered = (): Error => new Error("Notifications were not allowed.");
-  const permission = await within(PERMISSION_MS, Notification.requestPermission(), unanswered);
+  const permission = await withTimeout(PERMISSION_MS, Notification.requestPermission(), unanswered);
   if (permission === "default") throw unanswered();
   if (permission === "denied") {
     throw new Error("The browser blocks this site's notifications. Allow them in its settings.");
@@ -123,7 +123,7 @@ async function unsubscribe(endpoint?: string): Promise<void> {
 }
 
 function inTime<T>(step: Promise<T>, part = "push service"): Promise<T> {
-  return within(BROWSER_MS, step, () => new Error(`This browser's ${part} does not answer.`));
+  return withTimeout(BROWSER_MS, step, () => new Error(`This browser's ${part} does not answer.`));
 }
 
 async function newVapid(): Promise<Vapid> {

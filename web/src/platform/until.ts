@@ -1,4 +1,4 @@
-/** Waiting for a signal to change, or for a promise only so long. */
+/** Waiting for a condition on signals. */
 
 import { effect } from "@preact/signals";
 
@@ -7,16 +7,4 @@ export async function until(condition: () => unknown): Promise<void> {
   let stop = (): void => {};
   await new Promise<void>((resolve) => (stop = effect(() => void (condition() && resolve()))));
   stop();
-}
-
-/** Whether `promise` settles, either way, within `ms`. */
-export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve(false), ms);
-    const settled = (): void => {
-      clearTimeout(timer);
-      resolve(true);
-    };
-    promise.then(settled, settled);
-  });
 }

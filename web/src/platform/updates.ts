@@ -1,14 +1,14 @@
 /** The page's side of the service worker: installs it, and moves to a new version in one step. */
 
 import { signal } from "@preact/signals";
-import { toast } from "../ui/toast";
 import { unfinishedAnywhere, unfinishedHere } from "./unfinished";
 import { until } from "./until";
 
 export const updateReady = signal(false);
 let registration: ServiceWorkerRegistration | undefined;
 
-export async function watchForUpdates(): Promise<void> {
+/** Registers the service worker. `onReady` is called once, when a new version waits to be used. */
+export async function watchForUpdates(onReady: () => void): Promise<void> {
   if (!("serviceWorker" in navigator) || import.meta.env.DEV) return;
   const { serviceWorker } = navigator;
   let controlled = serviceWorker.controller !== null;
@@ -24,9 +24,9 @@ export async function watchForUpdates(): Promise<void> {
   const offer = (): void => {
     if (!controlled || !registration?.waiting || updateReady.peek()) return;
     updateReady.value = true;
-    toast("A new version is ready.", { label: "Update", run: applyUpdate });
+    onReady();
   };
-  if (registration?.waiting && (await activate())) return;
+  if (registration?.waiting && (await activateUpdate())) return;
   offer();
   const offerWhenInstalled = (): void =>
     registration?.installing?.addEventListener("statechange", offer);
@@ -39,14 +39,8 @@ export async function watchForUpdates(): Promise<void> {
   addEventListener("vite:preloadError", look);
 }
 
-export function applyUpdate(): void {
-  void activate().then((done) => {
-    if (!done)
-      toast("Not updated: a message, upload or form is unfinished, here or in another tab.");
-  });
-}
-
-async function activate(): Promise<boolean> {
+/** Switches every tab to the new version, unless one has unfinished work. Returns whether it did. */
+export async function activateUpdate(): Promise<boolean> {
   if (await unfinishedAnywhere()) return false;
   registration?.waiting?.postMessage("activate");
   return true;

@@ -1,6 +1,5 @@
 /** One encrypted channel to a daemon: requests, refs and acknowledgements. */
 
-import { logError, logRefusal } from "../platform/log";
 import { type Bytes, parseJson, utf8 } from "./bytes";
 import { type Cause, Disconnected, WireError, causeOf, lost } from "./errors";
 import { FILE_CHUNK, type Frame, OUTPUT, decodeFrame, encodeFrame } from "./frames";
@@ -27,6 +26,13 @@ export interface ChannelObserver {
   ended(cause: Cause): void;
 }
 
+/** Where a channel records the failures that don't end it. */
+export interface ChannelLog {
+  listenerThrew(error: unknown): void;
+  /** The daemon sent an `error`. `requestType` is undefined if it answers no request. */
+  requestFailed(requestType: string | undefined, code: string): void;
+}
+
 interface Pending {
   type: string;
   answer(message: Message): void;
@@ -42,12 +48,15 @@ export class Channel {
   #sent: Promise<void> = Promise.resolve();
   #paused?: Promise<void>;
   #closed = false;
+  /** How far the daemon's clock is ahead of this device's, in milliseconds. */
+  #clockOffset?: number;
 
   constructor(
     private readonly transport: Transport,
     private readonly ciphers: Ciphers,
     caps: string[],
     private readonly observer: ChannelObserver,
+    private readonly log: ChannelLog,
   ) {
     this.send({ type: "hello", version: WIRE_VERSION, caps } satisfies ClientMessage);
     this.#receive().catch((error: unknown) => this.#end(causeOf(error)));
@@ -77,13 +86,13 @@ export class Channel {
       this.send({ ...message, reqId });
       this.#pending.set(reqId, {
         type: message.type,
-        answer(answer) {
+        answer: (answer) => {
           try {
             onAnswer?.(answer as A);
             resolve(answer as A);
           } catch (error) {
-            logError("listener", error);
-            this.fail(error as Error);
+            this.log.listenerThrew(error);
+            reject(error instanceof Error ? error : new Error(String(error)));
           }
         },
         fail: reject,
@@ -97,6 +106,21 @@ export class Channel {
     return () => this.#refs.delete(ref);
   }
 
+  /**
+   * Asks for the daemon's wall clock, which needs the `send` capability. It never rejects: without
+   * an answer, the last reading is kept. A slow answer makes that clock seem behind, so a message
+   * dated by it can seem older than it is, but never younger.
+   */
+  async readClock(): Promise<void> {
+    const keep = ({ now }: Answer<"clock">): void => void (this.#clockOffset = now - Date.now());
+    await this.request({ type: "clock" }, keep).catch(() => {});
+  }
+
+  /** The time on the daemon's clock, in Unix milliseconds. Undefined until `readClock` succeeds. */
+  daemonTime(): number | undefined {
+    return this.#clockOffset === undefined ? undefined : Date.now() + this.#clockOffset;
+  }
+
   /** Takes in nothing more until `over` settles. */
   pause(over: Promise<void>): void {
     this.#paused = over;
@@ -107,7 +131,7 @@ export class Channel {
     this.#closed = true;
     this.transport.close();
     for (const pending of this.#pending.values()) pending.fail(lost());
-    for (const listener of this.#refs.values()) guarded(() => listener.lost());
+    for (const listener of this.#refs.values()) this.#guarded(() => listener.lost());
     this.#pending.clear();
     this.#refs.clear();
   }
@@ -115,7 +139,7 @@ export class Channel {
   #end(cause: Cause): void {
     if (this.#closed) return;
     // The observer hears first, so that whoever retries on `lost` waits for the next channel.
-    guarded(() => this.observer.ended(cause));
+    this.#guarded(() => this.observer.ended(cause));
     this.close();
   }
 
@@ -142,7 +166,7 @@ export class Channel {
     while (!this.#closed) {
       const record = await this.ciphers.receiving.decrypt(await this.transport.receive());
       if (this.#closed) return;
-      guarded(() => this.observer.heard());
+      this.#guarded(() => this.observer.heard());
       const joined = await joiner.push(record);
       if (!joined || this.#closed) continue;
       if (joined.binary) this.#dispatchFrame(decodeFrame(joined.bytes));
@@ -157,9 +181,9 @@ export class Channel {
       this.#consumed += payload.length;
       queueMicrotask(() => this.#acknowledge());
     };
-    const taken = guarded(() => this.#refs.get(ref)?.data(payload));
+    const taken = this.#guarded(() => this.#refs.get(ref)?.data(payload));
     Promise.resolve(taken).then(consumed, (error: unknown) => {
-      logError("listener", error);
+      this.log.listenerThrew(error);
       consumed();
     });
   }
@@ -179,23 +203,23 @@ export class Channel {
       const { code, msg } = message as Answer<"error">;
       // A later daemon that has dropped this version is the only one that can say so.
       if (code === "version") throw new Disconnected("appOutdated");
-      logRefusal(pending?.type, code);
+      this.log.requestFailed(pending?.type, code);
       if (pending) pending.fail(new WireError(code, msg));
-      else guarded(() => this.observer.message(message));
+      else this.#guarded(() => this.observer.message(message));
       return;
     }
-    if (ref === undefined) guarded(() => this.observer.message(message));
+    if (ref === undefined) this.#guarded(() => this.observer.message(message));
     if (pending) pending.answer(message);
-    else if (ref !== undefined) guarded(() => this.#refs.get(ref)?.message(message));
+    else if (ref !== undefined) this.#guarded(() => this.#refs.get(ref)?.message(message));
   }
-}
 
-/** A listener that throws is the app's own fault, and says nothing about the channel. */
-function guarded<T>(listener: () => T): T | undefined {
-  try {
-    return listener();
-  } catch (error) {
-    logError("listener", error);
-    return undefined;
+  /** A listener that throws is a bug in the app, so it is logged and the channel stays open. */
+  #guarded<T>(listener: () => T): T | undefined {
+    try {
+      return listener();
+    } catch (error) {
+      this.log.listenerThrew(error);
+      return undefined;
+    }
   }
 }

@@ -21,7 +21,7 @@ export function withLength(frame: Bytes): Bytes {
   return whole;
 }
 
-export class StreamSplitter {
+export class FrameSplitter {
   #pieces: Bytes[] = [];
   #buffered = 0;
   #length: number | undefined;

@@ -1,6 +1,6 @@
 /** The service worker's part: shows each push, and takes a tap to its session. */
 
-import { within } from "../platform/timeout";
+import { withTimeout } from "../platform/timeout";
 import { read } from "../platform/storage/database";
 import type { Push } from "../protocol/push";
 import { storeTap } from "../platform/stored-tap";
@@ -70,7 +70,8 @@ async function open(push: Push | null): Promise<void> {
   const { machine = "", session = "", offer = "" } = push ?? {};
   const at = String(Date.now());
   const tapped = new URLSearchParams({ machine, session, offer: String(offer), at }).toString();
-  if (session) await within(STORAGE_MS.tap, storeTap(tapped), () => new Error()).catch(() => {});
+  if (session)
+    await withTimeout(STORAGE_MS.tap, storeTap(tapped), () => new Error()).catch(() => {});
   if (window) {
     window.postMessage({ tapped });
     await window.focus();

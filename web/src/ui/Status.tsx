@@ -4,12 +4,12 @@ import type { JSX } from "preact";
 import { ADD_URL, followLink } from "../platform/routes";
 import { isFinal } from "../client/reconnecting-channel";
 import type { Machine } from "../client/machine";
-import { networkUp } from "../client/machines";
+import { networkUp } from "../platform/visibility";
 import { type Status, statusOf } from "../client/connection-status";
 import "./status.css";
 
-export const statusOfMachine = ({ line, builtInRelay }: Machine): Status =>
-  statusOf(line.state.value, networkUp.value, builtInRelay);
+export const statusOfMachine = ({ connection, builtInRelay }: Machine): Status =>
+  statusOf(connection.state.value, networkUp.value, builtInRelay);
 
 export function StatusLabel({ machine }: { machine: Machine }): JSX.Element {
   const { tone, label } = statusOfMachine(machine);
@@ -22,7 +22,7 @@ export function StatusLabel({ machine }: { machine: Machine }): JSX.Element {
 
 /** What is wrong and what to do, or nothing while there is no more to say than the label. */
 export function StatusAdvice({ machine }: { machine: Machine }): JSX.Element | null {
-  const state = machine.line.state.value;
+  const state = machine.connection.state.value;
   const { advice } = statusOfMachine(machine);
   if (!advice) return null;
   return (

@@ -2,7 +2,7 @@
 
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Machine } from "../../src/client/machine";
-import { race } from "../../src/client/race-transports";
+import { raceTransports } from "../../src/client/race-transports";
 import { websocketDialler } from "../../src/platform/transports/websocket";
 import { Disconnected } from "../../src/protocol/errors";
 import { fakeDaemon } from "./fake-daemon.js";
@@ -64,7 +64,7 @@ test("a machine that is silent on both transports doesn't cost the quicker one f
     kind,
     receive: async () => (asleep ? Promise.reject(new Disconnected("dropped")) : "frame"),
   });
-  const dial = race(way("quicker"), way("reliable"));
+  const dial = raceTransports(way("quicker"), way("reliable"));
   const attempt = async () => {
     const transport = await dial("machine", new AbortController().signal);
     await transport.receive().catch(() => {});
@@ -82,7 +82,7 @@ test("a request that is never answered on a live channel fails after 30 s", asyn
     () => new Promise(() => {}),
   );
   machine.stop();
-  machine.line.channel.value = fakeDaemon().channel;
+  machine.connection.channel.value = fakeDaemon().channel;
   const failed = vi.fn();
   machine.request({ type: "list" }).catch(failed);
   await vi.advanceTimersByTimeAsync(29_000);

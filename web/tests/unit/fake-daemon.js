@@ -1,6 +1,7 @@
 /** A real Channel whose other end the test plays, without encryption. */
 
 import { setImmediate } from "node:timers/promises";
+import { channelLog } from "../../src/platform/log";
 import { concat, parseJson, utf8 } from "../../src/protocol/bytes";
 import { Channel } from "../../src/protocol/channel";
 import { Disconnected } from "../../src/protocol/errors";
@@ -27,6 +28,7 @@ export function fakeDaemon(observer) {
       message: (m) => pushed.push(m),
       ended: (c) => ended.push(c),
     },
+    channelLog,
   );
   const record = (bytes) => wire.enqueue(bytes);
   return {

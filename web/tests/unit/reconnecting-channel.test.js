@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { headStart } from "../../src/client/early-dial";
-import { Line } from "../../src/client/reconnecting-channel";
+import { dialEarly } from "../../src/client/early-dial";
+import { ReconnectingChannel } from "../../src/client/reconnecting-channel";
 import { statusOf } from "../../src/client/connection-status";
 import { Disconnected } from "../../src/protocol/errors";
 import { fakeDaemon } from "./fake-daemon.js";
@@ -8,7 +8,7 @@ import { fakeDaemon } from "./fake-daemon.js";
 const PATIENCE = 1800;
 const pass = (ms) => vi.advanceTimersByTimeAsync(ms);
 let dials;
-let line;
+let connection;
 
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] });
@@ -25,14 +25,14 @@ beforeEach(() => {
         },
       }),
     );
-  line = new Line(open, PATIENCE);
+  connection = new ReconnectingChannel(open, PATIENCE);
 });
 afterEach(() => vi.useRealTimers());
 
 async function connect() {
   const daemon = dials.at(-1).accept();
   await pass(0);
-  expect(line.state.value).toBe("online");
+  expect(connection.state.value).toBe("online");
   return daemon;
 }
 
@@ -42,25 +42,25 @@ test("it never stops retrying, never waits over 5 s, and names the latest cause"
     const cause = attempt % 2 ? "relayDown" : "machineOffline";
     dials.at(-1).refuse(cause);
     await pass(5000);
-    expect(line.state.value).toBe(cause);
+    expect(connection.state.value).toBe(cause);
   }
 });
 
 test("a dial that hangs is given up and made again", async () => {
   await pass(10_001);
   expect(dials.map(({ signal }) => signal.aborted)).toEqual([true, false]);
-  expect(line.state.value).toBe("relayDown");
+  expect(connection.state.value).toBe("relayDown");
 });
 
 test("a revoked device stops dialling, and is told so even while offline", async () => {
-  const waiting = line.ready().catch((error) => error.code);
+  const waiting = connection.ready().catch((error) => error.code);
   dials[0].refuse("revoked");
   await pass(60_000);
-  line.wake();
+  connection.wake();
   expect(dials.length).toBe(1);
   expect(await waiting).toBe("revoked");
-  await expect(line.ready()).rejects.toThrow("This device was revoked.");
-  expect(statusOf(line.state.value, false).label).toBe("Access revoked");
+  await expect(connection.ready()).rejects.toThrow("This device was revoked.");
+  expect(statusOf(connection.state.value, false).label).toBe("Access revoked");
 });
 
 test("an idle channel is pinged within 25 s", async () => {
@@ -71,33 +71,37 @@ test("an idle channel is pinged within 25 s", async () => {
 
 test("a socket that is dead after waking is replaced", async () => {
   const dead = await connect();
-  line.wake();
+  connection.wake();
   expect(dials.length).toBe(2);
   await pass(800);
-  expect([line.state.value, dials.length]).toEqual(["stalled", 2]);
+  expect([connection.state.value, dials.length]).toEqual(["stalled", 2]);
   const fresh = await connect();
   expect(dead.channel.closed).toBe(true);
-  expect(line.channel.value).toBe(fresh.channel);
+  expect(connection.channel.value).toBe(fresh.channel);
 });
 
 test("a socket that is alive after waking is kept, even if a new one is refused", async () => {
   const alive = await connect();
-  line.wake();
+  connection.wake();
   dials[1].refuse("busy");
   await pass(100);
   alive.say({ type: "pong" });
   await pass(5000);
-  expect([line.state.value, alive.channel.closed, dials.length]).toEqual(["online", false, 2]);
+  expect([connection.state.value, alive.channel.closed, dials.length]).toEqual([
+    "online",
+    false,
+    2,
+  ]);
 });
 
 test("a slow channel is kept: any output counts as life, though no pong has come", async () => {
   const slow = await connect();
   slow.channel.send({ type: "list" });
   await pass(3000);
-  expect(line.state.value).toBe("stalled");
+  expect(connection.state.value).toBe("stalled");
   slow.output(1, "x");
   await pass(0);
-  expect([line.state.value, slow.channel.closed]).toEqual(["online", false]);
+  expect([connection.state.value, slow.channel.closed]).toEqual(["online", false]);
   expect(dials[1].signal.aborted).toBe(true);
 });
 
@@ -105,12 +109,12 @@ test("an early dial serves its machine once, and is closed if nobody wants it", 
   const signals = [];
   const dial = async (id, signal) => `${id}${signals.push(signal)}`;
   const attempt = new AbortController();
-  const early = headStart(dial, "a");
+  const early = dialEarly(dial, "a");
   const made = ["b", "a", "a"].map((id) => early.dial(id, attempt.signal));
-  early.giveUp();
+  early.cancel();
   expect([await Promise.all(made), signals[0].aborted]).toEqual([["b2", "a1", "a3"], false]);
   attempt.abort();
-  headStart(dial, "unpaired").giveUp();
+  dialEarly(dial, "unpaired").cancel();
   expect([signals[0].aborted, signals[3].aborted]).toEqual([true, true]);
 });
 
@@ -118,7 +122,7 @@ test("a long upload is given time", async () => {
   const { channel } = await connect();
   channel.send({ type: "submit", text: "x".repeat(60_000) });
   await pass(8000);
-  expect([line.state.value, dials.length]).toEqual(["online", 1]);
+  expect([connection.state.value, dials.length]).toEqual(["online", 1]);
 });
 
 test("a channel that is dropped as soon as it opens is not redialled in a tight loop", async () => {

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { race } from "../../src/client/race-transports";
+import { raceTransports } from "../../src/client/race-transports";
 import { Disconnected } from "../../src/protocol/errors";
-import { StreamSplitter, withLength } from "../../src/protocol/relay-framing";
+import { FrameSplitter, withLength } from "../../src/protocol/relay-framing";
 
 test("frames come out whole however the stream is cut", () => {
   const cuts = fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 1 });
   const property = fc.property(fc.array(fc.uint8Array()), cuts, (frames, sizes) => {
     let rest = Uint8Array.from(frames.flatMap((frame) => [...withLength(frame)]));
-    const [splitter, split] = [new StreamSplitter(), []];
+    const [splitter, split] = [new FrameSplitter(), []];
     for (let turn = 0; rest.length > 0; turn++) {
       const size = sizes[turn % sizes.length];
       splitter.push(rest.subarray(0, size));
@@ -25,7 +25,7 @@ test.each([
   [[0xff, 0xff, 0x03, 0xe8], "dropped"],
   [[0x00, 0x10, 0x00, 0x01], "garbled"],
 ])("the word %j ends the channel as %s", (word, cause) => {
-  const splitter = new StreamSplitter();
+  const splitter = new FrameSplitter();
   splitter.push(Uint8Array.from(word));
   expect(() => splitter.next()).toThrow(cause);
 });
@@ -37,7 +37,7 @@ test("the race closes its loser, and gives up a way that opens but carries nothi
     losers.push(signal);
     return new Promise((resolve) => setTimeout(resolve, 0, { receive: async () => "frame" }));
   };
-  const dial = race(dud, slow);
+  const dial = raceTransports(dud, slow);
   const outcomes = [];
   for (let turn = 0; turn < 4; turn++) {
     const transport = await dial("machine", new AbortController().signal);

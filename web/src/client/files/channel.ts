@@ -2,17 +2,17 @@
 
 import type { Channel, RefListener } from "../../protocol/channel";
 import type { Message } from "../../protocol/messages";
-import { Line } from "../reconnecting-channel";
-import type { Open } from "../open-channel";
+import { ReconnectingChannel } from "../reconnecting-channel";
+import type { OpenChannel } from "../open-channel";
 
 /** A pong can wait behind a whole chunk here. */
 const PATIENCE_MS = 8000;
 
 /** Dials on the first request, and from then on redials by itself. */
 export class FileChannel {
-  #line?: Line;
+  #connection?: ReconnectingChannel;
 
-  constructor(private readonly open: Open) {}
+  constructor(private readonly open: OpenChannel) {}
 
   /**
    * Waits for the channel, and rejects with a `WireError`. `onAnswer` runs before any later frame
@@ -23,13 +23,13 @@ export class FileChannel {
   }
 
   ready(): Promise<Channel> {
-    this.#line ??= new Line(this.open, PATIENCE_MS);
-    return this.#line.ready();
+    this.#connection ??= new ReconnectingChannel(this.open, PATIENCE_MS);
+    return this.#connection.ready();
   }
 
   /** Refs die with their channel: after `lost`, a listener's ref must not be used again. */
   subscribe<M>(ref: number, listener: RefListener<M>): () => void {
-    const channel = this.#line?.channel.peek();
+    const channel = this.#connection?.channel.peek();
     if (channel) return channel.subscribe(ref, listener);
     listener.lost();
     return () => {};
@@ -37,18 +37,18 @@ export class FileChannel {
 
   /** Sends on the channel that is open now, if there is one. */
   send<M extends Message>(message: M): void {
-    this.#line?.channel.peek()?.send(message);
+    this.#connection?.channel.peek()?.send(message);
   }
 
   pause(over: Promise<void>): void {
-    this.#line?.channel.peek()?.pause(over);
+    this.#connection?.channel.peek()?.pause(over);
   }
 
   wake(): void {
-    this.#line?.wake();
+    this.#connection?.wake();
   }
 
   stop(): void {
-    this.#line?.stop();
+    this.#connection?.stop();
   }
 }

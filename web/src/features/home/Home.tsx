@@ -11,7 +11,8 @@ import { Icon } from "../../ui/Icon";
 import { LiteralInput } from "../../ui/LiteralInput";
 import { Logo } from "../../ui/Logo";
 import { InstallHint } from "./InstallHint";
-import { applyUpdate, updateReady } from "../../platform/updates";
+import { updateReady } from "../../platform/updates";
+import { applyUpdate } from "../../ui/updates";
 import { NewSession } from "./NewSession";
 import { SessionRow } from "./SessionRow";
 import { inOrder, matches, shortPath } from "../../model/describe";
@@ -69,7 +70,7 @@ export function Home({ machines }: { machines: Machine[] }): JSX.Element {
 function MachineSessions({ machine, query }: { machine: Machine; query: string }): JSX.Element {
   const section = useRef<HTMLElement>(null);
   const previews = usePreviews(machine, section, route.value.page === "home");
-  const state = machine.line.state.value;
+  const state = machine.connection.state.value;
   const all = isFinal(state) ? undefined : machine.sessions.value;
   const shown = inOrder(all ?? []).filter((session) =>
     matches(query, session, [

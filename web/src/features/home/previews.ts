@@ -5,7 +5,7 @@ import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Machine } from "../../client/machine";
 import type { Answer, Request } from "../../protocol/messages";
-import { settlesWithin } from "../../platform/until";
+import { settlesWithin } from "../../platform/timeout";
 
 const EVERY_MS = 2000;
 /** How long one session's preview may hold up the next. */
@@ -33,7 +33,9 @@ export function usePreviews(
       const request: Request<"peek"> = { type: "peek", id, rows: 24 };
       unanswered.add(id);
       try {
-        const { lines } = await (await machine.line.ready()).request<Answer<"preview">>(request);
+        const { lines } = await (
+          await machine.connection.ready()
+        ).request<Answer<"preview">>(request);
         previews.value = { ...previews.peek(), [id]: lines };
       } finally {
         unanswered.delete(id);

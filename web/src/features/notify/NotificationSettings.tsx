@@ -121,5 +121,5 @@ function TestRow({ machine }: { machine: Machine }): JSX.Element {
 }
 
 function unsubscribeMachine(machine: Machine): void {
-  machine.line.channel.peek()?.send<NotifyRequest>({ type: "pushUnsubscribe" });
+  machine.connection.channel.peek()?.send<NotifyRequest>({ type: "pushUnsubscribe" });
 }

@@ -3,7 +3,8 @@
 import { computed } from "@preact/signals";
 import { isFinal } from "../../client/reconnecting-channel";
 import type { Machine } from "../../client/machine";
-import { machines, pageVisible } from "../../client/machines";
+import { machines } from "../../client/machines";
+import { pageVisible } from "../../platform/visibility";
 import type { Answer, Session } from "../../protocol/messages";
 import type { Push } from "../../protocol/push";
 
@@ -12,9 +13,9 @@ export function followWaiting(): void {
   const summary = computed(() =>
     JSON.stringify([
       pageVisible.value,
-      machines.value?.map(({ id, line, sessions }) => [
+      machines.value?.map(({ id, connection, sessions }) => [
         id,
-        line.state.value,
+        connection.state.value,
         sessions.value?.map((session) => [session.id, isWaiting(session)]),
       ]),
     ]),
@@ -34,7 +35,7 @@ export async function withdrawAllOf(machineId: string): Promise<void> {
 
 /** A wait that was answered, here or at the desk, shouldn't linger on the lock screen. */
 async function withdrawAnswered(machine: Machine): Promise<void> {
-  if (isFinal(machine.line.state.peek())) return withdrawAllOf(machine.id);
+  if (isFinal(machine.connection.state.peek())) return withdrawAllOf(machine.id);
   if (!machine.online) return;
   const isAnswered = (shown: Notification, sessions: Session[] = []): boolean => {
     const { session } = shown.data as Push;

@@ -2,7 +2,7 @@
 
 import { effect } from "@preact/signals";
 import { SETTINGS_URL, go } from "../../platform/routes";
-import { networkUp } from "../../client/machines";
+import { networkUp } from "../../platform/visibility";
 import { showNotice, withdrawNotice } from "../../ui/notices";
 import { checkSubscription, subscribeMachines } from "../../model/push-registration";
 import { followWaiting } from "./badge";

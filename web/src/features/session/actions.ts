@@ -61,7 +61,7 @@ export async function closeSession(machine: Machine, id: string): Promise<void> 
 /** Moves down or up the list, across machines and round its ends. */
 export function switchSession(machine: Machine, id: string, step: 1 | -1): void {
   const urls = (machines.peek() ?? [])
-    .filter(({ line }) => !isFinal(line.state.peek()))
+    .filter(({ connection }) => !isFinal(connection.state.peek()))
     .flatMap((each) => inOrder(each.sessions.peek() ?? []).map((s) => sessionUrl(each.id, s.id)));
   const next = urls.at((urls.indexOf(sessionUrl(machine.id, id)) + step) % urls.length);
   if (next) go(next);
@@ -71,7 +71,7 @@ export function switchSession(machine: Machine, id: string, step: 1 | -1): void 
 async function start(machine: Machine, request: Request<"spawn" | "restart">): Promise<string> {
   const sizer = document.getElementById("new-session-sizer");
   const size = sizer ? gridOf(sizer, textSize.peek()) : {};
-  const channel = machine.line.channel.peek();
+  const channel = machine.connection.channel.peek();
   const answer = machine.request<Answer<"attached">>({ ...request, ...size }, ({ ref }) =>
     // The session's page makes its own attachment.
     channel?.send({ type: "detach", ref }),

@@ -2,7 +2,7 @@
 
 import { effect, signal, untracked } from "@preact/signals";
 import type { Machine } from "../../client/machine";
-import { pageVisible } from "../../client/machines";
+import { pageVisible } from "../../platform/visibility";
 import { tapped } from "../notify/taps";
 import { terminalCovered } from "../../model/presence";
 import type { Size } from "../../protocol/messages";

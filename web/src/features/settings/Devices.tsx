@@ -13,7 +13,7 @@ import type { Device } from "../../protocol/messages";
 
 export function Devices({ machine }: { machine: Machine }): JSX.Element {
   const [chosen, setChosen] = useState<Device>();
-  const channel = machine.line.channel.value;
+  const channel = machine.connection.channel.value;
   useEffect(() => channel?.send({ type: "listDevices" }), [channel]);
 
   const devices = machine.devices.value ?? [];

@@ -42,7 +42,7 @@ export function ForgetMachine({ machine, onClose }: Props): JSX.Element {
       </Sheet>
     );
   }
-  const outOfReach = !machine.online && !isFinal(machine.line.state.value);
+  const outOfReach = !machine.online && !isFinal(machine.connection.state.value);
   return (
     <Confirm
       title={`Forget ${machine.name}?`}
@@ -86,12 +86,12 @@ async function forget(machine: Machine): Promise<void> {
 
 /** The daemon cuts the channel as it revokes, so the proof is often that it refuses the next one. */
 function revokeThisDevice(machine: Machine): Promise<Outcome> {
-  const { line, pairing } = machine;
-  if (isFinal(line.state.peek())) return Promise.resolve("revoked");
-  if (!line.channel.peek()) return Promise.resolve("notSent");
+  const { connection, pairing } = machine;
+  if (isFinal(connection.state.peek())) return Promise.resolve("revoked");
+  if (!connection.channel.peek()) return Promise.resolve("notSent");
   return new Promise((resolve) => {
     setTimeout(() => resolve("unconfirmed"), CONFIRMATION_MS);
-    line.state.subscribe((state) => isFinal(state) && resolve("revoked"));
+    connection.state.subscribe((state) => isFinal(state) && resolve("revoked"));
     machine.request({ type: "revoke", id: pairing.deviceId }).then(
       () => resolve("revoked"),
       () => {},

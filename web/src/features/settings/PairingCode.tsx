@@ -21,7 +21,7 @@ interface Props {
 
 export function Invitation({ machine, onPaired }: Props): JSX.Element {
   const [round, setRound] = useState(0);
-  const invited = machine.invited.value;
+  const invited = machine.invitedDevice.value;
   const before = useRef(invited);
   useEffect(() => {
     if (invited !== before.current) onPaired();
@@ -34,8 +34,11 @@ function Code({ machine, onRenew }: { machine: Machine; onRenew: () => void }): 
   const [url, setUrl] = useState<string>();
   const [ended, setEnded] = useState<string>();
   const [copied, setCopied] = useState<boolean>();
-  const [channel, complaint] = [machine.line.channel.value, machine.complaint.value];
-  const atFirst = useRef({ channel, complaint }).current;
+  const [channel, lastErrorEvent] = [
+    machine.connection.channel.value,
+    machine.lastErrorEvent.value,
+  ];
+  const atFirst = useRef({ channel, lastErrorEvent }).current;
 
   useEffect(() => {
     machine.request<Answer<"pairingLink">>({ type: "pair" }).then(
@@ -71,9 +74,9 @@ function Code({ machine, onRenew }: { machine: Machine; onRenew: () => void }): 
       <button class="button" disabled={!url} onClick={copy}>
         <Icon name={copied ? "check" : "copy"} size={20} /> {copied ? "Copied" : "Copy the link"}
       </button>
-      {(copied === false || complaint !== atFirst.complaint) && (
+      {(copied === false || lastErrorEvent !== atFirst.lastErrorEvent) && (
         <p class="error" role="alert">
-          {copied === false ? NOT_COPIED : complaint?.msg}
+          {copied === false ? NOT_COPIED : lastErrorEvent?.msg}
         </p>
       )}
     </div>

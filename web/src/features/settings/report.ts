@@ -6,7 +6,7 @@
 import { installed } from "../../platform/routes";
 import { statusOfMachine } from "../../ui/Status";
 import type { Machine } from "../../client/machine";
-import { networkUp } from "../../client/machines";
+import { networkUp } from "../../platform/visibility";
 import { hasWebTransport } from "../../platform/transports/webtransport";
 import { recentErrors } from "../../platform/log";
 import { isSupported, subscription } from "../../platform/push-subscription";
@@ -72,7 +72,7 @@ function appRows(): Row[] {
 }
 
 function machineRows(machine: Machine, roundTrip = "measuring…"): Row[] {
-  const [channel, welcome] = [machine.line.channel.value, machine.welcome.value];
+  const [channel, welcome] = [machine.connection.channel.value, machine.welcome.value];
   const lastSeen = channel ? "" : " when last seen";
   return [
     ["State", statusOfMachine(machine).label],

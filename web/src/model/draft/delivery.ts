@@ -10,17 +10,17 @@
  */
 
 import { signal } from "@preact/signals";
-import { daemonTime, readClock } from "../../client/clock";
 import { isFinal } from "../../client/reconnecting-channel";
 import type { Machine } from "../../client/machine";
 import type { Channel } from "../../protocol/channel";
 import { FINAL_MESSAGES, isLost, lost, messageOf } from "../../protocol/errors";
 import { discardInput } from "../../protocol/input";
 import type { Answer, Outcome, Request } from "../../protocol/messages";
-import { settlesWithin, until } from "../../platform/until";
+import { until } from "../../platform/until";
+import { settlesWithin } from "../../platform/timeout";
 import { partsOf } from "./parts";
 
-export type Recipient = Pick<Machine, "line" | "welcome">;
+export type Recipient = Pick<Machine, "connection" | "welcome">;
 
 /** A message on its way, as it is stored. */
 export interface Outgoing {
@@ -78,13 +78,15 @@ export class Delivery {
   /** `late` if the message has waited already, or answers a screen that may be out of date. */
   async run(late: boolean): Promise<Result> {
     const { message } = this;
-    const { line } = this.machine;
+    const { connection } = this.machine;
     const open = (): Channel | false | undefined =>
-      line.state.value === "online" && line.channel.value?.closed === false && line.channel.value;
+      connection.state.value === "online" &&
+      connection.channel.value?.closed === false &&
+      connection.channel.value;
     for (; ; late = true) {
       if (this.#dropped) return { outcome: "withdrawn" };
       const doubt = message.left ? "unknown" : "refused";
-      const state = line.state.peek();
+      const state = connection.state.peek();
       if (isFinal(state)) return { outcome: doubt, reason: FINAL_MESSAGES[state] };
       const channel = open();
       if (!channel && !message.left && checksMessages(this.machine) === false) {
@@ -95,7 +97,7 @@ export class Delivery {
       } catch (error) {
         if (!isLost(error)) return { outcome: doubt, reason: messageOf(error) };
       }
-      if (!channel) await until(() => open() || isFinal(line.state.value) || this.#dropped);
+      if (!channel) await until(() => open() || isFinal(connection.state.value) || this.#dropped);
     }
   }
 
@@ -118,9 +120,9 @@ export class Delivery {
       await pong;
       late ||= this.#waited > AT_ONCE_MS;
     }
-    if (checksMessages(this.machine) && (late || daemonTime(channel) === undefined)) {
+    if (checksMessages(this.machine) && (late || channel.daemonTime() === undefined)) {
       late = true;
-      await this.#timed(readClock(channel));
+      await this.#timed(channel.readClock());
       if (channel.closed) throw lost();
     }
     return checksMessages(this.machine) ? this.#send(channel, late) : this.#submit(channel, late);
@@ -137,13 +139,13 @@ export class Delivery {
       parts: partsOf(text, foreground),
       seen,
       waited: asking ? Math.max(this.#waited, TOO_OLD_MS) : late ? this.#waited : undefined,
-      leftAt: daemonTime(channel),
+      leftAt: channel.daemonTime(),
     };
     const answer = this.#timed(channel.request<Answer<"sent">>(request));
     await this.#discardIfWithdrawn(channel, answer, asking);
     const { outcome } = await answer;
     // If either clock has been set since the last reading, every message would seem late.
-    if (outcome === "changed" || outcome === "stale") void readClock(channel);
+    if (outcome === "changed" || outcome === "stale") void channel.readClock();
     return { outcome };
   }
 

@@ -64,7 +64,7 @@ export class Draft {
   readonly #stopWatching: () => void;
 
   constructor(
-    readonly machine: Pick<Machine, "id" | "line" | "welcome" | "sessions">,
+    readonly machine: Pick<Machine, "id" | "connection" | "welcome" | "sessions">,
     private sessionId: string,
   ) {
     this.#store = this.#openStore();
@@ -192,7 +192,7 @@ export class Draft {
     const [sending, elsewhere] = [this.#sending.value, this.#elsewhere.value];
     if (!sending) return elsewhere.sending ? elsewhere.wait : this.#withdrawn.value && "outcome";
     if (this.files.value.length > 0 && !sending.message.left) return "upload";
-    if (this.machine.line.state.value !== "online") {
+    if (this.machine.connection.state.value !== "online") {
       return sending.message.left ? "confirmation" : "connection";
     }
     if (this.#withdrawn.value) return "outcome";
@@ -209,7 +209,7 @@ export class Draft {
     // An older daemon would type a late message whatever is on the screen by then.
     if (checksMessages(this.machine) !== false) return undefined;
     if (files.length > 0) return NOTES.stillUploading;
-    return this.machine.line.state.value === "online" ? undefined : NOTES.offline;
+    return this.machine.connection.state.value === "online" ? undefined : NOTES.offline;
   }
 
   #newDelivery(message: Outgoing): Delivery {

@@ -7,7 +7,7 @@
  */
 
 import { type Signal, effect, signal, untracked } from "@preact/signals";
-import type { Line } from "../../client/reconnecting-channel";
+import type { ReconnectingChannel } from "../../client/reconnecting-channel";
 import type { Bytes } from "../../protocol/bytes";
 import type { Channel } from "../../protocol/channel";
 import { discardInput, holdsInput, isInterrupt } from "../../protocol/input";
@@ -58,14 +58,14 @@ export class ReconnectingAttachment {
   #timer?: Timer;
 
   constructor(
-    private readonly line: Pick<Line, "channel" | "state">,
+    private readonly connection: Pick<ReconnectingChannel, "channel" | "state">,
     readonly id: string,
     private readonly host: AttachmentHost,
   ) {
     this.screen = signal(host.newScreen());
     this.#stopFollowing = effect(() => {
-      const channel = this.#watched.value ? line.channel.value : undefined;
-      const online = line.state.value === "online";
+      const channel = this.#watched.value ? connection.channel.value : undefined;
+      const online = connection.state.value === "online";
       untracked(() => {
         if (channel !== this.#shown?.channel) this.#attach(channel);
         if (online) this.#sendKeys();
@@ -188,7 +188,7 @@ export class ReconnectingAttachment {
   #sendKeys(): void {
     const shown = this.#shown;
     if (this.#keys.length === 0) return;
-    if (!shown?.acceptsInput || this.line.state.peek() !== "online") return;
+    if (!shown?.acceptsInput || this.connection.state.peek() !== "online") return;
     clearTimeout(this.#keyTimer);
     this.#keyTimer = undefined;
     if (!shown.sized && this.#size) shown.resize(this.#size);

@@ -1,6 +1,6 @@
 /** The app's IndexedDB database, for the page and for the service worker. */
 
-import { within } from "../timeout";
+import { withTimeout } from "../timeout";
 
 const DATABASE = { name: "transom", version: 1 };
 /** Safari is reported to leave a request to open a database unanswered. */
@@ -27,13 +27,13 @@ async function transact<T>(
   const late = (): Error => new Error("IndexedDB does not answer");
   const opening = open();
   try {
-    const transaction = (await within(patienceMs, opening, late)).transaction(name, mode);
+    const transaction = (await withTimeout(patienceMs, opening, late)).transaction(name, mode);
     const request = action(transaction.objectStore(name));
     const done = new Promise<T>((resolve, reject) => {
       transaction.oncomplete = () => resolve(request.result as T);
       transaction.onabort = () => reject(transaction.error ?? new Error("IndexedDB gave up"));
     });
-    return await within(patienceMs, done, late);
+    return await withTimeout(patienceMs, done, late);
   } finally {
     opening.then((database) => database.close()).catch(() => {});
   }

@@ -4,14 +4,24 @@
  * and export them.
  */
 
-import type { Pairing } from "../../client/machine";
 import { type Bytes, toHex } from "../../protocol/bytes";
-import type { Paired } from "../../protocol/handshake";
+import type { Credentials, Paired } from "../../protocol/handshake";
 import type { PairingLink } from "../../protocol/link";
 import { type KeyPair, generateKeyPair } from "../../protocol/noise";
 import { change, read } from "./database";
 
 const MOST_EARLIER_IDS = 16;
+
+const otherTabs = new BroadcastChannel("pairings");
+
+/** What this browser keeps about a machine that it is paired with. */
+export interface Pairing extends Credentials {
+  machineName: string;
+  deviceId: string;
+  expiresAt?: number;
+  /** The ids under which this browser has paired, or tried to pair, with the machine before. */
+  earlierIds?: string[];
+}
 
 interface WrappedKey {
   wrapper: CryptoKey;
@@ -86,6 +96,16 @@ export async function deletePairing(machineId: string): Promise<void> {
   // The attempt holds the key too. If its deletion fails, the machine must still be there to forget.
   await change("attempts", (store) => store.delete(machineId));
   await change("pairings", (store) => store.delete(machineId));
+}
+
+/** Tells the other tabs to read the pairings again. */
+export function announcePairingsChanged(): void {
+  otherTabs.postMessage("changed");
+}
+
+/** Calls `listener` when another tab has added or removed a pairing. */
+export function onPairingsChangedElsewhere(listener: () => void): void {
+  otherTabs.addEventListener("message", listener);
 }
 
 function attemptFor(machineId: string): Promise<Attempt | undefined> {

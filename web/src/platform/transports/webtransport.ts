@@ -2,7 +2,7 @@
 
 import type { Bytes } from "../../protocol/bytes";
 import { Disconnected } from "../../protocol/errors";
-import { StreamSplitter, withLength } from "../../protocol/relay-framing";
+import { FrameSplitter, withLength } from "../../protocol/relay-framing";
 import type { Dial } from "../../protocol/transport";
 import { isWebKit } from "../browser";
 
@@ -23,7 +23,7 @@ export function webTransportDialler(origin: string): Dial {
 
     const writer = (stream.writable as WritableStream<Bytes>).getWriter();
     const reader = (stream.readable as ReadableStream<Bytes>).getReader();
-    const splitter = new StreamSplitter();
+    const splitter = new FrameSplitter();
     return {
       kind: "WebTransport",
       send: (frame) => void writer.write(withLength(frame)).catch(ignore),

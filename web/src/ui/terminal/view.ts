@@ -56,7 +56,7 @@ export class TerminalView {
     this.element.addEventListener("compositionstart", () => (this.#composing = true));
     this.element.addEventListener("compositionend", () => (this.#composing = false));
     stage.append(this.element);
-    this.attachment = new ReconnectingAttachment(machine.line, id, {
+    this.attachment = new ReconnectingAttachment(machine.connection, id, {
       newScreen: () => this.#newScreen(),
       busy: () =>
         this.#composing ||

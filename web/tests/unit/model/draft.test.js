@@ -31,7 +31,7 @@ function setUp(caps = ["send"]) {
   let daemon;
   const newMachine = () => ({
     id: "m",
-    line: { channel: signal(), state: signal("relayDown") },
+    connection: { channel: signal(), state: signal("relayDown") },
     welcome: signal({ caps }),
     sessions: signal([]),
   });
@@ -50,14 +50,14 @@ function setUp(caps = ["send"]) {
     /** A second tab, which has no connection. */
     openTab: () => new Draft(newMachine(), "s"),
     connect() {
-      if (world.machine.line.channel.value) return;
+      if (world.machine.connection.channel.value) return;
       daemon = fakeDaemon();
-      world.machine.line.channel.value = daemon.channel;
-      world.machine.line.state.value = "online";
+      world.machine.connection.channel.value = daemon.channel;
+      world.machine.connection.state.value = "online";
     },
     disconnect() {
-      world.machine.line.channel.value = undefined;
-      world.machine.line.state.value = "relayDown";
+      world.machine.connection.channel.value = undefined;
+      world.machine.connection.state.value = "relayDown";
       daemon?.channel.close();
       daemon = undefined;
     },
@@ -286,7 +286,7 @@ test("a withdrawn message doesn't come back after a reload when storage was full
 test("a revoked device is told that its message was not sent", async () => {
   const world = setUp();
   world.send("text");
-  world.machine.line.state.value = "revoked";
+  world.machine.connection.state.value = "revoked";
   await vi.advanceTimersByTimeAsync(0);
   expect(world.note()).toMatch(/Not sent.*was revoked/);
 });

@@ -8,7 +8,7 @@ import { fakeDaemon } from "../../fake-daemon.js";
 
 const SIZE = { cols: 20, rows: 4 };
 const COPY = "\x1b]52;c;aGk=\x07";
-let daemon, line, attachment, noticed;
+let daemon, connection, attachment, noticed;
 
 /** Lets the channel, then xterm.js's timers, then the channel again, run out. */
 async function pass(ms = 20) {
@@ -53,16 +53,16 @@ async function reconnect() {
   daemon.hangUp();
   await pass();
   daemon = fakeDaemon();
-  line.channel.value = daemon.channel;
+  connection.channel.value = daemon.channel;
 }
 
 beforeEach(async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   daemon = fakeDaemon();
   noticed = [];
-  line = { channel: signal(daemon.channel), state: signal("online") };
+  connection = { channel: signal(daemon.channel), state: signal("online") };
   const effects = { bell: () => noticed.push("bell"), clipboard: (text) => noticed.push(text) };
-  attachment = new ReconnectingAttachment(line, "s", {
+  attachment = new ReconnectingAttachment(connection, "s", {
     newScreen: () => new Screen(new xterm.Terminal({ allowProposedApi: true }), effects),
     busy: () => false,
     inputLost: (how) => noticed.push(how),
@@ -154,10 +154,10 @@ test("keys outlast a blip, but are dropped in a stall, and the person is told", 
     ["a", 500],
     ["b", 2000],
   ]) {
-    line.state.value = "stalled";
+    connection.state.value = "stalled";
     attachment.type(utf8(key));
     await pass(stallMs);
-    line.state.value = "online";
+    connection.state.value = "online";
   }
   await pass();
   expect([typed(), noticed]).toEqual([[[1, "a"]], ["dropped"]]);
