@@ -1,4 +1,5 @@
 //! Transom's protocols: their types, codecs and limits, free of I/O. The prose is beside this crate.
+#![warn(missing_docs)]
 
 pub mod frame;
 pub mod limits;
@@ -9,6 +10,8 @@ pub mod relay;
 mod size;
 pub mod start;
 pub mod text;
+#[cfg(test)]
+mod typescript;
 pub mod wire;
 
 pub use machine::{BadMachineId, MachineId};

@@ -9,11 +9,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct MachineId(#[serde(with = "hex")] pub [u8; 16]);
 
+/// A text is not a machine id.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a machine id is 32 hexadecimal digits")]
 pub struct BadMachineId;
 
 impl MachineId {
+    /// The id of the daemon that has this Ed25519 public key.
     pub fn of_signing_key(public_key: &[u8]) -> Self {
         let mut id = [0; 16];
         id.copy_from_slice(&digest::digest(&digest::SHA256, public_key).as_ref()[..16]);

@@ -14,12 +14,16 @@ pub struct Origin {
     port: u16,
 }
 
+/// Why a text is not a relay's origin.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadOrigin {
+    /// It is no URL.
     #[error("not a URL ({0}); expected something like https://relay.example.com")]
     Syntax(#[from] url::ParseError),
+    /// Its scheme is neither `http` nor `https`.
     #[error("the URL must begin with https://")]
     Scheme,
+    /// It has more than a scheme, a host and a port.
     #[error("a relay's URL is only a host and a port, with no path, query or user name")]
     NotBare,
 }
@@ -35,14 +39,17 @@ impl Origin {
         }
     }
 
+    /// Whether the scheme is `https`.
     pub fn is_secure(&self) -> bool {
         self.secure
     }
 
+    /// The host name or IP address.
     pub fn host(&self) -> &Host {
         &self.host
     }
 
+    /// The port, which may be the scheme's default.
     pub fn port(&self) -> u16 {
         self.port
     }

@@ -7,9 +7,9 @@ use flate2::{Compress, Compression, FlushCompress, Status, bufread::DeflateDecod
 
 use crate::limits;
 
-const BINARY: u8 = 0x01;
-const MORE: u8 = 0x02;
-const DEFLATED: u8 = 0x04;
+pub(crate) const BINARY: u8 = 0x01;
+pub(crate) const MORE: u8 = 0x02;
+pub(crate) const DEFLATED: u8 = 0x04;
 
 /// What is left of a Noise message after its tag and the flags byte.
 pub const MAX_PAYLOAD: usize = limits::RECORD - 16 - 1;
@@ -17,27 +17,35 @@ pub const MAX_PAYLOAD: usize = limits::RECORD - 16 - 1;
 /// A whole wire message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Message {
+    /// A control message.
     Json(Bytes),
+    /// A binary frame.
     Binary(Bytes),
 }
 
-/// A message as it travels.
+/// A message that is ready to be cut into records, and perhaps deflated.
 #[derive(Debug)]
 pub struct Packed {
     flags: u8,
     bytes: Bytes,
 }
 
+/// Why records can't be joined into a message. The channel must then close.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadRecord {
+    /// A record has no bytes.
     #[error("a record has no flags byte")]
     Empty,
+    /// A record has flags that this release doesn't know.
     #[error("a record has the unknown flags {0:#04x}")]
     UnknownFlags(u8),
+    /// The records of one message have different flags.
     #[error("the records of one message disagree about its kind")]
     Mixed,
+    /// The message is over [`limits::MESSAGE`].
     #[error("a message is over 1 MiB")]
     TooLarge,
+    /// The message can't be inflated.
     #[error("a message is marked as deflated, but does not inflate")]
     Deflate,
 }
@@ -72,11 +80,12 @@ impl Packed {
 pub struct Deflater(Compress);
 
 impl Deflater {
+    /// `level` is zlib's: 1 is quickest, and 9 gives the smallest result.
     pub fn new(level: u32) -> Self {
         Self(Compress::new(Compression::new(level), false))
     }
 
-    /// A message that deflating would not shrink stays as it is.
+    /// Deflates a message, unless that would not make it smaller.
     pub fn pack(&mut self, message: Message) -> Packed {
         let plain = Packed::from(message);
         let mut deflated = Vec::with_capacity(plain.size());
@@ -97,7 +106,8 @@ pub struct Reassembler {
 }
 
 impl Reassembler {
-    /// After an error the channel must close.
+    /// Takes the next record, and gives the message if that was its last. After an error the
+    /// channel must close.
     pub fn push(&mut self, record: Bytes) -> Result<Option<Message>, BadRecord> {
         let &flags = record.first().ok_or(BadRecord::Empty)?;
         if flags & !(BINARY | MORE | DEFLATED) != 0 {

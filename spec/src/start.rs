@@ -14,54 +14,78 @@ const NAME: u8 = 1;
 const SIZE: u8 = 2;
 const ENVIRONMENT: u8 = 3;
 
+/// A request to start a session. The directory's descriptor travels beside it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Start {
+    /// The directory's device number, by which the daemon checks the descriptor.
     pub device: u64,
+    /// The directory's inode number, for the same check.
     pub inode: u64,
-    /// Seconds, or 0 for no limit.
+    /// The seconds after which the session is ended, or 0 for no limit.
     pub runtime: u32,
+    /// The program to run.
     pub command: Vec<u8>,
+    /// Its arguments.
     pub arguments: Vec<Vec<u8>>,
+    /// What the user calls the session.
     pub name: Option<String>,
+    /// Its terminal's size.
     pub size: Option<Size>,
-    /// `NAME=value` entries.
+    /// The program's environment, as `NAME=value` entries.
     pub environment: Option<Vec<Vec<u8>>>,
 }
 
 /// The daemon's one frame in return, as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
+#[allow(missing_docs, reason = "each variant's line covers its fields")]
 pub enum Answer {
+    /// The session with this id is running.
     Started { id: SessionId },
+    /// No session was started.
     Error(Refusal),
 }
 
+/// Why a START frame, or an argument for one, is refused.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadStart {
+    /// Its version is unknown.
     #[error("the START frame has version {0}, and this daemon reads version {VERSION}")]
     Version(u8),
+    /// It ends inside a field.
     #[error("the START frame ends too early")]
     Short,
+    /// The runtime is over [`limits::RUNTIME`].
     #[error("the runtime is over the limit of 30 days")]
     Runtime,
+    /// The command is empty.
     #[error("the command is empty")]
     NoCommand,
+    /// The command is over [`limits::START_COMMAND`].
     #[error("the command is over the limit of 4 KiB")]
     Command,
+    /// There are more than [`limits::START_ARGUMENTS`].
     #[error("there are more arguments than the limit of 4,096")]
     ArgumentCount,
+    /// An argument is over [`limits::START_ARGUMENT`].
     #[error("an argument is over the limit of 64 KiB")]
     Argument,
+    /// The arguments are over [`limits::START_ARGUMENTS_TOTAL`].
     #[error("the arguments together are over the limit of 512 KiB")]
     ArgumentsTotal,
+    /// The environment is over [`limits::START_ENVIRONMENT`].
     #[error("the environment is over the limit of 256 KiB")]
     Environment,
+    /// A text holds a NUL, which no program could be given.
     #[error("the command, an argument or the environment holds a NUL byte")]
     Nul,
+    /// The name is not UTF-8.
     #[error("the name is not UTF-8")]
     Name,
+    /// The size has no columns or no rows.
     #[error(transparent)]
     Size(#[from] ZeroSize),
+    /// An argument of `transom start-fd` is not encoded as it must be.
     #[error("an argument must be the letter `a` followed by unpadded URL-safe base64")]
     Encoding,
 }

@@ -8,8 +8,9 @@ use ring::hmac;
 use super::{Identity, SigningKey, Token};
 use crate::MachineId;
 
+/// The version of this handshake.
 pub const VERSION: u8 = 1;
-/// Any one message, so that a stranger can make the relay hold next to nothing.
+/// The most bytes in one message, so that a stranger can make the relay hold next to nothing.
 pub const MESSAGE_LIMIT: usize = 512;
 /// The verdict that admits a daemon; any other is a [`Refusal`].
 pub const ACCEPTED: u8 = 0;
@@ -17,7 +18,8 @@ pub const ACCEPTED: u8 = 0;
 const RELAY_CONTEXT: &[u8] = b"transom uplink relay\0";
 const DAEMON_CONTEXT: &[u8] = b"transom uplink daemon\0";
 
-/// One running relay process, under however many addresses.
+/// A random id of one relay process, by which a daemon sees that two addresses lead to the same
+/// one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Instance(pub [u8; 16]);
 
@@ -33,13 +35,17 @@ pub enum Purpose {
     Probe = 2,
 }
 
+/// Why a relay turns a daemon away. The number is the verdict's byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[repr(u8)]
 pub enum Refusal {
+    /// The daemon didn't prove the relay's token.
     #[error("the relay refused the token in the join link; join again with a fresh link")]
     Token = 1,
+    /// The daemon claimed an id that doesn't belong to its key.
     #[error("the relay refused this machine's id, which does not belong to its key")]
     Machine = 2,
+    /// The daemon's message couldn't be read.
     #[error("the relay could not read the handshake")]
     Malformed = 3,
 }
@@ -47,14 +53,18 @@ pub enum Refusal {
 /// Why a daemon gives up on a handshake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
+    /// The relay turned the daemon away.
     #[error(transparent)]
     Refused(#[from] Refusal),
+    /// The relay doesn't have the key that the join link names.
     #[error(
         "this is not the relay that made the join link, or its secret has changed; join again with a fresh link"
     )]
     WrongRelay,
+    /// The relay speaks only a later version.
     #[error("the relay speaks a newer protocol; upgrade transom on this computer")]
     RelayIsNewer,
+    /// The relay's message couldn't be read.
     #[error("the answer is not that of a Transom relay")]
     Malformed,
 }
@@ -65,6 +75,7 @@ pub struct Hello(Vec<u8>);
 /// A daemon to which the relay has proved its identity.
 pub struct Challenged {
     transcript: Vec<u8>,
+    /// The relay process that answered.
     pub instance: Instance,
     /// The release of the relay's software, such as `0.1.0`.
     pub release: String,
@@ -79,19 +90,24 @@ pub struct Challenge {
 /// A daemon that has proved the token and its own key.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Admitted {
+    /// The daemon's id.
     pub machine: MachineId,
+    /// What it wants the uplink for.
     pub purpose: Purpose,
 }
 
 impl Hello {
+    /// Begins a handshake. `nonce` must be fresh random bytes.
     pub fn new(nonce: [u8; 32]) -> Self {
         Self([&[VERSION][..], &nonce].concat())
     }
 
+    /// The first message, for the relay.
     pub fn message(&self) -> &[u8] {
         &self.0
     }
 
+    /// Checks that the challenge was signed by `relay`, for this hello.
     pub fn check(self, challenge: &[u8], relay: &Identity) -> Result<Challenged, Failure> {
         if challenge.first().is_some_and(|version| *version > VERSION) {
             return Err(Failure::RelayIsNewer);
@@ -130,7 +146,8 @@ impl Challenged {
 }
 
 impl Challenge {
-    /// Answers in this version whatever newer one the daemon offers: the daemon must step down.
+    /// Answers a hello. If the daemon offers a newer version the answer is still in this one, and
+    /// the daemon must use it.
     pub fn new(
         hello: &[u8],
         nonce: [u8; 32],
@@ -147,10 +164,12 @@ impl Challenge {
         Ok(Self { transcript, message: [&body, signature.as_ref()].concat() })
     }
 
+    /// The second message, for the daemon.
     pub fn message(&self) -> &[u8] {
         &self.message
     }
 
+    /// Checks the daemon's proof of the token and of its own key.
     pub fn judge(self, proof: &[u8], token: &Token) -> Result<Admitted, Refusal> {
         let (claim, rest) = proof.split_first_chunk::<49>().ok_or(Refusal::Malformed)?;
         let (signature, tag) = rest.split_first_chunk::<64>().ok_or(Refusal::Malformed)?;
@@ -172,7 +191,7 @@ impl Challenge {
     }
 }
 
-/// The daemon's reading of the last message.
+/// Reads the relay's last message. `Ok` means that the daemon is admitted.
 pub fn read_verdict(verdict: &[u8]) -> Result<(), Failure> {
     match verdict {
         [ACCEPTED] => Ok(()),

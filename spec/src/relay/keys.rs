@@ -18,19 +18,22 @@ pub struct SigningKey(Arc<Ed25519KeyPair>);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Identity(pub [u8; 32]);
 
-/// What admits a daemon to a relay. It is proved and never sent.
+/// The secret that lets a daemon use a relay. The daemon proves that it has it, and never sends it.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Token(pub(super) Zeroizing<[u8; 32]>);
 
 impl SigningKey {
+    /// The key that these 32 secret bytes stand for.
     pub fn from_seed(seed: &[u8; 32]) -> Self {
         Self(Arc::new(Ed25519KeyPair::from_seed_unchecked(seed).expect("any 32 bytes are a seed")))
     }
 
+    /// Its public key.
     pub fn identity(&self) -> Identity {
         Identity(self.0.public_key().as_ref().try_into().expect("Ed25519 keys have 32 bytes"))
     }
 
+    /// The id of the daemon that has this key.
     pub fn machine_id(&self) -> MachineId {
         MachineId::of_signing_key(&self.identity().0)
     }
@@ -41,6 +44,7 @@ impl SigningKey {
 }
 
 impl Identity {
+    /// Whether this key's owner made `signature` for `message`.
     pub fn has_signed(&self, message: &[u8], signature: &[u8]) -> bool {
         let key = signature::UnparsedPublicKey::new(&signature::ED25519, &self.0);
         key.verify(message, signature).is_ok()
@@ -48,6 +52,7 @@ impl Identity {
 }
 
 impl Token {
+    /// Wraps the secret, which is zeroed when dropped.
     pub fn new(bytes: [u8; 32]) -> Self {
         Self(Zeroizing::new(bytes))
     }

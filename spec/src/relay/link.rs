@@ -12,28 +12,39 @@ use crate::{BadOrigin, Origin};
 
 const VERSION: u8 = 1;
 
-/// `ORIGIN/join#…`. Its text is a secret, so `Debug` leaves the token out.
+/// All that a daemon needs to use a relay, written `ORIGIN/join#…`. Its text is a secret, so
+/// `Debug` leaves the token out.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct JoinLink {
+    /// Where the relay is.
     pub origin: Origin,
+    /// The UDP port for uplinks.
     pub quic_port: u16,
+    /// The relay's public key.
     pub identity: Identity,
+    /// The secret that admits the daemon.
     pub token: Token,
 }
 
+/// Why a text is not a join link.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadJoinLink {
+    /// It is no URL, or has another path.
     #[error(
         "that is not a join link; `transom-relay invite` prints one, like https://relay.example.com/join#…"
     )]
     NotAJoinLink,
+    /// It is a pairing link.
     #[error("that is a pairing link, for a device; `transom-relay invite` prints a join link")]
     PairingLink,
+    /// Its origin is wrong.
     #[error("the join link is damaged: {0}")]
     Origin(#[from] BadOrigin),
+    /// What follows the `#` is incomplete or altered.
     #[error("the join link is cut short or damaged after the #; copy all of it, inside quotes")]
     Damaged,
+    /// It has a version that this release doesn't know.
     #[error("the join link comes from a newer relay; upgrade transom on this computer")]
     Newer,
 }

@@ -29,14 +29,20 @@ pub const CHANNEL_KEEP_ALIVE: Duration = Duration::from_secs(20);
 pub enum CloseCode {
     /// The daemon ended the channel, and all its frames were delivered.
     Ended = 1000,
+    /// The relay is shutting down.
     Stopping = 1001,
+    /// The device sent text, where only binary frames are allowed.
     TextMessage = 1003,
+    /// The device sent a frame over the limit.
     TooLarge = 1009,
+    /// The daemon has no uplink to this relay, or lost it.
     MachineOffline = 4404,
+    /// The relay or the machine has no room for the channel.
     Busy = 4429,
 }
 
 impl CloseCode {
+    /// Every code.
     pub const ALL: [Self; 6] = [
         Self::Ended,
         Self::Stopping,
@@ -46,6 +52,7 @@ impl CloseCode {
         Self::Busy,
     ];
 
+    /// The code with this number, if it is one of ours.
     pub fn from_number(number: u16) -> Option<Self> {
         Self::ALL.into_iter().find(|code| *code as u16 == number)
     }

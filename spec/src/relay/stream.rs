@@ -2,6 +2,7 @@
 
 use std::net::{IpAddr, Ipv6Addr};
 
+/// What a stream of an uplink carries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum StreamKind {
@@ -11,20 +12,25 @@ pub enum StreamKind {
     Pairing = 2,
 }
 
+/// The first bytes on a stream that the relay opens to a daemon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StreamHeader {
+    /// What follows.
     pub kind: StreamKind,
-    /// The device's address, as the relay tells it.
+    /// The device's IP address. The daemon has only the relay's word for it.
     pub peer: IpAddr,
 }
 
+/// A stream's header names a kind that this release doesn't know.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the relay opened a stream of the unknown kind {0}")]
 pub struct BadStreamHeader(pub u8);
 
 impl StreamHeader {
+    /// The header's size: one byte for the kind, and an IPv6 address.
     pub const LENGTH: usize = 17;
 
+    /// The header's bytes. An IPv4 address is mapped into IPv6.
     pub fn encode(&self) -> [u8; Self::LENGTH] {
         let peer = match self.peer {
             IpAddr::V4(address) => address.to_ipv6_mapped(),
@@ -35,6 +41,7 @@ impl StreamHeader {
         bytes
     }
 
+    /// Reads a header.
     pub fn decode([kind, peer @ ..]: [u8; Self::LENGTH]) -> Result<Self, BadStreamHeader> {
         let kind = match kind {
             1 => StreamKind::Channel,

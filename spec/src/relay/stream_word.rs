@@ -3,29 +3,33 @@
 use super::CloseCode;
 use crate::limits;
 
-const CLOSE: u32 = 0xffff_0000;
-
+/// What the four bytes before a frame announce.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StreamWord {
     /// A frame of this length follows.
     Frame(usize),
-    /// Only the relay sends this. A stream's reset could lose the frames before it.
+    /// The channel ends. The relay says so in the stream, since resetting the stream could lose the
+    /// frames before it.
     Close(CloseCode),
 }
 
 impl StreamWord {
+    /// A word from here up holds a close code in its low 16 bits.
+    pub(crate) const CLOSE: u32 = 0xffff_0000;
+
+    /// The word as it is written.
     pub fn encode(self) -> [u8; 4] {
         match self {
             Self::Frame(length) => length as u32,
-            Self::Close(code) => CLOSE | code as u32,
+            Self::Close(code) => Self::CLOSE | code as u32,
         }
         .to_be_bytes()
     }
 
-    /// `None` for a length over the cap, or an unknown code.
+    /// Reads a word. `None` for a length over the cap, or an unknown code.
     pub fn decode(bytes: [u8; 4]) -> Option<Self> {
         match u32::from_be_bytes(bytes) {
-            word if word >= CLOSE => CloseCode::from_number(word as u16).map(Self::Close),
+            word if word >= Self::CLOSE => CloseCode::from_number(word as u16).map(Self::Close),
             length => (length as usize <= limits::FRAME).then_some(Self::Frame(length as usize)),
         }
     }

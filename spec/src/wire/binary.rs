@@ -3,40 +3,53 @@
 use bytes::{Buf, BufMut, Bytes, BytesMut};
 use serde::{Deserialize, Serialize};
 
-const HEADER: usize = 5;
-
-/// Names an attachment, a read or an upload on one channel.
+/// Names a stream on one channel: an attachment, a read or an upload.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Ref(pub u32);
 
+/// What a binary frame carries. The number is its first byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FrameType {
+    /// From the daemon: terminal output, or part of a snapshot.
     Output = 0,
+    /// From the client: terminal input.
     Input = 1,
+    /// From the daemon: the next bytes of a read.
     FileChunk = 2,
+    /// From the client: the next bytes of an upload.
     UploadChunk = 3,
 }
 
+/// A piece of one stream's data.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frame {
+    /// What the payload is.
     pub kind: FrameType,
+    /// The stream that it belongs to.
     pub r#ref: Ref,
+    /// The data.
     pub payload: Bytes,
 }
 
+/// Why a binary frame can't be read. The channel must then close.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadFrame {
+    /// It has under five bytes.
     #[error("a binary frame is shorter than its header")]
     Short,
+    /// Its first byte is no [`FrameType`].
     #[error("a binary frame has the unknown type {0:#04x}")]
     UnknownType(u8),
+    /// Only the other side sends frames of this type.
     #[error("a binary frame of type {0:#04x} went in the wrong direction")]
     WrongDirection(u8),
 }
 
 impl FrameType {
+    /// Whether clients send frames of this type. Daemons send the others.
     pub fn is_from_client(self) -> bool {
         matches!(self, Self::Input | Self::UploadChunk)
     }
@@ -57,24 +70,30 @@ impl TryFrom<u8> for FrameType {
 }
 
 impl Frame {
+    /// The bytes before the payload.
+    pub(crate) const HEADER: usize = 5;
+
+    /// The frame as the bytes of a binary message.
     pub fn encode(&self) -> Bytes {
-        let mut bytes = BytesMut::with_capacity(HEADER + self.payload.len());
+        let mut bytes = BytesMut::with_capacity(Self::HEADER + self.payload.len());
         bytes.put_u8(self.kind as u8);
         bytes.put_u32(self.r#ref.0);
         bytes.put_slice(&self.payload);
         bytes.freeze()
     }
 
+    /// Reads a frame that a client sent.
     pub fn decode_from_client(bytes: Bytes) -> Result<Self, BadFrame> {
         Self::decode(bytes, true)
     }
 
+    /// Reads a frame that a daemon sent.
     pub fn decode_from_daemon(bytes: Bytes) -> Result<Self, BadFrame> {
         Self::decode(bytes, false)
     }
 
     fn decode(mut bytes: Bytes, from_client: bool) -> Result<Self, BadFrame> {
-        if bytes.len() < HEADER {
+        if bytes.len() < Self::HEADER {
             return Err(BadFrame::Short);
         }
         let kind = FrameType::try_from(bytes.get_u8())?;

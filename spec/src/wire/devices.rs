@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 
 /// The first 8 bytes of the SHA-256 of a device's public key, in hex.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct DeviceId(pub String);
 
 impl DeviceId {
+    /// The id of the device that has this Noise public key.
     pub fn of_key(public_key: &[u8]) -> Self {
         Self(hex::encode(&digest::digest(&digest::SHA256, public_key).as_ref()[..8]))
     }
@@ -21,15 +23,23 @@ impl fmt::Display for DeviceId {
     }
 }
 
+/// A paired device.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct DeviceInfo {
+    /// Its id, which comes from its key.
     pub id: DeviceId,
+    /// What the user calls it.
     pub label: String,
+    /// When it was paired, in Unix seconds.
     pub paired_at: u64,
+    /// The device that made its pairing link. Absent if the link was made at the desk.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paired_by: Option<DeviceId>,
+    /// When its pairing ends, in Unix seconds. Only a pairing through the embedded relay does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<u64>,
+    /// Whether it has a channel open.
     pub connected: bool,
 }

@@ -7,44 +7,47 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ref, SessionId};
 
+/// A control message from a client to a daemon that has the `send` capability.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "SendRequest"))]
 #[serde(tag = "type", rename_all = "camelCase")]
+#[allow(missing_docs, reason = "each variant's line covers its fields")]
 pub enum Request {
+    /// Types a message into a session, and presses Enter only if the program took the text.
     Send(Message),
     /// Drops the input that the session's program hasn't read.
-    DiscardInput {
-        id: SessionId,
-    },
+    DiscardInput { id: SessionId },
     /// Asks for the daemon's time, by which a message says when it left.
     Clock,
 }
 
+/// A control message from a daemon that has the `send` capability.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "SendAnswer"))]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[allow(missing_docs, reason = "each variant's line covers its fields")]
 pub enum Answer {
-    Sent {
-        submit_id: String,
-        outcome: Outcome,
-    },
-    /// In milliseconds.
-    Clock {
-        now: u64,
-    },
-    /// Some of what the attachment's next `inputAck` covers was dropped, not written.
-    InputDiscarded {
-        r#ref: Ref,
-    },
+    /// The answer to `send`.
+    Sent { submit_id: String, outcome: Outcome },
+    /// The answer to `clock`: the daemon's time, in Unix milliseconds.
+    Clock { now: u64 },
+    /// Some of the input that this attachment's next `inputAck` covers was dropped, not written.
+    InputDiscarded { r#ref: Ref },
 }
 
 /// Text that a person composed, to be followed by Enter once the program has taken it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields, rename = "Send"))]
 #[serde(rename_all = "camelCase")]
 pub struct Message {
+    /// The session to type into.
     pub id: SessionId,
+    /// Chosen by the client. A repeat with the same id gets the same outcome, and types nothing.
     pub submit_id: String,
-    /// Each is pasted by itself.
+    /// The text, in pieces that are each pasted separately, such as a picture's path and its
+    /// caption.
     pub parts: Vec<String>,
-    /// The output offset that the person had been shown.
+    /// The offset of the output that the person had seen when they sent it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seen: Option<u64>,
     /// Milliseconds since the person sent it, if it didn't leave at once.
@@ -55,8 +58,9 @@ pub struct Message {
     pub left_at: Option<u64>,
 }
 
-/// What became of a [`Message`].
+/// What became of a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome {
@@ -103,8 +107,10 @@ impl Answer {
 
 /// The field by which a `spawn` can be repeated without starting a second session.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct SpawnOnce {
+    /// Chosen by the client. A repeat with the same id attaches to the first one's session.
     pub spawn_id: Option<String>,
 }
 

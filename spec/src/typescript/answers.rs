@@ -1,0 +1,60 @@
+//! Which message answers each request.
+
+use serde_json::{Map, Value};
+
+use super::constant;
+use crate::wire::{ClientMessage, send};
+
+pub fn table() -> String {
+    let vectors: Value = serde_json::from_str(include_str!("../../vectors.json")).unwrap();
+    // Another test sees to it that every message has a vector.
+    let examples = |name: &str| vectors[name].as_array().unwrap().iter();
+    let core = examples("clientMessages").map(|json| (json, core_answer(&decode(json))));
+    let send = examples("sendRequests").map(|json| (json, Some(send_answer(&decode(json)))));
+    let answers: Map<_, _> = core
+        .chain(send)
+        .filter_map(|(json, answer)| Some((json["type"].as_str()?.to_owned(), answer?.into())))
+        .collect();
+    let doc = "For the type of each request, the type of its answer. Any can get `error` instead.";
+    constant(doc, "ANSWERS", &answers.into())
+}
+
+/// `None` for a message that is no request: nothing comes back under its `reqId`.
+fn core_answer(message: &ClientMessage) -> Option<&'static str> {
+    use ClientMessage::*;
+    Some(match message {
+        Hello(_) | Ack { .. } | Cancel { .. } => return None,
+        Ping => "pong",
+        List => "sessions",
+        Spawn(_) | Restart { .. } | Attach(_) => "attached",
+        Detach { .. } | Resize { .. } | Signal { .. } | Close(_) | Update { .. } => "ok",
+        Peek { .. } => "preview",
+        Submit(_) => "submitted",
+        Stat(_) => "stats",
+        Read(_) | Diff(_) => "file",
+        Locate(_) => "located",
+        Browse(_) => "listing",
+        Find(_) => "found",
+        Changes(_) => "changed",
+        Upload { .. } => "uploading",
+        Watch { .. } | Mute { .. } | Notify { .. } | Show { .. } => "ok",
+        PushSubscribe(_) | PushUnsubscribe | PushTest => "ok",
+        Pair => "pairingLink",
+        ListDevices => "devices",
+        RenameDevice { .. } | Revoke { .. } => "ok",
+        Status => "status",
+        Reload | Shutdown => "ok",
+    })
+}
+
+fn send_answer(request: &send::Request) -> &'static str {
+    match request {
+        send::Request::Send(_) => "sent",
+        send::Request::DiscardInput { .. } => "ok",
+        send::Request::Clock => "clock",
+    }
+}
+
+fn decode<M: serde::de::DeserializeOwned>(json: &Value) -> M {
+    M::deserialize(json).unwrap()
+}

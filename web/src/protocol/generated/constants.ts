@@ -1,0 +1,54 @@
+// Generated from the Rust crate in spec/ by scripts/generate. Don't edit.
+
+/** The newest version of the wire. */
+export const WIRE_VERSION = 1;
+
+/** What a client can name in `hello`. */
+export const CLIENT_CAPS = {
+  "deflate": "deflate",
+  "pushes": "pushes"
+} as const;
+
+/** What a daemon can name in `welcome`. */
+export const DAEMON_CAPS = {
+  "notify": "notify",
+  "send": "send",
+  "upload": "upload"
+} as const;
+
+/** The first byte of a binary frame. */
+export const FRAME_TYPES = {
+  "fileChunk": 2,
+  "input": 1,
+  "output": 0,
+  "uploadChunk": 3
+} as const;
+
+/** The bytes before a binary frame's payload. */
+export const FRAME_HEADER = 5;
+
+/** The bits of a record's first byte. */
+export const RECORD_FLAGS = {
+  "binary": 1,
+  "deflated": 4,
+  "more": 2
+} as const;
+
+/** The bytes of a message in one record. */
+export const RECORD_PAYLOAD = 65518;
+
+/** Why the relay closed a channel. */
+export const CLOSE_CODES = {
+  "Busy": 4429,
+  "Ended": 1000,
+  "MachineOffline": 4404,
+  "Stopping": 1001,
+  "TextMessage": 1003,
+  "TooLarge": 1009
+} as const;
+
+/** On WebTransport, a frame's length from here up is a close code instead. */
+export const CLOSE_WORD = 4294901760;
+
+/** The `notice` of a waiting session that gave no reason. */
+export const DEFAULT_NOTICE = "Waiting for you";

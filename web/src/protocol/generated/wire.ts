@@ -1,0 +1,1033 @@
+// Generated from the Rust crate in spec/ by scripts/generate. Don't edit.
+
+/** Every control message that a client can send. */
+export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" }> | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest;
+
+/** Every control message that a daemon can send. */
+export type DaemonMessage = CoreDaemonMessage | SendAnswer;
+
+/**
+ * What a session's program is doing.
+ */
+export type Activity = "working" | "waiting" | "idle";
+
+/**
+ * Where git keeps an uncommitted change.
+ */
+export type Area = "staged" | "unstaged" | "untracked";
+
+/**
+ * Starts viewing a session.
+ */
+export type Attach = {
+/**
+ * The session.
+ */
+id: SessionId,
+/**
+ * The output offset that the client already has, from which it would like to go on.
+ */
+lastSeq?: number,
+/**
+ * The viewer's width. A viewer that gives no size never resizes the session.
+ */
+cols?: number,
+/**
+ * The viewer's height.
+ */
+rows?: number,
+/**
+ * The most lines of history in a snapshot. The default is all.
+ */
+history?: number,
+/**
+ * Whether a viewer that was skipped ahead gets the history again afterwards. The default is
+ * yes.
+ */
+refill?: boolean, };
+
+/**
+ * An attachment is open.
+ */
+export type Attached = {
+/**
+ * The attachment's stream.
+ */
+ref: Ref,
+/**
+ * The session.
+ */
+id: SessionId,
+/**
+ * The offset at which its output starts.
+ */
+seq: number,
+/**
+ * The offset that the session has reached. Output below it is a replay.
+ */
+head: number,
+/**
+ * Whether a snapshot comes first.
+ */
+snapshot: boolean,
+/**
+ * The offset up to which the client may send input.
+ */
+credit: number,
+/**
+ * The width, in cells.
+ */
+cols: number,
+/**
+ * The height, in cells.
+ */
+rows: number, };
+
+/**
+ * Asks for one page of a directory's entries.
+ */
+export type Browse = {
+/**
+ * The session in whose directory a relative path starts. Without one it starts at home.
+ */
+id?: SessionId,
+/**
+ * The directory.
+ */
+path: string,
+/**
+ * The `next` of the page before.
+ */
+after?: string, };
+
+/**
+ * What happened to a file.
+ */
+export type ChangeStatus = "added" | "modified" | "deleted" | "renamed" | "conflicted";
+
+/**
+ * The answer to `changes`.
+ */
+export type Changed = {
+/**
+ * The repository's top directory.
+ */
+root: string,
+/**
+ * The current branch. Empty when HEAD is detached.
+ */
+branch: string,
+/**
+ * The changes. A file may appear in two areas.
+ */
+files: Array<ChangedFile>,
+/**
+ * Whether more has changed than the list can take.
+ */
+truncated: boolean, };
+
+/**
+ * An uncommitted change to one file.
+ */
+export type ChangedFile = {
+/**
+ * Relative to the repository's top directory.
+ */
+path: string,
+/**
+ * Where git keeps the change.
+ */
+area: Area,
+/**
+ * What happened to the file.
+ */
+status: ChangeStatus,
+/**
+ * The earlier path of a renamed file.
+ */
+from?: string, };
+
+/**
+ * Asks what is uncommitted in a git repository.
+ */
+export type Changes = {
+/**
+ * The session whose directory lies in the repository.
+ */
+id?: SessionId, };
+
+/**
+ * What a new session runs.
+ */
+export type Command = string | Array<string>;
+
+/**
+ * What a file holds, judged from its first bytes and never from its name.
+ */
+export type ContentKind = "text" | "image" | "binary";
+
+/**
+ * A control message from a client. Those of the `send` capability have an enum of their own.
+ */
+export type CoreClientMessage = { "type": "hello" } & Hello
+  | { "type": "ack", bytes: number, }
+  | { "type": "ping" }
+  | { "type": "list" }
+  | { "type": "spawn" } & Spawn
+  | { "type": "restart", id: SessionId, cols?: number, rows?: number, }
+  | { "type": "attach" } & Attach
+  | { "type": "detach", ref: Ref, }
+  | { "type": "resize", ref: Ref, cols: number, rows: number, }
+  | { "type": "signal", sig: string, } & ({ id: SessionId, } | { ref: Ref, })
+  | { "type": "close" } & Target
+  | { "type": "update", id: SessionId, name?: string, pinned?: boolean, }
+  | { "type": "peek", id: SessionId, rows?: number, }
+  | { "type": "submit" } & Submit
+  | { "type": "stat" } & Stat
+  | { "type": "read" } & Read
+  | { "type": "cancel", ref: Ref, }
+  | { "type": "locate" } & Locate
+  | { "type": "browse" } & Browse
+  | { "type": "find" } & Find
+  | { "type": "changes" } & Changes
+  | { "type": "diff" } & Diff
+  | { "type": "upload", name: string, size: number, }
+  | { "type": "watch", ref: Ref, visible: boolean, }
+  | { "type": "mute", id: SessionId, muted: boolean, }
+  | { "type": "notify", id: SessionId, message?: string, }
+  | { "type": "show", id: SessionId, path: string, }
+  | { "type": "pushSubscribe" } & Subscription
+  | { "type": "pushUnsubscribe" }
+  | { "type": "pushTest" }
+  | { "type": "pair" }
+  | { "type": "listDevices" }
+  | { "type": "renameDevice", id: DeviceId, label: string, }
+  | { "type": "revoke", id: DeviceId, cascade?: boolean, }
+  | { "type": "status" }
+  | { "type": "reload" }
+  | { "type": "shutdown" };
+
+/**
+ * A control message from a daemon. Those of the `send` capability have an enum of their own.
+ */
+export type CoreDaemonMessage = { "type": "welcome" } & Welcome
+  | { "type": "ok" }
+  | { "type": "error" } & Refusal
+  | { "type": "pong" }
+  | { "type": "sessions", sessions: Array<SessionInfo>, }
+  | { "type": "attached" } & Attached
+  | { "type": "snapshotBegin", ref: Ref, omitted: number,
+/**
+ * The width, in cells.
+ */
+cols: number,
+/**
+ * The height, in cells.
+ */
+rows: number, }
+  | { "type": "snapshotEnd", ref: Ref, seq: number, }
+  | { "type": "size", ref: Ref,
+/**
+ * The width, in cells.
+ */
+cols: number,
+/**
+ * The height, in cells.
+ */
+rows: number, }
+  | { "type": "inputAck", ref: Ref, seq: number, credit: number, }
+  | { "type": "exit", ref: Ref,
+/**
+ * The exit status, or 128 plus the number of the signal.
+ */
+code: number,
+/**
+ * The number of the signal that ended the process, if one did.
+ */
+signal?: number,
+/**
+ * What brought the end about.
+ */
+reason: ExitReason, }
+  | { "type": "preview", id: SessionId, lines: Array<string>, }
+  | { "type": "submitted", submitId: string, }
+  | { "type": "stats", entries: Array<StatEntry>, }
+  | { "type": "file" } & FileHeader
+  | { "type": "reset", ref: Ref, }
+  | { "type": "eof" } & Eof
+  | { "type": "located" } & Located
+  | { "type": "listing" } & Listing
+  | { "type": "found" } & Found
+  | { "type": "changed" } & Changed
+  | { "type": "uploading", ref: Ref, credit: number, }
+  | { "type": "uploadAck", ref: Ref, seq: number, credit: number, }
+  | { "type": "uploaded", ref: Ref, path: string, }
+  | { "type": "uploadFailed", ref: Ref,
+/**
+ * The cause, for programs.
+ */
+code: ErrorCode,
+/**
+ * The cause, as a sentence for a person.
+ */
+msg: string, }
+  | { "type": "pairingLink", url: string, expiresAt: number, }
+  | { "type": "devices", devices: Array<DeviceInfo>, }
+  | { "type": "paired", device: DeviceInfo, yours?: boolean, }
+  | { "type": "status" } & Status;
+
+/**
+ * The first 8 bytes of the SHA-256 of a device's public key, in hex.
+ */
+export type DeviceId = string;
+
+/**
+ * A paired device.
+ */
+export type DeviceInfo = {
+/**
+ * Its id, which comes from its key.
+ */
+id: DeviceId,
+/**
+ * What the user calls it.
+ */
+label: string,
+/**
+ * When it was paired, in Unix seconds.
+ */
+pairedAt: number,
+/**
+ * The device that made its pairing link. Absent if the link was made at the desk.
+ */
+pairedBy?: DeviceId,
+/**
+ * When its pairing ends, in Unix seconds. Only a pairing through the embedded relay does.
+ */
+expiresAt?: number,
+/**
+ * Whether it has a channel open.
+ */
+connected: boolean, };
+
+/**
+ * Opens a stream of git's unified diff for one file.
+ */
+export type Diff = {
+/**
+ * The session whose directory lies in the repository.
+ */
+id?: SessionId,
+/**
+ * The file: absolute, or relative to the repository's top directory.
+ */
+path: string,
+/**
+ * Which of its changes to show.
+ */
+area: Area, };
+
+/**
+ * What a path names, with symlinks followed.
+ */
+export type EntryKind = "file" | "dir" | "other";
+
+/**
+ * The end of a read.
+ */
+export type Eof = {
+/**
+ * The read that has ended.
+ */
+ref: Ref,
+/**
+ * How many bytes were sent.
+ */
+bytes: number,
+/**
+ * Whether the cap on text held some back.
+ */
+truncated?: boolean,
+/**
+ * Why reading failed part-way, as a sentence.
+ */
+error?: string, };
+
+/**
+ * Why a request was refused, for programs to act on.
+ */
+export type ErrorCode = "bad_message" | "version" | "not_found" | "spawn_failed" | "busy" | "offline" | "denied" | "too_large" | "is_dir" | "bad_path" | "unsupported" | "no_space" | "failed";
+
+/**
+ * How a session ended.
+ */
+export type Exit = {
+/**
+ * The exit status, or 128 plus the number of the signal.
+ */
+code: number,
+/**
+ * The number of the signal that ended the process, if one did.
+ */
+signal?: number,
+/**
+ * What brought the end about.
+ */
+reason: ExitReason, };
+
+/**
+ * What ended a session.
+ */
+export type ExitReason = "closed" | "runtime_limit" | "shutdown" | "lost" | "exited";
+
+/**
+ * The answer to `read` or `diff`, which comes before the content.
+ */
+export type FileHeader = {
+/**
+ * The stream on which the content follows.
+ */
+ref: Ref,
+/**
+ * What was opened: absolute, with symlinks resolved.
+ */
+path: string,
+/**
+ * The whole file's size in bytes, when it was opened.
+ */
+size: number,
+/**
+ * Its media type. For text this names the character set.
+ */
+mime: string,
+/**
+ * What its content looks like.
+ */
+kind: ContentKind,
+/**
+ * Whether the cap on text will cut this read short.
+ */
+truncated: boolean,
+/**
+ * An opaque value that changes when the file does.
+ */
+etag: string,
+/**
+ * When it was last changed, in Unix seconds.
+ */
+mtime: number,
+/**
+ * The position in the file of the first byte that follows.
+ */
+offset: number,
+/**
+ * The file matched `ifNoneMatch`, so no content follows.
+ */
+unchanged?: boolean, };
+
+/**
+ * Searches a project's file names.
+ */
+export type Find = {
+/**
+ * The session whose project is searched.
+ */
+id?: SessionId,
+/**
+ * A fuzzy pattern. An empty one gives the files that were changed last.
+ */
+query: string, };
+
+/**
+ * The answer to `find`.
+ */
+export type Found = {
+/**
+ * The directory that was searched.
+ */
+root: string,
+/**
+ * Relative to `root`, the best match first.
+ */
+paths: Array<string>,
+/**
+ * False if the search ran out of time.
+ */
+complete: boolean, };
+
+/**
+ * A client's first message.
+ */
+export type Hello = {
+/**
+ * The newest version of the wire that the client speaks.
+ */
+version: number,
+/**
+ * The client's capabilities.
+ */
+caps: Array<string>, };
+
+/**
+ * One page of a directory's entries.
+ */
+export type Listing = {
+/**
+ * The directory: absolute, with symlinks resolved.
+ */
+path: string,
+/**
+ * Directories first, then the rest, each by name.
+ */
+entries: Array<ListingEntry>,
+/**
+ * The number of entries on all pages.
+ */
+total: number,
+/**
+ * What to pass as `after` for the next page. Absent on the last.
+ */
+next?: string, };
+
+/**
+ * One entry of a directory. A symlink is described by its target.
+ */
+export type ListingEntry = {
+/**
+ * Its name in the directory.
+ */
+name: string,
+/**
+ * What it is.
+ */
+kind: EntryKind,
+/**
+ * Its size in bytes.
+ */
+size: number,
+/**
+ * When it was last changed, in Unix seconds.
+ */
+mtime: number, };
+
+/**
+ * Asks which files some names mean, as a program in a session printed them.
+ */
+export type Locate = {
+/**
+ * The session whose directories are tried.
+ */
+id?: SessionId,
+/**
+ * The names to look for.
+ */
+paths: Array<string>,
+/**
+ * Also search the project for names that none of those directories has.
+ */
+search?: boolean, };
+
+/**
+ * The answer to `locate`.
+ */
+export type Located = {
+/**
+ * One for each name, in order.
+ */
+entries: Array<LocatedEntry>,
+/**
+ * The directories in which the names were tried.
+ */
+tried: Array<string>,
+/**
+ * False if the search ran out of time.
+ */
+complete: boolean, };
+
+/**
+ * The files that one name can mean.
+ */
+export type LocatedEntry = {
+/**
+ * The name, as it was asked.
+ */
+path: string,
+/**
+ * The nearest to the session's directory comes first.
+ */
+matches: Array<Match>, };
+
+/**
+ * A file or directory that fits a name.
+ */
+export type Match = {
+/**
+ * Its absolute path.
+ */
+path: string,
+/**
+ * What is there.
+ */
+kind: EntryKind, };
+
+/**
+ * A file that a program in the session wants its user to see.
+ */
+export type Offer = {
+/**
+ * The file's absolute path.
+ */
+path: string,
+/**
+ * Rises with each offer, so that offering the same file again counts as new.
+ */
+serial: number, };
+
+/**
+ * What became of a message.
+ */
+export type Outcome = "delivered" | "key" | "blocked" | "changed" | "stale" | "discarded" | "unconfirmed";
+
+/**
+ * What a push decrypts to.
+ */
+export type Push = {
+/**
+ * The id of the machine that sent it.
+ */
+machine: string,
+/**
+ * That machine's host name.
+ */
+machineName: string,
+/**
+ * The session that it is about. A test push has none.
+ */
+session?: SessionId,
+/**
+ * The notification's title.
+ */
+title: string,
+/**
+ * The notification's text.
+ */
+body: string,
+/**
+ * The serial of the offered file, if it is about one.
+ */
+offer?: number,
+/**
+ * How many of the machine's sessions are waiting, for the app's badge.
+ */
+waiting: number, };
+
+/**
+ * Opens a stream of a file's bytes.
+ */
+export type Read = {
+/**
+ * The session in whose directory a relative path starts. Without one it starts at home.
+ */
+id?: SessionId,
+/**
+ * The file to read.
+ */
+path: string,
+/**
+ * The byte to start at. A negative one counts back from the end.
+ */
+offset?: number,
+/**
+ * The most bytes to send.
+ */
+length?: number,
+/**
+ * Keep sending what is appended, like `tail -F`.
+ */
+follow?: boolean,
+/**
+ * Send any regular file, without the caps on text and images.
+ */
+raw?: boolean,
+/**
+ * If the file still has this etag, send no content.
+ */
+ifNoneMatch?: string,
+/**
+ * Ignore `offset` unless the file still has this etag. This is how a cut read resumes.
+ */
+ifRange?: string, };
+
+/**
+ * Names a stream on one channel: an attachment, a read or an upload.
+ */
+export type Ref = number;
+
+/**
+ * The body of `error`: why a request was not carried out.
+ */
+export type Refusal = {
+/**
+ * The cause, for programs.
+ */
+code: ErrorCode,
+/**
+ * The cause, as a sentence for a person.
+ */
+msg: string, };
+
+/**
+ * An id that a client gives a request, and that comes back on the answer.
+ */
+export type ReqId = number | string;
+
+/**
+ * Text that a person composed, to be followed by Enter once the program has taken it.
+ */
+export type Send = {
+/**
+ * The session to type into.
+ */
+id: SessionId,
+/**
+ * Chosen by the client. A repeat with the same id gets the same outcome, and types nothing.
+ */
+submitId: string,
+/**
+ * The text, in pieces that are each pasted separately, such as a picture's path and its
+ * caption.
+ */
+parts: Array<string>,
+/**
+ * The offset of the output that the person had seen when they sent it.
+ */
+seen?: number,
+/**
+ * Milliseconds since the person sent it, if it didn't leave at once.
+ */
+waited?: number,
+/**
+ * When this copy left its sender, by the daemon's clock.
+ */
+leftAt?: number, };
+
+/**
+ * A control message from a daemon that has the `send` capability.
+ */
+export type SendAnswer = { "type": "sent", submitId: string, outcome: Outcome, }
+  | { "type": "clock", now: number, }
+  | { "type": "inputDiscarded", ref: Ref, };
+
+/**
+ * A control message from a client to a daemon that has the `send` capability.
+ */
+export type SendRequest = { "type": "send" } & Send
+  | { "type": "discardInput", id: SessionId, }
+  | { "type": "clock" };
+
+/**
+ * A session's id: 12 hexadecimal digits.
+ */
+export type SessionId = string;
+
+/**
+ * A session, as the list shows it.
+ */
+export type SessionInfo = {
+/**
+ * Its id.
+ */
+id: SessionId,
+/**
+ * What the user calls it. May be empty.
+ */
+name: string,
+/**
+ * The terminal title that its program set. May be empty.
+ */
+title: string,
+/**
+ * Whether its program still runs.
+ */
+state: SessionState,
+/**
+ * The id of the process that was started.
+ */
+pid: number,
+/**
+ * That process's program and arguments.
+ */
+cmd: Array<string>,
+/**
+ * The name of the foreground process.
+ */
+foreground: string,
+/**
+ * The working directory of the foreground process.
+ */
+cwd: string,
+/**
+ * Whether the user pinned it. A pinned session isn't removed to make room after it exits.
+ */
+pinned: boolean,
+/**
+ * When it started, in Unix seconds.
+ */
+createdAt: number,
+/**
+ * When it last had input or output, in Unix seconds.
+ */
+lastActive: number,
+/**
+ * How it ended, if it has.
+ */
+exit?: Exit,
+/**
+ * The width, in cells.
+ */
+cols: number,
+/**
+ * The height, in cells.
+ */
+rows: number,
+/**
+ * What the session's program is doing.
+ */
+activity: Activity,
+/**
+ * Why the session waits, as one short line.
+ */
+notice?: string,
+/**
+ * The file that `transom show` offered last.
+ */
+offer?: Offer,
+/**
+ * Whether the session's pushes are turned off.
+ */
+muted?: boolean, };
+
+/**
+ * Whether a session's program still runs.
+ */
+export type SessionState = "running" | "exited";
+
+/**
+ * Starts a session.
+ */
+export type Spawn = {
+/**
+ * Its directory, which may begin with `~`. The default is home.
+ */
+cwd?: string,
+/**
+ * What it runs. The default is the user's login shell.
+ */
+cmd?: Command,
+/**
+ * Its terminal's width. The default is 80.
+ */
+cols?: number,
+/**
+ * Its terminal's height. The default is 24.
+ */
+rows?: number,
+/**
+ * What the user calls it.
+ */
+name?: string,
+/**
+ * The seconds after which it is ended.
+ */
+maxRuntime?: number, };
+
+/**
+ * The field by which a `spawn` can be repeated without starting a second session.
+ */
+export type SpawnOnce = {
+/**
+ * Chosen by the client. A repeat with the same id attaches to the first one's session.
+ */
+spawnId?: string, };
+
+/**
+ * Asks whether some paths exist, and what they are.
+ */
+export type Stat = {
+/**
+ * The session in whose directory a relative path starts. Without one it starts at home.
+ */
+id?: SessionId,
+/**
+ * The paths to look at.
+ */
+paths: Array<string>, };
+
+/**
+ * What `stat` found at one path.
+ */
+export type StatEntry = {
+/**
+ * The path, as it was asked.
+ */
+path: string,
+/**
+ * False also for a path that is malformed or out of reach.
+ */
+exists: boolean,
+/**
+ * What is there.
+ */
+kind?: EntryKind,
+/**
+ * Its size in bytes. Absent means zero.
+ */
+size?: number,
+/**
+ * When it was last changed, in Unix seconds. Absent means zero.
+ */
+mtime?: number, };
+
+/**
+ * What `transom status` shows about a running daemon.
+ */
+export type Status = {
+/**
+ * The daemon's process id.
+ */
+pid: number,
+/**
+ * The daemon's release, such as `0.1.0`.
+ */
+release: string,
+/**
+ * The name under which a relay knows the daemon.
+ */
+machineId: string,
+/**
+ * The relay's origin.
+ */
+relay: string,
+/**
+ * Whether the relay runs inside the daemon, because no other was joined.
+ */
+embedded: boolean,
+/**
+ * The path of the socket that takes START frames.
+ */
+startSocket: string,
+/**
+ * The daemon's connections to the relay.
+ */
+uplinks: Array<UplinkStatus>, };
+
+/**
+ * Text to type into a session as a paste, followed by Enter whatever the screen shows.
+ */
+export type Submit = {
+/**
+ * The session to type into.
+ */
+id: SessionId,
+/**
+ * Chosen by the client. A repeat with the same id types nothing.
+ */
+submitId: string,
+/**
+ * The text.
+ */
+text: string,
+/**
+ * Whether Enter follows. The default is yes.
+ */
+enter?: boolean, };
+
+/**
+ * All that a daemon needs to send Web Push to one browser. The keys are in base64url.
+ */
+export type Subscription = {
+/**
+ * The URL at the browser's push service.
+ */
+endpoint: string,
+/**
+ * The browser's public key, to which pushes are encrypted.
+ */
+p256dh: string,
+/**
+ * The browser's authentication secret.
+ */
+auth: string,
+/**
+ * The public half of the key that signs pushes (VAPID).
+ */
+vapidPublic: string,
+/**
+ * The private half. The browser makes the key, so that all its machines can share it.
+ */
+vapidPrivate: string, };
+
+/**
+ * A session, by its id or by an attachment to it.
+ */
+export type Target = { id: SessionId, } | { ref: Ref, };
+
+/**
+ * What carries an uplink.
+ */
+export type Transport = "quic" | "ws";
+
+/**
+ * How far an uplink has come.
+ */
+export type UplinkState = "connecting" | "connected" | "refused";
+
+/**
+ * One connection from the daemon to its relay.
+ */
+export type UplinkStatus = {
+/**
+ * How far it has come.
+ */
+state: UplinkState,
+/**
+ * What carries it.
+ */
+transport: Transport,
+/**
+ * The relay's IP address and port, where known.
+ */
+address?: string,
+/**
+ * Why the last attempt failed, as a sentence.
+ */
+error?: string, };
+
+/**
+ * A daemon's first message.
+ */
+export type Welcome = {
+/**
+ * The version of the wire that both sides now use.
+ */
+version: number,
+/**
+ * The daemon's capabilities: the optional features that it has.
+ */
+caps: Array<string>,
+/**
+ * The daemon's release, such as `0.1.0`.
+ */
+release: string,
+/**
+ * The computer's host name.
+ */
+machineName: string,
+/**
+ * The home directory of the daemon's user.
+ */
+home: string,
+/**
+ * The client's own id. A local client has none.
+ */
+deviceId?: DeviceId, };
