@@ -43,7 +43,7 @@ async function show(data: PushMessageData | null): Promise<void> {
 
 /** If storage can't say, the push is shown: only a machine that was paired can have sent it. */
 function isForgotten(machineId: string): Promise<boolean> {
-  return read<number>("pairings", (store) => store.count(machineId), STORAGE_MS.push).then(
+  return read("pairings", (store) => store.count(machineId), STORAGE_MS.push).then(
     (count) => count === 0,
     () => false,
   );

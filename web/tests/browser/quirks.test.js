@@ -37,7 +37,10 @@ test("a database that never opens is reported, and read again when the app comes
   const { page } = phone;
   await page.clock.install();
   await page.addInitScript(() => {
-    indexedDB.open = () => (window.opening = {});
+    const silent = Object.create(IDBOpenDBRequest.prototype, {
+      addEventListener: { value() {} },
+    });
+    indexedDB.open = () => (window.opening = silent);
   });
   await page.reload();
   await until(() => page.evaluate(() => window.opening));

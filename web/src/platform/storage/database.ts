@@ -1,52 +1,59 @@
-/** The app's IndexedDB database, for the page and for the service worker. */
+/** Transactions on the app's IndexedDB database, for the page and for the service worker. */
 
+import { type IDBPDatabase, type IDBPObjectStore, type StoreNames, openDB } from "idb";
 import { withTimeout } from "../timeout";
+import { MIGRATIONS, type Schema } from "./schema";
 
-const DATABASE = { name: "transom", version: 1 };
+const NAME = "transom";
 /** Safari is reported to leave a request to open a database unanswered. */
-const PATIENCE_MS = 8000;
+const TIMEOUT_MS = 8000;
 
-export type StoreName = "pairings" | "attempts";
-type Action = (store: IDBObjectStore) => IDBRequest;
+type StoreName = StoreNames<Schema>;
+type Action<Name extends StoreName, Mode extends IDBTransactionMode, T> = (
+  store: IDBPObjectStore<Schema, [Name], Name, Mode>,
+) => Promise<T>;
 
-export function read<T>(name: StoreName, action: Action, patienceMs = PATIENCE_MS): Promise<T> {
-  return transact(name, action, "readonly", patienceMs);
+/** Reads from one store. Opening the database and reading may each take `timeoutMs`. */
+export function read<Name extends StoreName, T>(
+  name: Name,
+  action: Action<Name, "readonly", T>,
+  timeoutMs = TIMEOUT_MS,
+): Promise<T> {
+  return transact(name, "readonly", action, timeoutMs);
 }
 
-export function change(name: StoreName, action: Action): Promise<void> {
-  return transact(name, action, "readwrite", PATIENCE_MS);
+/** Writes to one store, and resolves once the change is committed. */
+export async function change<Name extends StoreName>(
+  name: Name,
+  action: Action<Name, "readwrite", unknown>,
+): Promise<void> {
+  await transact(name, "readwrite", action, TIMEOUT_MS);
 }
 
 /** Opens the database each time: Safari drops connections that were held in the background. */
-async function transact<T>(
-  name: StoreName,
-  action: Action,
-  mode: IDBTransactionMode,
-  patienceMs: number,
+async function transact<Name extends StoreName, Mode extends IDBTransactionMode, T>(
+  name: Name,
+  mode: Mode,
+  action: Action<Name, Mode, T>,
+  timeoutMs: number,
 ): Promise<T> {
   const late = (): Error => new Error("IndexedDB does not answer");
   const opening = open();
   try {
-    const transaction = (await withTimeout(patienceMs, opening, late)).transaction(name, mode);
-    const request = action(transaction.objectStore(name));
-    const done = new Promise<T>((resolve, reject) => {
-      transaction.oncomplete = () => resolve(request.result as T);
-      transaction.onabort = () => reject(transaction.error ?? new Error("IndexedDB gave up"));
-    });
-    return await withTimeout(patienceMs, done, late);
+    const transaction = (await withTimeout(timeoutMs, opening, late)).transaction(name, mode);
+    const done = Promise.all([action(transaction.objectStore(name)), transaction.done]);
+    const [result] = await withTimeout(timeoutMs, done, late);
+    return result;
   } finally {
+    // This also closes a database that opens after the timeout.
     opening.then((database) => database.close()).catch(() => {});
   }
 }
 
-function open(): Promise<IDBDatabase> {
-  return new Promise((resolve, reject) => {
-    const opening = indexedDB.open(DATABASE.name, DATABASE.version);
-    opening.onupgradeneeded = () => {
-      opening.result.createObjectStore("pairings", { keyPath: "machineId" });
-      opening.result.createObjectStore("attempts", { keyPath: "machineId" });
-    };
-    opening.onsuccess = () => resolve(opening.result);
-    opening.onerror = () => reject(opening.error ?? new Error("IndexedDB did not open"));
+function open(): Promise<IDBPDatabase<Schema>> {
+  return openDB<Schema>(NAME, MIGRATIONS.length, {
+    upgrade(database, oldVersion) {
+      for (const migrate of MIGRATIONS.slice(oldVersion)) migrate(database);
+    },
   });
 }

@@ -9,48 +9,24 @@ import type { Credentials, Paired } from "../../protocol/handshake";
 import type { PairingLink } from "../../protocol/link";
 import { type KeyPair, generateKeyPair } from "../../protocol/noise";
 import { change, read } from "./database";
+import type { PairingAttempt, StoredPairing, WrappedKey } from "./schema";
 
 const MOST_EARLIER_IDS = 16;
 
 const otherTabs = new BroadcastChannel("pairings");
 
-/** What this browser keeps about a machine that it is paired with. */
-export interface Pairing extends Credentials {
-  machineName: string;
-  deviceId: string;
-  expiresAt?: number;
-  /** The ids under which this browser has paired, or tried to pair, with the machine before. */
-  earlierIds?: string[];
-}
+/** A pairing whose key is ready for use. */
+export type Pairing = Omit<StoredPairing, "key"> & Credentials;
 
-interface WrappedKey {
-  wrapper: CryptoKey;
-  iv: Bytes;
-  wrapped: ArrayBuffer;
-  publicKey: Bytes;
-}
-
-interface StoredPairing extends Omit<Pairing, "deviceKey"> {
-  key: WrappedKey;
-}
-
-/** A pairing under way. Only the key that first used a link may use it again. */
-interface Attempt {
-  machineId: string;
-  linkHash: string;
-  /** The devices of earlier attempts. One whose answer was lost is paired all the same. */
-  earlierIds?: string[];
-  key: WrappedKey;
-}
-
-export interface Loaded {
+/** The result of `loadPairings`. */
+export interface LoadedPairings {
   pairings: Pairing[];
   /** The machines whose key this browser can no longer use. Their records are left as they are. */
   unreadable: string[];
 }
 
-export async function loadPairings(): Promise<Loaded> {
-  const records = await read<StoredPairing[]>("pairings", (store) => store.getAll());
+export async function loadPairings(): Promise<LoadedPairings> {
+  const records = await read("pairings", (store) => store.getAll());
   const results = await Promise.allSettled(
     records.map(async ({ key, ...rest }) => ({ ...rest, deviceKey: await unwrap(key) })),
   );
@@ -67,7 +43,7 @@ export async function keyForPairing(link: PairingLink): Promise<KeyPair> {
   if (last?.linkHash !== linkHash) {
     const ids = last ? [await deviceIdOf(last.key), ...(last.earlierIds ?? [])] : [];
     const earlierIds = ids.slice(0, MOST_EARLIER_IDS);
-    const attempt: Attempt = { machineId, linkHash, earlierIds, key: await newWrappedKey() };
+    const attempt: PairingAttempt = { machineId, linkHash, earlierIds, key: await newWrappedKey() };
     await change("attempts", (store) => store.put(attempt));
   }
   return unwrap((await storedAttempt(machineId)).key);
@@ -77,7 +53,7 @@ export async function savePairing(link: PairingLink, paired: Paired): Promise<vo
   const { machineId, daemonKey } = link;
   const { deviceId, machineName, expiresAt } = paired;
   const { key, earlierIds: attempted = [] } = await storedAttempt(machineId);
-  const last = await read<StoredPairing | undefined>("pairings", (store) => store.get(machineId));
+  const last = await read("pairings", (store) => store.get(machineId));
   const ids = new Set(last ? [last.deviceId, ...attempted] : attempted);
   const earlierIds = [...ids].filter((id) => id !== deviceId);
   const record: StoredPairing = {
@@ -108,11 +84,11 @@ export function onPairingsChangedElsewhere(listener: () => void): void {
   otherTabs.addEventListener("message", listener);
 }
 
-function attemptFor(machineId: string): Promise<Attempt | undefined> {
+function attemptFor(machineId: string): Promise<PairingAttempt | undefined> {
   return read("attempts", (store) => store.get(machineId));
 }
 
-async function storedAttempt(machineId: string): Promise<Attempt> {
+async function storedAttempt(machineId: string): Promise<PairingAttempt> {
   const attempt = await attemptFor(machineId);
   if (!attempt) throw new Error("the key was not there when it was read back");
   return attempt;
