@@ -16,6 +16,7 @@ import {
   lost,
 } from "../protocol/errors";
 import type { Message } from "../protocol/messages";
+import { Backoff, type BackoffPolicy } from "./backoff";
 import type { OpenChannel } from "./open-channel";
 
 export type ConnectionState = "connecting" | "online" | "stalled" | Cause;
@@ -27,7 +28,7 @@ const EXPECT_MS = 700;
 /** Silence after waking, when the socket is more likely dead than slow. */
 const WAKE_MS = 700;
 const DIAL_MS = 10_000;
-const RETRY_MS = { first: 250, last: 5000 };
+const REDIAL: BackoffPolicy = { firstMs: 0, stepMs: 250, maxMs: 5000, jitter: 0.5 };
 /** A channel that lasted this long was healthy, so the next is dialled without delay. */
 const STABLE_MS = 3000;
 /** The slowest upload that is still waited for. */
@@ -45,7 +46,7 @@ export class ReconnectingChannel {
   #dialling?: AbortController;
   #retry?: Timer;
   #watch?: Timer;
-  #failures = 0;
+  readonly #backoff = new Backoff(REDIAL);
   #openedAt = 0;
   #unanswered = 0;
   #expecting = false;
@@ -72,7 +73,7 @@ export class ReconnectingChannel {
   /** The page or the network is back, so nothing that was known about the channel holds. */
   wake(): void {
     if (this.#stopped) return;
-    this.#failures = 0;
+    this.#backoff.reset();
     if (this.channel.peek()) this.#probe(WAKE_MS);
     // A pong takes one round trip and a dial several, so a live channel wins this race.
     this.#dial();
@@ -123,15 +124,14 @@ export class ReconnectingChannel {
   }
 
   #fail(cause: Cause): void {
-    if (this.channel.peek() && Date.now() - this.#openedAt > STABLE_MS) this.#failures = 0;
+    if (this.channel.peek() && Date.now() - this.#openedAt > STABLE_MS) this.#backoff.reset();
     this.#cancelDial();
     batch(() => {
       this.#replace(undefined);
       this.state.value = cause;
     });
     if (isFinal(cause)) return this.stop();
-    const longest = Math.min(RETRY_MS.last, RETRY_MS.first * (2 ** this.#failures++ - 1));
-    this.#retry = setTimeout(() => this.#dial(), longest * (0.5 + Math.random() / 2));
+    this.#retry = setTimeout(() => this.#dial(), this.#backoff.next());
   }
 
   #replace(channel: Channel | undefined): void {

@@ -2,6 +2,7 @@
 
 import { type Bytes, utf8 } from "./bytes";
 import type { Channel } from "./channel";
+import { SendCredit } from "./credit";
 import type { ClientMessage } from "./messages";
 
 /** Small enough that an acknowledgement or a ping never waits long behind a paste. */
@@ -43,15 +44,17 @@ export function discardInput(channel: Channel, id: string): Promise<boolean> {
 
 export class InputQueue {
   #waiting: Bytes[] = [];
-  #sent = 0;
+  readonly #credit: SendCredit;
   #written = 0;
 
   constructor(
     readonly channel: Channel,
     readonly sessionId: string,
-    private credit: number,
+    credit: number,
     private readonly events: InputEvents,
-  ) {}
+  ) {
+    this.#credit = new SendCredit(credit);
+  }
 
   /** Whether some input still waits for credit. */
   get heldBack(): boolean {
@@ -60,7 +63,7 @@ export class InputQueue {
 
   /** Whether some input has not been seen to reach the terminal. */
   get unconfirmed(): boolean {
-    return this.heldBack || this.#written < this.#sent;
+    return this.heldBack || this.#written < this.#credit.sent;
   }
 
   push(bytes: Bytes): void {
@@ -70,7 +73,7 @@ export class InputQueue {
 
   acknowledge(seq: number, credit: number): void {
     this.#written = seq;
-    this.credit = credit;
+    this.#credit.grant(credit);
     this.#flush();
   }
 
@@ -99,10 +102,9 @@ export class InputQueue {
   }
 
   #flush(): void {
-    for (let next; this.#sent < this.credit && (next = this.#waiting.shift());) {
-      const payload = next.subarray(0, Math.min(FRAME, this.credit - this.#sent));
+    for (let next; this.#credit.available > 0 && (next = this.#waiting.shift());) {
+      const payload = next.subarray(0, this.#credit.take(Math.min(FRAME, next.length)));
       if (payload.length < next.length) this.#waiting.unshift(next.subarray(payload.length));
-      this.#sent += payload.length;
       this.events.send(payload);
     }
     if (this.heldBack === holding.has(this)) return;

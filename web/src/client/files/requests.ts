@@ -1,5 +1,6 @@
 /** The requests that have a single answer. */
 
+import { Backoff } from "../backoff";
 import type { FileChannel } from "./channel";
 import type { Match } from "../../model/paths/resolve";
 import { isLost } from "../../protocol/errors";
@@ -16,7 +17,7 @@ export interface Source {
 export const PATHS_PER_REQUEST = 32;
 const REQUESTS_AT_ONCE = 4;
 /** A machine that has revoked this device fails every request at once. */
-const RETRY_MS = 200;
+const RETRY = Backoff.constant(200);
 
 /** Repeats `attempt` for as long as it is cut off by a lost connection. */
 export async function persist<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
@@ -29,7 +30,7 @@ export async function persist<T>(attempt: () => Promise<T>, signal: AbortSignal)
     } catch (error) {
       if (!isLost(error)) throw error;
     }
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await new Promise((resolve) => setTimeout(resolve, RETRY.next()));
   }
 }
 

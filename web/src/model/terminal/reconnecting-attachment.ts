@@ -7,6 +7,7 @@
  */
 
 import { type Signal, effect, signal, untracked } from "@preact/signals";
+import { Backoff } from "../../client/backoff";
 import type { ReconnectingChannel } from "../../client/reconnecting-channel";
 import type { Bytes } from "../../protocol/bytes";
 import type { Channel } from "../../protocol/channel";
@@ -33,7 +34,7 @@ const FIRST_HISTORY = 200;
 const REST_MS = 1500;
 /** How long a key may wait for an attachment. Any later, it could land in another command. */
 const KEY_LIFETIME_MS = 1500;
-const RETRY_MS = 2000;
+const RETRY = Backoff.constant(2000);
 
 type Timer = ReturnType<typeof setTimeout>;
 
@@ -179,7 +180,7 @@ export class ReconnectingAttachment {
         if (code === "not_found") this.phase.value = "gone";
         else if (code !== "lost") {
           this.refusal.value = message;
-          this.#timer = setTimeout(() => this.#attach(this.#shown?.channel), RETRY_MS);
+          this.#timer = setTimeout(() => this.#attach(this.#shown?.channel), RETRY.next());
         }
       },
     };

@@ -2,6 +2,7 @@
 
 import type { Bytes } from "../../protocol/bytes";
 import type { Channel } from "../../protocol/channel";
+import { SendCredit } from "../../protocol/credit";
 import { WireError, lost } from "../../protocol/errors";
 import { UPLOAD_CHUNK, type UploadEvent, type UploadRequest, type Uploading } from "./messages";
 import { SendWindow } from "./window";
@@ -31,7 +32,7 @@ export async function sendFile(channel: Channel, file: File, options: Options): 
 class Transfer {
   readonly #window: SendWindow;
   readonly #ref: number;
-  #credit: number;
+  readonly #credit: SendCredit;
   #outcome?: string | Error;
   #wake = (): void => {};
 
@@ -43,7 +44,7 @@ class Transfer {
   ) {
     this.#window = new SendWindow(roundTripMs);
     this.#ref = ref;
-    this.#credit = credit;
+    this.#credit = new SendCredit(credit);
   }
 
   async send(file: File): Promise<string> {
@@ -56,7 +57,7 @@ class Transfer {
     try {
       for (let offset = 0; offset < file.size; offset += BLOCK) {
         const block = await file.slice(offset, offset + BLOCK).arrayBuffer();
-        await this.#sendBlock(new Uint8Array(block), offset);
+        await this.#sendBlock(new Uint8Array(block));
       }
       return await this.#until(() => this.#outcome as string | undefined);
     } catch (error) {
@@ -67,12 +68,11 @@ class Transfer {
     }
   }
 
-  async #sendBlock(block: Bytes, offset: number): Promise<void> {
+  async #sendBlock(block: Bytes): Promise<void> {
     for (let done = 0; done < block.length;) {
-      const room = await this.#until(() =>
-        Math.min(this.#window.room, this.#credit - offset - done),
-      );
-      const payload = block.subarray(done, done + room);
+      const room = await this.#until(() => Math.min(this.#window.room, this.#credit.available));
+      const size = this.#credit.take(Math.min(room, block.length - done));
+      const payload = block.subarray(done, done + size);
       this.channel.sendFrame({ type: UPLOAD_CHUNK, ref: this.#ref, payload });
       this.#window.sent(payload.length, performance.now());
       done += payload.length;
@@ -93,7 +93,7 @@ class Transfer {
     if (event.type === "uploaded") this.#settle(event.path);
     else if (event.type === "uploadFailed") this.#settle(new WireError(event.code, event.msg));
     else if (event.type === "uploadAck") {
-      this.#credit = event.credit;
+      this.#credit.grant(event.credit);
       this.#window.acknowledged(event.seq, performance.now());
       this.options.onProgress(event.seq);
       this.#wake();

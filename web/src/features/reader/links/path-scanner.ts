@@ -1,5 +1,6 @@
 /** Keeps track of which paths in view exist, asking the daemon as little as it can. */
 
+import { Backoff } from "../../../client/backoff";
 import { type Hit, decide } from "../../../model/paths/resolve";
 import { type Candidate, type Proposals, propose } from "../../../model/paths/candidates";
 import { PATHS_PER_REQUEST } from "../../../client/files/requests";
@@ -22,7 +23,7 @@ const LONGEST_QUIET_MS = 1000;
 const ASKED_AT_ONCE = 8 * PATHS_PER_REQUEST;
 /** Searching for underlines may keep the machine busy for one part in this many. */
 const SEARCH_SHARE = 10;
-const RETRY_MS = 3000;
+const RETRY = Backoff.constant(3000);
 
 export class Scanner {
   latest?: Scan;
@@ -116,7 +117,7 @@ export class Scanner {
       this.#notBefore[kind] = Date.now() + rest;
     } catch {
       // Underlines are a hint. A tap asks again, and reports what goes wrong.
-      this.#notBefore[kind] = Date.now() + RETRY_MS;
+      this.#notBefore[kind] = Date.now() + RETRY.next();
     }
     if (this.#restlessSince === undefined) this.#schedule(0);
   }
