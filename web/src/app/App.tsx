@@ -2,38 +2,44 @@
 
 import { useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
-import { machines } from "../client/machines";
 import { Logo } from "../ui/Logo";
 import { lazy } from "../ui/lazy";
 import { currentToast, dismissToast } from "../ui/toast";
 import { Home } from "../features/home/Home";
 import { PairPage } from "../features/pairing/PairPage";
 import { Settings } from "../features/settings/Settings";
-import { announceNewcomers } from "../model/new-devices";
 import { loadFont } from "../ui/terminal/grid";
 import { Notices } from "./Notices";
 import { HOME_URL, followLink, route } from "../platform/routes";
+import { NotificationSettings } from "../features/notify/NotificationSettings";
+import { stopNotificationsOf } from "../features/notify/upkeep";
+import { SessionMenu } from "../features/session/SessionMenu";
+import { showNewDeviceNotices } from "../features/settings/new-device-notices";
+import { machineModels } from "../model/machines";
+import { NewSessionSizer } from "../ui/NewSessionSizer";
 import "./app.css";
 
-const sessionCode = Promise.all([import("../features/session/SessionPage"), loadFont()]);
-const SessionPage = lazy(async () => (await sessionCode)[0].SessionPage);
+const sessionCode = Promise.all([import("./SessionWorkspace"), loadFont()]);
+const SessionWorkspace = lazy(async () => (await sessionCode)[0].SessionWorkspace);
+const DirectoryPicker = lazy(
+  async () => (await import("../features/reader/DirectoryPicker")).default,
+);
 const Diagnostics = lazy(
   async () => (await import("../features/settings/Diagnostics")).Diagnostics,
 );
 
 export function App(): JSX.Element {
-  useSignalEffect(announceNewcomers);
+  useSignalEffect(showNewDeviceNotices);
   const { page } = route.value;
-  const known = machines.value;
-  const alone = page === "pair" || known?.length === 0;
+  const models = machineModels.value;
+  const alone = page === "pair" || models?.length === 0;
   return (
     <div class="frame">
       <Notices />
       <div class={`app ${page === "home" && !alone ? "at-home" : ""}`}>
-        {known && !alone && <Home machines={known} />}
+        {models && !alone && <Home models={models} Menu={SessionMenu} Picker={DirectoryPicker} />}
         <main class="main">
-          {/* Gives a new session its size before it has a terminal. */}
-          <div id="new-session-sizer" class="grid-sizer" />
+          <NewSessionSizer />
           <Page />
         </main>
         <Toast />
@@ -43,12 +49,19 @@ export function App(): JSX.Element {
 }
 
 function Page(): JSX.Element | null {
-  const [current, known] = [route.value, machines.value];
-  if (!known) return null;
+  const [current, models] = [route.value, machineModels.value];
+  if (!models) return null;
+  const machines = models.map(({ machine }) => machine);
   if (current.page === "pair") return <PairPage key={current.link} link={current.link} />;
-  if (current.page === "settings") return <Settings machines={known} />;
-  if (current.page === "diagnostics") return <Diagnostics machines={known} />;
-  if (current.page === "add" || known.length === 0) return <PairPage />;
+  if (current.page === "settings") {
+    return (
+      <Settings machines={machines} onForgotten={stopNotificationsOf}>
+        <NotificationSettings models={models} />
+      </Settings>
+    );
+  }
+  if (current.page === "diagnostics") return <Diagnostics machines={machines} />;
+  if (current.page === "add" || models.length === 0) return <PairPage />;
   if (current.page !== "session") {
     return (
       <div class="empty">
@@ -57,10 +70,10 @@ function Page(): JSX.Element | null {
       </div>
     );
   }
-  const machine = known.find(({ id }) => id === current.machineId);
-  if (machine) {
-    const key = `${machine.pairing.deviceId}/${current.sessionId}`;
-    return <SessionPage key={key} machine={machine} id={current.sessionId} />;
+  const model = models.find(({ machine }) => machine.id === current.machineId);
+  if (model) {
+    const key = `${model.machine.pairing.deviceId}/${current.sessionId}`;
+    return <SessionWorkspace key={key} session={model.session(current.sessionId)} />;
   }
   return (
     <div class="empty">

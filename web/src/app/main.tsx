@@ -13,7 +13,7 @@ import { closeSheets } from "../ui/Sheet";
 import { guardTaps } from "../ui/second-tap";
 import { logUncaughtErrors } from "../platform/log";
 import { startNotifications } from "../features/notify/start";
-import { keepDrafts } from "../model/draft/orphans";
+import { startModel } from "../model/machines";
 import { watchForUpdates } from "../platform/updates";
 import { announceUpdate } from "../ui/updates";
 
@@ -24,8 +24,8 @@ if (isSecureContext) {
   void connectMachines(opened.page === "session" ? opened.machineId : undefined).then(() =>
     watchForUpdates(announceUpdate),
   );
+  startModel();
   startNotifications();
-  keepDrafts();
 }
 followViewport();
 guardTaps();

@@ -1,98 +1,74 @@
-/** A pairing that its owner did not make must not go unseen, also if the app was closed then. */
+/**
+ * Notices the devices that pair with a machine, so that a pairing its owner did not make is seen.
+ *
+ * Each device list is compared with the one before. Both that list and the warning are stored, so
+ * this also covers a pairing made while the app was closed. They are held in memory as well, in
+ * case storage is full.
+ */
 
-import { type Signal, signal } from "@preact/signals";
-import { SETTINGS_URL, go, route } from "../platform/routes";
+import { effect, signal, untracked } from "@preact/signals";
 import { isFinal } from "../client/reconnecting-channel";
 import type { Machine } from "../client/machine";
-import { machines } from "../client/machines";
-import { notices, showNotice, withdrawNotice } from "../ui/notices";
-import type { Device } from "../protocol/messages";
 import { followOtherTabs, load, machineKey, save } from "../platform/storage/local";
+import type { Device } from "../protocol/messages";
 
-const NOTICE = "newcomers ";
+/** The devices of one machine that the user has yet to hear of. */
+export class NewDevices {
+  /** A device stays here even once it is revoked, so that it can't hide by revoking itself. */
+  readonly unacknowledged = signal<Pick<Device, "id" | "label">[]>([]);
+  /** The ids in the last list. Undefined before the first list, none of whose devices is new. */
+  #knownIds?: string[];
+  /** The list that this tab compared last. Another tab may have stored a newer one since. */
+  #compared?: Device[];
+  readonly #knownKey: string;
+  readonly #newKey: string;
+  readonly #cleanups: (() => void)[];
 
-type Newcomer = Pick<Device, "id" | "label">;
-
-/** What is known of one machine's devices. It is kept in memory too, in case storage is full. */
-interface Roll {
-  /** Undefined before the first list, whose devices were there before this one. */
-  known?: string[];
-  /** The list that was compared last. Another tab may have seen a newer one since. */
-  taken?: Device[];
-  /** They stay here even if they are revoked, so that a device can't hide by revoking itself. */
-  unacknowledged: Signal<Newcomer[]>;
-}
-
-const rolls = new WeakMap<Machine, Roll>();
-
-/** To be run as an effect. */
-export function announceNewcomers(): void {
-  const paired = (machines.value ?? []).filter(
-    ({ connection }) => !isFinal(connection.state.value),
-  );
-  const announced = paired.flatMap((machine) => {
-    const roll = rollOf(machine);
-    const devices = machine.devices.value;
-    if (devices && devices !== roll.taken) takeList(machine, roll, (roll.taken = devices));
-    return roll.unacknowledged.value.length > 0 ? announce(machine, roll) : [];
-  });
-  for (const { key } of notices.peek()) {
-    if (key.startsWith(NOTICE) && !announced.includes(key)) withdrawNotice(key);
+  constructor(private readonly machine: Machine) {
+    this.#knownKey = machineKey(machine.id, "knownDevices");
+    this.#newKey = machineKey(machine.id, "newDevices");
+    const readKnown = (): void => void (this.#knownIds = load(this.#knownKey, this.#knownIds));
+    const readNew = (): void => void (this.unacknowledged.value = load(this.#newKey, []));
+    readKnown();
+    readNew();
+    this.#cleanups = [
+      followOtherTabs(this.#knownKey, readKnown),
+      followOtherTabs(this.#newKey, readNew),
+      effect(() => {
+        const devices = isFinal(machine.connection.state.value) ? undefined : machine.devices.value;
+        if (devices && devices !== this.#compared) untracked(() => this.#compare(devices));
+      }),
+    ];
   }
-}
 
-function rollOf(machine: Machine): Roll {
-  const existing = rolls.get(machine);
-  if (existing) return existing;
-  const [knownKey, newKey] = keysOf(machine);
-  const roll: Roll = { unacknowledged: signal([]) };
-  const readKnown = (): void => void (roll.known = load(knownKey, roll.known));
-  const readNew = (): void => void (roll.unacknowledged.value = load(newKey, []));
-  readKnown();
-  readNew();
-  followOtherTabs(knownKey, readKnown);
-  followOtherTabs(newKey, readNew);
-  rolls.set(machine, roll);
-  return roll;
-}
+  /** The user has seen the warning, so it ends in every tab. */
+  acknowledge(): void {
+    this.unacknowledged.value = [];
+    save(this.#newKey, undefined);
+    save(this.#knownKey, this.#knownIds);
+  }
 
-function takeList(machine: Machine, roll: Roll, devices: Device[]): void {
-  const { deviceId, earlierIds = [] } = machine.pairing;
-  const [knownKey, newKey] = keysOf(machine);
-  const present = devices.map(({ id }) => id);
-  const known = roll.known ?? present;
-  const noted = [deviceId, ...earlierIds, ...roll.unacknowledged.peek().map(({ id }) => id)];
-  const newcomers = devices.filter(({ id }) => !known.includes(id) && !noted.includes(id));
-  roll.known = present;
-  const all = [...roll.unacknowledged.peek(), ...newcomers.map(({ id, label }) => ({ id, label }))];
-  if (newcomers.length > 0) roll.unacknowledged.value = all;
-  // If the warning can't be stored, the device must still be unknown after a reload.
-  if (all.length === 0 || save(newKey, all)) save(knownKey, roll.known);
-}
+  /** Stops following the machine and the other tabs. */
+  dispose(): void {
+    for (const cleanup of this.#cleanups) cleanup();
+  }
 
-/** Returns the notice's key. */
-function announce(machine: Machine, roll: Roll): string {
-  const [knownKey, newKey] = keysOf(machine);
-  const newcomers = roll.unacknowledged.value;
-  const present = machine.devices.value?.map(({ id }) => id);
-  const stillThere = newcomers.every(({ id }) => present?.includes(id) ?? true);
-  const [one, many] = stillThere ? ["is now", "are now"] : ["was", "were"];
-  const labels = newcomers.map(({ label }) => `“${label}”`).join(", ");
-  const review = { label: "Review", run: () => go(SETTINGS_URL) };
-  const key = NOTICE + machine.id;
-  showNotice({
-    key,
-    text: `${labels} ${newcomers.length > 1 ? many : one} paired with ${machine.name}.`,
-    action: route.value.page === "settings" ? undefined : review,
-    onAcknowledged() {
-      roll.unacknowledged.value = [];
-      save(newKey, undefined);
-      save(knownKey, roll.known);
-    },
-  });
-  return key;
-}
-
-function keysOf({ id }: Machine): [known: string, unacknowledged: string] {
-  return [machineKey(id, "knownDevices"), machineKey(id, "newDevices")];
+  #compare(devices: Device[]): void {
+    const { deviceId, earlierIds = [] } = this.machine.pairing;
+    const listedIds = devices.map(({ id }) => id);
+    const warnedOf = this.unacknowledged.value;
+    const notNew = [
+      ...(this.#knownIds ?? listedIds),
+      deviceId,
+      ...earlierIds,
+      ...warnedOf.map(({ id }) => id),
+    ];
+    const added = devices.filter(({ id }) => !notNew.includes(id));
+    const all = [...warnedOf, ...added.map(({ id, label }) => ({ id, label }))];
+    this.#compared = devices;
+    this.#knownIds = listedIds;
+    if (added.length > 0) this.unacknowledged.value = all;
+    // If the warning can't be stored, the device must count as new again after a reload.
+    if (all.length === 0 || save(this.#newKey, all)) save(this.#knownKey, listedIds);
+  }
 }

@@ -1,23 +1,17 @@
-/** Tells a session that somebody sees it, which holds back its notifications. */
+/** Whether the user is looking at a session. The daemon sends no push about one that is watched. */
 
 import { signal } from "@preact/signals";
-import type { Channel } from "../protocol/channel";
-import type { NotifyRequest } from "../protocol/push";
+import { pageVisible } from "../platform/visibility";
 
-const RENEW_MS = 10_000;
+/** The pages set these, and the session's attachment follows them. */
+export class Presence {
+  /** The session's page is the one that this tab shows. */
+  readonly shown = signal(false);
+  /** The reader hides the terminal, so the user would not see the program ask a question. */
+  readonly covered = signal(false);
 
-/** A file lies over the terminal that is open, so nobody would see it ask. */
-export const terminalCovered = signal(false);
-
-/** Returns what ends it. */
-export function keepWatching(channel: Channel, ref: number): () => void {
-  const report = (visible: boolean): void =>
-    channel.send<NotifyRequest>({ type: "watch", ref, visible });
-  const timer = setInterval(() => terminalCovered.peek() || report(true), RENEW_MS);
-  const stopFollowing = terminalCovered.subscribe((covered) => report(!covered));
-  return () => {
-    clearInterval(timer);
-    stopFollowing();
-    report(false);
-  };
+  /** Whether the terminal should stay up to date. A covered one does: it is one tap away. */
+  get wantsOutput(): boolean {
+    return this.shown.value && pageVisible.value;
+  }
 }

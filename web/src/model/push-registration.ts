@@ -1,80 +1,78 @@
-/** Gives this browser's push subscription to each machine, and knows which of them can push. */
+/** Gives this browser's push subscription to one machine, and knows whether that worked. */
 
 import { effect, signal } from "@preact/signals";
 import type { Machine } from "../client/machine";
-import { machines } from "../client/machines";
+import { failure, renew, subscription } from "../platform/push-subscription";
+import { load, machineKey, save } from "../platform/storage/local";
 import type { Channel } from "../protocol/channel";
 import { hasCode, isLost, messageOf } from "../protocol/errors";
-import { load, machineKey, save } from "../platform/storage/local";
 import type { NotifyRequest, Subscription } from "../protocol/push";
-import { failure, renew, restore, subscription } from "../platform/push-subscription";
 
-/** Why a machine, by its id, can't push. */
-export const problems = signal<Record<string, string | undefined>>({});
+/** Sends the subscription once on each channel, and again whenever it changes. */
+export class PushRegistration {
+  /** Why the machine can't push, if it can't. */
+  readonly problem = signal<string | undefined>(undefined);
+  #lastSent?: { channel: Channel; subscription: Subscription };
+  readonly #confirmedKey: string;
+  readonly #stopFollowing: () => void;
 
-const told = new WeakMap<Channel, Subscription>();
-
-export function subscribeMachines(): void {
-  effect(() => {
-    for (const machine of machines.value ?? []) {
+  constructor(private readonly machine: Machine) {
+    this.#confirmedKey = machineKey(machine.id, "confirmedPushKey");
+    this.#stopFollowing = effect(() => {
       const [channel, current] = [machine.connection.channel.value, subscription.value];
-      if (channel && current && told.get(channel) !== current) offer(machine);
-    }
-  });
+      const sent = this.#lastSent?.channel === channel && this.#lastSent?.subscription === current;
+      if (channel && current && !sent) this.register();
+    });
+  }
+
+  /** Whether the machine has ever confirmed the current subscription. */
+  get confirmed(): boolean {
+    return load(this.#confirmedKey, "") === subscription.value?.p256dh;
+  }
+
+  /** Sends the subscription now. If the machine knows it to be dead, the browser gets a new one. */
+  register(): void {
+    const current = subscription.peek();
+    if (!current) return;
+    this.#sendSubscription().then(
+      () => (this.problem.value = undefined),
+      (error: unknown) => {
+        // The push service has told this machine that the subscription is gone.
+        if (hasCode(error, "not_found")) void renew(current);
+        else if (this.machine.online && !isLost(error)) this.problem.value = messageOf(error);
+      },
+    );
+  }
+
+  /** Tells the machine to stop pushing, if it is connected. */
+  unregister(): void {
+    this.machine.connection.channel.peek()?.send<NotifyRequest>({ type: "pushUnsubscribe" });
+  }
+
+  /** Has the machine send a test push. Settles when the push service has accepted it. */
+  async sendTest(): Promise<void> {
+    const test = async (): Promise<void> => {
+      await this.#sendSubscription();
+      await this.machine.request<unknown, NotifyRequest>({ type: "pushTest" });
+    };
+    const tried = subscription.peek();
+    await test().catch(async (error: unknown) => {
+      if (!tried || !hasCode(error, "not_found")) throw error;
+      await renew(tried);
+      await test();
+    });
+  }
+
+  /** Sends the subscription on no further channel. */
+  dispose(): void {
+    this.#stopFollowing();
+  }
+
+  async #sendSubscription(): Promise<void> {
+    const [channel, current] = [this.machine.connection.channel.peek(), subscription.peek()];
+    if (!current) throw new Error(failure.peek() ?? "Notifications are off.");
+    if (channel) this.#lastSent = { channel, subscription: current };
+    await this.machine.request<unknown, NotifyRequest>({ type: "pushSubscribe", ...current });
+    save(this.#confirmedKey, current.p256dh);
+  }
 }
-
-/** Asks the browser, and then each machine, whether the subscription still holds. */
-export async function checkSubscription(): Promise<void> {
-  const before = subscription.peek();
-  await restore();
-  // One that has changed is offered anyway.
-  if (before && subscription.peek() === before) machines.peek()?.forEach(offer);
-}
-
-/** Whether the machine has ever confirmed the present subscription. */
-export const hasConfirmed = ({ id }: Machine): boolean =>
-  load(confirmedKey(id), "") === subscription.value?.p256dh;
-
-/** Settles when the push service has taken a push. */
-export async function sendTest(machine: Machine): Promise<void> {
-  const test = async (): Promise<void> => {
-    await subscribe(machine);
-    await ask(machine, { type: "pushTest" });
-  };
-  const tried = subscription.peek();
-  await test().catch(async (error: unknown) => {
-    if (!tried || !hasCode(error, "not_found")) throw error;
-    await renew(tried);
-    await test();
-  });
-}
-
-export function report(machine: Machine, problem?: string): void {
-  problems.value = { ...problems.peek(), [machine.id]: problem };
-}
-
-function offer(machine: Machine): void {
-  const offered = subscription.peek();
-  if (!offered) return;
-  subscribe(machine).then(
-    () => report(machine),
-    (error: unknown) => {
-      // The push service has told this machine that the subscription is gone.
-      if (hasCode(error, "not_found")) void renew(offered);
-      else if (machine.online && !isLost(error)) report(machine, messageOf(error));
-    },
-  );
-}
-
-async function subscribe(machine: Machine): Promise<void> {
-  const [channel, current] = [machine.connection.channel.peek(), subscription.peek()];
-  if (!current) throw new Error(failure.peek() ?? "Notifications are off.");
-  if (channel) told.set(channel, current);
-  await ask(machine, { type: "pushSubscribe", ...current });
-  save(confirmedKey(machine.id), current.p256dh);
-}
-
-const ask = (machine: Machine, request: NotifyRequest): Promise<unknown> =>
-  machine.request<unknown, NotifyRequest>(request);
-
-const confirmedKey = (machineId: string): string => machineKey(machineId, "confirmedPushKey");

@@ -5,3 +5,6 @@ export const isWebKit = (): boolean => navigator.vendor.startsWith("Apple");
 
 /** The relay's origin. The relay serves the app, so this is the page's own. */
 export const relayOrigin = (): string => location.origin;
+
+/** Only Safari has `standalone`, and a Mac has no touch screen. */
+export const ios = "standalone" in navigator && navigator.maxTouchPoints > 0;

@@ -5,7 +5,7 @@ import { useRef, useState } from "preact/hooks";
 import { SETTINGS_URL, followLink, route } from "../../platform/routes";
 import { StatusAdvice, StatusLabel } from "../../ui/Status";
 import { isFinal } from "../../client/reconnecting-channel";
-import type { Machine } from "../../client/machine";
+import type { MachineModel } from "../../model/machine";
 import { storageProblem } from "../../client/machines";
 import { Icon } from "../../ui/Icon";
 import { LiteralInput } from "../../ui/LiteralInput";
@@ -13,16 +13,23 @@ import { Logo } from "../../ui/Logo";
 import { InstallHint } from "./InstallHint";
 import { updateReady } from "../../platform/updates";
 import { applyUpdate } from "../../ui/updates";
-import { NewSession } from "./NewSession";
-import { SessionRow } from "./SessionRow";
+import { type FolderPicker, NewSession } from "./NewSession";
+import { type RowMenu, SessionRow } from "./SessionRow";
 import { inOrder, matches, shortPath } from "../../model/describe";
 import { usePreviews } from "./previews";
 import "./home.css";
 
-export function Home({ machines }: { machines: Machine[] }): JSX.Element {
+interface Props {
+  models: MachineModel[];
+  Menu: RowMenu;
+  Picker: FolderPicker;
+}
+
+/** The list of sessions, by machine, with its search field and the button for a new session. */
+export function Home({ models, Menu, Picker }: Props): JSX.Element {
   const [query, setQuery] = useState("");
   const [starting, setStarting] = useState(false);
-  const reachable = machines.filter((machine) => machine.online);
+  const reachable = models.filter(({ machine }) => machine.online);
   return (
     <nav class="home page" aria-label="Sessions">
       <div class="bar">
@@ -52,8 +59,13 @@ export function Home({ machines }: { machines: Machine[] }): JSX.Element {
           </div>
         )}
         {storageProblem.value && <p class="error">{storageProblem.value}</p>}
-        {machines.map((machine) => (
-          <MachineSessions key={machine.pairing.deviceId} machine={machine} query={query} />
+        {models.map((model) => (
+          <MachineSessions
+            key={model.machine.pairing.deviceId}
+            model={model}
+            query={query}
+            Menu={Menu}
+          />
         ))}
         <InstallHint />
       </div>
@@ -62,12 +74,21 @@ export function Home({ machines }: { machines: Machine[] }): JSX.Element {
           <Icon name="plus" size={20} /> New session
         </button>
       )}
-      {starting && <NewSession machines={machines} onClose={() => setStarting(false)} />}
+      {starting && (
+        <NewSession models={models} Picker={Picker} onClose={() => setStarting(false)} />
+      )}
     </nav>
   );
 }
 
-function MachineSessions({ machine, query }: { machine: Machine; query: string }): JSX.Element {
+interface MachineProps {
+  model: MachineModel;
+  query: string;
+  Menu: RowMenu;
+}
+
+function MachineSessions({ model, query, Menu }: MachineProps): JSX.Element {
+  const { machine } = model;
   const section = useRef<HTMLElement>(null);
   const previews = usePreviews(machine, section, route.value.page === "home");
   const state = machine.connection.state.value;
@@ -98,12 +119,13 @@ function MachineSessions({ machine, query }: { machine: Machine; query: string }
       )}
       {shown.length === 0 && !!all?.length && <p class="muted small">No session matches.</p>}
       <ul>
-        {shown.map((session) => (
+        {shown.map((info) => (
           <SessionRow
-            key={session.id}
-            machine={machine}
-            session={session}
-            preview={previews[session.id]}
+            key={info.id}
+            session={model.session(info.id)}
+            info={info}
+            preview={previews[info.id]}
+            Menu={Menu}
           />
         ))}
       </ul>

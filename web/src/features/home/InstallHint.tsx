@@ -5,6 +5,7 @@ import type { JSX } from "preact";
 import { installed } from "../../platform/routes";
 import { Icon } from "../../ui/Icon";
 import { installHintDismissed } from "../../platform/storage/preferences";
+import { ios } from "../../platform/browser";
 
 interface InstallOffer extends Event {
   prompt(): Promise<unknown>;
@@ -12,7 +13,6 @@ interface InstallOffer extends Event {
 
 /** Only Chromium offers to install by script, and only iOS has `standalone`. */
 const offer = signal<InstallOffer | undefined>(undefined);
-export const ios = "standalone" in navigator && navigator.maxTouchPoints > 0;
 
 addEventListener("beforeinstallprompt", (event) => {
   event.preventDefault();

@@ -1,57 +1,72 @@
 /** Starts a session: where, and what. */
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { go, sessionUrl } from "../../platform/routes";
 import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
 import { LiteralInput } from "../../ui/LiteralInput";
 import { Sheet } from "../../ui/Sheet";
-import { lazy } from "../../ui/lazy";
 import { useAction } from "../../ui/second-tap";
 import { toastError } from "../../ui/toast";
 import { messageOf } from "../../protocol/errors";
-import { spawnSession } from "../session/actions";
 import { load, machineKey, remember, save } from "../../platform/storage/local";
 import { shortPath } from "../../model/describe";
+import type { MachineModel } from "../../model/machine";
+import { newSessionSize } from "../../ui/NewSessionSizer";
 
 const RECENT = 6;
-const DirectoryPicker = lazy(async () => (await import("../reader/DirectoryPicker")).default);
+
+/** Lets the user browse a machine's folders, beginning at `start`, and pick one. */
+export type FolderPicker = (props: {
+  files: Machine["files"];
+  start: string;
+  onPick: (path: string) => void;
+}) => ComponentChildren;
 
 interface Props {
-  machines: Machine[];
+  models: MachineModel[];
+  Picker: FolderPicker;
   onClose: () => void;
 }
 
-export function NewSession({ machines, onClose }: Props): JSX.Element {
-  const [machine, setMachine] = useState(() => {
-    const reachable = machines.filter(({ online }) => online);
-    return reachable.find(({ id }) => id === load("lastMachine", "")) ?? reachable[0];
+/** The sheet that asks for a machine, a directory and a command, and then shows the new session. */
+export function NewSession({ models, Picker, onClose }: Props): JSX.Element {
+  const [chosen, setChosen] = useState(() => {
+    const reachable = models.filter(({ machine }) => machine.online);
+    return reachable.find(({ machine }) => machine.id === load("lastMachine", "")) ?? reachable[0];
   });
   return (
     <Sheet title="New session" onClose={onClose}>
       <div class="stack">
-        {machines.length > 1 && (
+        {models.length > 1 && (
           <div class="chips" role="group" aria-label="Machine">
-            {machines.map((each) => (
+            {models.map((each) => (
               <button
-                key={each.id}
-                aria-pressed={each === machine}
-                disabled={!each.online}
-                onClick={() => setMachine(each)}
+                key={each.machine.id}
+                aria-pressed={each === chosen}
+                disabled={!each.machine.online}
+                onClick={() => setChosen(each)}
               >
-                <span>{each.name}</span>
+                <span>{each.machine.name}</span>
               </button>
             ))}
           </div>
         )}
-        {machine && <Form key={machine.id} machine={machine} onDone={onClose} />}
+        {chosen && <Form key={chosen.machine.id} model={chosen} Picker={Picker} onDone={onClose} />}
       </div>
     </Sheet>
   );
 }
 
-function Form({ machine, onDone }: { machine: Machine; onDone: () => void }): JSX.Element {
+interface FormProps {
+  model: MachineModel;
+  Picker: FolderPicker;
+  onDone: () => void;
+}
+
+function Form({ model, Picker, onDone }: FormProps): JSX.Element {
+  const { machine } = model;
   const recent = (list: string): string[] => load<string[]>(machineKey(machine.id, list), []);
   const home = machine.welcome.value?.home;
   const inUse = (machine.sessions.value ?? []).map(({ cwd }) => shortPath(cwd, home)).toReversed();
@@ -69,7 +84,7 @@ function Form({ machine, onDone }: { machine: Machine; onDone: () => void }): JS
     async () => {
       const [cwd, cmd] = [directory.trim() || "~", command.trim() || undefined];
       setProblem(undefined);
-      const id = await spawnSession(machine, cwd, cmd);
+      const { id } = await model.spawn(cwd, cmd, newSessionSize());
       save("lastMachine", machine.id);
       remember(machineKey(machine.id, "directories"), cwd, RECENT);
       if (cmd) remember(machineKey(machine.id, "commands"), cmd, RECENT);
@@ -89,7 +104,7 @@ function Form({ machine, onDone }: { machine: Machine; onDone: () => void }): JS
       setDirectory(shortPath(path, home));
       setBrowsing(false);
     };
-    return <DirectoryPicker files={machine.files} start={directory.trim() || "~"} onPick={pick} />;
+    return <Picker files={machine.files} start={directory.trim() || "~"} onPick={pick} />;
   }
   return (
     <form class="stack" onSubmit={submit}>

@@ -3,20 +3,10 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { installed } from "../../platform/routes";
-import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
 import { useAction } from "../../ui/second-tap";
 import { toastError } from "../../ui/toast";
 import { messageOf } from "../../protocol/errors";
-import { ios } from "../home/InstallHint";
-import type { NotifyRequest } from "../../protocol/push";
-import {
-  checkSubscription,
-  hasConfirmed,
-  problems,
-  report,
-  sendTest,
-} from "../../model/push-registration";
 import {
   failure,
   isSupported,
@@ -24,9 +14,12 @@ import {
   turnOff,
   turnOn,
 } from "../../platform/push-subscription";
+import type { MachineModel } from "../../model/machine";
+import { ios } from "../../platform/browser";
+import { checkSubscription } from "./upkeep";
 import "./notify.css";
 
-export function NotificationSettings({ machines }: { machines: Machine[] }): JSX.Element {
+export function NotificationSettings({ models }: { models: MachineModel[] }): JSX.Element {
   const [turningTo, setTurningTo] = useState<boolean>();
   const [refusal, setRefusal] = useState<string>();
   useEffect(() => void checkSubscription(), []);
@@ -35,7 +28,9 @@ export function NotificationSettings({ machines }: { machines: Machine[] }): JSX
     () => {
       setTurningTo(!isOn);
       setRefusal(undefined);
-      const change = isOn ? turnOff().then(() => machines.forEach(unsubscribeMachine)) : turnOn();
+      const change = isOn
+        ? turnOff().then(() => models.forEach(({ push }) => push.unregister()))
+        : turnOn();
       return change.finally(() => setTurningTo(undefined));
     },
     (error) => setRefusal(messageOf(error)),
@@ -57,7 +52,7 @@ export function NotificationSettings({ machines }: { machines: Machine[] }): JSX
             onChange={toggle.run}
           />
         </label>
-        {isOn && machines.map((machine) => <TestRow key={machine.id} machine={machine} />)}
+        {isOn && models.map((model) => <TestRow key={model.machine.id} model={model} />)}
       </div>
       {problem && (
         <p class="error" role="alert">
@@ -83,24 +78,24 @@ function hint(): string {
     : "This browser can't receive push notifications.";
 }
 
-function TestRow({ machine }: { machine: Machine }): JSX.Element {
+function TestRow({ model: { machine, push } }: { model: MachineModel }): JSX.Element {
   const [state, setState] = useState<"sending" | "sent">();
   const test = useAction(
     async () => {
       setState("sending");
-      report(machine);
-      await sendTest(machine);
+      push.problem.value = undefined;
+      await push.sendTest();
       setState("sent");
     },
     (error) => {
-      report(machine, messageOf(error));
+      push.problem.value = messageOf(error);
       setState(undefined);
     },
   );
-  const untold = !machine.online && !hasConfirmed(machine);
-  const problem = untold
+  const unregistered = !machine.online && !push.confirmed;
+  const problem = unregistered
     ? `${machine.name} is set up to notify only when this app next connects to it.`
-    : problems.value[machine.id];
+    : push.problem.value;
   return (
     <>
       <button class="row" disabled={!machine.online} aria-disabled={test.busy} onClick={test.run}>
@@ -118,8 +113,4 @@ function TestRow({ machine }: { machine: Machine }): JSX.Element {
       )}
     </>
   );
-}
-
-function unsubscribeMachine(machine: Machine): void {
-  machine.connection.channel.peek()?.send<NotifyRequest>({ type: "pushUnsubscribe" });
 }

@@ -25,17 +25,17 @@ export function followWaiting(): void {
     if (!known) return;
     const waiting = known.flatMap(({ sessions }) => sessions.peek() ?? []).filter(isWaiting);
     if ("setAppBadge" in navigator) navigator.setAppBadge(waiting.length).catch(() => {});
-    for (const machine of known) withdrawAnswered(machine).catch(() => {});
+    for (const machine of known) closeAnswered(machine).catch(() => {});
   });
 }
 
-export async function withdrawAllOf(machineId: string): Promise<void> {
+export async function closeNotificationsOf(machineId: string): Promise<void> {
   for (const shown of await shownFor(machineId)) shown.close();
 }
 
 /** A wait that was answered, here or at the desk, shouldn't linger on the lock screen. */
-async function withdrawAnswered(machine: Machine): Promise<void> {
-  if (isFinal(machine.connection.state.peek())) return withdrawAllOf(machine.id);
+async function closeAnswered(machine: Machine): Promise<void> {
+  if (isFinal(machine.connection.state.peek())) return closeNotificationsOf(machine.id);
   if (!machine.online) return;
   const isAnswered = (shown: Notification, sessions: Session[] = []): boolean => {
     const { session } = shown.data as Push;

@@ -4,14 +4,13 @@ import { effect } from "@preact/signals";
 import { SETTINGS_URL, go } from "../../platform/routes";
 import { networkUp } from "../../platform/visibility";
 import { showNotice, withdrawNotice } from "../../ui/notices";
-import { checkSubscription, subscribeMachines } from "../../model/push-registration";
 import { followWaiting } from "./badge";
 import { failure, restore } from "../../platform/push-subscription";
 import { followTaps } from "./taps";
+import { checkSubscription } from "./upkeep";
 
 export function startNotifications(): void {
   followTaps();
-  subscribeMachines();
   followWaiting();
   effect(warnIfStopped);
   void restore();

@@ -1,6 +1,8 @@
 /** Opens the session of a tapped notification, once, whichever ways the tap reaches the page. */
 
-import { signal } from "@preact/signals";
+import { machineModels } from "../../model/machines";
+import type { NotificationTap, SessionModel } from "../../model/session";
+import { until } from "../../platform/until";
 import { go, sessionUrl } from "../../platform/routes";
 import { takeTap } from "../../platform/stored-tap";
 
@@ -9,11 +11,10 @@ const FRESH_MS = 2 * 60_000;
 /** The system can show the app before the worker has heard of the tap. */
 const LOOK_AFTER_MS = [0, 500, 2000];
 
-/** What a tapped notification was about, until its session's page has shown that. */
-export const tapped = signal<{ session: string; offer?: number } | undefined>(undefined);
-
 /** A tap is known by its time. */
 const followed = new Set<string>();
+/** Only the latest tap counts, so a new one clears the tap that this session may still hold. */
+let lastTapped: SessionModel | undefined;
 
 export function followTaps(): void {
   const { search, pathname, hash } = location;
@@ -47,6 +48,18 @@ function follow(query: string): void {
   if (!machine || !session || !/^\w+$/.test(machine + session)) return;
   if (at && followed.has(at)) return;
   if (at) followed.add(at);
-  tapped.value = { session, offer: offer ? Number(offer) : undefined };
+  passToSession(machine, session, { offer: offer ? Number(offer) : undefined });
   go(sessionUrl(machine, session));
+}
+
+function passToSession(machineId: string, sessionId: string, tap: NotificationTap): void {
+  const pass = (): void => {
+    if (lastTapped) lastTapped.notificationTap.value = undefined;
+    const model = machineModels.peek()?.find(({ machine }) => machine.id === machineId);
+    lastTapped = model?.session(sessionId);
+    if (lastTapped) lastTapped.notificationTap.value = tap;
+  };
+  // A tap that started the app comes before the stored pairings have been read.
+  if (machineModels.peek()) pass();
+  else void until(() => machineModels.value).then(pass);
 }

@@ -6,7 +6,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/ho
 import { Icon } from "../../ui/Icon";
 import { LiteralInput } from "../../ui/LiteralInput";
 import type { TerminalView } from "../../ui/terminal/view";
-import { keepFocus } from "../typing/KeyBar";
+import { keepFocus } from "../../ui/keep-focus";
 
 const OPTIONS = {
   decorations: {

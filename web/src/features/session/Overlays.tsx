@@ -4,18 +4,22 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { HOME_URL, followLink } from "../../platform/routes";
 import { Icon } from "../../ui/Icon";
-import { keepFocus } from "../typing/KeyBar";
+import { keepFocus } from "../../ui/keep-focus";
 import { TouchSelection } from "./TouchSelection";
-import type { Stage } from "./mounted-terminal";
+import type { MountedTerminal } from "./mounted-terminal";
 
 /** Longer than a round trip, so that nothing flashes while the session takes this screen's size. */
 const GRACE_MS = 900;
 const SILENT_MS = 10_000;
 
-export function Overlays({ stage }: { stage: Stage }): JSX.Element {
-  const { view, keyboard } = stage;
+export function Overlays({ terminal }: { terminal: MountedTerminal }): JSX.Element {
+  const { view, keyboard } = terminal;
   const { attachment } = view;
-  const [size, wanted, phase] = [view.size.value, stage.wanted.value, attachment.phase.value];
+  const [size, wanted, phase] = [
+    view.size.value,
+    terminal.fittingSize.value,
+    attachment.phase.value,
+  ];
   const differs = size?.cols !== wanted?.cols || size?.rows !== wanted?.rows;
   const foreign = useLasting(phase === "live" && differs && !attachment.exit.value);
   const attaching = phase === "attaching" && view.machine.online;
@@ -64,7 +68,7 @@ export function Overlays({ stage }: { stage: Stage }): JSX.Element {
       </div>
       <div class="floating bottom" onMouseDown={keepFocus}>
         {foreign && size && (
-          <button class="pill" onClick={() => stage.fit()}>
+          <button class="pill" onClick={() => terminal.fit()}>
             <span class="muted">
               Another viewer set {size.cols}×{size.rows}
             </span>

@@ -3,36 +3,38 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { HOME_URL, go, route } from "../../platform/routes";
-import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
 import { Confirm, Rename } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
 import { toastError } from "../../ui/toast";
 import { nameOf } from "../../model/describe";
-import { MuteItem } from "../home/Activity";
 import type { Session } from "../../protocol/messages";
-import { closeSession, restartSession } from "./actions";
+import { restartAndShow } from "./actions";
+import type { SessionModel } from "../../model/session";
 
 interface Props {
-  machine: Machine;
-  session: Session;
+  session: SessionModel;
+  /** The session's entry in the daemon's list. */
+  info: Session;
   onClose: () => void;
   /** Rows that come first. */
   children?: ComponentChildren;
 }
 
-export function SessionMenu({ machine, session, onClose, children }: Props): JSX.Element {
+export function SessionMenu({ session, info, onClose, children }: Props): JSX.Element {
   const [step, setStep] = useState<"rename" | "close">();
-  const { id, pinned, state } = session;
+  const { machine, id } = session;
+  const { pinned, muted, state } = info;
   const finish = (action: Promise<unknown>): void => {
     action.catch(toastError);
     onClose();
   };
   const update = (change: { name?: string; pinned?: boolean }): void =>
     finish(machine.request({ type: "update", id, ...change }));
+  const toggleMute = (): void => finish(machine.request({ type: "mute", id, muted: !muted }));
   const close = (): void => {
     const current = route.peek();
-    finish(closeSession(machine, id));
+    finish(session.close());
     if (current.page === "session" && current.sessionId === id) go(HOME_URL);
   };
 
@@ -40,8 +42,8 @@ export function SessionMenu({ machine, session, onClose, children }: Props): JSX
     return (
       <Rename
         title="Rename session"
-        name={session.name}
-        placeholder={nameOf({ ...session, name: "" })}
+        name={info.name}
+        placeholder={nameOf({ ...info, name: "" })}
         onRename={(name) => update({ name })}
         onClose={onClose}
       />
@@ -49,13 +51,13 @@ export function SessionMenu({ machine, session, onClose, children }: Props): JSX
   }
   if (step === "close") {
     return (
-      <Confirm title={`Close ${nameOf(session)}?`} verb="Close" onConfirm={close} onClose={onClose}>
+      <Confirm title={`Close ${nameOf(info)}?`} verb="Close" onConfirm={close} onClose={onClose}>
         <p>Everything that runs in this session will be ended.</p>
       </Confirm>
     );
   }
   return (
-    <Sheet title={nameOf(session)} onClose={onClose}>
+    <Sheet title={nameOf(info)} onClose={onClose}>
       <div class="menu">
         {children}
         <button class="row" onClick={() => setStep("rename")}>
@@ -64,9 +66,13 @@ export function SessionMenu({ machine, session, onClose, children }: Props): JSX
         <button class="row" onClick={() => update({ pinned: !pinned })}>
           <Icon name="pin" /> {pinned ? "Unpin" : "Pin to the top"}
         </button>
-        {state === "running" && <MuteItem machine={machine} session={session} onDone={onClose} />}
+        {state === "running" && (
+          <button class="row" onClick={toggleMute}>
+            <Icon name={muted ? "bell" : "bellOff"} /> {muted ? "Unmute" : "Mute"} notifications
+          </button>
+        )}
         {state === "exited" && (
-          <button class="row" onClick={() => finish(restartSession(machine, id))}>
+          <button class="row" onClick={() => finish(restartAndShow(session))}>
             <Icon name="restart" /> Restart
           </button>
         )}

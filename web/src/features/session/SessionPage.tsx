@@ -1,55 +1,58 @@
-/** One session: its header, its terminal, the ways to type into it, and the file beside it. */
+/** One session's page: its header, its terminal, and places for what other features add. */
 
-import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { describeExit, nameOf } from "../../model/describe";
+import type { SessionModel } from "../../model/session";
+import { touchFirst } from "../../platform/storage/preferences";
+import type { Exit } from "../../protocol/messages";
 import { BackLink } from "../../ui/BackLink";
-import { StatusAdvice, StatusLabel } from "../../ui/Status";
-import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
+import { SessionFacts } from "../../ui/SessionFacts";
+import { StatusAdvice, StatusLabel } from "../../ui/Status";
+import { TextSize } from "../../ui/TextSize";
 import { lazy } from "../../ui/lazy";
 import { useAction } from "../../ui/second-tap";
 import { copyText, toastError } from "../../ui/toast";
-import { SessionFacts } from "../home/SessionRow";
-import { describeExit, nameOf } from "../../model/describe";
-import { OfferBar } from "../home/Activity";
-import type { Exit } from "../../protocol/messages";
-import { Reader, ReaderPane } from "../reader";
-import { TextSize } from "../../ui/TextSize";
-import { touchFirst } from "../../platform/storage/preferences";
-import { Compose } from "../typing/Compose";
-import { DraftNote, UpgradeNote } from "../typing/DraftNote";
-import { KeyBar } from "../typing/KeyBar";
-import { draftFor } from "../../model/draft/orphans";
-import { Attach, UploadList } from "../upload/Attach";
-import { Uploads } from "../../model/uploads/queue";
+import { OfferBar } from "./OfferBar";
 import { Overlays } from "./Overlays";
 import { SessionMenu } from "./SessionMenu";
-import { restartSession, switchSession } from "./actions";
-import { Stage } from "./mounted-terminal";
+import { restartAndShow, switchSession } from "./actions";
+import { MountedTerminal, type SoftKeyboard, type TerminalParts } from "./mounted-terminal";
 import "./session.css";
 
 const FindBar = lazy(async () => (await import("./FindBar")).FindBar);
 
-interface Props {
-  machine: Machine;
-  id: string;
+interface Props<Keyboard extends SoftKeyboard> extends TerminalParts<Keyboard> {
+  session: SessionModel;
+  /** The Files button was pressed. */
+  onOpenFiles: () => void;
+  /** The user wants to see the file that `transom show` offered. */
+  onOpenFile: (path: string) => void;
+  /** Draws what is under the terminal while the session runs. */
+  controls: (terminal: MountedTerminal<Keyboard>) => ComponentChildren;
+  /** What is under the terminal once the session has ended or is gone. */
+  noteAfterEnd: ComponentChildren;
+  /** What lies beside the terminal, or over it on a phone. */
+  children: ComponentChildren;
 }
 
-export function SessionPage({ machine, id }: Props): JSX.Element {
-  const element = useRef<HTMLDivElement>(null);
+/** Shows one session for its whole life: `session` and the `TerminalParts` are read only once. */
+export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard>): JSX.Element {
+  const { session } = props;
+  const { machine, info, exit, gone } = session;
+  const container = useRef<HTMLDivElement>(null);
   const sizer = useRef<HTMLDivElement>(null);
-  const reader = useMemo(() => new Reader(machine, id), []);
-  const [stage, setStage] = useState<Stage>();
+  const [mounted, setMounted] = useState<MountedTerminal<Keyboard>>();
   const [menu, setMenu] = useState(false);
   const [finding, setFinding] = useState(false);
-  const session = machine.sessions.value?.find((each) => each.id === id);
-  const name = session ? nameOf(session) : "Session";
+  const name = info ? nameOf(info) : "Session";
 
   useLayoutEffect(() => {
-    if (!element.current || !sizer.current) return;
-    const made = new Stage(machine, id, element.current, sizer.current, reader);
-    setStage(made);
-    return () => made.dispose();
+    if (!container.current || !sizer.current) return;
+    const terminal = new MountedTerminal(session, container.current, sizer.current, props);
+    setMounted(terminal);
+    return () => terminal.dispose();
   }, []);
   useEffect(() => {
     document.title = `${name} · ${machine.name}`;
@@ -57,10 +60,11 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
   }, [name]);
 
   const shortcuts: Record<string, () => void> = {
-    BracketLeft: () => switchSession(machine, id, -1),
-    BracketRight: () => switchSession(machine, id, 1),
+    BracketLeft: () => switchSession(session, -1),
+    BracketRight: () => switchSession(session, 1),
     KeyF: () => setFinding(true),
-    KeyC: () => stage?.view.terminal.hasSelection() && copyText(stage.view.terminal.getSelection()),
+    KeyC: () =>
+      mounted?.view.terminal.hasSelection() && copyText(mounted.view.terminal.getSelection()),
   };
   const shortcut = (event: KeyboardEvent): void => {
     const action = event.ctrlKey && event.shiftKey && !event.altKey && shortcuts[event.code];
@@ -75,35 +79,31 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
   };
   const stopFinding = (): void => {
     setFinding(false);
-    if (!touchFirst) stage?.focus();
+    if (!touchFirst) mounted?.focus();
   };
 
-  const exit = stage?.view.attachment.exit.value ?? session?.exit;
-  const draft = draftFor(machine, id);
-  const uploads = Uploads.into(machine, draft);
-  const gone = stage?.view.attachment.phase.value === "gone";
   return (
     <div class="session">
       <section class="page" aria-label="Terminal" onKeyDownCapture={shortcut}>
         <div ref={sizer} class="grid-sizer" />
         <div class="bar">
-          {finding && stage ? (
-            <FindBar view={stage.view} onClose={stopFinding} />
+          {finding && mounted ? (
+            <FindBar view={mounted.view} onClose={stopFinding} />
           ) : (
             <>
               <BackLink />
               <div class="session-title grow">
                 <h1 class="clip">{name}</h1>
                 {!machine.online && <StatusLabel machine={machine} />}
-                {machine.online && session && <SessionFacts machine={machine} session={session} />}
+                {machine.online && info && <SessionFacts machine={machine} info={info} />}
               </div>
-              <button class="icon-button" aria-label="Files" onClick={() => reader.openFiles()}>
+              <button class="icon-button" aria-label="Files" onClick={props.onOpenFiles}>
                 <Icon name="folder" />
               </button>
               <button
                 class="icon-button"
                 aria-label="Session menu"
-                disabled={!session}
+                disabled={!info}
                 onClick={() => setMenu(true)}
               >
                 <Icon name="more" />
@@ -112,52 +112,24 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
           )}
         </div>
         <StatusAdvice machine={machine} />
-        {session && (
-          <OfferBar
-            machine={machine}
-            session={session}
-            onOpen={(path) => reader.open({ kind: "file", path })}
-          />
-        )}
+        {info && <OfferBar session={session} onOpen={props.onOpenFile} />}
         <div class="terminal-area">
-          <div ref={element} class="stage" />
-          {stage && <Overlays stage={stage} />}
+          <div ref={container} class="stage" />
+          {mounted && <Overlays terminal={mounted} />}
         </div>
-        {(gone || exit) && <DraftNote draft={draft} />}
-        {gone && draft.text.value && (
+        {(gone || exit) && props.noteAfterEnd}
+        {gone && session.draft.text.value && (
           <div class="dock ended">
             <p class="grow">Unsent message</p>
-            <CopyDraft machine={machine} id={id} />
+            <CopyDraft session={session} />
           </div>
         )}
-        {exit && !gone && <Ended machine={machine} id={id} exit={exit} listed={!!session} />}
-        {stage && !exit && !gone && (
-          <div class="dock">
-            {/* Above the keys, which must not move under a finger when a note comes or goes. */}
-            {!draft.wait.value && !draft.note.value && <UpgradeNote machine={machine} />}
-            <DraftNote
-              draft={draft}
-              pressEnter={machine.online ? () => stage.keyboard.press("\r") : undefined}
-            />
-            <UploadList uploads={uploads} />
-            {touchFirst && <KeyBar keyboard={stage.keyboard} />}
-            <Compose
-              draft={draft}
-              keyboard={stage.keyboard}
-              look={() => stage.look()}
-              onSend={() => {
-                stage.fit();
-                stage.view.jumpToEnd();
-              }}
-            >
-              <Attach uploads={uploads} />
-            </Compose>
-          </div>
-        )}
+        {exit && !gone && <Ended session={session} exit={exit} />}
+        {mounted && !exit && !gone && <div class="dock">{props.controls(mounted)}</div>}
       </section>
-      <ReaderPane reader={reader} />
-      {menu && session && (
-        <SessionMenu machine={machine} session={session} onClose={() => setMenu(false)}>
+      {props.children}
+      {menu && info && (
+        <SessionMenu session={session} info={info} onClose={() => setMenu(false)}>
           <button class="row" onClick={find}>
             <Icon name="search" /> Find in history
           </button>
@@ -168,20 +140,15 @@ export function SessionPage({ machine, id }: Props): JSX.Element {
   );
 }
 
-function Ended({
-  machine,
-  id,
-  exit,
-  listed,
-}: Props & { exit: Exit; listed: boolean }): JSX.Element {
-  const restart = useAction(() => restartSession(machine, id), toastError);
+function Ended({ session, exit }: { session: SessionModel; exit: Exit }): JSX.Element {
+  const restart = useAction(() => restartAndShow(session), toastError);
   return (
     <div class="dock ended">
       <p class={`grow ${exit.code === 0 ? "" : "failed"}`} role="status">
         {describeExit(exit)}
       </p>
-      <CopyDraft machine={machine} id={id} />
-      {listed && (
+      <CopyDraft session={session} />
+      {session.info && (
         <button class="button primary" aria-disabled={restart.busy} onClick={restart.run}>
           <Icon name="restart" size={18} /> Restart
         </button>
@@ -190,8 +157,8 @@ function Ended({
   );
 }
 
-function CopyDraft({ machine, id }: Props): JSX.Element | null {
-  const unsent = draftFor(machine, id).text.value;
+function CopyDraft({ session }: { session: SessionModel }): JSX.Element | null {
+  const unsent = session.draft.text.value;
   if (!unsent) return null;
   return (
     <button class="button quiet" onClick={() => copyText(unsent)}>

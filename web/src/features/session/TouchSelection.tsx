@@ -7,7 +7,7 @@ import { cellAt, cellSize, cornerOf } from "../../ui/terminal/cells";
 import type { Point } from "../../ui/terminal/gestures";
 import { positionOf, selectTo } from "../../ui/terminal/selection";
 import type { TerminalView } from "../../ui/terminal/view";
-import { keepFocus } from "../typing/KeyBar";
+import { keepFocus } from "../../ui/keep-focus";
 
 /** Heights in pixels, with a gap. */
 const BUTTONS = 52;

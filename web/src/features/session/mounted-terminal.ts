@@ -1,68 +1,79 @@
-/** Ties a session's terminal to its page: its size, the pointer, the keyboard and the reader. */
+/** A session's terminal for as long as its page is shown: its size, the pointer and the focus. */
 
-import { effect, signal, untracked } from "@preact/signals";
-import type { Machine } from "../../client/machine";
-import { pageVisible } from "../../platform/visibility";
-import { tapped } from "../notify/taps";
-import { terminalCovered } from "../../model/presence";
-import type { Size } from "../../protocol/messages";
-import type { Reader } from "../reader";
+import { type ReadonlySignal, signal } from "@preact/signals";
+import type { Terminal } from "@xterm/xterm";
+import type { Sight } from "../../model/draft/draft";
+import { asksForPassword } from "../../model/draft/password";
+import type { SessionModel } from "../../model/session";
 import { textSize, touchFirst } from "../../platform/storage/preferences";
+import type { Size } from "../../protocol/messages";
+import type { Cell } from "../../ui/terminal/cells";
 import { gridOf } from "../../ui/terminal/grid";
 import { bindPointer } from "../../ui/terminal/pointer";
 import type { TerminalView } from "../../ui/terminal/view";
-import type { Sight } from "../../model/draft/draft";
-import { draftFor } from "../../model/draft/orphans";
-import { Keyboard } from "../typing/keyboard";
-import { asksForPassword } from "../../model/draft/password";
 import { switchSession } from "./actions";
-import { showView } from "./recent-terminals";
+import { showTerminal } from "./recent-terminals";
 
 /** A program reprints everything at each size, so only the size that a change ends on is sent. */
 const SETTLE_MS = 150;
 
-export class Stage {
+/** What the terminal needs of a phone's on-screen keyboard. */
+export interface SoftKeyboard {
+  /** The hidden field that takes the typing. */
+  readonly field: HTMLElement;
+  /** Text that an input method has not yet committed. */
+  readonly composing: ReadonlySignal<string>;
+  raise(): void;
+}
+
+/** What other features contribute to a terminal. */
+export interface TerminalParts<Keyboard extends SoftKeyboard> {
+  /** Makes the keyboard. The emulator is given as a function, since it is replaced now and then. */
+  newKeyboard: (terminal: () => Terminal) => Keyboard;
+  /** Sees each tap or click first, and returns true to keep it from the program. */
+  claimTap: (cell: Cell) => boolean;
+}
+
+/** Made when a session's page opens, and disposed of when it closes. The terminal outlives it. */
+export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
   readonly view: TerminalView;
-  readonly keyboard = new Keyboard(() => this.view.terminal);
-  /** The size that would fill this screen. */
-  readonly wanted = signal<Size | undefined>(undefined);
-  readonly #undo: (() => void)[];
+  readonly keyboard: Keyboard;
+  /** The columns and rows that would fill the page. */
+  readonly fittingSize = signal<Size | undefined>(undefined);
+  readonly #cleanups: (() => void)[];
 
-  constructor(machine: Machine, id: string, element: HTMLElement, sizer: Element, reader: Reader) {
-    const view = (this.view = showView(machine, id, element));
-    if (touchFirst) element.append(this.keyboard.field);
+  /** `sizer` is an element that takes the space which the grid may fill. */
+  constructor(
+    private readonly session: SessionModel,
+    container: HTMLElement,
+    sizer: Element,
+    { newKeyboard, claimTap }: TerminalParts<Keyboard>,
+  ) {
+    const view = (this.view = showTerminal(session, container));
+    this.keyboard = newKeyboard(() => view.terminal);
+    if (touchFirst) container.append(this.keyboard.field);
 
-    const draft = draftFor(machine, id);
-    let links: ReturnType<Reader["attach"]> | undefined;
-    this.#undo = [
-      this.#followSize(element, sizer),
-      reader.covering.subscribe((covering) => (terminalCovered.value = covering)),
-      effect(() => view.attachment.watch(pageVisible.value)),
-      effect(() => {
-        if (tapped.value?.session !== id || tapped.value.offer !== undefined) return;
-        tapped.value = undefined;
-        reader.pages.close();
-      }),
-      effect(() => {
-        const { terminal } = view.attachment.screen.value;
-        links = untracked(() => reader.attach(terminal, () => view.attachment.fetchHistory()));
-      }),
-      bindPointer(element, view, {
+    const { draft } = session;
+    this.#cleanups = [
+      this.#followSize(container, sizer),
+      bindPointer(container, view, {
         claim: (cell) => {
           view.noteTap();
-          return links?.tap(cell) ?? false;
+          return claimTap(cell);
         },
         raiseKeyboard: () => this.focus(),
-        swipe: (direction) => switchSession(machine, id, direction === "left" ? 1 : -1),
+        swipe: (direction) => switchSession(session, direction === "left" ? 1 : -1),
       }),
-      // The note points to the program's question, and a key answers that.
+      // This note tells the user to answer the program's question, which is at the end of the output.
       draft.note.subscribe((note) => note?.kind === "blocked" && view.jumpToEnd()),
       view.onInput(() => draft.keyPressed()),
-      () => reader.dispose(),
     ];
+    // Only now, so that the request to attach carries the size.
+    session.presence.shown.value = true;
     if (!touchFirst) this.focus();
   }
 
+  /** Directs typing to the terminal. On a phone, that raises the keyboard. */
   focus(): void {
     if (!touchFirst) this.view.terminal.focus();
     else if (!this.view.attachment.exit.peek()) this.keyboard.raise();
@@ -76,22 +87,22 @@ export class Stage {
 
   /** Takes the session's size back from another viewer. */
   fit(): void {
-    const size = this.wanted.peek();
+    const size = this.fittingSize.peek();
     if (size) this.view.attachment.resize(size);
   }
 
   dispose(): void {
-    for (const undo of this.#undo) undo();
-    this.view.attachment.watch(false);
+    for (const cleanup of this.#cleanups) cleanup();
+    this.session.presence.shown.value = false;
     this.view.element.remove();
   }
 
   #followSize(element: HTMLElement, sizer: Element): () => void {
     let timer: ReturnType<typeof setTimeout> | undefined;
     const measure = (): void => {
-      const [size, before] = [gridOf(sizer, textSize.peek()), this.wanted.peek()];
+      const [size, before] = [gridOf(sizer, textSize.peek()), this.fittingSize.peek()];
       if (size.cols === before?.cols && size.rows === before.rows) return;
-      this.wanted.value = size;
+      this.fittingSize.value = size;
       this.fit();
     };
     const changed = (): void => {

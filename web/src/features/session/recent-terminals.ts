@@ -1,29 +1,27 @@
-/** The terminals that outlive a session's page. */
+/** Keeps the terminals of the last few sessions in memory, so that going back to one is instant. */
 
-import type { Machine } from "../../client/machine";
-import { machines } from "../../client/machines";
+import type { SessionModel } from "../../model/session";
 import { TerminalView } from "../../ui/terminal/view";
-import { draftFor } from "../../model/draft/orphans";
 
 /** A terminal with all its history takes megabytes. */
-const KEPT_VIEWS = 4;
+const MAX_TERMINALS = 4;
 
-/** The most recently shown comes first. */
-let views: TerminalView[] = [];
+/** The sessions that have a terminal, with the most recently shown first. */
+let recent: SessionModel[] = [];
 
-machines.subscribe((known) => keepOnly(views.filter(({ machine }) => known?.includes(machine))));
-
-/** Puts the session's terminal on `stage`. */
-export function showView(machine: Machine, id: string, stage: HTMLElement): TerminalView {
+/** Puts the session's terminal into `container`, and makes one if the session has none. */
+export function showTerminal(session: SessionModel, container: HTMLElement): TerminalView {
   const view =
-    views.find((kept) => kept.machine === machine && kept.id === id) ??
-    new TerminalView(machine, id, stage, (text) => draftFor(machine, id).tell(text));
-  stage.append(view.element);
-  keepOnly([...new Set([view, ...views])].slice(0, KEPT_VIEWS));
+    session.terminal instanceof TerminalView ? session.terminal : newTerminal(session, container);
+  container.append(view.element);
+  recent = [session, ...recent.filter((other) => other !== session && other.terminal)];
+  for (const oldest of recent.splice(MAX_TERMINALS)) oldest.detach();
   return view;
 }
 
-function keepOnly(kept: TerminalView[]): void {
-  for (const view of views) if (!kept.includes(view)) view.dispose();
-  views = kept;
+function newTerminal(session: SessionModel, container: HTMLElement): TerminalView {
+  const showNote = (text: string): void => session.draft.tell(text);
+  const view = new TerminalView(session.machine, session.id, container, showNote);
+  session.attach(view);
+  return view;
 }

@@ -1,7 +1,7 @@
 /** The devices that are paired with a machine. */
 
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
 import { Confirm, Rename } from "../../ui/Prompts";
@@ -13,9 +13,6 @@ import type { Device } from "../../protocol/messages";
 
 export function Devices({ machine }: { machine: Machine }): JSX.Element {
   const [chosen, setChosen] = useState<Device>();
-  const channel = machine.connection.channel.value;
-  useEffect(() => channel?.send({ type: "listDevices" }), [channel]);
-
   const devices = machine.devices.value ?? [];
   const describe = ({ id, connected, pairedAt, pairedBy }: Device): string => {
     const date = new Date(pairedAt * 1000).toLocaleDateString(undefined, { dateStyle: "medium" });

@@ -3,11 +3,12 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { SETTINGS_URL, followLink } from "../../platform/routes";
+import { SETTINGS_URL } from "../../platform/routes";
 import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
 import { copyText } from "../../ui/toast";
 import { type Measured, asText, measureRoundTrip, report } from "./report";
+import { BackButton } from "../../ui/BackLink";
 import "./diagnostics.css";
 
 const REFRESH_MS = 3000;
@@ -17,15 +18,7 @@ export function Diagnostics({ machines }: { machines: Machine[] }): JSX.Element 
   return (
     <div class="page diagnostics">
       <div class="bar">
-        <a
-          class="icon-button"
-          href={SETTINGS_URL}
-          aria-label="Back to Settings"
-          data-back
-          onClick={followLink}
-        >
-          <Icon name="back" />
-        </a>
+        <BackButton href={SETTINGS_URL} label="Back to Settings" />
         <h1 class="grow">Diagnostics</h1>
         <button class="button quiet" onClick={() => copyText(asText(sections))}>
           <Icon name="copy" size={20} /> Copy

@@ -10,9 +10,6 @@ import { Sheet } from "../../ui/Sheet";
 import { showNotice } from "../../ui/notices";
 import { useAction } from "../../ui/second-tap";
 import { toast } from "../../ui/toast";
-import { logError } from "../../platform/log";
-import { withdrawAllOf } from "../notify/badge";
-import { renew, subscription, turnOff } from "../../platform/push-subscription";
 import { messageOf } from "../../protocol/errors";
 
 /** For the revocation, and then a second dial that shows whether it held. */
@@ -20,14 +17,18 @@ const CONFIRMATION_MS = 5000;
 
 type Outcome = "revoked" | "unconfirmed" | "notSent";
 
+/** Called once a machine is forgotten. `revoked`: it has confirmed that it dropped this device. */
+export type OnForgotten = (machineId: string, revoked: boolean) => void;
+
 interface Props {
   machine: Machine;
+  onForgotten: OnForgotten;
   onClose: () => void;
 }
 
-export function ForgetMachine({ machine, onClose }: Props): JSX.Element {
+export function ForgetMachine({ machine, onForgotten, onClose }: Props): JSX.Element {
   const forgetting = useAction(
-    () => forget(machine),
+    () => forget(machine, onForgotten),
     (error) => {
       onClose();
       toast(`${machine.name} is not forgotten: ${messageOf(error)}`);
@@ -61,7 +62,7 @@ export function ForgetMachine({ machine, onClose }: Props): JSX.Element {
   );
 }
 
-async function forget(machine: Machine): Promise<void> {
+async function forget(machine: Machine, onForgotten: OnForgotten): Promise<void> {
   const { id, name, pairing } = machine;
   const outcome = await revokeThisDevice(machine);
   await forgetMachine(machine);
@@ -75,13 +76,7 @@ async function forget(machine: Machine): Promise<void> {
   }
   const wasLast = machines.peek()?.length === 0;
   if (wasLast && route.peek().page === "settings") go(HOME_URL);
-
-  const failed = (error: unknown): void => logError("forgetting notifications", error);
-  const current = subscription.peek();
-  withdrawAllOf(id).catch(failed);
-  if (wasLast) turnOff().catch(failed);
-  // A machine that wasn't told goes on pushing for as long as the subscription exists.
-  else if (current && outcome !== "revoked") void renew(current);
+  onForgotten(id, outcome === "revoked");
 }
 
 /** The daemon cuts the channel as it revokes, so the proof is often that it refuses the next one. */

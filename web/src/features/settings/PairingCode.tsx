@@ -19,18 +19,18 @@ interface Props {
   onPaired: () => void;
 }
 
-export function Invitation({ machine, onPaired }: Props): JSX.Element {
+export function PairingCode({ machine, onPaired }: Props): JSX.Element {
   const [round, setRound] = useState(0);
   const invited = machine.invitedDevice.value;
   const before = useRef(invited);
   useEffect(() => {
     if (invited !== before.current) onPaired();
   }, [invited]);
-  return <Code key={round} machine={machine} onRenew={() => setRound(round + 1)} />;
+  return <OneLink key={round} machine={machine} onRenew={() => setRound(round + 1)} />;
 }
 
 /** One link, which is shown only for as long as it is known to be good. */
-function Code({ machine, onRenew }: { machine: Machine; onRenew: () => void }): JSX.Element {
+function OneLink({ machine, onRenew }: { machine: Machine; onRenew: () => void }): JSX.Element {
   const [url, setUrl] = useState<string>();
   const [ended, setEnded] = useState<string>();
   const [copied, setCopied] = useState<boolean>();

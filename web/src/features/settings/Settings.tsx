@@ -1,6 +1,6 @@
 /** Machines with their devices, and this browser's preferences. */
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { BackLink } from "../../ui/BackLink";
 import { ADD_URL, DIAGNOSTICS_URL, followLink } from "../../platform/routes";
@@ -9,16 +9,23 @@ import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
 import { Sheet } from "../../ui/Sheet";
 import { lazy } from "../../ui/lazy";
-import { NotificationSettings } from "../notify/NotificationSettings";
 import { predictEcho, screenReader } from "../../platform/storage/preferences";
 import { Devices } from "./Devices";
-import { ForgetMachine } from "./ForgetMachine";
+import { ForgetMachine, type OnForgotten } from "./ForgetMachine";
 import { TextSize } from "../../ui/TextSize";
 import "./settings.css";
 
-const Invitation = lazy(async () => (await import("./PairingCode")).Invitation);
+const PairingCode = lazy(async () => (await import("./PairingCode")).PairingCode);
 
-export function Settings({ machines }: { machines: Machine[] }): JSX.Element {
+interface Props {
+  machines: Machine[];
+  onForgotten: OnForgotten;
+  /** Sections from other features, shown after the machines. */
+  children: ComponentChildren;
+}
+
+/** The Settings page. */
+export function Settings({ machines, onForgotten, children }: Props): JSX.Element {
   return (
     <div class="page settings">
       <div class="bar">
@@ -27,12 +34,16 @@ export function Settings({ machines }: { machines: Machine[] }): JSX.Element {
       </div>
       <div class="page-body">
         {machines.map((machine) => (
-          <MachineSettings key={machine.pairing.deviceId} machine={machine} />
+          <MachineSettings
+            key={machine.pairing.deviceId}
+            machine={machine}
+            onForgotten={onForgotten}
+          />
         ))}
         <a class="button" href={ADD_URL} onClick={followLink}>
           <Icon name="plus" size={20} /> Add a machine
         </a>
-        <NotificationSettings machines={machines} />
+        {children}
         <section class="machine">
           <div class="machine-heading">
             <h2>Terminal</h2>
@@ -71,8 +82,13 @@ export function Settings({ machines }: { machines: Machine[] }): JSX.Element {
   );
 }
 
-function MachineSettings({ machine }: { machine: Machine }): JSX.Element {
-  const [sheet, setSheet] = useState<"invite" | "forget">();
+interface MachineProps {
+  machine: Machine;
+  onForgotten: OnForgotten;
+}
+
+function MachineSettings({ machine, onForgotten }: MachineProps): JSX.Element {
+  const [sheet, setSheet] = useState<"pair" | "forget">();
   const close = (): void => setSheet(undefined);
   const release = machine.welcome.value?.release;
   return (
@@ -87,7 +103,7 @@ function MachineSettings({ machine }: { machine: Machine }): JSX.Element {
         {machine.online && (
           <>
             <Devices machine={machine} />
-            <button class="row" onClick={() => setSheet("invite")}>
+            <button class="row" onClick={() => setSheet("pair")}>
               <Icon name="scan" /> Pair another device
             </button>
           </>
@@ -96,16 +112,18 @@ function MachineSettings({ machine }: { machine: Machine }): JSX.Element {
           <Icon name="trash" /> Forget this machine
         </button>
       </div>
-      {sheet === "invite" && (
+      {sheet === "pair" && (
         <Sheet title="Pair another device" onClose={close}>
           {machine.builtInRelay ? (
             <NeedsRelay />
           ) : (
-            <Invitation machine={machine} onPaired={close} />
+            <PairingCode machine={machine} onPaired={close} />
           )}
         </Sheet>
       )}
-      {sheet === "forget" && <ForgetMachine machine={machine} onClose={close} />}
+      {sheet === "forget" && (
+        <ForgetMachine machine={machine} onForgotten={onForgotten} onClose={close} />
+      )}
     </section>
   );
 }

@@ -6,7 +6,7 @@ import { Icon } from "../../ui/Icon";
 import { Sheet } from "../../ui/Sheet";
 import { straightenTyped } from "../../ui/punctuation";
 import { touchFirst } from "../../platform/storage/preferences";
-import { keepFocus } from "./KeyBar";
+import { keepFocus } from "../../ui/keep-focus";
 import type { Draft, Sight } from "../../model/draft/draft";
 import { clearSent, sentMessages } from "../../model/draft/history";
 import { type Keyboard, belongsToInputMethod } from "./keyboard";

@@ -6,7 +6,7 @@ import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
 import { Confirm } from "../../ui/Prompts";
 import { load, machineKey, save } from "../../platform/storage/local";
-import { keepFocus } from "./KeyBar";
+import { keepFocus } from "../../ui/keep-focus";
 import { checksMessages } from "../../model/draft/delivery";
 import type { Draft } from "../../model/draft/draft";
 import { WAITS } from "../../model/draft/notes";

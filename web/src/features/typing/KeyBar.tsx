@@ -7,6 +7,7 @@ import { useAction } from "../../ui/second-tap";
 import { toast } from "../../ui/toast";
 import type { Keyboard } from "./keyboard";
 import type { CursorKey, Modifier } from "./keys";
+import { keepFocus } from "../../ui/keep-focus";
 import "./typing.css";
 
 const ARROWS: [string, IconName, CursorKey][] = [
@@ -17,9 +18,6 @@ const ARROWS: [string, IconName, CursorKey][] = [
 ];
 const SYMBOLS = [..."/-|~:_*$&`\\'\"<>{}[]#!=;^"];
 const REPEAT_MS = { first: 400, next: 60 };
-
-/** A press would otherwise move the focus to the button, which closes the keyboard. */
-export const keepFocus = (event: Event): void => event.preventDefault();
 
 export function KeyBar({ keyboard }: { keyboard: Keyboard }): JSX.Element {
   const sends = (text: string) => () => keyboard.press(text);

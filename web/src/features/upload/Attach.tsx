@@ -5,7 +5,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../../ui/Icon";
 import { Sheet } from "../../ui/Sheet";
 import { touchFirst } from "../../platform/storage/preferences";
-import { keepFocus } from "../typing/KeyBar";
+import { keepFocus } from "../../ui/keep-focus";
 import type { Upload, Uploads } from "../../model/uploads/queue";
 import "./upload.css";
 

@@ -1,68 +1,38 @@
-/** Every session's draft. A message goes on being sent, whichever page is shown. */
+/**
+ * Limits the stored drafts whose session is gone. Such a draft can still be copied from its
+ * session's page, so the newest few are kept for a week.
+ */
 
-import { effect, untracked } from "@preact/signals";
-import type { Machine } from "../../client/machine";
-import { machines } from "../../client/machines";
-import type { Session } from "../../protocol/messages";
 import { keysUnder, load, machineKey, save } from "../../platform/storage/local";
-import { Draft } from "./draft";
+import type { Session } from "../../protocol/messages";
 import { draftKey } from "./store";
 
-/** The draft of a session that is gone can still be copied from its page, for a while. */
-const ORPHANS = { most: 10, keptMs: 7 * 24 * 3600_000 };
+const MAX_ORPHANS = 10;
+const ORPHAN_LIFETIME_MS = 7 * 24 * 3600_000;
 
-const drafts = new Map<Machine, Map<string, Draft>>();
-
-export function draftFor(machine: Machine, id: string): Draft {
-  const ofMachine = drafts.get(machine) ?? new Map<string, Draft>();
-  const draft = ofMachine.get(id) ?? untracked(() => new Draft(machine, id));
-  drafts.set(machine, ofMachine.set(id, draft));
-  return draft;
+/** The ids of sessions that have a stored draft. The orphans that are kept are in neither list. */
+export interface DraftReview {
+  /** The session is in the daemon's list. */
+  current: string[];
+  /** The session is gone, and its draft should now be deleted. */
+  expired: string[];
 }
 
-/** Takes up what waited before a reload, and lets go of what has no session or machine any more. */
-export function keepDrafts(): void {
-  effect(() => {
-    const known = machines.value ?? [];
-    for (const [machine, ofMachine] of drafts) {
-      if (known.includes(machine)) continue;
-      for (const draft of ofMachine.values()) draft.dispose();
-      drafts.delete(machine);
-    }
-    for (const machine of known) {
-      const sessions = machine.sessions.value;
-      untracked(() => sessions && review(machine, sessions));
-    }
-  });
-}
-
-/** After a restart, the draft and its uploads belong to the new session. */
-export function carryDraft(machine: Machine, from: string, to: string): void {
-  const [old, fresh] = [draftFor(machine, from), draftFor(machine, to)];
-  if (fresh.text.peek()) return;
-  fresh.dispose();
-  old.moveTo(to);
-  drafts.get(machine)?.set(to, old).delete(from);
-}
-
-export function dropDraft(machine: Machine, id: string): void {
-  drafts.get(machine)?.get(id)?.dispose();
-  drafts.get(machine)?.delete(id);
-  save(draftKey(machine.id, id), undefined);
-}
-
-function review(machine: Machine, sessions: Session[]): void {
-  const key = machineKey(machine.id, "orphanedDrafts");
-  const since = load<Record<string, number>>(key, {});
-  const orphans: [string, number][] = [];
-  for (const id of keysUnder(draftKey(machine.id, ""))) {
-    if (sessions.some((session) => session.id === id)) draftFor(machine, id);
-    else orphans.push([id, since[id] ?? Date.now()]);
+/** Sorts a machine's stored drafts, and stores when each orphan was first found. */
+export function reviewStoredDrafts(machineId: string, listed: Session[]): DraftReview {
+  const key = machineKey(machineId, "orphanedDrafts");
+  const orphanedAt = load<Record<string, number>>(key, {});
+  const current: string[] = [];
+  const orphans: [id: string, since: number][] = [];
+  for (const id of keysUnder(draftKey(machineId, ""))) {
+    if (listed.some((session) => session.id === id)) current.push(id);
+    else orphans.push([id, orphanedAt[id] ?? Date.now()]);
   }
-  const kept = orphans
-    .filter(([, at]) => Date.now() - at < ORPHANS.keptMs)
+  const newest = orphans
+    .filter(([, since]) => Date.now() - since < ORPHAN_LIFETIME_MS)
     .sort(([, a], [, b]) => b - a)
-    .slice(0, ORPHANS.most);
-  for (const orphan of orphans) if (!kept.includes(orphan)) dropDraft(machine, orphan[0]);
-  save(key, kept.length > 0 ? Object.fromEntries(kept) : undefined);
+    .slice(0, MAX_ORPHANS);
+  save(key, newest.length > 0 ? Object.fromEntries(newest) : undefined);
+  const expired = orphans.filter((orphan) => !newest.includes(orphan)).map(([id]) => id);
+  return { current, expired };
 }

@@ -93,3 +93,8 @@ export class DraftStore {
 /** The id is enough to ask for the outcome, though the request must still carry some text. */
 const withoutSecret = (message?: Outgoing): Outgoing | undefined =>
   message?.secret ? { ...message, text: "(not kept)" } : message;
+
+/** Deletes a session's draft from storage, without loading it. */
+export function deleteStoredDraft(machineId: string, sessionId: string): void {
+  save(draftKey(machineId, sessionId), undefined);
+}

@@ -1,6 +1,6 @@
 /** One attachment: a session's output into a screen, and input back. Needs no DOM. */
 
-import { keepWatching } from "../presence";
+import type { ReadonlySignal } from "@preact/signals";
 import type { Bytes } from "../../protocol/bytes";
 import type { Channel } from "../../protocol/channel";
 import { type WireError, lost } from "../../protocol/errors";
@@ -8,6 +8,7 @@ import { INPUT } from "../../protocol/frames";
 import { InputQueue } from "../../protocol/input";
 import type { Answer, DaemonMessage, Exit, Request, Size } from "../../protocol/messages";
 import type { Screen } from "./screen";
+import { reportWatching } from "./watching";
 
 /** Why the rest of a paste that was held back will never be sent. */
 export type PasteCut = "discarded" | "exited" | "disconnected";
@@ -44,6 +45,8 @@ export class Attachment {
     readonly channel: Channel,
     readonly screen: Screen,
     request: Omit<Request<"attach">, "type" | "lastSeq" | "refill">,
+    /** Whether something hides the terminal, so that it doesn't count as watched. */
+    private readonly covered: ReadonlySignal<boolean>,
     public events: AttachmentEvents,
   ) {
     const { cols, rows } = request;
@@ -136,7 +139,7 @@ export class Attachment {
         holding: (held) => this.events.holding?.(held),
         discarded: () => this.events.pasteCut?.("discarded"),
       }),
-      stopWatching: keepWatching(this.channel, ref),
+      stopWatching: reportWatching(this.channel, ref, this.covered),
       unsubscribe: this.channel.subscribe<DaemonMessage>(ref, {
         data: (bytes) => this.#output(bytes, head),
         message: (message) => this.#receive(message),

@@ -47,6 +47,8 @@ export class ReconnectingAttachment {
   /** The session has ended and left no screen to show, as when its holder has vanished. */
   readonly blank = signal(false);
   readonly fetchingHistory = signal(false);
+  /** Set while something hides the terminal. Output goes on, but the session may push. */
+  readonly covered = signal(false);
 
   readonly #watched = signal(false);
   readonly #stopFollowing: () => void;
@@ -115,6 +117,7 @@ export class ReconnectingAttachment {
       shown.channel,
       this.host.newScreen(),
       { id: this.id },
+      this.covered,
       {
         painted: () => {
           this.#hiddenReady = true;
@@ -143,7 +146,13 @@ export class ReconnectingAttachment {
     this.phase.value = "attaching";
     if (channel) {
       const request = { id: this.id, history: FIRST_HISTORY, ...this.#size };
-      this.#shown = new Attachment(channel, this.screen.peek(), request, this.#events());
+      this.#shown = new Attachment(
+        channel,
+        this.screen.peek(),
+        request,
+        this.covered,
+        this.#events(),
+      );
     }
     old?.detach();
   }

@@ -18,18 +18,10 @@ export class Upload {
 }
 
 export class Uploads {
-  static readonly #byDraft = new WeakMap<Draft, Uploads>();
-
   readonly all = signal<Upload[]>([]);
   #last: Promise<unknown> = Promise.resolve();
 
-  static into(machine: Machine, draft: Draft): Uploads {
-    const uploads = this.#byDraft.get(draft) ?? new Uploads(machine, draft);
-    this.#byDraft.set(draft, uploads);
-    return uploads;
-  }
-
-  private constructor(
+  constructor(
     readonly machine: Machine,
     private readonly draft: Draft,
   ) {}

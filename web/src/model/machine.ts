@@ -1,0 +1,75 @@
+/**
+ * What the app holds for one paired machine, beyond the connection to it.
+ *
+ * A `MachineModel` lives from when its pairing is read until the machine is forgotten or paired
+ * again, whichever page is shown. Disposing of it ends everything that it owns.
+ */
+
+import type { Machine } from "../client/machine";
+import { isLost } from "../protocol/errors";
+import type { Session, Size } from "../protocol/messages";
+import { reviewStoredDrafts } from "./draft/orphans";
+import { NewDevices } from "./new-devices";
+import { PushRegistration } from "./push-registration";
+import { SessionModel } from "./session";
+import { startSession } from "./start-session";
+
+/** For this long, starting the same command again counts as a retry of a start that got no answer. */
+const RETRY_MS = 300_000;
+
+/** Owns a machine's session models, its warning of new devices, and its push registration. */
+export class MachineModel {
+  readonly newDevices: NewDevices;
+  readonly push: PushRegistration;
+  readonly #sessions = new Map<string, SessionModel>();
+  /** The `spawn` requests that may or may not have arrived, by directory and command. */
+  readonly #unansweredSpawns = new Map<string, { spawnId: string; at: number }>();
+  readonly #stopReviewingDrafts: () => void;
+
+  constructor(readonly machine: Machine) {
+    this.newDevices = new NewDevices(machine);
+    this.push = new PushRegistration(machine);
+    this.#stopReviewingDrafts = machine.sessions.subscribe((listed) => {
+      if (listed) this.#reviewDrafts(listed);
+    });
+  }
+
+  /** The one model of the session with this id. The daemon need not list the session (yet). */
+  session(id: string): SessionModel {
+    const session =
+      this.#sessions.get(id) ?? new SessionModel(this.machine, id, (other) => this.session(other));
+    this.#sessions.set(id, session);
+    return session;
+  }
+
+  /** Starts `cmd`, or else the user's shell. Trying again after a lost answer starts no second one. */
+  async spawn(cwd: string, cmd: string | undefined, size?: Size): Promise<SessionModel> {
+    const key = JSON.stringify([cwd, cmd]);
+    const earlier = this.#unansweredSpawns.get(key);
+    const isRetry = earlier && Date.now() - earlier.at < RETRY_MS;
+    const spawnId = isRetry ? earlier.spawnId : crypto.randomUUID();
+    this.#unansweredSpawns.set(key, { spawnId, at: Date.now() });
+    try {
+      const id = await startSession(this.machine, { type: "spawn", cwd, cmd, spawnId, ...size });
+      this.#unansweredSpawns.delete(key);
+      return this.session(id);
+    } catch (error) {
+      if (!isLost(error)) this.#unansweredSpawns.delete(key);
+      throw error;
+    }
+  }
+
+  /** Stops all work for the machine. What is stored about it stays. */
+  dispose(): void {
+    this.#stopReviewingDrafts();
+    this.newDevices.dispose();
+    this.push.dispose();
+    for (const session of this.#sessions.values()) session.dispose();
+  }
+
+  #reviewDrafts(listed: Session[]): void {
+    const { current, expired } = reviewStoredDrafts(this.machine.id, listed);
+    for (const id of current) this.session(id).openDraft();
+    for (const id of expired) this.session(id).discardDraft();
+  }
+}

@@ -1,0 +1,160 @@
+/**
+ * What the app holds for one session. Features meet here: the message box, the uploads, the
+ * terminal, the reader and notifications all read and write a `SessionModel`, and never each other.
+ *
+ * A `SessionModel` is made on first use and lives as long as its `MachineModel`, so a message or
+ * an upload goes on while another page is shown. Its two large parts can end sooner: the terminal
+ * when others were shown more recently, and the draft when the session is closed.
+ */
+
+import { effect, signal, untracked } from "@preact/signals";
+import type { Machine } from "../client/machine";
+import { hasCode } from "../protocol/errors";
+import type { Exit, Session, Size } from "../protocol/messages";
+import { Draft } from "./draft/draft";
+import { deleteStoredDraft } from "./draft/store";
+import { Presence } from "./presence";
+import { startSession } from "./start-session";
+import type { ReconnectingAttachment } from "./terminal/reconnecting-attachment";
+import { Uploads } from "./uploads/queue";
+
+/** An attachment together with whatever draws it. Disposing of it ends both. */
+export interface AttachedTerminal {
+  readonly attachment: ReconnectingAttachment;
+  dispose(): void;
+}
+
+/** A tap on one of a session's notifications. */
+export interface NotificationTap {
+  /** The serial number of the file that `transom show` offered, if the notification was for one. */
+  offer?: number;
+}
+
+/** Owns a session's terminal, draft, uploads and presence. Its getters read signals. */
+export class SessionModel {
+  readonly presence = new Presence();
+  /** Set by a tap on a notification, and cleared by the part of the page that acts on it. */
+  readonly notificationTap = signal<NotificationTap | undefined>(undefined);
+  readonly #terminal = signal<AttachedTerminal | undefined>(undefined);
+  #stopFollowingPresence?: () => void;
+  /** The message being written. The uploads add their paths to it, so the two stay together. */
+  #message?: { draft: Draft; uploads: Uploads };
+  #restarting = false;
+
+  constructor(
+    readonly machine: Machine,
+    readonly id: string,
+    /** Gives the model of another session on this machine. */
+    private readonly sibling: (id: string) => SessionModel,
+  ) {}
+
+  /** The session's entry in the daemon's list, if it has one. */
+  get info(): Session | undefined {
+    return this.machine.sessions.value?.find(({ id }) => id === this.id);
+  }
+
+  /** Undefined until the session is first shown, and after `detach`. */
+  get terminal(): AttachedTerminal | undefined {
+    return this.#terminal.value;
+  }
+
+  /** How the session's program ended, if it has. */
+  get exit(): Exit | undefined {
+    return this.terminal?.attachment.exit.value ?? this.info?.exit;
+  }
+
+  /** Whether the daemon has answered an attach with "no such session". */
+  get gone(): boolean {
+    return this.terminal?.attachment.phase.value === "gone";
+  }
+
+  /** The text in the message box, and the message that is on its way. */
+  get draft(): Draft {
+    return this.#openMessage().draft;
+  }
+
+  /** The files that are being uploaded for the draft. */
+  get uploads(): Uploads {
+    return this.#openMessage().uploads;
+  }
+
+  /** Takes ownership of `terminal`, which from now on gets output while `presence` wants that. */
+  attach(terminal: AttachedTerminal): void {
+    this.detach();
+    this.#terminal.value = terminal;
+    this.#stopFollowingPresence = effect(() => {
+      terminal.attachment.covered.value = this.presence.covered.value;
+      terminal.attachment.watch(this.presence.wantsOutput);
+    });
+  }
+
+  /** Disposes of the terminal, to free its memory. */
+  detach(): void {
+    const terminal = this.#terminal.peek();
+    this.#stopFollowingPresence?.();
+    this.#terminal.value = undefined;
+    terminal?.dispose();
+  }
+
+  /** Loads the stored draft, which resumes a message that was waiting before a reload. */
+  openDraft(): void {
+    this.#openMessage();
+  }
+
+  /** Withdraws the draft's message and deletes the draft, also from storage. */
+  discardDraft(): void {
+    this.#message?.draft.dispose();
+    this.#message = undefined;
+    deleteStoredDraft(this.machine.id, this.id);
+  }
+
+  /**
+   * Runs the ended program again. That makes a new session, which takes over the draft and the
+   * uploads. Gives undefined if a restart is under way already.
+   */
+  async restart(size?: Size): Promise<SessionModel | undefined> {
+    if (this.#restarting) return undefined;
+    this.#restarting = true;
+    try {
+      const id = await startSession(this.machine, { type: "restart", id: this.id, ...size });
+      const successor = this.sibling(id);
+      this.#handMessageTo(successor);
+      return successor;
+    } finally {
+      this.#restarting = false;
+    }
+  }
+
+  /** Ends the session and deletes its draft. A session that is gone already is no error. */
+  async close(): Promise<void> {
+    try {
+      await this.machine.request({ type: "close", id: this.id });
+    } catch (error) {
+      if (!hasCode(error, "not_found")) throw error;
+    }
+    this.discardDraft();
+  }
+
+  /** Stops all work for the session. The stored draft stays. */
+  dispose(): void {
+    this.detach();
+    this.#message?.draft.dispose();
+  }
+
+  #openMessage(): { draft: Draft; uploads: Uploads } {
+    return (this.#message ??= untracked(() => {
+      const draft = new Draft(this.machine, this.id);
+      return { draft, uploads: new Uploads(this.machine, draft) };
+    }));
+  }
+
+  #handMessageTo(successor: SessionModel): void {
+    const message = this.#openMessage();
+    // Text that was already typed into the new session must not be overwritten.
+    if (successor.draft.text.peek()) return;
+    successor.draft.dispose();
+    message.draft.moveTo(successor.id);
+    successor.#message = message;
+    this.#message = undefined;
+  }
+}

@@ -1,0 +1,21 @@
+/** The line under a session's name, in the list and on its page. */
+
+import type { JSX } from "preact";
+import type { Machine } from "../client/machine";
+import { describeExit, nameOf, shortPath } from "../model/describe";
+import type { Session } from "../protocol/messages";
+
+/** What runs in a session and where, or how it ended, without repeating its name. */
+export function SessionFacts({ machine, info }: { machine: Machine; info: Session }): JSX.Element {
+  const { exit, foreground, cwd, title } = info;
+  const directory = shortPath(cwd, machine.welcome.value?.home);
+  const facts = [exit ? "" : foreground, directory, exit || title.includes(directory) ? "" : title];
+  return (
+    <span class="facts clip">
+      {exit && <span class={exit.code === 0 ? "good" : "bad"}>{describeExit(exit)}</span>}
+      {[...new Set(facts)].map(
+        (fact) => fact && fact !== nameOf(info) && <span key={fact}>{fact}</span>,
+      )}
+    </span>
+  );
+}
