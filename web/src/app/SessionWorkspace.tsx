@@ -9,7 +9,7 @@ import { effect, untracked } from "@preact/signals";
 import { Reader, ReaderPane } from "../features/reader";
 import { SessionPage } from "../features/session/SessionPage";
 import type { MountedTerminal } from "../features/session/mounted-terminal";
-import { Compose } from "../features/typing/Compose";
+import { MessageBox } from "../features/typing/MessageBox";
 import { DraftNote, UpgradeNote } from "../features/typing/DraftNote";
 import { KeyBar } from "../features/typing/KeyBar";
 import { Keyboard } from "../features/typing/keyboard";
@@ -55,17 +55,17 @@ function Controls({ session, terminal }: ControlsProps): JSX.Element {
       />
       <UploadList uploads={uploads} />
       {touchFirst && <KeyBar keyboard={keyboard} />}
-      <Compose
+      <MessageBox
         draft={draft}
         keyboard={keyboard}
-        look={() => terminal.look()}
+        sendContext={() => terminal.sendContext()}
         onSend={() => {
           terminal.fit();
           terminal.view.jumpToEnd();
         }}
       >
         <Attach uploads={uploads} />
-      </Compose>
+      </MessageBox>
     </>
   );
 }

@@ -2,7 +2,7 @@
 
 import { type ReadonlySignal, signal } from "@preact/signals";
 import type { Terminal } from "@xterm/xterm";
-import type { Sight } from "../../model/draft/draft";
+import type { SendContext } from "../../model/draft/draft";
 import { asksForPassword } from "../../model/draft/password";
 import type { SessionModel } from "../../model/session";
 import { textSize, touchFirst } from "../../platform/storage/preferences";
@@ -79,7 +79,7 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
     else if (!this.view.attachment.exit.peek()) this.keyboard.raise();
   }
 
-  look(): Sight {
+  sendContext(): SendContext {
     const { screen, phase } = this.view.attachment;
     const { seq, terminal } = screen.peek();
     return { seen: seq, live: phase.peek() === "live", passwordPrompt: asksForPassword(terminal) };

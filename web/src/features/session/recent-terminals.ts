@@ -20,7 +20,7 @@ export function showTerminal(session: SessionModel, container: HTMLElement): Ter
 }
 
 function newTerminal(session: SessionModel, container: HTMLElement): TerminalView {
-  const showNote = (text: string): void => session.draft.tell(text);
+  const showNote = (text: string): void => session.draft.showNote(text);
   const view = new TerminalView(session.machine, session.id, container, showNote);
   session.attach(view);
   return view;

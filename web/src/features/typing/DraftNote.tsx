@@ -9,7 +9,7 @@ import { load, machineKey, save } from "../../platform/storage/local";
 import { keepFocus } from "../../ui/keep-focus";
 import { checksMessages } from "../../model/draft/delivery";
 import type { Draft } from "../../model/draft/draft";
-import { WAITS } from "../../model/draft/notes";
+import { WAIT_NOTES } from "../../model/draft/notes";
 
 interface Props {
   draft: Draft;
@@ -22,7 +22,7 @@ export function DraftNote({ draft, pressEnter }: Props): JSX.Element | null {
   if (wait) {
     return (
       <div class="compose-note" role="status">
-        <p class="grow">{WAITS[wait]}</p>
+        <p class="grow">{WAIT_NOTES[wait]}</p>
         <button class="button quiet" onMouseDown={keepFocus} onClick={() => draft.cancel()}>
           {draft.sending ? "Cancel" : "Stop waiting"}
         </button>
@@ -31,7 +31,7 @@ export function DraftNote({ draft, pressEnter }: Props): JSX.Element | null {
   }
   if (!note) return null;
   return (
-    <Dismissible key={note} urgent={note.kind !== "key"} onDismiss={() => draft.tell()}>
+    <Dismissible key={note} urgent={note.kind !== "key"} onDismiss={() => draft.dismissNote()}>
       <p>{note.text}</p>
       {note.kind === "unconfirmed" && pressEnter && (
         <EnterAnyway draft={draft} pressEnter={pressEnter} />

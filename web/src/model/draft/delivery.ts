@@ -36,7 +36,7 @@ export interface Outgoing {
   left?: "send" | "submit";
 }
 
-export interface Result {
+export interface DeliveryResult {
   /**
    * The daemon's, or `withdrawn` or `held` if the person or the app kept it from leaving,
    * `refused` after an error, and `unknown` if a copy left and nobody can tell what became of it.
@@ -76,7 +76,7 @@ export class Delivery {
   }
 
   /** `late` if the message has waited already, or answers a screen that may be out of date. */
-  async run(late: boolean): Promise<Result> {
+  async run(late: boolean): Promise<DeliveryResult> {
     const { message } = this;
     const { connection } = this.machine;
     const open = (): Channel | false | undefined =>
@@ -111,7 +111,7 @@ export class Delivery {
     return waited < 0 ? TOO_OLD_MS : waited;
   }
 
-  async #attempt(channel: Channel, late: boolean): Promise<Result> {
+  async #attempt(channel: Channel, late: boolean): Promise<DeliveryResult> {
     // Either answer follows this channel's `welcome`, and the machine may run another release by now.
     if (!checksMessages(this.machine)) {
       const pong = this.#timed(channel.request({ type: "ping" }));
@@ -128,7 +128,7 @@ export class Delivery {
     return checksMessages(this.machine) ? this.#send(channel, late) : this.#submit(channel, late);
   }
 
-  async #send(channel: Channel, late: boolean): Promise<Result> {
+  async #send(channel: Channel, late: boolean): Promise<DeliveryResult> {
     if (!this.#recordLeaving("send")) return { outcome: "withdrawn" };
     const { submitId, text, foreground, seen } = this.message;
     const asking = this.#withdrawn.peek();
@@ -149,7 +149,7 @@ export class Delivery {
     return { outcome };
   }
 
-  async #submit(channel: Channel, late: boolean): Promise<Result> {
+  async #submit(channel: Channel, late: boolean): Promise<DeliveryResult> {
     const { submitId, text, left } = this.message;
     if (!left && late) return { outcome: "held" };
     if (!this.#recordLeaving(left ?? "submit")) return { outcome: "withdrawn" };

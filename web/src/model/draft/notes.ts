@@ -1,6 +1,6 @@
 /** What the message box says about a message. Needs no DOM. */
 
-import type { Result } from "./delivery";
+import type { DeliveryResult } from "./delivery";
 
 export interface Note {
   text: string;
@@ -11,9 +11,9 @@ export interface Note {
 }
 
 /** What a message that was sent, or withdrawn, is waiting for. */
-export type Wait = "upload" | "connection" | "confirmation" | "program" | "outcome";
+export type WaitReason = "upload" | "connection" | "confirmation" | "program" | "outcome";
 
-export const WAITS: Record<Wait, string> = {
+export const WAIT_NOTES: Record<WaitReason, string> = {
   upload: "Will be sent when the upload is done.",
   connection: "Will be sent when the connection is back, unless the session has moved on by then.",
   confirmation:
@@ -34,7 +34,7 @@ export const NOTES = {
   secretForgotten: "Not sent: a password is not kept across a reload.",
 };
 
-const UNTYPED: Partial<Record<Result["outcome"], string>> = {
+const UNTYPED: Partial<Record<DeliveryResult["outcome"], string>> = {
   withdrawn: NOTES.cancelled,
   blocked:
     "Not sent: the program is asking for a permission or a choice. Answer its question above with the keys, or with a message of one character.",
@@ -49,11 +49,11 @@ const USE_KEYS = "Answer a question or a menu with the keys.";
 
 const hasLines = (text: string): boolean => /[\r\n]/.test(text.replace(/[\r\n]+$/, ""));
 
-export const nothingTyped = ({ outcome }: Result): boolean =>
+export const nothingTyped = ({ outcome }: DeliveryResult): boolean =>
   outcome in UNTYPED || outcome === "refused";
 
 /** A delivered message needs no note. */
-export function noteOn({ outcome, reason = "" }: Result, text: string): Note | undefined {
+export function noteOn({ outcome, reason = "" }: DeliveryResult, text: string): Note | undefined {
   const untyped = UNTYPED[outcome];
   if (untyped) return { text: untyped, kind: outcome === "blocked" ? outcome : undefined };
   switch (outcome) {
@@ -104,7 +104,7 @@ export function noteAfterEdit(
 }
 
 /** For a message that was withdrawn after a copy had left. `text` is empty if it is a secret. */
-export function noteOnWithdrawn(result: Result, text: string): Note {
+export function noteOnWithdrawn(result: DeliveryResult, text: string): Note {
   const start = [...text.replace(/\s+/g, " ").trim()];
   const quoted = `“${start.slice(0, 40).join("")}${start.length > 40 ? "…" : ""}”`;
   const name = start.length > 0 ? quoted : "The message";

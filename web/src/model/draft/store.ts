@@ -8,17 +8,17 @@
 import { afterWork, beginWork } from "../../platform/unfinished";
 import { followOtherTabs, load, machineKey, save } from "../../platform/storage/local";
 import type { Outgoing } from "./delivery";
-import type { Note, Wait } from "./notes";
+import type { Note, WaitReason } from "./notes";
 
 /** A tab's last write can reach the others after the news that it has let go of the lock. */
 const HANDOVER_MS = 300;
 
-export interface Stored {
+export interface DraftRecord {
   text: string;
   note?: Note;
   sending?: Outgoing;
   /** What `sending` waits for, in the tab that is sending it. */
-  wait?: Wait;
+  wait?: WaitReason;
   withdrawn?: Outgoing;
   /** The names of files that have not arrived. */
   uploads?: string[];
@@ -44,13 +44,13 @@ export class DraftStore {
   }
 
   /** The record, unless this tab knows it already. */
-  readIfChanged(): Stored | undefined {
+  readIfChanged(): DraftRecord | undefined {
     const [stored, known] = [this.#load(), this.#known];
     this.#known = JSON.stringify(stored);
     return this.#known === known ? undefined : stored;
   }
 
-  write(stored: Stored): void {
+  write(stored: DraftRecord): void {
     const [sending, withdrawn] = [stored.sending, stored.withdrawn].map(withoutSecret);
     // If storage is full, the older record must go too: it may hold a message since withdrawn.
     const saved =
@@ -85,8 +85,8 @@ export class DraftStore {
     this.holdLock(false);
   }
 
-  #load(): Stored {
-    return load<Stored>(this.key, { text: "" });
+  #load(): DraftRecord {
+    return load<DraftRecord>(this.key, { text: "" });
   }
 }
 

@@ -50,7 +50,7 @@ export class Uploads {
   #list(all: Upload[], arrivedAt?: string): void {
     this.all.value = all;
     const files = all.map(({ file, failure }) => ({ name: file.name, failed: !!failure.peek() }));
-    this.draft.uploading(files, arrivedAt);
+    this.draft.setUploads(files, arrivedAt);
   }
 
   async #run(upload: Upload): Promise<void> {

@@ -5,7 +5,7 @@ import { Draft } from "../../../src/model/draft/draft";
 import { partsOf, withPath } from "../../../src/model/draft/parts";
 import { fakeDaemon } from "../fake-daemon.js";
 
-const SIGHT = { seen: 42, live: true, passwordPrompt: false };
+const CONTEXT = { seen: 42, live: true, passwordPrompt: false };
 /** Long enough for a new page to take up what the old one left. */
 const RELOAD_MS = 500;
 
@@ -94,9 +94,9 @@ function setUp(caps = ["send"]) {
       world.draft = new Draft(world.machine, "s");
       vi.advanceTimersByTime(RELOAD_MS);
     },
-    send(text, sight = SIGHT) {
-      world.draft.edit(text, sight.passwordPrompt);
-      world.draft.send(sight);
+    send(text, context = CONTEXT) {
+      world.draft.edit(text, context.passwordPrompt);
+      world.draft.send(context);
     },
     note: () => world.draft.note.value?.text,
   };
@@ -224,7 +224,7 @@ test.each([
 test("an answer to a screen that has not caught up counts as having waited", async () => {
   const world = setUp();
   world.connect();
-  world.send("yes", { ...SIGHT, live: false });
+  world.send("yes", { ...CONTEXT, live: false });
   await world.serveAll();
   expect(world.requests).toMatchObject([{ seen: 42, waited: 0 }]);
 });
@@ -245,7 +245,7 @@ test.each([
     [1000, ["text"]],
   ]) {
     vi.advanceTimersByTime(ms);
-    world.draft.send(SIGHT);
+    world.draft.send(CONTEXT);
     await world.serveAll();
     expect(world.typed).toEqual(typed);
   }
@@ -265,7 +265,7 @@ test("a copy that was withdrawn on its way is stopped, and the correction goes",
 
 test("a password that waits is not stored, and a reload says so", () => {
   const world = setUp();
-  world.send("hunter2", { ...SIGHT, passwordPrompt: true });
+  world.send("hunter2", { ...CONTEXT, passwordPrompt: true });
   expect([...world.items.values()].join()).not.toContain("hunter2");
   world.reload();
   expect([world.note(), world.draft.sending]).toEqual([expect.stringMatching(/not kept/), false]);
@@ -323,7 +323,7 @@ test("whatever happens, a text is typed at most once for each Send, and never in
       };
       for (const [index, step] of script.entries()) {
         if (step === "send" || step === "edit") edit(`<${index}>`);
-        if (step === "send") world.draft.send(SIGHT);
+        if (step === "send") world.draft.send(CONTEXT);
         else if (step === "cancel") world.draft.cancel();
         else if (step === "lose") await world.serve(false).then(world.disconnect);
         else await world[step]?.();

@@ -7,25 +7,25 @@ import { Sheet } from "../../ui/Sheet";
 import { straightenTyped } from "../../ui/punctuation";
 import { touchFirst } from "../../platform/storage/preferences";
 import { keepFocus } from "../../ui/keep-focus";
-import type { Draft, Sight } from "../../model/draft/draft";
+import type { Draft, SendContext } from "../../model/draft/draft";
 import { clearSent, sentMessages } from "../../model/draft/history";
 import { type Keyboard, belongsToInputMethod } from "./keyboard";
 
 interface Props {
   draft: Draft;
   keyboard: Keyboard;
-  look: () => Sight;
+  sendContext: () => SendContext;
   onSend: () => void;
   /** More buttons, left of the box. */
   children?: ComponentChildren;
 }
 
-export function Compose({ draft, keyboard, look, onSend, children }: Props): JSX.Element {
+export function MessageBox({ draft, keyboard, sendContext, onSend, children }: Props): JSX.Element {
   const field = useRef<HTMLTextAreaElement>(null);
   const [choosing, setChoosing] = useState(false);
   const text = draft.text.value;
   const hasMessage = text !== "" || draft.files.value.length > 0;
-  const busy = draft.sending || draft.settling.value;
+  const busy = draft.sending || draft.justFinished.value;
   const raised = keyboard.raised.value;
 
   useLayoutEffect(() => {
@@ -37,10 +37,10 @@ export function Compose({ draft, keyboard, look, onSend, children }: Props): JSX
 
   const send = (): void => {
     // Read afresh: two events can come before the next render.
-    if (draft.sending || draft.settling.peek()) return;
-    const sight = look();
+    if (draft.sending || draft.justFinished.peek()) return;
+    const context = sendContext();
     onSend();
-    if (draft.text.peek() || draft.files.peek().length > 0) draft.send(sight);
+    if (draft.text.peek() || draft.files.peek().length > 0) draft.send(context);
     else keyboard.press("\r");
   };
   const sendOnEnter = (event: KeyboardEvent): void => {
@@ -78,7 +78,7 @@ export function Compose({ draft, keyboard, look, onSend, children }: Props): JSX
           onKeyDown={sendOnEnter}
           onInput={(event) => {
             straightenTyped(event.currentTarget, event);
-            draft.edit(event.currentTarget.value, look().passwordPrompt);
+            draft.edit(event.currentTarget.value, sendContext().passwordPrompt);
           }}
         />
         {!text && (
