@@ -70,7 +70,7 @@ async function tap(device, name) {
   const first = await page.evaluate(() => window.firstText);
   // Polling from outside would itself keep the slowed page busy.
   const readAt = await page.evaluate(() => {
-    const isRead = () => !document.querySelector(".reader-loading");
+    const isRead = () => !document.querySelector(".code-progress");
     return new Promise((resolve) => {
       const check = () => isRead() && resolve(performance.now());
       new MutationObserver(check).observe(document.body, { childList: true, subtree: true });

@@ -5,7 +5,6 @@
 
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import { effect, untracked } from "@preact/signals";
 import { Reader, ReaderPane } from "../features/reader";
 import { SessionPage } from "../features/session/SessionPage";
 import type { MountedTerminal } from "../features/session/mounted-terminal";
@@ -19,13 +18,13 @@ import { touchFirst } from "../platform/storage/preferences";
 
 /** Give it a `key`, so that another session gets a new one. */
 export function SessionWorkspace({ session }: { session: SessionModel }): JSX.Element {
-  const reader = useMemo(() => new Reader(session.machine, session.id), []);
-  useLayoutEffect(() => connectReader(session, reader), []);
+  const reader = useMemo(() => new Reader(session), []);
+  useLayoutEffect(() => reader.start(), []);
   return (
     <SessionPage
       session={session}
       newKeyboard={(terminal) => new Keyboard(terminal)}
-      claimTap={(cell) => reader.taps.peek()?.tap(cell) ?? false}
+      claimTap={(cell) => reader.tap(cell)}
       onOpenFiles={() => reader.openFiles()}
       onOpenFile={(path) => reader.open({ kind: "file", path })}
       controls={(terminal) => <Controls session={session} terminal={terminal} />}
@@ -68,25 +67,4 @@ function Controls({ session, terminal }: ControlsProps): JSX.Element {
       </MessageBox>
     </>
   );
-}
-
-/** Ties the reader to the session's model. Returns what undoes that, and ends the reader. */
-function connectReader(session: SessionModel, reader: Reader): () => void {
-  const cleanups = [
-    reader.covering.subscribe((covering) => (session.presence.covered.value = covering)),
-    // A notification that offers no file is about the terminal, so the reader gets out of its way.
-    session.notificationTap.subscribe((tap) => {
-      if (!tap || tap.offer !== undefined) return;
-      session.notificationTap.value = undefined;
-      reader.pages.close();
-    }),
-    effect(() => {
-      const attachment = session.terminal?.attachment;
-      if (!attachment) return;
-      const { terminal } = attachment.screen.value;
-      untracked(() => reader.attach(terminal, () => attachment.fetchHistory()));
-    }),
-    () => reader.dispose(),
-  ];
-  return () => cleanups.forEach((cleanup) => cleanup());
 }

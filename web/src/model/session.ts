@@ -21,6 +21,8 @@ import { Uploads } from "./uploads/queue";
 /** An attachment together with whatever draws it. Disposing of it ends both. */
 export interface AttachedTerminal {
   readonly attachment: ReconnectingAttachment;
+  /** Set by the reader. While a tap is being looked up, the emulator must not be replaced. */
+  tapPending?: () => boolean;
   dispose(): void;
 }
 

@@ -1,13 +1,14 @@
-/** Reads that are only of use once they are complete. */
+/** Reads into a blob, for content that is of use only when it is complete, such as a picture. */
 
 import type { Bytes } from "../../protocol/bytes";
 import type { DiffRequest, Eof, FileHead, ReadRequest } from "./messages";
-import type { Reads, Sink } from "./reads";
+import type { ReadQueue, ReadSink } from "./reads";
 
 /** Chunks are handed to the browser in parts of this size, which it may move to disk. */
 const PART_BYTES = 4 << 20;
 
-export class BlobSink implements Sink {
+/** Collects the bytes of a read for a blob. */
+export class BlobSink implements ReadSink {
   head?: FileHead;
   #parts: Blob[] = [];
   #chunks: Bytes[] = [];
@@ -32,7 +33,9 @@ export class BlobSink implements Sink {
     if (this.head) this.onProgress?.(this.#received, this.head);
   }
 
-  /** Only pictures keep their type, so that no URL of a blob can ever be a page. */
+  /**
+   * Only pictures keep their MIME type, so that a blob's URL can never open as a page of the app.
+   */
   blob(): Blob {
     const mime = this.head?.mime ?? "";
     const type = /^image\/[\w.-]+$/.test(mime) ? mime : "application/octet-stream";
@@ -40,32 +43,41 @@ export class BlobSink implements Sink {
   }
 }
 
-export interface Whole {
+/** A finished read. */
+export interface BlobRead {
   head: FileHead;
   blob: Blob;
   eof: Eof;
 }
 
-export async function readWhole(
-  reads: Reads,
+/** Reads to the end. Rejects as `ReadQueue.read` does. */
+export async function readBlob(
+  reads: ReadQueue,
   request: ReadRequest | DiffRequest,
   signal: AbortSignal,
   onProgress?: (received: number, head: FileHead) => void,
-): Promise<Whole> {
+): Promise<BlobRead> {
   const sink = new BlobSink(onProgress);
   const eof = await reads.read(request, sink, signal);
   if (!sink.head) throw new Error("The machine ended a read that it never began.");
   return { head: sink.head, blob: sink.blob(), eof };
 }
 
-export async function readHead(reads: Reads, path: string, signal: AbortSignal): Promise<FileHead> {
-  return (await readWhole(reads, { type: "read", path, raw: true, length: 0 }, signal)).head;
+/** A file's size, type and etag, without its content. */
+export async function readHead(
+  reads: ReadQueue,
+  path: string,
+  signal: AbortSignal,
+): Promise<FileHead> {
+  return (await readBlob(reads, { type: "read", path, raw: true, length: 0 }, signal)).head;
 }
 
+/** The charset that the daemon detected. */
 export function charsetOf({ mime }: FileHead): string {
   return /charset=([^;\s]+)/.exec(mime)?.[1] ?? "utf-8";
 }
 
-export async function textOf({ head, blob }: Whole): Promise<string> {
+/** Decodes a finished read in the file's charset. */
+export async function textOf({ head, blob }: BlobRead): Promise<string> {
   return new TextDecoder(charsetOf(head)).decode(await blob.arrayBuffer());
 }

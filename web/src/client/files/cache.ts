@@ -3,31 +3,34 @@
 import type { Bytes } from "../../protocol/bytes";
 import type { Eof, FileHead, ReadRequest } from "./messages";
 
-export interface Recording {
+/** Everything that the daemon sent for one read. */
+export interface CachedRead {
   head: FileHead;
   chunks: Bytes[];
   eof: Eof;
 }
 
-export const LARGEST_RECORDING = 16 << 20;
+/** Larger reads are not cached. */
+export const MAX_CACHED_READ_BYTES = 16 << 20;
 const MAX_BYTES = 32 << 20;
-const MAX_RECORDINGS = 200;
+const MAX_READS = 200;
 
+/** Drops the least recently stored reads when it holds too many, or too many bytes. */
 export class ReadCache {
-  /** The one that was used last comes last. */
-  readonly #recordings = new Map<string, Recording>();
+  /** In the order in which they were last stored. */
+  readonly #reads = new Map<string, CachedRead>();
 
-  get(request: ReadRequest): Recording | undefined {
-    return this.#recordings.get(keyOf(request));
+  get(request: ReadRequest): CachedRead | undefined {
+    return this.#reads.get(keyOf(request));
   }
 
-  put(request: ReadRequest, recording: Recording): void {
-    this.#recordings.delete(keyOf(request));
-    this.#recordings.set(keyOf(request), recording);
-    let bytes = [...this.#recordings.values()].reduce((sum, { eof }) => sum + eof.bytes, 0);
-    for (const [key, { eof }] of this.#recordings) {
-      if (bytes <= MAX_BYTES && this.#recordings.size <= MAX_RECORDINGS) break;
-      this.#recordings.delete(key);
+  put(request: ReadRequest, read: CachedRead): void {
+    this.#reads.delete(keyOf(request));
+    this.#reads.set(keyOf(request), read);
+    let bytes = [...this.#reads.values()].reduce((sum, { eof }) => sum + eof.bytes, 0);
+    for (const [key, { eof }] of this.#reads) {
+      if (bytes <= MAX_BYTES && this.#reads.size <= MAX_READS) break;
+      this.#reads.delete(key);
       bytes -= eof.bytes;
     }
   }

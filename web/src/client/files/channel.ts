@@ -4,12 +4,15 @@ import type { Channel, RefListener } from "../../protocol/channel";
 import type { Message } from "../../protocol/messages";
 import { ReconnectingChannel } from "../reconnecting-channel";
 import type { OpenChannel } from "../open-channel";
+import type { ReadQueue } from "./reads";
 
 /** A pong can wait behind a whole chunk here. */
 const PATIENCE_MS = 8000;
 
 /** Dials on the first request, and from then on redials by itself. */
 export class FileChannel {
+  /** Made by `readQueueOf` on first use, so that its code is not loaded before a terminal. */
+  readQueue?: ReadQueue;
   #connection?: ReconnectingChannel;
 
   constructor(private readonly open: OpenChannel) {}

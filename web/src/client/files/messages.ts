@@ -1,6 +1,10 @@
 /** The messages of `spec/files.md`. */
 
-import type { Match } from "../../model/paths/resolve";
+/** Something on disk that a path may mean. */
+export interface Match {
+  path: string;
+  kind: "file" | "dir" | "other";
+}
 
 type EntryKind = Match["kind"];
 export type Area = "staged" | "unstaged" | "untracked";

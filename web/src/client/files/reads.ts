@@ -1,13 +1,22 @@
-/** Streams files: two at a time, resumed after a reconnect, and from memory when unchanged. */
+/**
+ * Streams files and diffs from a machine.
+ *
+ * The daemon allows a channel two open reads, so further ones wait here. A read that a lost channel
+ * cuts off goes on from its offset if the file is still the same, and starts over if not. A file
+ * that was read before is requested with its etag, and comes from the cache if the daemon says that
+ * it is unchanged.
+ */
 
 import type { Bytes } from "../../protocol/bytes";
+import type { RefListener } from "../../protocol/channel";
 import { WireError, lost } from "../../protocol/errors";
-import { type Files, persist } from "./requests";
-import { LARGEST_RECORDING, ReadCache, type Recording } from "./cache";
+import { MAX_CACHED_READ_BYTES, ReadCache, type CachedRead } from "./cache";
 import type { DiffRequest, Eof, FileHead, ReadRequest, Reset } from "./messages";
+import { retryWhileLost } from "./retry";
 
-export interface Sink {
-  /** Called again if the read has to start over. What came before is then void. */
+/** Receives the bytes of one read. */
+export interface ReadSink {
+  /** Called before any data, and again if the read starts over: discard the earlier data then. */
   start(head: FileHead): void;
   data(bytes: Bytes): void;
   /** A followed file was truncated or replaced, and goes on from offset 0. */
@@ -16,34 +25,42 @@ export interface Sink {
 
 type Request = ReadRequest | DiffRequest;
 
-/** Where the daemon stops a read of text. */
+/** What reads need of a `FileChannel`. */
+interface ReadChannel {
+  readQueue?: ReadQueue;
+  request(message: Request, onAnswer: (head: FileHead) => void): Promise<unknown>;
+  subscribe(ref: number, listener: RefListener<Eof | Reset>): () => void;
+  send(message: { type: "cancel"; ref: number }): void;
+}
+
+/** The most bytes of text that the daemon sends for one read. */
 export const TEXT_CAP = 8 << 20;
-const OPEN_READS = 2;
+const MAX_OPEN_READS = 2;
 /** How long a replay from memory may keep the page from drawing. */
 const REPLAY_SLICE_MS = 8;
 
-const byChannel = new WeakMap<Files, Reads>();
-
-/** The limit on open reads is the channel's, so all who read through one share this. */
-export function readsOf(files: Files): Reads {
-  const reads = byChannel.get(files) ?? new Reads(files);
-  byChannel.set(files, reads);
-  return reads;
+/** The channel's one queue. All reads must share it, since the daemon counts them by channel. */
+export function readQueueOf(files: ReadChannel): ReadQueue {
+  return (files.readQueue ??= new ReadQueue(files));
 }
 
-export class Reads {
+/** The open and waiting reads of one channel, and their cache. */
+export class ReadQueue {
   readonly #cache = new ReadCache();
   readonly #waiting: (() => void)[] = [];
   #open = 0;
 
-  constructor(private readonly files: Files) {}
+  constructor(private readonly files: ReadChannel) {}
 
-  /** Rejects with a `WireError` for a refusal or a failure part-way, or with the abort's reason. */
-  async read(request: Request, sink: Sink, signal: AbortSignal): Promise<Eof> {
+  /**
+   * Streams into `sink` until the read ends. Rejects with a `WireError` if it is refused or fails
+   * part-way, and with the signal's reason if it is aborted.
+   */
+  async read(request: Request, sink: ReadSink, signal: AbortSignal): Promise<Eof> {
     const cacheable = request.type === "read" && !request.follow && request.length !== 0;
-    const known = cacheable ? this.#cache.get(request) : undefined;
-    const transfer = new Transfer(request, sink, cacheable, known?.head.etag);
-    const eof = await persist(async () => {
+    const cached = cacheable ? this.#cache.get(request) : undefined;
+    const transfer = new Transfer(request, sink, cacheable, cached?.head.etag);
+    const eof = await retryWhileLost(async () => {
       for (;;) {
         const ended = await this.#attempt(transfer, signal);
         if (ended) return ended;
@@ -51,20 +68,20 @@ export class Reads {
     }, signal);
     if (eof.error) throw new WireError("failed", eof.error);
 
-    const recording = known && transfer.unchanged ? known : transfer.recording(eof);
-    if (cacheable && recording) this.#cache.put(request, recording);
-    if (known && transfer.unchanged) await replay(known, sink, signal);
-    return recording?.eof ?? { ...eof, bytes: transfer.received };
+    const entry = cached && transfer.unchanged ? cached : transfer.toCache(eof);
+    if (cacheable && entry) this.#cache.put(request, entry);
+    if (cached && transfer.unchanged) await replay(cached, sink, signal);
+    return entry?.eof ?? { ...eof, bytes: transfer.received };
   }
 
   /** Whether this read was made before, and may be answered from memory. */
-  remembers(request: ReadRequest): boolean {
+  isCached(request: ReadRequest): boolean {
     return this.#cache.get(request) !== undefined;
   }
 
-  /** Gives nothing if the file had changed under a resumed read. */
+  /** Waits for a turn and sends one request. Undefined if the read has to start over. */
   async #attempt(transfer: Transfer, signal: AbortSignal): Promise<Eof | undefined> {
-    if (this.#open < OPEN_READS) this.#open++;
+    if (this.#open < MAX_OPEN_READS) this.#open++;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       signal.throwIfAborted();
@@ -86,18 +103,19 @@ class Transfer {
 
   constructor(
     private readonly request: Request,
-    private readonly sink: Sink,
-    private readonly recorded: boolean,
-    private readonly knownEtag?: string,
+    private readonly sink: ReadSink,
+    private readonly cacheable: boolean,
+    private readonly cachedEtag?: string,
   ) {}
 
+  /** The request for the bytes that are still missing. */
   nextRequest(): Request {
     const { request } = this;
     if (request.type === "diff") {
       this.#head = undefined;
       return request;
     }
-    if (!this.#head) return { ...request, ifNoneMatch: this.knownEtag };
+    if (!this.#head) return { ...request, ifNoneMatch: this.cachedEtag };
     const { path, offset, etag, truncated } = this.#head;
     // The cap counts from the offset, so a capped read is resumed with what is left of it.
     const length = request.length ?? (truncated ? TEXT_CAP : undefined);
@@ -110,7 +128,7 @@ class Transfer {
     };
   }
 
-  /** Whether these bytes are wanted. If not, the read must be made anew. */
+  /** Whether the bytes after this head are of use. If not, the read has to start over. */
   accept(head: FileHead): boolean {
     const earlier = this.#head;
     if (earlier) {
@@ -122,7 +140,7 @@ class Transfer {
     this.unchanged = head.unchanged ?? false;
     if (this.unchanged) return true;
     this.#head = head;
-    this.#chunks = this.recorded ? [] : undefined;
+    this.#chunks = this.cacheable ? [] : undefined;
     this.received = 0;
     this.sink.start(head);
     return true;
@@ -130,7 +148,7 @@ class Transfer {
 
   data(bytes: Bytes): void {
     this.received += bytes.length;
-    if (this.received > LARGEST_RECORDING) this.#chunks = undefined;
+    if (this.received > MAX_CACHED_READ_BYTES) this.#chunks = undefined;
     this.#chunks?.push(bytes);
     this.sink.data(bytes);
   }
@@ -140,7 +158,8 @@ class Transfer {
     this.sink.reset?.();
   }
 
-  recording(eof: Eof): Recording | undefined {
+  /** The finished read as a cache entry, unless it is not to be cached. */
+  toCache(eof: Eof): CachedRead | undefined {
     if (!this.#head || !this.#chunks) return undefined;
     const truncated = eof.truncated || (this.#head.truncated && this.received === TEXT_CAP);
     return {
@@ -151,8 +170,15 @@ class Transfer {
   }
 }
 
-/** Settles only when the daemon has been told to let go, so that its count of reads is ours. */
-function stream(files: Files, transfer: Transfer, signal: AbortSignal): Promise<Eof | undefined> {
+/**
+ * Runs one request. Even when aborted, it settles only once it has sent `cancel`, so that the next
+ * read doesn't find the daemon's limit reached.
+ */
+function stream(
+  files: ReadChannel,
+  transfer: Transfer,
+  signal: AbortSignal,
+): Promise<Eof | undefined> {
   return new Promise((resolve, reject) => {
     const opened = (head: FileHead): void => {
       const finish = (): void => {
@@ -164,7 +190,7 @@ function stream(files: Files, transfer: Transfer, signal: AbortSignal): Promise<
         files.send({ type: "cancel", ref: head.ref });
         resolve(undefined);
       };
-      const unsubscribe = files.subscribe<Eof | Reset>(head.ref, {
+      const unsubscribe = files.subscribe(head.ref, {
         data: (bytes) => transfer.data(bytes),
         message(message) {
           if (message.type === "reset") return transfer.reset();
@@ -184,7 +210,12 @@ function stream(files: Files, transfer: Transfer, signal: AbortSignal): Promise<
   });
 }
 
-async function replay({ head, chunks }: Recording, sink: Sink, signal: AbortSignal): Promise<void> {
+/** Feeds a cached read to `sink`, with pauses in which the page can draw. */
+async function replay(
+  { head, chunks }: CachedRead,
+  sink: ReadSink,
+  signal: AbortSignal,
+): Promise<void> {
   sink.start(head);
   let pause = 0;
   for (const chunk of chunks) {

@@ -1,67 +1,59 @@
-/** The requests that have a single answer. */
+/** The file requests that have one answer. Those that stream are in reads.ts. */
 
-import { Backoff } from "../backoff";
 import type { FileChannel } from "./channel";
-import type { Match } from "../../model/paths/resolve";
-import { isLost } from "../../protocol/errors";
-import type { FileRequest, Located } from "./messages";
+import type { FileRequest, Located, Match } from "./messages";
+import { retryWhileLost } from "./retry";
 
-export type Files = Pick<FileChannel, "request" | "subscribe" | "send">;
-
-/** A machine's files, as seen from one session, or from the home directory without an `id`. */
-export interface Source {
-  files: Files;
+/**
+ * A machine's files, and the session from whose directory relative paths are resolved. Without an
+ * `id` they are resolved from the home directory.
+ */
+export interface FileScope {
+  files: FileChannel;
   id?: string;
 }
 
+/** The most paths that the daemon accepts in one `locate`. */
 export const PATHS_PER_REQUEST = 32;
 const REQUESTS_AT_ONCE = 4;
-/** A machine that has revoked this device fails every request at once. */
-const RETRY = Backoff.constant(200);
 
-/** Repeats `attempt` for as long as it is cut off by a lost connection. */
-export async function persist<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
-  for (;;) {
-    signal.throwIfAborted();
-    try {
-      const result = await attempt();
-      signal.throwIfAborted();
-      return result;
-    } catch (error) {
-      if (!isLost(error)) throw error;
-    }
-    await new Promise((resolve) => setTimeout(resolve, RETRY.next()));
-  }
-}
-
-export function ask<A>(
-  { files, id }: Source,
+/** Sends a request, and again on each new channel until it is answered or `signal` aborts. */
+export function requestWithRetry<A>(
+  { files, id }: FileScope,
   request: FileRequest,
   signal: AbortSignal,
 ): Promise<A> {
   const message = { ...request, id };
-  return persist(() => files.request<A>(message), signal);
+  return retryWhileLost(() => files.request<A>(message), signal);
 }
 
-export interface Whereabouts {
+/** The answers to several `locate` requests, merged. */
+export interface LocateResult {
+  /** By the path that was asked for. */
   matches: Map<string, Match[]>;
+  /** The directories in which the daemon looked. */
   tried: string[];
+  /** False if a search ran out of time. */
   complete: boolean;
 }
 
-/** `locate` for any number of paths. */
+/** Finds what any number of paths mean. With `search`, the daemon also searches the project. */
 export async function locate(
-  source: Source,
+  scope: FileScope,
   paths: string[],
   search: boolean,
   signal: AbortSignal,
-): Promise<Whereabouts> {
+): Promise<LocateResult> {
   const waiting = [...new Set(paths)];
-  const result: Whereabouts = { matches: new Map(), tried: [], complete: true };
+  const result: LocateResult = { matches: new Map(), tried: [], complete: true };
   const work = async (): Promise<void> => {
     while (waiting.length > 0) {
       const batch = waiting.splice(0, PATHS_PER_REQUEST);
-      const answer = await ask<Located>(source, { type: "locate", paths: batch, search }, signal);
+      const answer = await requestWithRetry<Located>(
+        scope,
+        { type: "locate", paths: batch, search },
+        signal,
+      );
       for (const { path, matches } of answer.entries) result.matches.set(path, matches);
       result.tried = answer.tried;
       result.complete &&= answer.complete;

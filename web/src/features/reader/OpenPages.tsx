@@ -2,16 +2,16 @@
 
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Reader } from ".";
+import type { Reader } from "./reader";
 import { PageContext } from "./page-parts";
 import { lazy } from "../../ui/lazy";
 import type { Page } from "./page-stack";
-import { readerTextSize, touchFirst } from "../../platform/storage/preferences";
+import { touchFirst } from "../../platform/storage/preferences";
 import { DirectoryPage, FilePage } from "./file/FilePage";
 import "./reader.css";
 
 export { warmUp } from "../../ui/viewers/code/editor";
-export { readAhead } from "./file/FilePage";
+export { startLoading } from "./file/start-loading";
 
 const FilesPage = lazy(async () => (await import("./lists/FilesPage")).FilesPage);
 const ChoicePage = lazy(async () => (await import("./lists/ChoicePage")).ChoicePage);
@@ -21,33 +21,29 @@ const DiffPage = lazy(async () => (await import("./file/DiffPage")).DiffPage);
 /** Each page may hold 8 MiB of text. Deeper ones are read again when they are returned to. */
 const KEPT_PAGES = 8;
 
-export function Pane({ reader }: { reader: Reader }): JSX.Element {
+/** The open pages of a reader, one over the other. Escape goes back. */
+export function OpenPages({ reader }: { reader: Reader }): JSX.Element {
   const pages = reader.pages.open.value;
   const stack = useRef<HTMLDivElement>(null);
 
   useEffect(() => {
     stack.current?.querySelector<HTMLElement>(".reader-page:last-child")?.focus();
   }, [pages.at(-1)]);
-  useEffect(() => () => void (touchFirst || reader.taps.peek()?.screen.terminal.focus()), [reader]);
+  useEffect(() => () => void (touchFirst || reader.links.peek()?.text.terminal.focus()), [reader]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const inDialog = (event.target as Element).closest("dialog");
     if (event.key === "Escape" && !event.defaultPrevented && !inDialog) reader.pages.back();
   };
   return (
-    <div
-      ref={stack}
-      class="reader-stack"
-      style={{ "--reader-size": `${readerTextSize.value}px` }}
-      onKeyDown={onKeyDown}
-    >
+    <div ref={stack} class="reader-stack" onKeyDown={onKeyDown}>
       {pages.map((page, index) => {
         const covered = index < pages.length - 1;
         return (
           index >= pages.length - KEPT_PAGES && (
             <section key={page} class="reader-page" inert={covered} tabIndex={-1}>
               <PageContext.Provider value={{ reader, covered, first: index === 0 }}>
-                {draw(page)}
+                {contentOf(page)}
               </PageContext.Provider>
             </section>
           )
@@ -57,7 +53,7 @@ export function Pane({ reader }: { reader: Reader }): JSX.Element {
   );
 }
 
-function draw(page: Page): JSX.Element {
+function contentOf(page: Page): JSX.Element {
   switch (page.kind) {
     case "file":
       return <FilePage page={page} />;

@@ -1,37 +1,46 @@
-/** The frame of the reader: over the terminal on a phone, beside it on a desktop. */
+/** The reader's area, over the terminal on a phone and beside it on a desktop. */
 
+import { effect, signal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
-import type { Reader } from ".";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { lazy } from "../../ui/lazy";
+import { type Reader, fitsBeside } from "./reader";
 import "./pane.css";
 
-type Viewers = typeof import("./OpenPages");
+type PagesModule = typeof import("./OpenPages");
 
-/** Set once they have been fetched. */
-export let viewers: Viewers | undefined;
-let fetching: Promise<Viewers> | undefined;
+const pagesModule = signal<PagesModule | undefined>(undefined);
+let loading: Promise<PagesModule> | undefined;
 
-const fetchViewers = (): Promise<Viewers> =>
-  (fetching ??= import("./OpenPages").then((module) => (viewers = module)));
-const LazyPane = lazy(async () => (await fetchViewers()).Pane);
+const loadPages = (): Promise<PagesModule> =>
+  (loading ??= import("./OpenPages").then((module) => (pagesModule.value = module)));
+const LazyPages = lazy(async () => (await loadPages()).OpenPages);
 
+/** Mount this for as long as `reader` lives. It draws nothing while no page is open. */
 export function ReaderPane({ reader }: { reader: Reader }): JSX.Element | null {
+  useLayoutEffect(
+    () =>
+      effect(() => {
+        if (reader.sawFile.value) preloadPages();
+        reader.prefetch = pagesModule.value?.startLoading;
+      }),
+    [reader],
+  );
   const open = reader.pages.open.value.length > 0;
   // Chosen once for each opening, since a change of component would lose its pages.
-  const Pane = useMemo(() => viewers?.Pane ?? LazyPane, [open]);
+  const Pages = useMemo(() => pagesModule.peek()?.OpenPages ?? LazyPages, [open]);
   if (!open) return null;
   return (
-    <aside class="reader" aria-label="Reader">
-      <Pane reader={reader} />
+    <aside class={fitsBeside.value ? "reader beside" : "reader"} aria-label="Reader">
+      <Pages reader={reader} />
     </aside>
   );
 }
 
-/** Gets the text viewer ready ahead of the first tap. A failure is shown when it is needed. */
-export function preloadViewers(): void {
-  if (fetching) return;
-  fetchViewers().then(
+/** Gets the code viewer ready before the first tap. A failure is shown when a page is opened. */
+function preloadPages(): void {
+  if (loading) return;
+  loadPages().then(
     ({ warmUp }) => setTimeout(warmUp),
     () => {},
   );

@@ -1,26 +1,27 @@
-/** The parts that the reader's pages share. */
+/** The parts that the pages of the reader share: their context, header and error state. */
 
 import { type ComponentChildren, type JSX, createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Reader } from ".";
+import type { Reader } from "./reader";
 import { StatusLabel } from "../../ui/Status";
-import { Icon, type IconName } from "../../ui/Icon";
 import { WireError, messageOf } from "../../protocol/errors";
-import { formatSize, visible } from "../../model/paths/names";
-import { readerTextSize, readerWrap } from "../../platform/storage/preferences";
+import { formatSize, printable } from "../../model/paths/names";
+import { Banner, EmptyState, TextButton, ToolButton } from "../../ui/viewers/controls";
+import "./reader.css";
 
-const TEXT_SIZES = { least: 9, most: 24 };
-
-interface PageState {
+interface PageContextValue {
   reader: Reader;
   /** Another page lies over this one. */
   covered: boolean;
+  /** This page is the bottom one. */
   first: boolean;
 }
 
-export const PageContext = createContext<PageState | undefined>(undefined);
+/** Given to each page by `OpenPages`. */
+export const PageContext = createContext<PageContextValue | undefined>(undefined);
 
-export function usePage(): PageState {
+/** The reader, and where this page is in its stack. */
+export function usePage(): PageContextValue {
   const page = useContext(PageContext);
   if (!page) throw new Error("A page was drawn outside the reader.");
   return page;
@@ -28,168 +29,75 @@ export function usePage(): PageState {
 
 type Parent<Props = unknown> = Props & { children?: ComponentChildren };
 
-export function Header(props: Parent<{ title: string; place?: string }>): JSX.Element {
+/** A page's title bar. Its children are further buttons. */
+export function Header(props: Parent<{ title: string; directory?: string }>): JSX.Element {
   const { reader, first } = usePage();
   return (
     <>
       <div class="bar reader-header">
-        <Tool icon="back" label="Back" onClick={() => reader.pages.back()} />
+        <ToolButton icon="back" label="Back" onClick={() => reader.pages.back()} />
         <div class="grow">
-          <h2 class="clip">{visible(props.title)}</h2>
-          {props.place && <Place path={props.place} />}
+          <h2 class="clip">{printable(props.title)}</h2>
+          {props.directory && <DirectoryLabel path={props.directory} />}
         </div>
         {props.children}
         {!first && (
-          <Tool icon="close" label="Close the reader" onClick={() => reader.pages.close()} />
+          <ToolButton icon="close" label="Close the reader" onClick={() => reader.pages.close()} />
         )}
       </div>
-      {reader.covering.value && <CoveredNews reader={reader} />}
+      {reader.covering.value && <SessionBanner reader={reader} />}
     </>
   );
 }
 
-/** What the session's page would be saying, if it could be seen. */
-function CoveredNews({ reader }: { reader: Reader }): JSX.Element | null {
-  const { machine, news, pages } = reader;
+/** Says that the machine is offline or the session waits, since the session's page is hidden. */
+function SessionBanner({ reader }: { reader: Reader }): JSX.Element | null {
+  const { newWaitReason, pages } = reader;
+  const { machine } = reader.session;
   if (!machine.online) {
     return (
-      <div class="reader-notice">
+      <div class="banner">
         <StatusLabel machine={machine} />
       </div>
     );
   }
-  if (!news) return null;
+  if (!newWaitReason) return null;
   return (
-    <Notice text={news}>
-      <Action onClick={() => pages.close()}>Terminal</Action>
-    </Notice>
+    <Banner text={newWaitReason}>
+      <TextButton onClick={() => pages.close()}>Terminal</TextButton>
+    </Banner>
   );
 }
 
-/** A directory. If it doesn't fit, its end is what shows. */
-export function Place({ path }: { path: string }): JSX.Element {
+/** A directory's path. If it doesn't fit, its start is cut off. */
+export function DirectoryLabel({ path }: { path: string }): JSX.Element {
   const shown = useContext(PageContext)?.reader.shorten(path) ?? path;
   return (
-    <span class="reader-place clip">
-      <bdi dir="ltr">{visible(shown)}</bdi>
+    <span class="directory-label clip">
+      <bdi dir="ltr">{printable(shown)}</bdi>
     </span>
   );
 }
 
-interface ToolProps {
-  icon: IconName;
-  label: string;
-  pressed?: boolean;
-  disabled?: boolean;
-  onClick: () => void;
-}
-
-export function Tool({ icon, label, pressed, disabled, onClick }: ToolProps): JSX.Element {
-  return (
-    <button
-      type="button"
-      class="icon-button"
-      aria-label={label}
-      title={label}
-      aria-pressed={pressed}
-      data-back={icon === "back" || undefined}
-      disabled={disabled}
-      onClick={onClick}
-    >
-      <Icon name={icon} />
-    </button>
-  );
-}
-
-export function Toolbar({ children }: Parent): JSX.Element {
-  return <div class="reader-toolbar">{children}</div>;
-}
-
-export function WrapTool(): JSX.Element {
-  const toggle = (): void => void (readerWrap.value = !readerWrap.value);
-  return <Tool icon="wrap" label="Wrap lines" pressed={readerWrap.value} onClick={toggle} />;
-}
-
-export function SizeTools(): JSX.Element {
-  const { least, most } = TEXT_SIZES;
-  const size = readerTextSize.value;
-  return (
-    <>
-      <Tool
-        icon="smaller"
-        label="Smaller text"
-        disabled={size <= least}
-        onClick={() => readerTextSize.value--}
-      />
-      <Tool
-        icon="larger"
-        label="Larger text"
-        disabled={size >= most}
-        onClick={() => readerTextSize.value++}
-      />
-    </>
-  );
-}
-
-/** A line under the header, with the buttons that answer it. */
-export function Notice(props: Parent<{ text: string; failed?: boolean }>): JSX.Element {
-  return (
-    <div class={`reader-notice ${props.failed ? "failed" : ""}`}>
-      <p class="grow" role={props.failed ? "alert" : "status"}>
-        {props.text}
-      </p>
-      {props.children}
-    </div>
-  );
-}
-
-export function Action({ onClick, children }: Parent<{ onClick: () => unknown }>): JSX.Element {
-  return (
-    <button class="button quiet" onClick={onClick}>
-      {children}
-    </button>
-  );
-}
-
-export function Progress(props: {
+/** How much of a file has arrived, with a button to cancel. */
+export function TransferProgress(props: {
   received: number;
   size: number;
   onCancel: () => void;
 }): JSX.Element {
   const { received, size, onCancel } = props;
   return (
-    <div class="reader-notice">
+    <div class="banner">
       <label class="grow reader-progress">
         {formatSize(received)} of {formatSize(Math.max(size, received))}
-        <progress value={received} max={Math.max(size, received, 1)} />
+        <progress class="thin" value={received} max={Math.max(size, received, 1)} />
       </label>
-      <Action onClick={onCancel}>Cancel</Action>
+      <TextButton onClick={onCancel}>Cancel</TextButton>
     </div>
   );
 }
 
-export function Blank(
-  props: Parent<{ icon: IconName; title: string; text?: string }>,
-): JSX.Element {
-  return (
-    <div class="empty">
-      <Icon name={props.icon} size={36} />
-      <h3>{props.title}</h3>
-      {props.text && <p>{props.text}</p>}
-      {props.children}
-    </div>
-  );
-}
-
-export function Waiting(): JSX.Element {
-  return (
-    <div class="empty reader-waiting">
-      <span class="spinner" role="progressbar" aria-label="Loading" />
-    </div>
-  );
-}
-
-const REFUSALS: Record<string, string> = {
+const ERROR_TITLES: Record<string, string> = {
   not_found: "Not found",
   denied: "No permission",
   bad_path: "Not a usable path",
@@ -197,19 +105,26 @@ const REFUSALS: Record<string, string> = {
   unsupported: "This can't be shown",
 };
 
-export function Refusal({ error, onRetry }: { error: unknown; onRetry: () => void }): JSX.Element {
+/** Says why a request failed, and offers to repeat it. */
+export function ErrorState({
+  error,
+  onRetry,
+}: {
+  error: unknown;
+  onRetry: () => void;
+}): JSX.Element {
   const code = error instanceof WireError ? error.code : "";
   return (
-    <div class="reader-refusal" role="alert">
-      <Blank
+    <div class="reader-error" role="alert">
+      <EmptyState
         icon={code === "denied" ? "lock" : "alert"}
-        title={REFUSALS[code] ?? "That didn't work"}
+        title={ERROR_TITLES[code] ?? "That didn't work"}
         text={messageOf(error)}
       >
         <button class="button" onClick={onRetry}>
           Try again
         </button>
-      </Blank>
+      </EmptyState>
     </div>
   );
 }

@@ -57,10 +57,7 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
     this.#cleanups = [
       this.#followSize(container, sizer),
       bindPointer(container, view, {
-        claim: (cell) => {
-          view.noteTap();
-          return claimTap(cell);
-        },
+        claim: claimTap,
         raiseKeyboard: () => this.focus(),
         swipe: (direction) => switchSession(session, direction === "left" ? 1 : -1),
       }),
@@ -106,7 +103,7 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
       this.fit();
     };
     const changed = (): void => {
-      this.view.slide.follow();
+      this.view.pan.follow();
       clearTimeout(timer);
       timer = setTimeout(measure, SETTLE_MS);
     };

@@ -1,13 +1,17 @@
-/** What earlier lines say about a line: the directory of its names, or the file of its number. */
+/**
+ * Reads what earlier lines say about a line: which directory its names are in, as under `ls src`,
+ * or which file its line number belongs to, as in grouped search results.
+ */
 
 import { type Position, toPosition } from "./position";
-import type { Line } from "./rows";
+import type { LogicalLine } from "./rows";
 
-export interface Heading {
+/** What the lines above say about one line. */
+export interface LineContext {
   /** Where this line's relative names may be, the likeliest first. */
   directories: string[];
-  /** The line quotes a place in a file that is named further up. */
-  place?: { name: string; position: Position; from: number; to: number };
+  /** The line gives a line number, at `from..to`, in a file that is named further up. */
+  location?: { name: string; position: Position; from: number; to: number };
 }
 
 const TREE_BRANCH = /^([│| ]*)[├└|`][─-]{1,2} (?:\[[^\]]*\] +)?(.+?)\/?(?: {2}.*| -> .*| #.*)?$/;
@@ -16,13 +20,14 @@ const HUNK = /^(@@ -\S+ )\+(\d+)(?:,\d+)?/;
 const PROMPT = /(?:^|\S)\s?[$#%❯➜] /;
 const LISTING = /(?:^|[$#%>❯➜)✗] +)(?:ls|ll|la|eza)(?: +-\S+)* +([^\s-]\S*)\s*$/;
 
-export function readHeadings(lines: readonly Line[]): Heading[] {
+/** The context of each line, in order. */
+export function readContexts(lines: readonly LogicalLine[]): LineContext[] {
   const tree = treeReader();
   const directory = directoryReader();
-  const place = placeReader();
-  return lines.map(({ excerpt: { text } }) => ({
+  const location = locationReader();
+  return lines.map(({ mapped: { text } }) => ({
     directories: [...tree(text), ...directory(text)],
-    place: place(text),
+    location: location(text),
   }));
 }
 
@@ -64,7 +69,7 @@ function directoryReader(): (text: string) => string[] {
 }
 
 /** Searches, linters and diffs name a file once, and then lines within it. */
-function placeReader(): (text: string) => Heading["place"] {
+function locationReader(): (text: string) => LineContext["location"] {
   let heading = "";
   let patched = "";
   return (text) => {

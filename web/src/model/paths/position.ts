@@ -1,7 +1,8 @@
 /** Reads the line and column that a program printed beside a path. */
 
-import type { Flow } from "./text-blocks";
+import type { TextBlock } from "./text-blocks";
 
+/** A line and perhaps a column in a file, both counted from 1. */
 export interface Position {
   line: number;
   column?: number;
@@ -23,16 +24,16 @@ const BEFORE = /\blines?\s(\d+)(?:[-–]\d+)?\s(?:of|in)\s["'`]?$/i;
 
 /** The position of the path at `from..to`, and where the text that gives it ends. */
 export function readPosition(
-  flow: Flow,
+  block: TextBlock,
   from: number,
   to: number,
 ): { position?: Position; end: number } {
-  const { tail, ends } = readTail(flow, to);
+  const { tail, ends } = readTail(block, to);
   for (const shape of AFTER) {
     const match = shape.exec(tail);
     if (match) return { position: toPosition(match), end: ends[match[0].length - 1] ?? to };
   }
-  const match = BEFORE.exec(flow.excerpt.text.slice(Math.max(0, from - LOOK_AROUND), from));
+  const match = BEFORE.exec(block.mapped.text.slice(Math.max(0, from - LOOK_AROUND), from));
   return { position: match ? toPosition(match) : undefined, end: to };
 }
 
@@ -42,13 +43,14 @@ export function fragmentPosition(fragment: string): Position | undefined {
   return match ? toPosition(match) : undefined;
 }
 
+/** The position in a match that captured a line and then perhaps a column. Line 0 gives none. */
 export function toPosition([, line, column]: RegExpMatchArray): Position | undefined {
   if (!Number(line)) return undefined;
   return { line: Number(line), ...(Number(column) ? { column: Number(column) } : {}) };
 }
 
-/** What follows `to`, across wraps, with the offset in the flow after each of its characters. */
-function readTail({ excerpt: { text }, breaks }: Flow, to: number) {
+/** The text after `to`, across wraps, and the offset in the block after each of its characters. */
+function readTail({ mapped: { text }, breaks }: TextBlock, to: number) {
   let tail = "";
   const ends: number[] = [];
   for (let at = to; at < text.length && tail.length < LOOK_AROUND; at++) {
@@ -56,7 +58,7 @@ function readTail({ excerpt: { text }, breaks }: Flow, to: number) {
     if (!lineBreak) {
       tail += text.charAt(at);
       ends.push(at + 1);
-    } else if (lineBreak.doubtful || (!lineBreak.tight && /\d$/.test(tail))) {
+    } else if (lineBreak.looksLikeLineEnd || (!lineBreak.fillsWidth && /\d$/.test(tail))) {
       break;
     }
   }

@@ -1,16 +1,20 @@
-/** Finds the web addresses in a flow. */
+/** Finds the web addresses in a block of text. */
 
-import type { Flow } from "./text-blocks";
+import type { TextBlock } from "./text-blocks";
 
 const URL_RUN = /\bhttps?:\/\/[^\s<>"'`\u2500-\u259f\u3000-\u303f\uff00-\uffef]+/gi;
 const CONTINUATION = /^\n[\w%&=?#/.:+~@,;-]+/;
 
-export function findUrls({ excerpt, breaks }: Flow): { url: string; from: number; to: number }[] {
-  const { text } = excerpt;
+/** Each valid address, and where it is in the block. */
+export function findUrls({
+  mapped,
+  breaks,
+}: TextBlock): { url: string; from: number; to: number }[] {
+  const { text } = mapped;
   return [...text.matchAll(URL_RUN)].flatMap(({ 0: run, index: from }) => {
     let to = from + run.length;
-    // No file system can confirm a join, so only a row that is full runs on.
-    while (breaks.get(to)?.tight) {
+    // Unlike a path, an address can't be looked up, so it goes on only after a row that is full.
+    while (breaks.get(to)?.fillsWidth) {
       const more = CONTINUATION.exec(text.slice(to));
       if (!more) break;
       to += more[0].length;

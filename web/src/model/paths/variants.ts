@@ -1,7 +1,7 @@
 /** Turns a name as it was printed into the paths that it may stand for. */
 
-/** `before` is the text of the same line in front of the name. The likeliest path comes first. */
-export function spellings(name: string, before: string): string[] {
+/** The paths, the likeliest first. `before` is the text of the same line in front of the name. */
+export function pathVariants(name: string, before: string): string[] {
   if (name.startsWith("file://")) {
     const link = parseFileUrl(name);
     return link ? [link.path] : [];
@@ -25,6 +25,7 @@ export function spellings(name: string, before: string): string[] {
   return [path];
 }
 
+/** The decoded path and the `#fragment` of a `file:` URL. Its host is ignored. */
 export function parseFileUrl(url: string): { path: string; fragment: string } | undefined {
   const [, path, fragment = ""] = /^file:(?:\/\/[^/]*)?(\/[^#?]*)[^#]*(#.*)?$/i.exec(url) ?? [];
   return path ? { path: decodePercents(path), fragment } : undefined;

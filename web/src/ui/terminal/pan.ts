@@ -7,7 +7,7 @@ import type { Terminal } from "@xterm/xterm";
 import { cellSize } from "./cells";
 import type { Point } from "./gestures";
 
-export class Slide {
+export class Pan {
   #offset: Point = { x: 0, y: 0 };
   #byHand = false;
 
@@ -17,15 +17,15 @@ export class Slide {
   ) {}
 
   get overflowsSideways(): boolean {
-    return this.#room().x > 0;
+    return this.#overflow().x > 0;
   }
 
   /** Moves by hand, and returns what is left of the vertical distance at the edge. */
-  pan(by: Point): number {
+  by(distance: Point): number {
     const before = this.#offset;
-    this.#moveTo({ x: before.x - by.x, y: before.y - by.y });
+    this.#moveTo({ x: before.x - distance.x, y: before.y - distance.y });
     this.#byHand ||= before.x !== this.#offset.x || before.y !== this.#offset.y;
-    return by.y - (before.y - this.#offset.y);
+    return distance.y - (before.y - this.#offset.y);
   }
 
   /** Gives up a position chosen by hand. */
@@ -37,8 +37,8 @@ export class Slide {
 
   /** Shows the last row in use, unless that would hide the cursor. */
   follow(): void {
-    const room = this.#room();
-    if (this.#byHand || room.y === 0) return this.#moveTo(this.#offset, room);
+    const overflow = this.#overflow();
+    if (this.#byHand || overflow.y === 0) return this.#moveTo(this.#offset, overflow);
     const terminal = this.terminal();
     const buffer = terminal.buffer.active;
     let last = terminal.rows - 1;
@@ -49,19 +49,22 @@ export class Slide {
         .trim();
     while (last > buffer.cursorY && blank(last)) last--;
     const { height } = cellSize(terminal);
-    const showingLast = room.y - (terminal.rows - 1 - last) * height;
+    const showingLast = overflow.y - (terminal.rows - 1 - last) * height;
     const showingCursor = terminal.modes.showCursor ? buffer.cursorY * height : Infinity;
-    this.#moveTo({ x: this.#offset.x, y: Math.min(showingLast, showingCursor) }, room);
+    this.#moveTo({ x: this.#offset.x, y: Math.min(showingLast, showingCursor) }, overflow);
   }
 
-  #room(): Point {
+  #overflow(): Point {
     const { width = 0, height = 0 } = this.terminal().dimensions?.css.canvas ?? {};
     const over = (pixels: number): number => (pixels > 1 ? pixels : 0);
     return { x: over(width - this.grid.clientWidth), y: over(height - this.grid.clientHeight) };
   }
 
-  #moveTo({ x, y }: Point, room = this.#room()): void {
-    this.#offset = { x: Math.max(0, Math.min(room.x, x)), y: Math.max(0, Math.min(room.y, y)) };
+  #moveTo({ x, y }: Point, overflow = this.#overflow()): void {
+    this.#offset = {
+      x: Math.max(0, Math.min(overflow.x, x)),
+      y: Math.max(0, Math.min(overflow.y, y)),
+    };
     this.grid.style.translate = `${-this.#offset.x}px ${-this.#offset.y}px`;
   }
 }

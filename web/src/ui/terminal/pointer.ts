@@ -3,7 +3,7 @@
 import { setTextSize, textSize } from "../../platform/storage/preferences";
 import { type Cell, cellAt, cellSize } from "./cells";
 import { Gestures, type Point } from "./gestures";
-import { type Span, selectTo, wordAt } from "./selection";
+import { type CellSpan, selectTo, wordAt } from "./selection";
 import type { TerminalView } from "./view";
 
 export interface PointerActions {
@@ -42,11 +42,6 @@ export function bindPointer(
   stage.addEventListener("pointercancel", (event) => gestures.cancel(event.pointerId), options);
   // Keeps touches from xterm.js's own scrolling, and from turning into mouse events.
   stage.addEventListener("touchstart", swallow, options);
-  stage.addEventListener(
-    "wheel",
-    ({ deltaY }) => deltaY < 0 && view.attachment.fetchHistory(),
-    options,
-  );
 
   let pressed: Point | undefined;
   stage.addEventListener(
@@ -82,7 +77,7 @@ export function bindPointer(
 
 function touchGestures(view: TerminalView, actions: PointerActions): Gestures {
   const { style } = view.element;
-  let anchor: Span = { first: 0, last: 0 };
+  let anchor: CellSpan = { first: 0, last: 0 };
   let unscrolled = 0;
 
   return new Gestures({
@@ -94,16 +89,16 @@ function touchGestures(view: TerminalView, actions: PointerActions): Gestures {
       actions.raiseKeyboard();
     },
     drag(by, at) {
-      // History is scrolled back to its end before the grid slides up.
-      const sliding = by.y >= 0 || !view.scrolledBack.peek();
-      unscrolled += sliding ? view.slide.pan(by) : by.y;
+      // History is scrolled back to its end before the grid pans up.
+      const panning = by.y >= 0 || !view.scrolledBack.peek();
+      unscrolled += panning ? view.pan.by(by) : by.y;
       const { height } = cellSize(view.terminal);
       const lines = Math.trunc(unscrolled / height);
       unscrolled -= lines * height;
       if (lines !== 0) scroll(view, -lines, at);
     },
     swipe(direction) {
-      if (!view.slide.overflowsSideways) actions.swipe(direction);
+      if (!view.pan.overflowsSideways) actions.swipe(direction);
     },
     hold(at) {
       const cell = cellAt(view.terminal, at);
@@ -126,10 +121,7 @@ function touchGestures(view: TerminalView, actions: PointerActions): Gestures {
 function scroll(view: TerminalView, lines: number, { x, y }: Point): void {
   const { terminal } = view;
   const tracking = !["none", "x10"].includes(terminal.modes.mouseTrackingMode);
-  if (!tracking && terminal.buffer.active.type === "normal") {
-    if (lines < 0) view.attachment.fetchHistory();
-    return terminal.scrollLines(lines);
-  }
+  if (!tracking && terminal.buffer.active.type === "normal") return view.scrollLines(lines);
   // xterm.js turns each notch into the program's kind of wheel report, or else into an arrow.
   const notch = { deltaY: Math.sign(lines), deltaMode: WheelEvent.DOM_DELTA_LINE };
   view.asPointer(() => {

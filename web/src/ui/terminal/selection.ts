@@ -4,7 +4,7 @@ import type { Terminal } from "@xterm/xterm";
 import type { Cell } from "./cells";
 
 /** Both ends are inside the selection. */
-export interface Span {
+export interface CellSpan {
   first: number;
   last: number;
 }
@@ -12,7 +12,7 @@ export interface Span {
 export const positionOf = ({ cols }: Terminal, { col, row }: Cell): number => row * cols + col;
 
 /** The run of non-blank cells around a cell, across soft wraps. */
-export function wordAt(terminal: Terminal, cell: Cell): Span {
+export function wordAt(terminal: Terminal, cell: Cell): CellSpan {
   const { cols } = terminal;
   const lineAt = (position: number) => terminal.buffer.active.getLine(Math.floor(position / cols));
   const filled = (position: number): boolean => {
@@ -33,7 +33,7 @@ export function wordAt(terminal: Terminal, cell: Cell): Span {
 }
 
 /** Selects all of `anchor` and everything from there to `cell`. */
-export function selectTo(terminal: Terminal, anchor: Span, cell: Cell): void {
+export function selectTo(terminal: Terminal, anchor: CellSpan, cell: Cell): void {
   const position = positionOf(terminal, cell);
   const first = Math.min(anchor.first, position);
   const last = Math.max(anchor.last, position);

@@ -12,7 +12,7 @@ import { fontFamily } from "./grid";
 import { HeldPaste } from "./held-paste";
 import { EchoOverlay } from "./prediction/overlay";
 import { Screen } from "../../model/terminal/screen";
-import { Slide } from "./pan";
+import { Pan } from "./pan";
 import { theme } from "./theme";
 import { ReconnectingAttachment } from "../../model/terminal/reconnecting-attachment";
 import { useHolderWidths } from "./widths";
@@ -22,13 +22,12 @@ import "./terminal.css";
 const SCROLLBACK = 100_000;
 /** The session reports focus itself, from whether anyone is watching. */
 const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
-const TAP_MS = 1000;
 
 export class TerminalView {
   readonly element = document.createElement("div");
   readonly attachment: ReconnectingAttachment;
   readonly paste: HeldPaste;
-  readonly slide = new Slide(this.element, () => this.terminal);
+  readonly pan = new Pan(this.element, () => this.terminal);
   readonly scrolledBack = signal(false);
   /** A selection made by touch, which needs handles and a Copy button. */
   readonly selecting = signal(false);
@@ -36,11 +35,12 @@ export class TerminalView {
   readonly size = signal<Size | undefined>(undefined);
   /** While this is set, the selection is only a search's match. */
   finding = false;
+  /** While this is true the terminal is not replaced, which would cancel the tap's lookup. */
+  tapPending?: () => boolean;
   readonly #inputListeners = new Set<(data: string) => void>();
   readonly #stopShowing: () => void;
   #pointing = false;
   #composing = false;
-  #tapUntil = 0;
   #echo?: EchoOverlay;
 
   /** `stage` must be on the page: a terminal measures its font when it opens. */
@@ -55,13 +55,15 @@ export class TerminalView {
     this.element.className = "grid";
     this.element.addEventListener("compositionstart", () => (this.#composing = true));
     this.element.addEventListener("compositionend", () => (this.#composing = false));
+    this.element.addEventListener("wheel", ({ deltaY }) => this.#onScroll(deltaY), {
+      capture: true,
+      passive: true,
+    });
     stage.append(this.element);
     this.attachment = new ReconnectingAttachment(machine.connection, id, {
       newScreen: () => this.#newScreen(),
       busy: () =>
-        this.#composing ||
-        performance.now() < this.#tapUntil ||
-        (this.terminal.hasSelection() && !this.finding),
+        this.#composing || this.tapPending?.() || (this.terminal.hasSelection() && !this.finding),
       holding: (held) => paste.holding(held),
       pasteCut: (why) => paste.cut(why),
       inputLost: (how) =>
@@ -97,14 +99,15 @@ export class TerminalView {
     this.#pointing = false;
   }
 
-  /** A tap may be waiting for the daemon, and would be forgotten with the screen that it was on. */
-  noteTap(): void {
-    this.#tapUntil = performance.now() + TAP_MS;
+  /** Scrolls through the history; up if `lines` is negative. */
+  scrollLines(lines: number): void {
+    this.#onScroll(lines);
+    this.terminal.scrollLines(lines);
   }
 
   jumpToEnd(): void {
     this.terminal.scrollToBottom();
-    this.slide.release();
+    this.pan.release();
   }
 
   dispose(): void {
@@ -147,28 +150,38 @@ export class TerminalView {
     terminal.onData((data) => FOCUS_REPORTS.includes(data) || this.#send(data, utf8(data)));
     terminal.onBinary((data) => this.#send(data, fromLatin1(data)));
     terminal.onSelectionChange(() => terminal.hasSelection() || (this.selecting.value = false));
+    let top = terminal.buffer.active.viewportY;
     const moved = (): void => {
+      top = terminal.buffer.active.viewportY;
       this.scrolledBack.value = this.attachment.screen.peek().linesBack > 0;
       if (!this.scrolledBack.peek()) this.attachment.catchUp();
     };
     terminal.onScroll(() => {
-      const wasAtEnd = !this.scrolledBack.peek();
+      const before = top;
       moved();
-      if (wasAtEnd && this.scrolledBack.peek()) this.attachment.fetchHistory();
+      if (this.scrolledBack.peek()) this.#onScroll(top - before);
     });
     terminal.onRender(() => {
       moved();
-      this.slide.follow();
+      this.pan.follow();
     });
     terminal.onResize((size) => (this.size.value = size));
     this.size.value = { cols: terminal.cols, rows: terminal.rows };
+  }
+
+  /**
+   * Scrolling up fetches the rest of the history. The wheel and fingers report here themselves:
+   * after a flood the terminal holds no history at all, so it doesn't move and reports no scroll.
+   */
+  #onScroll(distance: number): void {
+    if (distance < 0) this.attachment.fetchHistory();
   }
 
   #send(data: string, bytes: Bytes): void {
     if (!this.#pointing) {
       for (const listener of this.#inputListeners) listener(data);
       this.#echo?.type(data);
-      this.slide.release();
+      this.pan.release();
     }
     this.attachment.type(bytes);
   }

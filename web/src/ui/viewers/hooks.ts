@@ -1,18 +1,19 @@
-/** Hooks that the reader's pages share. */
+/** Hooks that the viewers and the reader's pages share. */
 
 import type { RefObject } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
+/** The state of `useTask`. */
 export interface Task<T> {
   /** The last result. It stays while the task runs again. */
   value?: T;
   error?: unknown;
-  again: () => void;
+  rerun: () => void;
 }
 
 /** Runs `task` whenever `inputs` change, and aborts the run before. */
 export function useTask<T>(task: (abort: AbortSignal) => Promise<T>, inputs: unknown[]): Task<T> {
-  const [outcome, setOutcome] = useState<Omit<Task<T>, "again">>({});
+  const [outcome, setOutcome] = useState<Omit<Task<T>, "rerun">>({});
   const [runs, setRuns] = useState(0);
   useLayoutEffect(() => {
     const run = new AbortController();
@@ -22,11 +23,17 @@ export function useTask<T>(task: (abort: AbortSignal) => Promise<T>, inputs: unk
     );
     return () => run.abort();
   }, [...inputs, runs]);
-  return { ...outcome, again: () => setRuns(runs + 1) };
+  return { ...outcome, rerun: () => setRuns(runs + 1) };
 }
 
-/** An effect that ends by its signal. It starts in the next task, and doesn't wait for a frame. */
-export function useAbortable(effect: (abort: AbortSignal) => unknown, inputs: unknown[]): void {
+/**
+ * An effect whose clean-up is an abort signal. Unlike `useEffect`, it starts in the next task,
+ * without waiting for a frame.
+ */
+export function useAbortableEffect(
+  effect: (abort: AbortSignal) => unknown,
+  inputs: unknown[],
+): void {
   useLayoutEffect(() => {
     const run = new AbortController();
     setTimeout(() => run.signal.aborted || effect(run.signal));
@@ -44,7 +51,7 @@ export function useRowsInView(
 ): { from: number; to: number } {
   const [first, setFirst] = useState(0);
   const [shown, setShown] = useState(30);
-  useAbortable((signal) => {
+  useAbortableEffect((signal) => {
     const element = scroller.current;
     if (!element) return;
     const measure = (): void => {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { expect, test } from "vitest";
-import { decide } from "../../../src/model/paths/resolve";
-import { proposeAt } from "../../../src/model/paths/candidates";
+import { resolveCandidates } from "../../../src/model/paths/resolve";
+import { findCandidatesAt } from "../../../src/model/paths/candidates";
 import { allCases } from "../../cases";
 
 const ROOT = "/srv/shop";
@@ -36,8 +36,8 @@ test.each(printed)("$name", async (sample) => {
     wrapped: softWrapped.includes(row - 1),
   }));
   const point = { row: tap.row, index: rows[tap.row].text.indexOf(tap.text) };
-  const candidates = proposeAt(rows, columns, point).candidates.slice(0, 32);
-  const [hit] = await decide(candidates, lookUpIn(files, cwd));
+  const candidates = findCandidatesAt(rows, columns, point).candidates.slice(0, 32);
+  const [hit] = await resolveCandidates(candidates, lookUpIn(files, cwd));
   const paths = hit?.matches.map(({ path }) => posix.relative(ROOT, path));
 
   if (sample.offers) expect(paths).toEqual(sample.offers);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decide } from "../../../src/model/paths/resolve";
-import { propose, proposeAt } from "../../../src/model/paths/candidates";
+import { resolveCandidates } from "../../../src/model/paths/resolve";
+import { findCandidates, findCandidatesAt } from "../../../src/model/paths/candidates";
 import { covers } from "../../../src/model/paths/rows";
 
 const seeded = { seed: 5, numRuns: 300 };
@@ -38,9 +38,9 @@ test("a path is found from any of its characters, however it is wrapped", async 
       };
       const columns = frame.left.length + width + frame.right.length;
 
-      const candidates = proposeAt(rows, columns, point).candidates.slice(0, 32);
+      const candidates = findCandidatesAt(rows, columns, point).candidates.slice(0, 32);
       const exists = async (asked) => asked.map((one) => (one.path === path ? [{ path }] : []));
-      const [hit] = await decide(candidates, exists);
+      const [hit] = await resolveCandidates(candidates, exists);
       expect(hit?.candidate).toMatchObject({ path, position: { line } });
     }),
     seeded,
@@ -53,7 +53,7 @@ test("any rows give only ranges that lie inside them and cover the tap", () => {
   fc.assert(
     fc.property(fc.array(row, { minLength: 1, maxLength: 5 }), fc.nat(30), (rows, index) => {
       const point = { row: rows.length >> 1, index };
-      const { candidates, urls } = proposeAt(rows, 30, point);
+      const { candidates, urls } = findCandidatesAt(rows, 30, point);
       for (const { ranges } of [...candidates, ...urls]) {
         expect(covers(ranges, point)).toBe(true);
         expect(ranges.every(({ row, to }) => to <= rows[row].text.length)).toBe(true);
@@ -67,7 +67,7 @@ test.each(["a(", "a/b.c ", "[x]", "-1-", ".", "a,", "字a"])(
   "a screen full of %j gives a bounded number of candidates",
   (unit) => {
     const rows = Array(40).fill({ text: unit.repeat(80).slice(0, 80), wrapped: true });
-    expect(propose(rows, 80, 0, 39).candidates.length).toBeLessThan(40 * 80 * 12);
+    expect(findCandidates(rows, 80, 0, 39).candidates.length).toBeLessThan(40 * 80 * 12);
   },
 );
 
@@ -81,5 +81,8 @@ test.each([
   [["At http://localhost:3000", "ready in 2 s"], "http://localhost:3000"],
 ])("the web address in %j is no path", (lines, url) => {
   const point = { row: 0, index: lines[0].indexOf("://") + 4 };
-  expect(proposeAt(plain(lines), 30, point)).toMatchObject({ candidates: [], urls: [{ url }] });
+  expect(findCandidatesAt(plain(lines), 30, point)).toMatchObject({
+    candidates: [],
+    urls: [{ url }],
+  });
 });

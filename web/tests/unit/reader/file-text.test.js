@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Reads, TEXT_CAP } from "../../../src/client/files/reads";
-import { TextWindow } from "../../../src/features/reader/file/file-text";
+import { ReadQueue, TEXT_CAP } from "../../../src/client/files/reads";
+import { FileText } from "../../../src/features/reader/file/file-text";
 import { OneFileChannel, numberedLines } from "./channel";
 
 const LINES = 110_000;
@@ -10,7 +10,7 @@ const noPicture = { start() {}, data() {} };
 async function open(preferEnd, prepare = () => {}) {
   const channel = new OneFileChannel(LOG);
   prepare(channel);
-  const text = new TextWindow(new Reads(channel), "/f", () => {});
+  const text = new FileText(new ReadQueue(channel), "/f", () => {});
   await text.open(preferEnd, noPicture);
   return { channel, text, buffer: text.buffer };
 }
@@ -40,10 +40,10 @@ test("a large log opens at its end, and pages to its start and back", async () =
 
 test("a line past the cap is reached by counting", async () => {
   const opened = await open(false);
-  expect([opened.text.holds(100), opened.text.holds(LINES - 5)]).toEqual([true, false]);
+  expect([opened.text.hasLine(100), opened.text.hasLine(LINES - 5)]).toEqual([true, false]);
   expectFaithful(opened);
-  await opened.text.reach(LINES - 5);
-  expect([opened.text.holds(100), opened.text.holds(LINES - 5)]).toEqual([false, true]);
+  await opened.text.readToLine(LINES - 5);
+  expect([opened.text.hasLine(100), opened.text.hasLine(LINES - 5)]).toEqual([false, true]);
   expectFaithful(opened);
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Reads } from "../../../src/client/files/reads";
-import { readWhole } from "../../../src/client/files/blobs";
+import { ReadQueue } from "../../../src/client/files/reads";
+import { readBlob } from "../../../src/client/files/blobs";
 import { OneFileChannel, numberedLines } from "./channel";
 
 const TEXT = numberedLines(3000);
@@ -8,9 +8,9 @@ const never = new AbortController().signal;
 
 function setUp(content = TEXT) {
   const channel = new OneFileChannel(content);
-  const reads = new Reads(channel);
+  const reads = new ReadQueue(channel);
   const read = (range, abort = never) =>
-    readWhole(reads, { type: "read", path: "/f", ...range }, abort);
+    readBlob(reads, { type: "read", path: "/f", ...range }, abort);
   const midway = (action) => {
     channel.onChunk = () => channel.sent > 0 && ((channel.onChunk = () => {}), action());
   };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TextBuffer } from "../../../src/ui/viewers/text/buffer";
-import { PieceDecoder } from "../../../src/ui/viewers/text/decoder";
+import { ChunkDecoder } from "../../../src/ui/viewers/text/decoder";
 
 const seeded = { seed: 5, numRuns: 300 };
 const ENCODINGS = {
@@ -29,7 +29,7 @@ const encode = ({ charset, bom, units }) =>
 const textOf = (pieces) => pieces.map(({ text }) => text).join("");
 
 function decode(charset, bytes, chunkSize, offset = 0, aligned = true) {
-  const decoder = new PieceDecoder(charset, offset, aligned);
+  const decoder = new ChunkDecoder(charset, offset, aligned);
   const pieces = [];
   for (let at = offset; at < bytes.length; at += chunkSize) {
     pieces.push(decoder.push(bytes.subarray(at, at + chunkSize)));
@@ -73,6 +73,6 @@ test("a colour lasts from one piece into the next", () => {
   const buffer = new TextBuffer(1000);
   const bytes = Buffer.from("a\x1b[31mbcdefghi\x1b[0mj");
   for (const piece of decode("utf-8", bytes, 10)) buffer.append(piece);
-  const red = buffer.colourings(0, 99).filter(({ style }) => style === "color:var(--red)");
+  const red = buffer.colours(0, 99).filter(({ style }) => style === "color:var(--red)");
   expect(red.map(({ from, to }) => buffer.toString().slice(from, to))).toEqual(["bcde", "fghi"]);
 });

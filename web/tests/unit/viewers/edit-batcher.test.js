@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TextBuffer } from "../../../src/ui/viewers/text/buffer";
-import { Feed } from "../../../src/ui/viewers/text/edit-batcher";
+import { EditBatcher } from "../../../src/ui/viewers/text/edit-batcher";
 
 test("batched edits give the buffer's text, whatever is added, dropped or cleared", () => {
   const kinds = fc.constantFrom("append", "append", "append", "prepend", "clear", "flush");
@@ -13,10 +13,10 @@ test("batched edits give the buffer's text, whatever is added, dropped or cleare
       let copy = "";
       const apply = ({ from, to, insert }) =>
         (copy = copy.slice(0, from) + insert + copy.slice(to));
-      const feed = new Feed(buffer, apply, life.signal);
+      const feed = new EditBatcher(buffer, apply, life.signal);
       buffer.clear(1e6);
       steps.forEach(([kind, size], index) => {
-        const piece = { size, text: String(index % 10).repeat(size), lineEnds: 0, colourings: [] };
+        const piece = { size, text: String(index % 10).repeat(size), lineEnds: 0, colours: [] };
         if (kind === "append") buffer.append({ ...piece, offset: buffer.end });
         if (kind === "prepend") buffer.prepend({ ...piece, offset: buffer.start - size });
         if (kind === "clear") buffer.clear(1e6);

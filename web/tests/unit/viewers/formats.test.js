@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import Papa from "papaparse";
 import { expect, test } from "vitest";
-import { formatSize, visible } from "../../../src/model/paths/names";
+import { formatSize, printable } from "../../../src/model/paths/names";
 import { parseDiff } from "../../../src/ui/viewers/diff/parse";
-import { readTable } from "../../../src/ui/viewers/table/parse";
+import { parseTable } from "../../../src/ui/viewers/table/parse";
 
 const seeded = { seed: 5, numRuns: 100 };
-const table = (text) => readTable(text, new AbortController().signal);
+const table = (text) => parseTable(text, new AbortController().signal);
 
 test.each([
   ["commas", 'item,price\ntea,"1,50"\ncake,"2,75"\n'],
@@ -85,5 +85,5 @@ test("sizes and names are fit to read", () => {
   expect([1, 999, 1000, 999_999, 2 ** 31].map(formatSize).join()).toBe(
     "1 byte,999 bytes,1.0 kB,1.0 MB,2.1 GB",
   );
-  expect(visible("a\nb\u202etxt.exe")).toBe("a␊b\ufffdtxt.exe");
+  expect(printable("a\nb\u202etxt.exe")).toBe("a␊b\ufffdtxt.exe");
 });

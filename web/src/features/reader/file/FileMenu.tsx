@@ -7,27 +7,31 @@ import { Icon, type IconName } from "../../../ui/Icon";
 import { Sheet } from "../../../ui/Sheet";
 import { copyText, toast } from "../../../ui/toast";
 import { messageOf } from "../../../protocol/errors";
-import { baseName, directoryOf, formatSize, visible } from "../../../model/paths/names";
+import { baseName, directoryOf, formatSize, printable } from "../../../model/paths/names";
 import type { OpenFile } from "./open-file";
-import { readsOf } from "../../../client/files/reads";
-import { charsetOf, readWhole } from "../../../client/files/blobs";
-import { Progress, usePage } from "../page-parts";
+import { readQueueOf } from "../../../client/files/reads";
+import { charsetOf, readBlob } from "../../../client/files/blobs";
+import { TransferProgress, usePage } from "../page-parts";
 
-type Way = "download" | "share";
+type SaveMethod = "download" | "share";
 
 /** Long enough for a browser that first asks where to save. */
 const URL_LIFE_MS = 120_000;
 
-/** There a download can open a preview that has no way back. The share sheet has Save to Files. */
+/**
+ * In an installed iOS app a download can open a preview that has no way back, so files are saved
+ * through the share sheet.
+ */
 const installedOnIos = (): boolean =>
   "standalone" in navigator && navigator.standalone === true && navigator.maxTouchPoints > 0;
 
 interface Props {
   file: OpenFile;
-  onSave: (way: Way) => void;
+  onSave: (method: SaveMethod) => void;
   onClose: () => void;
 }
 
+/** The sheet with a file's details and actions. */
 export function FileMenu({ file, onSave, onClose }: Props): JSX.Element {
   const { reader } = usePage();
   const head = file.head.value;
@@ -52,9 +56,9 @@ export function FileMenu({ file, onSave, onClose }: Props): JSX.Element {
     new Date(head.mtime * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
   ];
   return (
-    <Sheet title={visible(baseName(path))} onClose={onClose}>
-      <div class="reader-facts small muted">
-        <p class="mono">{visible(path)}</p>
+    <Sheet title={printable(baseName(path))} onClose={onClose}>
+      <div class="file-facts small muted">
+        <p class="mono">{printable(path)}</p>
         <p>{facts?.join(" · ")}</p>
       </div>
       <div class="menu">
@@ -75,9 +79,12 @@ export function FileMenu({ file, onSave, onClose }: Props): JSX.Element {
   );
 }
 
-/** One transfer at a time, which ends with the page. */
-export function useSaving(file: OpenFile): { start: (way: Way) => void; progress: JSX.Element } {
-  const { files } = usePage().reader.source;
+/** Downloads or shares a file, one transfer at a time. `progress` shows the transfer. */
+export function useSaving(file: OpenFile): {
+  start: (method: SaveMethod) => void;
+  progress: JSX.Element;
+} {
+  const { files } = usePage().reader.scope;
   const state = useSignal<{ received: number; size: number } | undefined>(undefined);
   const running = useRef<AbortController>();
   const cancel = (): void => {
@@ -86,14 +93,14 @@ export function useSaving(file: OpenFile): { start: (way: Way) => void; progress
   };
   useEffect(() => cancel, []);
 
-  const save = async (way: Way): Promise<void> => {
+  const save = async (method: SaveMethod): Promise<void> => {
     cancel();
     const { signal } = (running.current = new AbortController());
     state.value = { received: 0, size: file.head.peek()?.size ?? 0 };
     try {
       const request = { type: "read", path: file.path, raw: true } as const;
-      const { head, blob } = await readWhole(
-        readsOf(files),
+      const { head, blob } = await readBlob(
+        readQueueOf(files),
         request,
         signal,
         (received, { size }) => {
@@ -102,7 +109,7 @@ export function useSaving(file: OpenFile): { start: (way: Way) => void; progress
       );
       // A browser that has no room for a blob says so only when the blob is read.
       await blob.slice(-1).arrayBuffer();
-      if (way === "download" && !installedOnIos()) download(blob, baseName(head.path));
+      if (method === "download" && !installedOnIos()) download(blob, baseName(head.path));
       else share(new File([blob], baseName(head.path), { type: head.mime.split(";")[0] }), blob);
     } catch (error) {
       if (!signal.aborted) toast(`The file was not saved. ${messageOf(error)}`);
@@ -110,9 +117,9 @@ export function useSaving(file: OpenFile): { start: (way: Way) => void; progress
     if (!signal.aborted) state.value = undefined;
   };
   const Bar = useRef(() =>
-    state.value ? <Progress {...state.value} onCancel={cancel} /> : null,
+    state.value ? <TransferProgress {...state.value} onCancel={cancel} /> : null,
   ).current;
-  return { start: (way) => void save(way), progress: <Bar /> };
+  return { start: (method) => void save(method), progress: <Bar /> };
 }
 
 function download(blob: Blob, name: string): void {
@@ -123,9 +130,9 @@ function download(blob: Blob, name: string): void {
   setTimeout(() => URL.revokeObjectURL(link.href), URL_LIFE_MS);
 }
 
-/** Sharing needs a recent tap, which a long transfer outlasts. */
+/** The share sheet opens only soon after a tap, so after a long transfer this asks for another. */
 function share(file: File, blob: Blob): void {
-  const instead = (): void =>
+  const explainFailure = (): void =>
     installedOnIos()
       ? toast("The file was not saved: iOS doesn't share such files. Open it in Safari.")
       : toast("This browser doesn't share such files.", {
@@ -134,11 +141,11 @@ function share(file: File, blob: Blob): void {
         });
   // The person has closed the sheet, or it is open already.
   const harmless = ["AbortError", "InvalidStateError"];
-  const offer = (): void =>
+  const openShareSheet = (): void =>
     void navigator
       .share({ files: [file] })
-      .catch(({ name }: Error) => harmless.includes(name) || instead());
-  if (!navigator.canShare({ files: [file] })) instead();
-  else if (navigator.userActivation.isActive) offer();
-  else toast("The file is ready.", { label: "Share", run: offer });
+      .catch(({ name }: Error) => harmless.includes(name) || explainFailure());
+  if (!navigator.canShare({ files: [file] })) explainFailure();
+  else if (navigator.userActivation.isActive) openShareSheet();
+  else toast("The file is ready.", { label: "Share", run: openShareSheet });
 }

@@ -1,103 +1,41 @@
 /** One file, in the viewer that suits it. */
 
-import type { ComponentChildren, FunctionComponent, JSX } from "preact";
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { baseName, directoryOf, formatSize } from "../../../model/paths/names";
 import type { Position } from "../../../model/paths/position";
-import { baseName, directoryOf, extensionOf, formatSize } from "../../../model/paths/names";
-import { OpenFile } from "./open-file";
-import { readsOf } from "../../../client/files/reads";
-import { Action, Blank, Header, Notice, Progress, Refusal, Tool, usePage, Waiting } from "../page-parts";
-import { useAbortable } from "../../../ui/viewers/hooks";
-import type { Reader } from "..";
 import { lazy } from "../../../ui/lazy";
 import { useAction } from "../../../ui/second-tap";
 import { toastError } from "../../../ui/toast";
-import type { Page } from "../page-stack";
-import type { TextWindow } from "./file-text";
-import { afterPaint } from "../../../ui/viewers/code/editor";
+// Not from the index, so that the first text needn't wait for one more request.
+import { CodeViewer } from "../../../ui/viewers/code/CodeViewer";
+import { Banner, EmptyState, Loading, TextButton, ToolButton } from "../../../ui/viewers/controls";
+import { textTypeOf } from "../../../ui/viewers/file-types";
+import { useAbortableEffect } from "../../../ui/viewers/hooks";
+import { ErrorState, Header, TransferProgress, usePage } from "../page-parts";
+import type { FilePageEntry } from "../page-stack";
 import { FileMenu, useSaving } from "./FileMenu";
-import { ImageView, SvgView } from "../../../ui/viewers/image/ImageViewer";
-import { languageOfFile } from "../../../ui/viewers/code/languages";
-import { TextView } from "../../../ui/viewers/code/CodeViewer";
+import { DocumentLinks } from "./markdown-links";
+import type { OpenFile } from "./open-file";
+import { startLoading } from "./start-loading";
 
-const PDF_NEEDS = "On an iPhone or iPad, PDFs need iOS 17.4, and are only supported from iOS 18.";
-
+/** The page of a directory, which a path that was opened as a file may turn out to be. */
 export const DirectoryPage = lazy(async () => (await import("../lists/FilesPage")).DirectoryPage);
-const MarkdownView = lazy(
-  async () => (await import("../../../ui/viewers/markdown/MarkdownViewer")).MarkdownView,
-);
-const TableView = lazy(async () => (await import("../../../ui/viewers/table/TableViewer")).TableView);
-const PdfView = lazy(async () => (await import("../../../ui/viewers/pdf/PdfViewer")).PdfView, PDF_NEEDS);
-/** pdf.js needs this, which came with iOS 17.4. */
-const showsPdfs = "withResolvers" in Promise;
 
-export interface RenderedProps {
-  text: TextWindow;
-  path: string;
-  /** The switch to the source. */
-  children: ComponentChildren;
-}
+/** For any other name, a text viewer is set up while the daemon's answer is on its way. */
+const RARELY_TEXT = /\.(?:png|jpe?g|gif|webp|avif|bmp|ico|pdf)$/i;
 
-interface Rendering {
-  name: string;
-  View: FunctionComponent<RenderedProps>;
-  maxBytes: number;
-}
-
-const MARKDOWN = { name: "Preview", View: MarkdownView, maxBytes: 1 << 20 };
-const TABLE = { name: "Table", View: TableView, maxBytes: Infinity };
-const SVG = { name: "Picture", View: SvgView, maxBytes: 8 << 20 };
-const RENDERINGS = new Map<string, Rendering>([
-  ["md", MARKDOWN],
-  ["markdown", MARKDOWN],
-  ["mdx", MARKDOWN],
-  ["csv", TABLE],
-  ["tsv", TABLE],
-  ["svg", SVG],
-]);
-/** Names only say what to get ready while the answer is on its way. */
-const HARDLY_TEXT = /\.(?:png|jpe?g|gif|webp|avif|bmp|ico|pdf)$/i;
-
-/** A hidden page paints nothing, so it waits no longer than this. */
-const HIDDEN_PAINT_MS = 200;
-
-type FileLocation = Page & { kind: "file" };
-
-const ahead = new WeakMap<Page, OpenFile>();
-
-/** Starts to load a page's file before the page is drawn. */
-export function readAhead(reader: Reader, page: FileLocation): OpenFile {
-  const { path, position } = page;
-  const structured = RENDERINGS.has(extensionOf(path)) || languageOfFile(path);
-  const file = new OpenFile(readsOf(reader.source.files), path, !position && !structured);
-  // Decoding the chunks behind the first would keep its text from being drawn.
-  const stop = file.text.buffer.listen(({ insert }) => {
-    if (!insert) return;
-    stop();
-    reader.machine.files.pause(nextPaint());
-  });
-  file.load();
-  ahead.set(page, file);
-  return file;
-}
-
-function nextPaint(): Promise<void> {
-  return new Promise((resolve) => {
-    afterPaint(resolve);
-    setTimeout(resolve, HIDDEN_PAINT_MS);
-  });
-}
-
-export function FilePage({ page }: { page: FileLocation }): JSX.Element {
+/** Loads a file, and watches it for changes while the page is on top. */
+export function FilePage({ page }: { page: FilePageEntry }): JSX.Element {
   const { path, position } = page;
   const { reader, covered } = usePage();
   const file = useMemo(() => {
-    const loading = ahead.get(page) ?? readAhead(reader, page);
-    ahead.delete(page);
+    const loading = page.prefetched ?? startLoading(reader.scope.files, page);
+    page.prefetched = undefined;
     return loading;
   }, []);
   useLayoutEffect(() => () => file.stop(), []);
-  useAbortable((abort) => covered || file.watch(abort, () => !document.hidden), [covered]);
+  useAbortableEffect((abort) => covered || file.watch(abort, () => !document.hidden), [covered]);
   const [menu, setMenu] = useState(false);
   const saving = useSaving(file);
 
@@ -105,8 +43,8 @@ export function FilePage({ page }: { page: FileLocation }): JSX.Element {
   const real = file.head.value?.path ?? path;
   return (
     <>
-      <Header title={baseName(real)} place={directoryOf(real)}>
-        <Tool icon="more" label="File actions" onClick={() => setMenu(true)} />
+      <Header title={baseName(real)} directory={directoryOf(real)}>
+        <ToolButton icon="more" label="File actions" onClick={() => setMenu(true)} />
       </Header>
       {saving.progress}
       <Warnings file={file} />
@@ -117,17 +55,17 @@ export function FilePage({ page }: { page: FileLocation }): JSX.Element {
 }
 
 function Warnings({ file }: { file: OpenFile }): JSX.Element | null {
-  const reload = <Action onClick={() => file.load()}>Reload</Action>;
+  const reload = <TextButton onClick={() => file.load()}>Reload</TextButton>;
   const failure = file.text.failure.value;
   if (failure) {
     return (
-      <Notice failed text={`Only part of the file was read. ${failure}`}>
+      <Banner failed text={`Only part of the file was read. ${failure}`}>
         {reload}
-      </Notice>
+      </Banner>
     );
   }
-  if (file.outdated.value === "gone") return <Notice text="This file has been moved or deleted." />;
-  return file.outdated.value ? <Notice text="This file has changed.">{reload}</Notice> : null;
+  if (file.outdated.value === "gone") return <Banner text="This file has been moved or deleted." />;
+  return file.outdated.value ? <Banner text="This file has changed.">{reload}</Banner> : null;
 }
 
 interface BodyProps {
@@ -145,8 +83,8 @@ function Body({ file, position, onDownload }: BodyProps): JSX.Element {
   if (received !== undefined) {
     const cancel = (): void => (content ? file.stop() : reader.pages.back());
     return (
-      <div class="empty reader-waiting">
-        <Progress received={received} size={size} onCancel={cancel} />
+      <div class="empty delayed">
+        <TransferProgress received={received} size={size} onCancel={cancel} />
       </div>
     );
   }
@@ -156,86 +94,87 @@ function Body({ file, position, onDownload }: BodyProps): JSX.Element {
     </button>
   );
   switch (content?.kind) {
-    case "image":
-      return <ImageView source={content.blob} name={baseName(file.path)} />;
-    case "pdf":
-      if (showsPdfs) return <PdfView key={content.blob} blob={content.blob} />;
+    case "blob":
       return (
-        <Blank icon="file" title="This browser is too old for PDFs" text={PDF_NEEDS}>
-          {download}
-        </Blank>
+        <content.type.Viewer blob={content.blob} fileName={file.path} downloadButton={download} />
       );
     case "refused":
-      return <Refusal error={content.error} onRetry={() => file.load()} />;
-    case "held": {
-      const { as } = content;
-      return as === "binary" ? (
-        <Blank
+      return <ErrorState error={content.error} onRetry={() => file.load()} />;
+    case "binary":
+      return (
+        <EmptyState
           icon="file"
           title="No preview"
           text={`This file of ${formatSize(size)} is not text, a picture or a PDF.`}
         >
           {download}
-        </Blank>
-      ) : (
-        <Blank
+        </EmptyState>
+      );
+    case "large":
+      return (
+        <EmptyState
           icon="file"
-          title={as === "pdf" ? "A large PDF" : "A large image"}
+          title={`A large ${content.type.label}`}
           text={`Showing it fetches ${formatSize(size)}.`}
         >
-          <button class="button primary" onClick={() => file.loadHeld(as)}>
+          <button class="button primary" onClick={() => file.loadLarge(content.type)}>
             Show it
           </button>
-        </Blank>
+        </EmptyState>
       );
-    }
     default:
-      if (!content && HARDLY_TEXT.test(file.path)) return <Waiting />;
-      return <Text file={file} position={position} />;
+      if (!content && RARELY_TEXT.test(file.path)) return <Loading />;
+      return <TextBody file={file} position={position} />;
   }
 }
 
-/** A view that has been shown stays in place, so switching back keeps its position. */
-function Text({ file, position }: Omit<BodyProps, "onDownload">): JSX.Element {
+/** The source, or the rendered form. Once shown, each stays mounted and so keeps its position. */
+function TextBody({ file, position }: Omit<BodyProps, "onDownload">): JSX.Element {
+  const { reader, covered } = usePage();
   const { text } = file;
   const path = file.head.value?.path ?? file.path;
-  const rendering = RENDERINGS.get(extensionOf(file.path));
-  const [source, setSource] = useState(position !== undefined);
+  const links = useMemo(() => new DocumentLinks(reader, directoryOf(path)), [path]);
+  const [showSource, setShowSource] = useState(position !== undefined);
   const [switched, setSwitched] = useState(false);
-  const tooLarge = rendering && (file.head.value?.size ?? 0) > rendering.maxBytes;
-  if (!rendering || tooLarge) {
+  // Following takes one of the channel's two reads, which the page on top needs.
+  useEffect(() => () => void (text.following.peek() && text.stop()), [covered]);
+
+  const type = textTypeOf(file.path);
+  const tooLarge = type && (file.head.value?.size ?? 0) > type.maxBytes;
+  if (!type || tooLarge) {
     return (
       <>
-        {tooLarge && <Notice text="This is too large to render, so here is its source." />}
-        <TextView text={text} path={file.path} position={position} />
+        {tooLarge && <Banner text="This is too large to render, so here is its source." />}
+        <CodeViewer text={text} fileName={file.path} position={position} />
       </>
     );
   }
   const toggle = (label: string): JSX.Element => (
-    <Action
+    <TextButton
       onClick={() => {
-        if (source && (text.following.peek() || text.buffer.start > 0)) file.load();
-        setSource(!source);
+        if (showSource && (text.following.peek() || text.buffer.start > 0)) file.load();
+        setShowSource(!showSource);
         setSwitched(true);
       }}
     >
       {label}
-    </Action>
+    </TextButton>
   );
   return (
     <div class="reader-layers">
-      {(source || switched) && (
-        <div inert={!source}>
-          <TextView text={text} path={file.path} position={position}>
-            {toggle(rendering.name)}
-          </TextView>
+      {(showSource || switched) && (
+        <div inert={!showSource}>
+          <CodeViewer
+            text={text}
+            fileName={file.path}
+            position={position}
+            tools={toggle(type.label)}
+          />
         </div>
       )}
-      {(!source || switched) && (
-        <div inert={source}>
-          <rendering.View text={text} path={path}>
-            {toggle("Source")}
-          </rendering.View>
+      {(!showSource || switched) && (
+        <div inert={showSource}>
+          <type.Viewer text={text} fileName={path} links={links} tools={toggle("Source")} />
         </div>
       )}
     </div>

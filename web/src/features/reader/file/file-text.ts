@@ -1,35 +1,36 @@
-/** Moves a buffer of bounded size over a text file of any size. */
+/**
+ * A text file on a machine, as a source for a viewer. However large the file is, at most one read's
+ * worth of it is in memory.
+ */
 
 import { batch, signal } from "@preact/signals";
 import { type Bytes, EMPTY, concat } from "../../../protocol/bytes";
 import { messageOf } from "../../../protocol/errors";
 import type { FileHead, ReadRequest } from "../../../client/files/messages";
-import { type Reads, type Sink, TEXT_CAP } from "../../../client/files/reads";
+import { type ReadQueue, type ReadSink, TEXT_CAP } from "../../../client/files/reads";
 import { charsetOf } from "../../../client/files/blobs";
 import { TextBuffer } from "../../../ui/viewers/text/buffer";
-import { type Piece, PieceDecoder } from "../../../ui/viewers/text/decoder";
+import { type TextChunk, ChunkDecoder } from "../../../ui/viewers/text/decoder";
+import type { Pager, TextSource } from "../../../ui/viewers/text/source";
 
-export const PAGE_BYTES = 256 << 10;
-/** On the way to a line there is nothing to look at, so fewer and larger pages do. */
-const STRIDE_BYTES = 4 << 20;
+const PAGE_BYTES = 256 << 10;
+/** While reading up to a line nothing is looked at, so the pages can be larger. */
+const SEEK_BYTES = 4 << 20;
 const CHANGED = "The file has changed since it was opened.";
 
 type Range = Pick<ReadRequest, "offset" | "length" | "follow">;
 
-export class TextWindow {
+/** Reads one file, one job at a time: each new job aborts the one before. */
+export class FileText implements TextSource, Pager {
+  readonly pager: Pager = this;
   readonly buffer = new TextBuffer(TEXT_CAP);
-  /** What the buffer holds, for those who draw. It is replaced whenever that changes. */
   readonly extent = signal({ start: 0, end: 0, size: 0, atEnd: false });
-  readonly busy = signal(false);
+  readonly loading = signal(false);
   readonly following = signal(false);
-  /** Lines are being counted on the way to one. */
   readonly seeking = signal(false);
-  /** The followed file was truncated or replaced. */
   readonly wasReset = signal(false);
-  /** Why the text stops short. */
   readonly failure = signal<string | undefined>(undefined);
-  /** Where to look in the text that was last loaded anew. Unset while there is no text. */
-  arrival?: "start" | "end" | "as before";
+  openAt: TextSource["openAt"];
 
   #charset = "utf-8";
   #size = 0;
@@ -38,28 +39,37 @@ export class TextWindow {
   #job = new AbortController();
 
   constructor(
-    private readonly reads: Reads,
+    private readonly reads: ReadQueue,
     private readonly path: string,
     /** Called whenever the text is loaded anew. */
     private readonly onOpened: (head: FileHead) => void,
   ) {}
 
-  /** Rejects if the read is refused. What turns out to be no text goes to `other`. */
-  async open(preferEnd: boolean, other: Sink): Promise<void> {
+  /**
+   * Loads the start of the file, or with `preferEnd` its end if it is too large to hold. Rejects if
+   * the read is refused. If the file is not text, its bytes go to `nonText`.
+   */
+  async open(preferEnd: boolean, nonText: ReadSink): Promise<void> {
     const tail = { offset: -PAGE_BYTES };
-    this.arrival = undefined;
+    this.openAt = undefined;
     const abort = this.#begin();
     try {
-      if (preferEnd && this.reads.remembers(this.#request(tail))) {
-        return await this.#stream(tail, abort, true, other);
+      if (preferEnd && this.reads.isCached(this.#request(tail))) {
+        return await this.#stream(tail, abort, true, nonText);
       }
       const fromStart = new AbortController();
-      const giveUp = (): void => fromStart.abort();
-      abort.addEventListener("abort", giveUp);
-      const whole = this.#stream({}, fromStart.signal, true, other, preferEnd ? giveUp : undefined);
-      await whole.catch((error: unknown) => {
+      const onTooLarge = (): void => fromStart.abort();
+      abort.addEventListener("abort", onTooLarge);
+      const fromTop = this.#stream(
+        {},
+        fromStart.signal,
+        true,
+        nonText,
+        preferEnd ? onTooLarge : undefined,
+      );
+      await fromTop.catch((error: unknown) => {
         if (!fromStart.signal.aborted) throw error;
-        return this.#stream(tail, abort, true, other);
+        return this.#stream(tail, abort, true, nonText);
       });
     } finally {
       this.#finish(abort);
@@ -81,7 +91,7 @@ export class TextWindow {
 
   follow(): Promise<void> {
     return this.#run((abort) => {
-      batch(() => ([this.following.value, this.busy.value] = [true, false]));
+      batch(() => ([this.following.value, this.loading.value] = [true, false]));
       return this.#stream({ offset: -PAGE_BYTES, follow: true }, abort, true);
     });
   }
@@ -95,30 +105,28 @@ export class TextWindow {
       const offset = Math.max(0, this.buffer.start - PAGE_BYTES);
       const length = this.buffer.start - offset;
       let chunks: Bytes[] = [];
-      const sink: Sink = { start: () => (chunks = []), data: (bytes) => chunks.push(bytes) };
+      const sink: ReadSink = { start: () => (chunks = []), data: (bytes) => chunks.push(bytes) };
       const eof = await this.reads.read(this.#request({ offset, length }), sink, abort);
       if (eof.bytes !== length) throw new Error(CHANGED);
       this.buffer.prepend(
-        new PieceDecoder(this.#charset, offset, false).push(concat(chunks), true),
+        new ChunkDecoder(this.#charset, offset, false).push(concat(chunks), true),
       );
       this.#publish();
     });
   }
 
-  /** Reads on until the buffer holds `line`, or the end. Only counting tells where a line is. */
-  reach(line: number): Promise<void> {
+  readToLine(line: number): Promise<void> {
     return this.#run(async (abort) => {
       const { buffer } = this;
       this.seeking.value = true;
       if ((buffer.firstLine ?? Infinity) > line) {
         await this.#stream({ length: PAGE_BYTES }, abort, true);
       }
-      while (!this.holds(line) && buffer.end !== this.#eof) await this.#extend(STRIDE_BYTES, abort);
+      while (!this.hasLine(line) && buffer.end !== this.#eof) await this.#extend(SEEK_BYTES, abort);
     });
   }
 
-  /** Whether all of `line` is in the buffer. */
-  holds(line: number): boolean {
+  hasLine(line: number): boolean {
     const { firstLine, lineEnds, end } = this.buffer;
     return !!firstLine && firstLine <= line && (line < firstLine + lineEnds || end === this.#eof);
   }
@@ -127,32 +135,32 @@ export class TextWindow {
     return this.#stream({ offset: this.buffer.end, length }, abort, false);
   }
 
-  /** With `anew`, the bytes replace the buffer. Otherwise they must go on from its end. */
+  /** With `replace`, the bytes replace the buffer. Otherwise they must go on from its end. */
   async #stream(
     range: Range,
     abort: AbortSignal,
-    anew: boolean,
-    other?: Sink,
-    giveUp?: () => void,
+    replace: boolean,
+    nonText?: ReadSink,
+    onTooLarge?: () => void,
   ) {
-    let decoder: PieceDecoder | undefined;
+    let decoder: ChunkDecoder | undefined;
     let start: number | undefined;
-    let moved = false;
-    const sink: Sink = {
+    let changed = false;
+    const sink: ReadSink = {
       start: (head) => {
         decoder = undefined;
-        if (head.kind !== "text") return other?.start(head);
-        if (head.truncated && giveUp) return giveUp();
-        moved = !anew && (start !== undefined || head.offset !== this.buffer.end);
-        if (moved) return;
+        if (head.kind !== "text") return nonText?.start(head);
+        if (head.truncated && onTooLarge) return onTooLarge();
+        changed = !replace && (start !== undefined || head.offset !== this.buffer.end);
+        if (changed) return;
         start = head.offset;
         this.#size = head.size;
-        if (anew) this.#replace(head, range);
-        decoder = new PieceDecoder(this.#charset, head.offset, !anew);
+        if (replace) this.#replace(head, range);
+        decoder = new ChunkDecoder(this.#charset, head.offset, !replace);
       },
-      data: (bytes) => (decoder ? this.#append(decoder.push(bytes)) : other?.data(bytes)),
+      data: (bytes) => (decoder ? this.#append(decoder.push(bytes)) : nonText?.data(bytes)),
       reset: () => {
-        decoder = new PieceDecoder(this.#charset, 0, true);
+        decoder = new ChunkDecoder(this.#charset, 0, true);
         this.#size = 0;
         this.buffer.clear(0);
         this.wasReset.value = true;
@@ -161,14 +169,14 @@ export class TextWindow {
     };
     try {
       const { bytes, truncated } = await this.reads.read(this.#request(range), sink, abort);
-      if (moved) throw new Error(CHANGED);
+      if (changed) throw new Error(CHANGED);
       const cut = truncated || (bytes === range.length && (start ?? 0) + bytes !== this.#size);
       if (!decoder || cut) return;
       this.#eof = (start ?? 0) + bytes;
       this.#append(decoder.push(EMPTY, true));
     } catch (error) {
       // Text that has begun to show stays, under a notice.
-      if (abort.aborted || !decoder || !other) throw error;
+      if (abort.aborted || !decoder || !nonText) throw error;
       this.failure.value = messageOf(error);
     }
   }
@@ -176,14 +184,14 @@ export class TextWindow {
   #replace(head: FileHead, { offset, length }: Range): void {
     this.#charset = charsetOf(head);
     this.#eof = undefined;
-    this.arrival = offset ? "end" : length ? "start" : "as before";
+    this.openAt = offset ? "end" : length ? "start" : "as before";
     this.buffer.clear(head.offset);
     this.#publish();
     this.onOpened(head);
   }
 
-  #append(piece: Piece): void {
-    this.buffer.append(piece);
+  #append(chunk: TextChunk): void {
+    this.buffer.append(chunk);
     this.#publish();
   }
 
@@ -211,7 +219,7 @@ export class TextWindow {
     this.#job.abort();
     this.#job = new AbortController();
     batch(() => {
-      this.busy.value = true;
+      this.loading.value = true;
       this.following.value = this.seeking.value = this.wasReset.value = false;
       this.failure.value = undefined;
     });
@@ -223,6 +231,6 @@ export class TextWindow {
   }
 
   #idle(): void {
-    batch(() => (this.busy.value = this.following.value = this.seeking.value = false));
+    batch(() => (this.loading.value = this.following.value = this.seeking.value = false));
   }
 }

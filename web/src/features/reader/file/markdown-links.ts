@@ -1,96 +1,77 @@
-/** Brings a rendered document's local images and links to life, over the channel. */
+/** Finds, opens and loads the files that a Markdown document on a machine refers to. */
 
-import type { Reader } from "..";
+import { readBlob, textOf } from "../../../client/files/blobs";
+import { readQueueOf } from "../../../client/files/reads";
+import { PATHS_PER_REQUEST, locate } from "../../../client/files/requests";
+import { extensionOf, joinPath } from "../../../model/paths/names";
 import { type Position, fragmentPosition, toPosition } from "../../../model/paths/position";
 import { EXTENSION } from "../../../model/paths/spans";
 import { decodePercents, parseFileUrl } from "../../../model/paths/variants";
 import { WireError } from "../../../protocol/errors";
-import { PATHS_PER_REQUEST, locate } from "../../../client/files/requests";
-import { extensionOf, joinPath } from "../../../model/paths/names";
-import { readsOf } from "../../../client/files/reads";
-import { readWhole, textOf } from "../../../client/files/blobs";
+import type { LocalImage, LocalLinks } from "../../../ui/viewers/markdown/local-links";
 import { type Page, pageOf } from "../page-stack";
-import { svgUrl } from "../../../ui/viewers/image/ImageViewer";
-import { replaceImage } from "../../../ui/viewers/markdown/render";
+import type { Reader } from "../reader";
 
-const MAX_MENTIONS = 4 * PATHS_PER_REQUEST;
+const MAX_FILE_NAMES = 4 * PATHS_PER_REQUEST;
 
-export class LocalLinks {
-  /** Images load one at a time, which leaves the channel's other read to the user. */
-  #images = Promise.resolve();
-
+/** The links of a document in `directory`. They open in the reader. */
+export class DocumentLinks implements LocalLinks {
   constructor(
     private readonly reader: Reader,
     private readonly directory: string,
-    private readonly abort: AbortSignal,
   ) {}
 
-  async open(target: string): Promise<void> {
-    this.reader.open(await this.#pageFor(target));
+  async open(target: string, abort: AbortSignal): Promise<void> {
+    this.reader.open(await this.#pageFor(target, abort));
   }
 
-  load(image: HTMLImageElement): void {
-    this.#images = this.#images
-      .then(() => this.#fetch(image))
-      .catch((error: unknown) => {
-        const large = error instanceof WireError && error.code === "too_large";
-        const link = Object.assign(document.createElement("a"), { href: "#" });
-        link.dataset.path = image.dataset.path;
-        image.replaceWith(link);
-        link.append(image);
-        replaceImage(image, large ? "large, tap to open" : "could not be loaded");
-      });
-  }
-
-  /** Plans and reports name files in backticks. Those that exist become links. */
-  async linkMentions(article: HTMLElement): Promise<void> {
-    const mentions = [...article.querySelectorAll<HTMLElement>(":not(pre, a) > code")]
-      .map((code) => ({ code, ...parseTarget(code.textContent) }))
-      .filter(({ path }) => !/\s/.test(path) && EXTENSION.test(path))
-      .slice(0, MAX_MENTIONS);
-    const asked = mentions.flatMap(({ path }) => this.#readings(path));
-    const { matches } = await locate(this.reader.source, asked, false, this.abort);
-    for (const { code, path } of mentions) {
-      if (!this.#readings(path).some((reading) => matches.get(reading)?.length)) continue;
-      const link = Object.assign(document.createElement("a"), { href: "#" });
-      link.dataset.path = code.textContent;
-      code.replaceWith(link);
-      link.append(code);
+  async loadImage(target: string, abort: AbortSignal): Promise<LocalImage> {
+    const written = parseTarget(target).path;
+    const path = written.startsWith("/")
+      ? (await this.#pageFor(target, abort)).path
+      : this.#pathsFor(written)[0];
+    try {
+      const read = await readBlob(
+        readQueueOf(this.reader.scope.files),
+        { type: "read", path },
+        abort,
+      );
+      if (read.head.kind === "image") return { blob: read.blob };
+      if (extensionOf(path) === "svg") return { svg: await textOf(read) };
+    } catch (error) {
+      if (error instanceof WireError && error.code === "too_large") return "too large";
+      throw error;
     }
+    throw new Error(`${path} is not a picture.`);
   }
 
-  /** Beside the document, or else from the top of the project, as code hosts read a leading slash. */
-  #readings(path: string): [string, string] {
+  async findFiles(texts: string[], abort: AbortSignal): Promise<string[]> {
+    const names = texts
+      .map((text) => ({ text, path: parseTarget(text).path }))
+      .filter(({ path }) => !/\s/.test(path) && EXTENSION.test(path))
+      .slice(0, MAX_FILE_NAMES);
+    const paths = names.flatMap(({ path }) => this.#pathsFor(path));
+    const { matches } = await locate(this.reader.scope, paths, false, abort);
+    return names
+      .filter(({ path }) => this.#pathsFor(path).some((each) => matches.get(each)?.length))
+      .map(({ text }) => text);
+  }
+
+  /**
+   * Where to look: beside the document, and then in the session's project. The second drops a
+   * leading slash, which on code hosts means the top of the project.
+   */
+  #pathsFor(path: string): [string, string] {
     const first = /^(?:\/|~\/)/.test(path) ? path : joinPath(this.directory, path);
     return [first, path.replace(/^\//, "")];
   }
 
-  async #pageFor(target: string): Promise<Page & { path: string }> {
+  async #pageFor(target: string, abort: AbortSignal): Promise<Page & { path: string }> {
     const { path, position } = parseTarget(target);
-    const readings = this.#readings(path);
-    const { matches } = await locate(this.reader.source, readings, false, this.abort);
-    const [match] = readings.flatMap((reading) => matches.get(reading) ?? []);
-    return pageOf(match ?? { path: readings[0], kind: "file" }, position);
-  }
-
-  async #fetch(image: HTMLImageElement): Promise<void> {
-    const target = image.dataset.path ?? "";
-    const written = parseTarget(target).path;
-    const path = written.startsWith("/")
-      ? (await this.#pageFor(target)).path
-      : this.#readings(written)[0];
-    const whole = await readWhole(
-      readsOf(this.reader.source.files),
-      { type: "read", path },
-      this.abort,
-    );
-    if (whole.head.kind === "image") {
-      const url = (image.src = URL.createObjectURL(whole.blob));
-      this.abort.addEventListener("abort", () => URL.revokeObjectURL(url));
-    } else if (extensionOf(path) === "svg") {
-      image.src = svgUrl(await textOf(whole));
-    }
-    await image.decode();
+    const paths = this.#pathsFor(path);
+    const { matches } = await locate(this.reader.scope, paths, false, abort);
+    const [match] = paths.flatMap((each) => matches.get(each) ?? []);
+    return pageOf(match ?? { path: paths[0], kind: "file" }, position);
   }
 }
 

@@ -2,43 +2,49 @@
 
 import { batch, signal } from "@preact/signals";
 import { WireError } from "../../../protocol/errors";
-import { TextWindow } from "./file-text";
+import { type BlobType, blobTypeOf } from "../../../ui/viewers/file-types";
+import { FileText } from "./file-text";
 import type { FileHead } from "../../../client/files/messages";
 import { extensionOf } from "../../../model/paths/names";
-import type { Reads } from "../../../client/files/reads";
-import { BlobSink, readHead, readWhole } from "../../../client/files/blobs";
+import type { ReadQueue } from "../../../client/files/reads";
+import { BlobSink, readHead, readBlob } from "../../../client/files/blobs";
 
+/** What a file turned out to be. */
 export type Content =
   | { kind: "text" }
-  | { kind: "image" | "pdf"; blob: Blob }
-  /** Too large to fetch unasked, or nothing that can be shown. */
-  | { kind: "held"; as: "image" | "pdf" | "binary" }
+  | { kind: "blob"; type: BlobType; blob: Blob }
+  /** It has a viewer, but is too large to fetch without asking the user. */
+  | { kind: "large"; type: BlobType }
+  /** No viewer shows it. */
+  | { kind: "binary" }
   | { kind: "directory" }
   | { kind: "refused"; error: unknown };
 
-const UNASKED_PDF_BYTES = 16 << 20;
 const CHECK_MS = 2000;
 
+/** The state of one file, for its page to draw. */
 export class OpenFile {
   readonly head = signal<FileHead | undefined>(undefined);
   readonly content = signal<Content | undefined>(undefined);
-  /** The bytes so far of an image or a PDF that is on its way. */
+  /** How many bytes of a blob have arrived, while it is being fetched. */
   readonly received = signal<number | undefined>(undefined);
   readonly outdated = signal<"changed" | "gone" | undefined>(undefined);
-  readonly text: TextWindow;
+  readonly text: FileText;
   #loading = new AbortController();
 
   constructor(
-    private readonly reads: Reads,
+    private readonly reads: ReadQueue,
     readonly path: string,
     /** Whether text that is too large to hold opens at its end. */
     private readonly preferEnd: boolean,
   ) {
-    this.text = new TextWindow(reads, path, (head) => this.#show(head, { kind: "text" }));
+    this.text = new FileText(reads, path, (head) => this.#show(head, { kind: "text" }));
   }
 
+  /** Loads the file, or loads it again. */
   load(): void {
     this.#run(async (abort) => {
+      // An ordinary read could take a PDF for text.
       if (extensionOf(this.path) !== "pdf") {
         try {
           return await this.#loadOrdinary(abort);
@@ -47,16 +53,16 @@ export class OpenFile {
         }
       }
       const head = await readHead(this.reads, this.path, abort);
-      const pdf = head.mime === "application/pdf";
-      if (pdf && head.size <= UNASKED_PDF_BYTES) return this.#loadRaw("pdf", abort);
+      const type = blobTypeOf(head);
+      if (type && head.size <= type.maxBytes) return this.#loadRaw(type, abort);
       if (head.kind === "text") return this.#loadOrdinary(abort);
-      this.#show(head, { kind: "held", as: pdf ? "pdf" : head.kind });
+      this.#show(head, type ? { kind: "large", type } : { kind: "binary" });
     });
   }
 
-  /** Fetches what was held back for its size. */
-  loadHeld(kind: "image" | "pdf"): void {
-    this.#run((abort) => this.#loadRaw(kind, abort));
+  /** Fetches a file whose content is "large". */
+  loadLarge(type: BlobType): void {
+    this.#run((abort) => this.#loadRaw(type, abort));
   }
 
   /** Ends whatever is being read. */
@@ -66,12 +72,12 @@ export class OpenFile {
     this.received.value = undefined;
   }
 
-  /** Looks for changes until `abort`. */
+  /** Checks for changes until `abort`, whenever `isSeen`. */
   async watch(abort: AbortSignal, isSeen: () => boolean): Promise<void> {
     while (!abort.aborted) {
       await new Promise((resolve) => setTimeout(resolve, CHECK_MS));
       const shown = this.head.peek();
-      if (!shown || !isSeen() || this.text.busy.peek() || this.text.following.peek()) continue;
+      if (!shown || !isSeen() || this.text.loading.peek() || this.text.following.peek()) continue;
       const outdated = await readHead(this.reads, this.path, abort).then(
         (now) => (now.etag === shown.etag || this.#caughtUp(shown, now) ? undefined : "changed"),
         (error) => (hasCode(error, "not_found") ? "gone" : this.outdated.peek()),
@@ -80,7 +86,7 @@ export class OpenFile {
     }
   }
 
-  /** Following or paging has already brought all that the file grew by. */
+  /** Whether the file has only grown, and following or paging has already read the new part. */
   #caughtUp(shown: FileHead, now: FileHead): boolean {
     return now.size !== shown.size && now.size > 0 && now.size === this.text.buffer.end;
   }
@@ -102,16 +108,21 @@ export class OpenFile {
     const picture = new BlobSink((received, head) => this.#progress(received, head));
     await this.text.open(this.preferEnd, picture);
     abort.throwIfAborted();
-    if (picture.head) this.#show(picture.head, { kind: "image", blob: picture.blob() });
+    if (!picture.head) return;
+    const type = blobTypeOf(picture.head);
+    this.#show(
+      picture.head,
+      type ? { kind: "blob", type, blob: picture.blob() } : { kind: "binary" },
+    );
   }
 
-  async #loadRaw(kind: "image" | "pdf", abort: AbortSignal): Promise<void> {
+  async #loadRaw(type: BlobType, abort: AbortSignal): Promise<void> {
     this.received.value = 0;
     const request = { type: "read", path: this.path, raw: true } as const;
-    const { head, blob } = await readWhole(this.reads, request, abort, (received, head) =>
+    const { head, blob } = await readBlob(this.reads, request, abort, (received, head) =>
       this.#progress(received, head),
     );
-    this.#show(head, { kind, blob });
+    this.#show(head, { kind: "blob", type, blob });
   }
 
   #progress(received: number, head: FileHead): void {

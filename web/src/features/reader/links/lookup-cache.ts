@@ -1,55 +1,66 @@
 /**
- * What the daemon said about each candidate. A verdict belongs to a place on the screen and not to
- * a text, so `README.md` keeps meaning the file that it meant when it was printed.
+ * Remembers what the daemon said about each candidate.
+ *
+ * An answer is stored by the candidate's row and column, and not by its text alone. So after a
+ * `cd`, a `README.md` further up still means the file that it meant when it was printed.
  */
 
-import type { Match } from "../../../model/paths/resolve";
+import type { Match } from "../../../client/files/messages";
 import type { Candidate } from "../../../model/paths/candidates";
-import { type Source, type Whereabouts, locate } from "../../../client/files/requests";
+import { type FileScope, type LocateResult, locate } from "../../../client/files/requests";
 
-interface Verdict {
+interface Lookup {
   matches: Match[];
-  /** When a miss is worth asking about again, because files are often named before they exist. */
+  /** When to look for a missing file again, because files are often named before they exist. */
   recheckAt: number;
-  asked: number;
+  /** How often it has been looked up. */
+  count: number;
 }
 
-const MAX_VERDICTS = 30_000;
+const MAX_LOOKUPS = 30_000;
 const RECHECK_MS = [1500, 3000, 6000, 15_000, 30_000];
 
-export class Verdicts {
-  readonly #known = new Map<string, Verdict>();
+/** The lookups of one terminal. */
+export class LookupCache {
+  readonly #known = new Map<string, Lookup>();
 
   constructor(
-    private readonly source: Source,
+    private readonly scope: FileScope,
     private readonly abort: AbortSignal,
   ) {}
 
-  /** `serial` is that of the extract which the candidate was proposed from. */
-  get(serial: number, candidate: Candidate, search: boolean): Verdict | undefined {
-    return this.#known.get(keyOf(serial, candidate, search));
+  /**
+   * The last answer, if any. `firstRowId` is that of the excerpt in which the candidate was found.
+   */
+  get(firstRowId: number, candidate: Candidate, search: boolean): Lookup | undefined {
+    return this.#known.get(keyOf(firstRowId, candidate, search));
   }
 
-  async ask(serial: number, candidates: Candidate[], search: boolean): Promise<Whereabouts> {
+  /** Asks the daemon about the candidates, and stores the answers. */
+  async lookUp(
+    firstRowId: number,
+    candidates: Candidate[],
+    search: boolean,
+  ): Promise<LocateResult> {
     const paths = candidates.map(({ path }) => path);
-    const found = await locate(this.source, paths, search, this.abort);
+    const found = await locate(this.scope, paths, search, this.abort);
     for (const candidate of candidates) {
-      const key = keyOf(serial, candidate, search);
+      const key = keyOf(firstRowId, candidate, search);
       const matches = found.matches.get(candidate.path) ?? [];
-      const asked = this.#known.get(key)?.asked ?? 0;
-      const awaited =
-        matches.length === 0 && !search && candidate.pathLike && candidate.oddness <= 1;
-      const recheckAt = Date.now() + ((awaited ? RECHECK_MS[asked] : undefined) ?? Infinity);
-      this.#known.set(key, { matches, recheckAt, asked: asked + 1 });
+      const count = this.#known.get(key)?.count ?? 0;
+      const mayAppear =
+        matches.length === 0 && !search && candidate.pathLike && candidate.penalty <= 1;
+      const recheckAt = Date.now() + ((mayAppear ? RECHECK_MS[count] : undefined) ?? Infinity);
+      this.#known.set(key, { matches, recheckAt, count: count + 1 });
     }
     for (const key of this.#known.keys()) {
-      if (this.#known.size <= MAX_VERDICTS) break;
+      if (this.#known.size <= MAX_LOOKUPS) break;
       this.#known.delete(key);
     }
     return found;
   }
 }
 
-function keyOf(serial: number, { ranges: [start], path }: Candidate, search: boolean): string {
-  return `${serial + (start?.row ?? 0)} ${start?.from} ${Number(search)} ${path}`;
+function keyOf(firstRowId: number, { ranges: [start], path }: Candidate, search: boolean): string {
+  return `${firstRowId + (start?.row ?? 0)} ${start?.from} ${Number(search)} ${path}`;
 }

@@ -1,53 +1,63 @@
-/** Keeps track of which paths in view exist, asking the daemon as little as it can. */
+/**
+ * Keeps track of which paths in view exist.
+ *
+ * Scanning costs the phone time, and lookups cost the machine time, so both are rationed. The rows
+ * are scanned when output pauses, or now and then if it never does, and not at all during a flood.
+ * Direct lookups go before searches of the project, with one batch of each kind under way at a
+ * time.
+ */
 
 import { Backoff } from "../../../client/backoff";
-import { type Hit, decide } from "../../../model/paths/resolve";
-import { type Candidate, type Proposals, propose } from "../../../model/paths/candidates";
+import { type ResolvedPath, resolveCandidates } from "../../../model/paths/resolve";
+import { type Candidate, type CandidateSet, findCandidates } from "../../../model/paths/candidates";
 import { PATHS_PER_REQUEST } from "../../../client/files/requests";
-import type { Extract, Screen } from "./terminal-text";
-import type { Verdicts } from "./lookup-cache";
+import type { RowExcerpt, TerminalText } from "./terminal-text";
+import type { LookupCache } from "./lookup-cache";
 
-export interface Scan extends Proposals {
-  extract: Extract;
-  hits: Hit[];
-  /** Candidates without a verdict, any of which may yet beat a hit. */
-  undecided: Candidate[];
+/** What is known about the rows in view. */
+export interface Scan extends CandidateSet {
+  excerpt: RowExcerpt;
+  resolved: ResolvedPath[];
+  /** Candidates that have no answer yet. Any of them may still replace a resolved path. */
+  pending: Candidate[];
 }
 
-/** Output that pauses this long is scanned. Output that never pauses is scanned now and then. */
-const QUIET_MS = 50;
-const RESTLESS_MS = 400;
-/** A screen of noise is slow to scan, so the pause must then be this many times a scan's length. */
-const QUIET_SHARE = 4;
-const LONGEST_QUIET_MS = 1000;
-const ASKED_AT_ONCE = 8 * PATHS_PER_REQUEST;
-/** Searching for underlines may keep the machine busy for one part in this many. */
-const SEARCH_SHARE = 10;
+/** Output that pauses this long is scanned. */
+const PAUSE_MS = 50;
+/** Output that never pauses is scanned this often. */
+const LONGEST_WAIT_MS = 400;
+/** Some screens are slow to scan. The pause grows to this many times what the last scan took. */
+const PAUSE_PER_SCAN_TIME = 4;
+const LONGEST_PAUSE_MS = 1000;
+const LOOKUPS_AT_ONCE = 8 * PATHS_PER_REQUEST;
+/** After a search, the next waits this many times as long as it took. */
+const REST_PER_SEARCH_TIME = 10;
 const RETRY = Backoff.constant(3000);
 
-export class Scanner {
+/** Scans one terminal until `abort`, and reports each result to `onScan`. */
+export class PathScanner {
   latest?: Scan;
   #view = "";
   #timer?: ReturnType<typeof setTimeout>;
-  #restlessSince?: number;
+  #changedSince?: number;
   #lastTop = 0;
-  #quietMs = QUIET_MS;
-  /** When each kind of question may next be put. Never, while one is on its way. */
+  #pauseMs = PAUSE_MS;
+  /** When the next lookup of each kind may be sent; `Infinity` while one is under way. */
   readonly #notBefore = { direct: 0, search: 0 };
 
   constructor(
-    private readonly screen: Screen,
-    private readonly verdicts: Verdicts,
+    private readonly text: TerminalText,
+    private readonly lookups: LookupCache,
     private readonly onScan: (scan: Scan) => void,
     private readonly abort: AbortSignal,
   ) {
     abort.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
-  /** The rows in view may have changed. */
-  touch(): void {
-    this.#restlessSince ??= Date.now();
-    this.#schedule(Math.min(this.#quietMs, this.#restlessSince + RESTLESS_MS - Date.now()));
+  /** Call when the rows in view may have changed. */
+  scanSoon(): void {
+    this.#changedSince ??= Date.now();
+    this.#schedule(Math.min(this.#pauseMs, this.#changedSince + LONGEST_WAIT_MS - Date.now()));
   }
 
   #schedule(ms: number): void {
@@ -56,69 +66,74 @@ export class Scanner {
   }
 
   async #scan(): Promise<void> {
-    const { buffer, rows, cols } = this.screen.terminal;
+    const { buffer, rows, cols } = this.text.terminal;
     const first = buffer.active.viewportY;
-    const top = this.screen.serialOfTop() + first;
-    const restless = Date.now() - (this.#restlessSince ?? Infinity) >= RESTLESS_MS;
-    // In a flood, rows are gone before their answers could come.
-    const flooding = restless && Math.abs(top - this.#lastTop) > 2 * rows;
-    this.#restlessSince = undefined;
+    const top = this.text.idOfRowZero() + first;
+    const overdue = Date.now() - (this.#changedSince ?? Infinity) >= LONGEST_WAIT_MS;
+    // In a flood, the rows would scroll out of view before the daemon could answer.
+    const flooding = overdue && Math.abs(top - this.#lastTop) > 2 * rows;
+    this.#changedSince = undefined;
     this.#lastTop = top;
-    if (flooding) return this.#schedule(this.#quietMs);
+    if (flooding) return this.#schedule(this.#pauseMs);
 
     const began = performance.now();
-    const extract = this.screen.extract(first, first + rows - 1);
-    const from = first - extract.top;
-    const view = JSON.stringify([top, cols, rows, extract.rows.slice(from)]);
-    const proposals =
-      (view === this.#view && this.latest) || propose(extract.rows, cols, from, from + rows - 1);
-    const known = proposals === this.latest ? this.latest.extract : undefined;
+    const excerpt = this.text.excerpt(first, first + rows - 1);
+    const from = first - excerpt.top;
+    const view = JSON.stringify([top, cols, rows, excerpt.rows.slice(from)]);
+    const unresolved =
+      (view === this.#view && this.latest) ||
+      findCandidates(excerpt.rows, cols, from, from + rows - 1);
+    const known = unresolved === this.latest ? this.latest.excerpt : undefined;
     this.#view = view;
-    await this.#decide(known ?? extract, proposals);
+    await this.#resolve(known ?? excerpt, unresolved);
     if (known) return;
-    const wanted = QUIET_SHARE * (performance.now() - began);
-    this.#quietMs = Math.min(Math.max(QUIET_MS, wanted), LONGEST_QUIET_MS);
+    const wanted = PAUSE_PER_SCAN_TIME * (performance.now() - began);
+    this.#pauseMs = Math.min(Math.max(PAUSE_MS, wanted), LONGEST_PAUSE_MS);
   }
 
-  async #decide(extract: Extract, { candidates, urls }: Proposals): Promise<void> {
+  async #resolve(excerpt: RowExcerpt, { candidates, urls }: CandidateSet): Promise<void> {
     const due = { direct: [] as Candidate[], search: [] as Candidate[] };
-    const undecided: Candidate[] = [];
+    const pending: Candidate[] = [];
     let wakeAt = Infinity;
-    const hits = await decide(candidates, (asked, search) =>
+    const resolved = await resolveCandidates(candidates, (asked, search) =>
       asked.map((candidate) => {
-        const verdict = this.verdicts.get(extract.serial, candidate, search);
-        if (!verdict) undecided.push(candidate);
-        if (!verdict || verdict.recheckAt <= Date.now())
+        const lookup = this.lookups.get(excerpt.firstRowId, candidate, search);
+        if (!lookup) pending.push(candidate);
+        if (!lookup || lookup.recheckAt <= Date.now())
           due[search ? "search" : "direct"].push(candidate);
-        else wakeAt = Math.min(wakeAt, verdict.recheckAt);
-        return verdict?.matches ?? [];
+        else wakeAt = Math.min(wakeAt, lookup.recheckAt);
+        return lookup?.matches ?? [];
       }),
     );
-    this.latest = { extract, candidates, urls, hits, undecided };
+    this.latest = { excerpt, candidates, urls, resolved, pending };
     this.onScan(this.latest);
 
     const kind = due.direct.length > 0 ? "direct" : "search";
     if (due[kind].length > 0) {
-      if (this.#notBefore[kind] <= Date.now()) void this.#ask(kind, extract, due[kind]);
+      if (this.#notBefore[kind] <= Date.now()) void this.#lookUp(kind, excerpt, due[kind]);
       else wakeAt = Math.min(wakeAt, this.#notBefore[kind]);
     }
     this.#schedule(wakeAt - Date.now());
   }
 
-  async #ask(kind: "direct" | "search", { serial }: Extract, due: Candidate[]): Promise<void> {
+  async #lookUp(
+    kind: "direct" | "search",
+    { firstRowId }: RowExcerpt,
+    due: Candidate[],
+  ): Promise<void> {
     const search = kind === "search";
     const likeliest = due.toSorted((a, b) => Number(b.pathLike) - Number(a.pathLike));
     const began = Date.now();
     this.#notBefore[kind] = Infinity;
     try {
-      const batch = likeliest.slice(0, search ? PATHS_PER_REQUEST : ASKED_AT_ONCE);
-      await this.verdicts.ask(serial, batch, search);
-      const rest = search ? Math.min(Date.now() - began, 2000) * SEARCH_SHARE : 0;
+      const batch = likeliest.slice(0, search ? PATHS_PER_REQUEST : LOOKUPS_AT_ONCE);
+      await this.lookups.lookUp(firstRowId, batch, search);
+      const rest = search ? Math.min(Date.now() - began, 2000) * REST_PER_SEARCH_TIME : 0;
       this.#notBefore[kind] = Date.now() + rest;
     } catch {
       // Underlines are a hint. A tap asks again, and reports what goes wrong.
       this.#notBefore[kind] = Date.now() + RETRY.next();
     }
-    if (this.#restlessSince === undefined) this.#schedule(0);
+    if (this.#changedSince === undefined) this.#schedule(0);
   }
 }

@@ -2,52 +2,62 @@
 
 import type { Terminal } from "@xterm/xterm";
 import { toast, toastError } from "../../../ui/toast";
-import { type Hit, decide } from "../../../model/paths/resolve";
+import { type ResolvedPath, resolveCandidates } from "../../../model/paths/resolve";
 import { fragmentPosition } from "../../../model/paths/position";
-import { type Candidate, proposeAt } from "../../../model/paths/candidates";
-import { type Point, type Range, covers } from "../../../model/paths/rows";
+import { type Candidate, findCandidatesAt } from "../../../model/paths/candidates";
+import { type TextPoint, type RowRange, covers } from "../../../model/paths/rows";
 import { EXTENSION } from "../../../model/paths/spans";
 import { parseFileUrl } from "../../../model/paths/variants";
-import { PATHS_PER_REQUEST, type Source, type Whereabouts } from "../../../client/files/requests";
+import {
+  PATHS_PER_REQUEST,
+  type FileScope,
+  type LocateResult,
+} from "../../../client/files/requests";
+import type { Cell } from "../../../ui/terminal/cells";
+import { hyperlinkAt } from "../../../ui/terminal/hyperlinks";
 import { type Page, pageOf } from "../page-stack";
-import { Scanner } from "./path-scanner";
-import { type Cell, type Extract, Screen } from "./terminal-text";
+import { PathScanner } from "./path-scanner";
+import { type RowExcerpt, TerminalText } from "./terminal-text";
 import { Underlines, stillShown } from "./underlines";
-import { Verdicts } from "./lookup-cache";
+import { LookupCache } from "./lookup-cache";
 
-export interface TapObserver {
+/** What `TerminalLinks` needs of the reader. */
+export interface LinkObserver {
   open(page: Page): void;
   /** These paths are in view, and exist. */
-  saw(hits: Hit[]): void;
+  onResolved(resolved: ResolvedPath[]): void;
   shorten: (path: string) => string;
 }
 
-/** An answer that comes later than this is no longer what the user is waiting for. */
-const PATIENCE_MS = 10_000;
+/** A tap whose lookup takes longer than this opens nothing: the user has moved on. */
+const TAP_TIMEOUT_MS = 10_000;
+/** A lookup that takes this long is announced. */
 const SLOW_MS = 600;
 
-export class Taps {
-  readonly screen: Screen;
-  readonly verdicts: Verdicts;
-  readonly #scanner: Scanner;
+/** The paths and links of one terminal. */
+export class TerminalLinks {
+  readonly text: TerminalText;
+  readonly lookups: LookupCache;
+  readonly #scanner: PathScanner;
   readonly #life = new AbortController();
-  #taps = 0;
+  /** The latest tap, while it is being looked up. */
+  #pendingTap?: { expiresAt: number };
 
   constructor(
     terminal: Terminal,
-    source: Source,
-    private readonly observer: TapObserver,
+    scope: FileScope,
+    private readonly observer: LinkObserver,
   ) {
     const { signal } = this.#life;
-    const screen = (this.screen = new Screen(terminal));
-    const underlines = new Underlines(screen);
-    this.verdicts = new Verdicts(source, signal);
-    const scanner = new Scanner(
-      screen,
-      this.verdicts,
+    const text = (this.text = new TerminalText(terminal));
+    const underlines = new Underlines(text);
+    this.lookups = new LookupCache(scope, signal);
+    const scanner = new PathScanner(
+      text,
+      this.lookups,
       (scan) => {
         underlines.draw(scan);
-        observer.saw(scan.hits);
+        observer.onResolved(scan.resolved);
       },
       signal,
     );
@@ -59,11 +69,11 @@ export class Taps {
     const listeners = [
       terminal.onRender(() => {
         underlines.draw(scanner.latest);
-        scanner.touch();
+        scanner.scanSoon();
       }),
-      terminal.buffer.onBufferChange(({ type }) => type === "alternate" && screen.enterAlternate()),
+      terminal.buffer.onBufferChange(({ type }) => type === "alternate" && text.enterAlternate()),
       terminal.onResize((size) => {
-        if (size.cols !== cols) screen.renumber();
+        if (size.cols !== cols) text.renumber();
         cols = size.cols;
       }),
     ];
@@ -71,37 +81,45 @@ export class Taps {
       for (const listener of listeners) listener.dispose();
       underlines.remove();
     });
-    scanner.touch();
+    scanner.scanSoon();
   }
 
-  /** Whether the tap was on a path or a link, and so is not for the keyboard or the program. */
+  /** Whether a tap is being looked up, and may still open something. */
+  get tapPending(): boolean {
+    return Date.now() <= (this.#pendingTap?.expiresAt ?? 0);
+  }
+
+  /**
+   * Opens what is at a cell. Returns whether the tap was on a path or a link, and so is not meant
+   * for the keyboard or the program.
+   */
   tap(cell: Cell): boolean {
-    this.#taps++;
-    const link = this.screen.linkAt(cell);
+    this.#pendingTap = undefined;
+    const link = hyperlinkAt(this.text.terminal, cell);
     if (link) {
       this.#openLink(link);
       return true;
     }
 
-    const point = this.screen.pointOf(cell);
-    const { hit, settled } = this.#underlined(point);
-    if (hit && settled) {
-      this.#openHit(hit);
+    const point = this.text.pointOf(cell);
+    const { found, settled } = this.#underlinedAt(point);
+    if (found && settled) {
+      this.#openPath(found);
       return true;
     }
 
-    const extract = this.screen.extract(cell.row, cell.row);
-    const inExtract = { ...point, row: point.row - extract.top };
-    const { candidates, urls } = proposeAt(extract.rows, this.screen.terminal.cols, inExtract);
+    const excerpt = this.text.excerpt(cell.row, cell.row);
+    const inExtract = { ...point, row: point.row - excerpt.top };
+    const { candidates, urls } = findCandidatesAt(excerpt.rows, this.text.terminal.cols, inExtract);
     if (urls[0]) {
       open(urls[0].url, "_blank", "noopener,noreferrer");
       return true;
     }
     // Any word may be a file. But where the user types, a tap is meant for the keyboard.
-    const { baseY, cursorY } = this.screen.terminal.buffer.active;
+    const { baseY, cursorY } = this.text.terminal.buffer.active;
     const named = cell.row === baseY + cursorY ? undefined : candidates.find(isPlainlyAPath);
-    const expected = hit?.candidate ?? named;
-    this.#search(extract, candidates.slice(0, PATHS_PER_REQUEST), expected?.name).catch(
+    const expected = found?.candidate ?? named;
+    this.#lookUpTap(excerpt, candidates.slice(0, PATHS_PER_REQUEST), expected?.name).catch(
       (error: unknown) => expected && !this.#life.signal.aborted && toastError(error),
     );
     return expected !== undefined;
@@ -111,38 +129,53 @@ export class Taps {
     this.#life.abort();
   }
 
-  #underlined(point: Point): { hit?: Hit; settled?: boolean } {
+  /** The underlined path at a point. It is `settled` if no pending candidate could replace it. */
+  #underlinedAt(point: TextPoint): { found?: ResolvedPath; settled?: boolean } {
     const scan = this.#scanner.latest;
     if (!scan) return {};
-    const tapped = ({ ranges }: { ranges: Range[] }): boolean =>
-      covers(stillShown(this.screen, scan, ranges) ?? [], point);
-    const hit = scan.hits.find(({ candidate }) => tapped(candidate));
-    return { hit, settled: hit && !scan.undecided.some(tapped) };
+    const tapped = ({ ranges }: { ranges: RowRange[] }): boolean =>
+      covers(stillShown(this.text, scan, ranges) ?? [], point);
+    const found = scan.resolved.find(({ candidate }) => tapped(candidate));
+    return { found, settled: found && !scan.pending.some(tapped) };
   }
 
-  /** Trusts no earlier miss. With a `name`, the user is told when nothing is found. */
-  async #search({ serial }: Extract, candidates: Candidate[], name?: string): Promise<void> {
-    const [tap, began] = [this.#taps, Date.now()];
+  /**
+   * Asks the daemon again even if a path was missing before: it may have been written since. With a
+   * `name`, the user is told when nothing is found.
+   */
+  async #lookUpTap(
+    { firstRowId }: RowExcerpt,
+    candidates: Candidate[],
+    name?: string,
+  ): Promise<void> {
+    const tap = (this.#pendingTap = { expiresAt: Date.now() + TAP_TIMEOUT_MS });
+    let wanted = false;
     const slow = setTimeout(() => name && toast(`Looking for ${name}…`), SLOW_MS);
-    let looked: Whereabouts | undefined;
+    let looked: LocateResult | undefined;
     let searched = false;
-    const [hit] = await decide(candidates, async (asked, search) => {
-      const known = (candidate: Candidate) => this.verdicts.get(serial, candidate, search)?.matches;
+    const [found] = await resolveCandidates(candidates, async (asked, search) => {
+      const known = (candidate: Candidate) =>
+        this.lookups.get(firstRowId, candidate, search)?.matches;
       const missing = asked.filter((candidate) => !known(candidate)?.length);
-      if (missing.length > 0) looked = await this.verdicts.ask(serial, missing, search);
+      if (missing.length > 0) looked = await this.lookups.lookUp(firstRowId, missing, search);
       searched = search;
       return asked.map((candidate) => known(candidate) ?? []);
-    }).finally(() => clearTimeout(slow));
-    this.#scanner.touch();
-    if (tap !== this.#taps || Date.now() - began > PATIENCE_MS) return;
-    if (hit) this.#openHit(hit);
+    }).finally(() => {
+      clearTimeout(slow);
+      if (tap !== this.#pendingTap) return;
+      wanted = this.tapPending;
+      this.#pendingTap = undefined;
+    });
+    this.#scanner.scanSoon();
+    if (!wanted) return;
+    if (found) this.#openPath(found);
     else if (name && looked) {
       const tried = looked.tried.map(this.observer.shorten);
       toast(describeMiss(name, { ...looked, tried }, searched));
     }
   }
 
-  #openHit({ matches, candidate: { name, position } }: Hit): void {
+  #openPath({ matches, candidate: { name, position } }: ResolvedPath): void {
     const [only, other] = matches;
     this.observer.open(
       only && !other ? pageOf(only, position) : { kind: "choice", name, matches, position },
@@ -166,13 +199,13 @@ export class Taps {
   }
 }
 
-function isPlainlyAPath({ name, oddness, position }: Candidate): boolean {
-  if (oddness > 2 || /\s/.test(name)) return false;
+function isPlainlyAPath({ name, penalty, position }: Candidate): boolean {
+  if (penalty > 2 || /\s/.test(name)) return false;
   if (/^(?:~|\.\.?)\/|^\/.+\//.test(name) || /^[\w-]{2,}\.[a-z]{1,4}$/.test(name)) return true;
   return EXTENSION.test(name) && (name.includes("/") || position !== undefined);
 }
 
-function describeMiss(name: string, { tried, complete }: Whereabouts, searched: boolean): string {
+function describeMiss(name: string, { tried, complete }: LocateResult, searched: boolean): string {
   if (/^[/~]/.test(name)) return `There is no ${name}`;
   const search = complete
     ? ", and searched the project"

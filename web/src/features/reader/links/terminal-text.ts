@@ -1,77 +1,77 @@
-/** Reads rows and links out of xterm.js, and converts between its cells and their text. */
+/**
+ * Reads the rows of an xterm.js terminal as text, and converts between its cells and that text.
+ *
+ * xterm.js numbers rows from the top of the history, so the numbers shift when old history is
+ * dropped. A *row id* doesn't: a marker in the buffer tracks the shift. When rows move in a way
+ * that can't be tracked, as in a clear or a reflow, ids start a new range, so that no id is used
+ * twice.
+ */
 
 import type { IBufferCell, IMarker, Terminal } from "@xterm/xterm";
-import { HEADING_REACH, WRAP_REACH } from "../../../model/paths/candidates";
-import type { Point, Range, Row } from "../../../model/paths/rows";
+import { CONTEXT_REACH, WRAP_REACH } from "../../../model/paths/candidates";
+import type { TextPoint, RowRange, Row } from "../../../model/paths/rows";
+import type { Cell } from "../../../ui/terminal/cells";
 
-export interface Cell {
-  col: number;
-  /** Counted from the top of the history. */
-  row: number;
-}
-
-/** Some rows with their context. Proposals count rows from `rows[0]`. */
-export interface Extract {
+/** Some rows, with the context around them. Candidates count their rows from `rows[0]`. */
+export interface RowExcerpt {
   rows: Row[];
   /** The buffer's row of `rows[0]`. */
   top: number;
-  /** A number for `rows[0]` that stays the same while old history is dropped. */
-  serial: number;
+  /** The row id of `rows[0]`. */
+  firstRowId: number;
 }
 
-/** xterm.js offers the target of an OSC 8 link only to a mouse that hovers. */
-interface LinkInternals {
-  _core: { _oscLinkService: { getLinkData(id: number): { uri: string } | undefined } };
-}
-type LinkedCell = IBufferCell & { hasExtendedAttrs(): number; extended: { urlId: number } };
-
-export class Screen {
-  #anchor?: { marker: IMarker; serial: number };
+/** The text of one terminal. */
+export class TerminalText {
+  #anchor?: { marker: IMarker; rowId: number };
   #epoch = 0;
   #alternateTop = 0;
 
   constructor(readonly terminal: Terminal) {}
 
-  extract(first: number, last: number): Extract {
+  /** The rows `first` to `last` of the buffer, and as many around them as path finding looks at. */
+  excerpt(first: number, last: number): RowExcerpt {
     const buffer = this.terminal.buffer.active;
-    const top = Math.max(0, first - HEADING_REACH);
+    const top = Math.max(0, first - CONTEXT_REACH);
     const rows: Row[] = [];
     for (let row = top; row < Math.min(buffer.length, last + WRAP_REACH + 1); row++) {
-      rows.push({ text: this.text(row), wrapped: buffer.getLine(row)?.isWrapped ?? false });
+      rows.push({ text: this.rowText(row), wrapped: buffer.getLine(row)?.isWrapped ?? false });
     }
-    return { rows, top, serial: this.serialOfTop() + top };
+    return { rows, top, firstRowId: this.idOfRowZero() + top };
   }
 
-  text(row: number): string {
+  rowText(row: number): string {
     const { buffer, cols } = this.terminal;
     return buffer.active.getLine(row)?.translateToString(true, 0, cols) ?? "";
   }
 
-  /** The serial number of the buffer's row 0. After a clear or a reflow, no number comes again. */
-  serialOfTop(): number {
+  /** The row id of the buffer's row 0. */
+  idOfRowZero(): number {
     const buffer = this.terminal.buffer.active;
     if (buffer.type === "alternate") return this.#alternateTop;
     const known = this.#anchor?.marker.isDisposed === false ? this.#anchor : undefined;
-    const top = known ? known.serial - known.marker.line : this.#newEpoch();
+    const top = known ? known.rowId - known.marker.line : this.#newEpoch();
     if (known?.marker.line !== buffer.baseY) {
       known?.marker.dispose();
       const marker = this.terminal.registerMarker(-buffer.cursorY);
-      this.#anchor = { marker, serial: top + buffer.baseY };
+      this.#anchor = { marker, rowId: top + buffer.baseY };
     }
     return top;
   }
 
-  /** The rows have moved in a way that can't be followed. */
+  /** Gives all rows new ids, after they have moved in a way that can't be tracked. */
   renumber(): void {
     this.#anchor?.marker.dispose();
     this.enterAlternate();
   }
 
+  /** Gives the rows of the alternate screen new ids. */
   enterAlternate(): void {
     this.#alternateTop = this.#newEpoch();
   }
 
-  pointOf({ col, row }: Cell): Point {
+  /** The character that a cell shows. */
+  pointOf({ col, row }: Cell): TextPoint {
     const starts = this.#starts(row);
     // The right half of a wide character starts where the next one does.
     const wide = starts[col] === starts[col + 1];
@@ -79,16 +79,9 @@ export class Screen {
   }
 
   /** The same range, counted in cells. */
-  cellsOf({ row, from, to }: Range): Range {
+  cellsOf({ row, from, to }: RowRange): RowRange {
     const starts = this.#starts(row);
     return { row, from: starts.lastIndexOf(from), to: starts.lastIndexOf(to) };
-  }
-
-  linkAt({ col, row }: Cell): string | undefined {
-    const cell = this.terminal.buffer.active.getLine(row)?.getCell(col) as LinkedCell | undefined;
-    const id = cell?.hasExtendedAttrs() ? cell.extended.urlId : 0;
-    const links = (this.terminal as unknown as LinkInternals)._core._oscLinkService;
-    return id ? links.getLinkData(id)?.uri : undefined;
   }
 
   #newEpoch(): number {

@@ -1,27 +1,30 @@
-/** Underlines a scan's hits. xterm.js's own decorations don't show on the alternate screen. */
+/**
+ * Underlines paths and web addresses. xterm.js's decorations don't show on the alternate screen.
+ */
 
-import type { Range } from "../../../model/paths/rows";
+import type { RowRange } from "../../../model/paths/rows";
 import type { Scan } from "./path-scanner";
-import type { Screen } from "./terminal-text";
+import type { TerminalText } from "./terminal-text";
 
+/** A layer of underlines over one terminal. */
 export class Underlines {
   readonly #layer = document.createElement("div");
   #drawn = "";
 
-  constructor(private readonly screen: Screen) {
+  constructor(private readonly text: TerminalText) {
     this.#layer.className = "path-underlines";
     this.#layer.ariaHidden = "true";
   }
 
   draw(scan: Scan | undefined): void {
-    const { element, buffer, cols, rows } = this.screen.terminal;
+    const { element, buffer, cols, rows } = this.text.terminal;
     if (!this.#layer.parentNode) element?.querySelector(".xterm-screen")?.append(this.#layer);
-    const marked = scan ? [...scan.hits.map(({ candidate }) => candidate), ...scan.urls] : [];
+    const marked = scan ? [...scan.resolved.map(({ candidate }) => candidate), ...scan.urls] : [];
     const boxes = marked
-      .flatMap(({ ranges }) => (scan && stillShown(this.screen, scan, ranges)) ?? [])
+      .flatMap(({ ranges }) => (scan && stillShown(this.text, scan, ranges)) ?? [])
       .filter(({ row }) => row >= buffer.active.viewportY && row < buffer.active.viewportY + rows)
       .map((range) => {
-        const { row, from, to } = this.screen.cellsOf(range);
+        const { row, from, to } = this.text.cellsOf(range);
         const top = row - buffer.active.viewportY;
         const [x, y] = [100 / cols, 100 / rows];
         return `left:${from * x}%;width:${(to - from) * x}%;top:${top * y}%;height:${y}%`;
@@ -44,16 +47,16 @@ export class Underlines {
 
 /** Where a scan's ranges are in the buffer now, unless their text has changed since. */
 export function stillShown(
-  screen: Screen,
-  { extract }: Scan,
-  ranges: Range[],
-): Range[] | undefined {
-  const shift = extract.serial - screen.serialOfTop();
+  text: TerminalText,
+  { excerpt }: Scan,
+  ranges: RowRange[],
+): RowRange[] | undefined {
+  const shift = excerpt.firstRowId - text.idOfRowZero();
   const same = ranges.every(
     ({ row, to }) =>
       row + shift >= 0 &&
-      row + shift < screen.terminal.buffer.active.length &&
-      screen.text(row + shift).slice(0, to + 1) === extract.rows[row]?.text.slice(0, to + 1),
+      row + shift < text.terminal.buffer.active.length &&
+      text.rowText(row + shift).slice(0, to + 1) === excerpt.rows[row]?.text.slice(0, to + 1),
   );
   return same ? ranges.map((range) => ({ ...range, row: range.row + shift })) : undefined;
 }

@@ -3,10 +3,11 @@
 import type { JSX } from "preact";
 import { Icon } from "../../../ui/Icon";
 import { WireError } from "../../../protocol/errors";
-import { ask } from "../../../client/files/requests";
+import { requestWithRetry } from "../../../client/files/requests";
 import type { Area, Changed, ChangedFile } from "../../../client/files/messages";
 import { baseName, directoryOf, joinPath } from "../../../model/paths/names";
-import { Blank, Notice, Refusal, Tool, usePage, Waiting } from "../page-parts";
+import { Banner, EmptyState, Loading, ToolButton } from "../../../ui/viewers/controls";
+import { ErrorState, usePage } from "../page-parts";
 import { useTask } from "../../../ui/viewers/hooks";
 import { FileRow, List } from "./List";
 
@@ -16,23 +17,24 @@ const AREAS: [Area, string][] = [
   ["untracked", "Untracked"],
 ];
 
+/** The tab that lists them by area. Each opens its diff. */
 export function Changes(): JSX.Element {
   const { reader } = usePage();
-  const { value, error, again } = useTask(
-    (abort) => ask<Changed>(reader.source, { type: "changes" }, abort),
+  const { value, error, rerun } = useTask(
+    (abort) => requestWithRetry<Changed>(reader.scope, { type: "changes" }, abort),
     [],
   );
   if (error instanceof WireError && error.code === "not_found") {
-    return <Blank icon="branch" title="No repository here" text={error.message} />;
+    return <EmptyState icon="branch" title="No repository here" text={error.message} />;
   }
-  if (!value) return error ? <Refusal error={error} onRetry={again} /> : <Waiting />;
+  if (!value) return error ? <ErrorState error={error} onRetry={rerun} /> : <Loading />;
 
   const { root, branch, files, truncated } = value;
   const items = AREAS.flatMap(([area, title]) => {
     const within = files.filter((file) => file.area === area);
     return within.length > 0 ? [`${title} · ${within.length}`, ...within] : [];
   });
-  const draw = (file: string | ChangedFile): JSX.Element => {
+  const renderItem = (file: string | ChangedFile): JSX.Element => {
     if (typeof file === "string") return <h3 class="list-group">{file}</h3>;
     // Git lists a repository within this one as a directory.
     const nested = file.path.endsWith("/");
@@ -41,7 +43,7 @@ export function Changes(): JSX.Element {
       <FileRow
         icon={nested ? "folder" : "file"}
         name={baseName(path)}
-        place={
+        directory={
           file.from ? `${file.from} → ${path}` : path.includes("/") ? directoryOf(path) : undefined
         }
         onClick={() =>
@@ -63,13 +65,13 @@ export function Changes(): JSX.Element {
         <span class="grow clip">
           {baseName(root)} · {branch || "detached HEAD"}
         </span>
-        <Tool icon="restart" label="Refresh" onClick={again} />
+        <ToolButton icon="restart" label="Refresh" onClick={rerun} />
       </div>
-      {truncated && <Notice text="More files have changed than can be listed." />}
+      {truncated && <Banner text="More files have changed than can be listed." />}
       {files.length > 0 ? (
-        <List items={items} draw={draw} />
+        <List items={items} renderItem={renderItem} />
       ) : (
-        <Blank icon="check" title="No changes" text="Everything is committed." />
+        <EmptyState icon="check" title="No changes" text="Everything is committed." />
       )}
     </>
   );

@@ -3,10 +3,12 @@
 import type { JSX } from "preact";
 import { copyText } from "../../../ui/toast";
 import { baseName, directoryOf } from "../../../model/paths/names";
-import { Blank, Header, usePage } from "../page-parts";
+import { EmptyState } from "../../../ui/viewers/controls";
+import { Header, usePage } from "../page-parts";
 import { type Page, pageOf } from "../page-stack";
 import { FileRow, List } from "./List";
 
+/** Lets the user choose among the files that a name may mean. */
 export function ChoicePage({ name, matches, position }: Page & { kind: "choice" }): JSX.Element {
   const { reader } = usePage();
   // What the paths share says nothing about which is which.
@@ -17,14 +19,14 @@ export function ChoicePage({ name, matches, position }: Page & { kind: "choice" 
   const base = directoryOf(shared).replace(/\/$/, "");
   return (
     <>
-      <Header title={`Which ${baseName(name)}?`} place={base || "/"} />
+      <Header title={`Which ${baseName(name)}?`} directory={base || "/"} />
       <List
         items={matches}
-        draw={(match) => (
+        renderItem={(match) => (
           <FileRow
             icon={match.kind === "dir" ? "folder" : "file"}
             name={baseName(match.path)}
-            place={directoryOf(match.path).slice(base.length + 1)}
+            directory={directoryOf(match.path).slice(base.length + 1)}
             onClick={() => reader.open(pageOf(match, position))}
           />
         )}
@@ -33,13 +35,18 @@ export function ChoicePage({ name, matches, position }: Page & { kind: "choice" 
   );
 }
 
+/** Shows a labelled link's real address before it is opened. */
 export function LinkPage({ url }: Page & { kind: "link" }): JSX.Element {
   const { reader } = usePage();
   const { host, href } = new URL(url);
   return (
     <>
       <Header title="Open this link?" />
-      <Blank icon="share" title={host} text={href.length > 400 ? `${href.slice(0, 400)}…` : href}>
+      <EmptyState
+        icon="share"
+        title={host}
+        text={href.length > 400 ? `${href.slice(0, 400)}…` : href}
+      >
         <div class="actions">
           <button class="button" onClick={() => copyText(href)}>
             Copy
@@ -54,7 +61,7 @@ export function LinkPage({ url }: Page & { kind: "link" }): JSX.Element {
             Open
           </a>
         </div>
-      </Blank>
+      </EmptyState>
     </>
   );
 }

@@ -2,28 +2,30 @@
 
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
-import { type Source, ask } from "../../../client/files/requests";
+import { type FileScope, requestWithRetry } from "../../../client/files/requests";
 import type { Entry, Listing } from "../../../client/files/messages";
 import { directoryOf, formatCount, formatSize, joinPath } from "../../../model/paths/names";
-import { Action, Notice, Refusal, Waiting } from "../page-parts";
+import { Banner, Loading, TextButton } from "../../../ui/viewers/controls";
+import { ErrorState } from "../page-parts";
 import { useTask } from "../../../ui/viewers/hooks";
 import { FileRow, List } from "./List";
 
-export interface Browsing {
+/** The entries fetched so far. `more` fetches the next page of them. */
+export interface ListingState {
   listing?: Listing;
   error?: unknown;
   more: () => void;
   retry: () => void;
 }
 
-/** With `all`, pages are fetched without waiting for the list to be scrolled. */
-export function useListing(source: Source, path: string, all = false): Browsing {
+/** Lists a directory. With `all`, every page is fetched without a call of `more`. */
+export function useListing(source: FileScope, path: string, all = false): ListingState {
   const [after, setAfter] = useState<string>();
   const soFar = useRef<Listing>();
-  const { error, again } = useTask(
+  const { error, rerun } = useTask(
     async (abort) => {
       const earlier = soFar.current;
-      const page = await ask<Listing>(
+      const page = await requestWithRetry<Listing>(
         source,
         { type: "browse", path: earlier?.path ?? path, after },
         abort,
@@ -35,26 +37,27 @@ export function useListing(source: Source, path: string, all = false): Browsing 
   const listing = soFar.current;
   const more = (): void => void (listing?.next && setAfter(listing.next));
   if (all && listing?.next !== after) more();
-  return { listing, error, more, retry: again };
+  return { listing, error, more, retry: rerun };
 }
 
 interface Props {
-  browsing: Browsing;
+  state: ListingState;
   filter?: (entry: Entry) => boolean;
   onOpen: (path: string, kind: Entry["kind"]) => void;
 }
 
 const PARENT: Entry = { name: "..", kind: "dir", size: 0, mtime: 0 };
 
-export function Directory({ browsing, filter, onOpen }: Props): JSX.Element {
-  const { listing, error, more, retry } = browsing;
+/** The rows of a listing, after one for the parent directory. */
+export function Directory({ state, filter, onOpen }: Props): JSX.Element {
+  const { listing, error, more, retry } = state;
   const entries = useMemo(() => {
     const shown = filter ? listing?.entries.filter(filter) : listing?.entries;
     return listing?.path === "/" ? (shown ?? []) : [PARENT, ...(shown ?? [])];
   }, [listing, filter]);
-  if (!listing) return error ? <Refusal error={error} onRetry={retry} /> : <Waiting />;
+  if (!listing) return error ? <ErrorState error={error} onRetry={retry} /> : <Loading />;
 
-  const draw = (entry: Entry): JSX.Element =>
+  const renderItem = (entry: Entry): JSX.Element =>
     entry === PARENT ? (
       <FileRow
         icon="up"
@@ -73,16 +76,17 @@ export function Directory({ browsing, filter, onOpen }: Props): JSX.Element {
   return (
     <>
       {error !== undefined && (
-        <Notice failed text="The rest of this folder could not be listed.">
-          <Action onClick={retry}>Try again</Action>
-        </Notice>
+        <Banner failed text="The rest of this folder could not be listed.">
+          <TextButton onClick={retry}>Try again</TextButton>
+        </Banner>
       )}
-      <List items={entries} draw={draw} onNearEnd={more} />
+      <List items={entries} renderItem={renderItem} onNearEnd={more} />
     </>
   );
 }
 
-export function Tally({ listing }: Browsing): JSX.Element | null {
+/** How many of a directory's entries have been fetched. */
+export function EntryCount({ listing }: ListingState): JSX.Element | null {
   if (!listing) return null;
   const listed = listing.next ? `${listing.entries.length.toLocaleString("en")} of ` : "";
   return <p class="list-foot">{listed + formatCount(listing.total, "item")}</p>;

@@ -1,22 +1,24 @@
-/** The Files sheet, and the page of one directory. */
+/** The Files page with its tabs, and the page of one directory. */
 
 import type { JSX } from "preact";
 import { useCallback, useState } from "preact/hooks";
-import { ask } from "../../../client/files/requests";
+import { requestWithRetry } from "../../../client/files/requests";
 import type { Entry, Found } from "../../../client/files/messages";
 import { baseName, directoryOf, joinPath } from "../../../model/paths/names";
-import { Blank, Header, Notice, Place, Refusal, usePage, Waiting } from "../page-parts";
-import { useAbortable, useTask } from "../../../ui/viewers/hooks";
+import { Banner, EmptyState, Loading } from "../../../ui/viewers/controls";
+import { DirectoryLabel, ErrorState, Header, usePage } from "../page-parts";
+import { useAbortableEffect, useTask } from "../../../ui/viewers/hooks";
 import { pageOf } from "../page-stack";
-import { MAX_NAMED, type Named, namedInHistory } from "../links/recent-files";
+import { MAX_RECENT_FILES, type RecentFiles, filesInHistory } from "../links/recent-files";
 import { Changes } from "./Changes";
-import { Directory, Tally, useListing } from "./Directory";
+import { Directory, EntryCount, useListing } from "./Directory";
 import { FileRow, List, NameField } from "./List";
 
 const TABS = { Recent, Browse, Changes };
 /** Each query walks the project, so it waits for a pause in the typing. */
 const TYPING_MS = 120;
 
+/** Finds a file by name, or among the recent, nearby or changed ones. */
 export function FilesPage(): JSX.Element {
   const [query, setQuery] = useState("");
   const [tab, setTab] = useState<keyof typeof TABS>("Recent");
@@ -45,67 +47,68 @@ export function FilesPage(): JSX.Element {
   );
 }
 
+/** One directory, with a field that filters it. */
 export function DirectoryPage({ path }: { path: string }): JSX.Element {
   const { reader } = usePage();
   const [query, setQuery] = useState("");
   const sought = query.trim().toLowerCase();
   const filter = useCallback(({ name }: Entry) => name.toLowerCase().includes(sought), [sought]);
-  const browsing = useListing(reader.source, path, sought !== "");
-  const real = browsing.listing?.path ?? path;
+  const state = useListing(reader.scope, path, sought !== "");
+  const real = state.listing?.path ?? path;
   return (
     <>
-      <Header title={baseName(real)} place={real === "/" ? undefined : directoryOf(real)} />
+      <Header title={baseName(real)} directory={real === "/" ? undefined : directoryOf(real)} />
       <NameField label="Filter this folder" value={query} onInput={setQuery} />
       <Directory
         key={sought}
-        browsing={browsing}
+        state={state}
         filter={filter}
         onOpen={(path, kind) => reader.open(pageOf({ path, kind }))}
       />
-      <Tally {...browsing} />
+      <EntryCount {...state} />
     </>
   );
 }
 
 function Browse(): JSX.Element {
   const { reader } = usePage();
-  const browsing = useListing(reader.source, ".");
+  const state = useListing(reader.scope, ".");
   return (
     <>
-      <p class="list-head">{browsing.listing && <Place path={browsing.listing.path} />}</p>
-      <Directory browsing={browsing} onOpen={(path, kind) => reader.open(pageOf({ path, kind }))} />
-      <Tally {...browsing} />
+      <p class="list-head">{state.listing && <DirectoryLabel path={state.listing.path} />}</p>
+      <Directory state={state} onOpen={(path, kind) => reader.open(pageOf({ path, kind }))} />
+      <EntryCount {...state} />
     </>
   );
 }
 
 function Recent(): JSX.Element {
   const { reader } = usePage();
-  const [inHistory, setInHistory] = useState<Named>();
+  const [inHistory, setInHistory] = useState<RecentFiles>();
   const [done, setDone] = useState(false);
-  const taps = reader.taps.value;
-  useAbortable(
+  const links = reader.links.value;
+  useAbortableEffect(
     async (abort) => {
-      reader.fetchHistory();
+      reader.session.terminal?.attachment.fetchHistory();
       try {
-        for await (const named of taps ? namedInHistory(taps) : []) {
+        for await (const files of links ? filesInHistory(links) : []) {
           if (abort.aborted) return;
-          setInHistory(new Map(named));
+          setInHistory(new Map(files));
         }
       } catch {
         // The terminal was swapped, or the machine refused. What was in view is still listed.
       }
       setDone(true);
     },
-    [taps],
+    [links],
   );
 
-  const others = [...reader.seen].reverse().filter(([path]) => !inHistory?.has(path));
-  const named = [...(inHistory ?? []), ...others].slice(0, MAX_NAMED);
-  if (!done && (!inHistory || named.length === 0)) return <Waiting />;
-  if (named.length === 0) {
+  const others = [...reader.seenFiles].reverse().filter(([path]) => !inHistory?.has(path));
+  const files = [...(inHistory ?? []), ...others].slice(0, MAX_RECENT_FILES);
+  if (!done && (!inHistory || files.length === 0)) return <Loading />;
+  if (files.length === 0) {
     return (
-      <Blank
+      <EmptyState
         icon="history"
         title="No files named yet"
         text="When a command in this session names a file, it is listed here."
@@ -114,12 +117,12 @@ function Recent(): JSX.Element {
   }
   return (
     <List
-      items={named}
-      draw={([path, position]) => (
+      items={files}
+      renderItem={([path, position]) => (
         <FileRow
           icon="file"
           name={baseName(path)}
-          place={directoryOf(path)}
+          directory={directoryOf(path)}
           onClick={() => reader.open({ kind: "file", path, position })}
         >
           {position && `line ${position.line}`}
@@ -131,20 +134,23 @@ function Recent(): JSX.Element {
 
 function Find({ query }: { query: string }): JSX.Element {
   const { reader } = usePage();
-  const { value, error, again } = useTask(
+  const { value, error, rerun } = useTask(
     async (abort) => {
       await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
-      return { query, ...(await ask<Found>(reader.source, { type: "find", query }, abort)) };
+      return {
+        query,
+        ...(await requestWithRetry<Found>(reader.scope, { type: "find", query }, abort)),
+      };
     },
     [query],
   );
-  if (!value) return error ? <Refusal error={error} onRetry={again} /> : <Waiting />;
+  if (!value) return error ? <ErrorState error={error} onRetry={rerun} /> : <Loading />;
   const { root, paths, complete } = value;
   return (
     <>
-      {!complete && <Notice text="The search ran out of time, so some files may be missing." />}
+      {!complete && <Banner text="The search ran out of time, so some files may be missing." />}
       {paths.length === 0 ? (
-        <Blank
+        <EmptyState
           icon="search"
           title="No such file"
           text={`Nothing under ${root} matches. Ignored files are left out.`}
@@ -153,11 +159,11 @@ function Find({ query }: { query: string }): JSX.Element {
         <List
           key={value.query}
           items={paths}
-          draw={(path) => (
+          renderItem={(path) => (
             <FileRow
               icon="file"
               name={baseName(path)}
-              place={path.includes("/") ? directoryOf(path) : undefined}
+              directory={path.includes("/") ? directoryOf(path) : undefined}
               onClick={() => reader.open({ kind: "file", path: joinPath(root, path) })}
             />
           )}

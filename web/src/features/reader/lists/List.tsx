@@ -4,21 +4,21 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Icon, type IconName } from "../../../ui/Icon";
 import { LiteralInput } from "../../../ui/LiteralInput";
-import { visible } from "../../../model/paths/names";
-import { Place } from "../page-parts";
+import { printable } from "../../../model/paths/names";
+import { DirectoryLabel } from "../page-parts";
 import { useRowsInView } from "../../../ui/viewers/hooks";
-import "../reader.css";
 import "./lists.css";
 
 const ROW_HEIGHT = 52;
 
 interface Props<T> {
   items: T[];
-  draw: (item: T) => JSX.Element;
+  renderItem: (item: T) => JSX.Element;
   onNearEnd?: () => void;
 }
 
-export function List<T>({ items, draw, onNearEnd }: Props<T>): JSX.Element {
+/** A scrolling list of rows of one height. */
+export function List<T>({ items, renderItem, onNearEnd }: Props<T>): JSX.Element {
   const scroller = useRef<HTMLDivElement>(null);
   const { from, to } = useRowsInView(scroller, ROW_HEIGHT, items.length);
   useEffect(() => void (to + 100 > items.length && onNearEnd?.()), [to, items]);
@@ -27,7 +27,7 @@ export function List<T>({ items, draw, onNearEnd }: Props<T>): JSX.Element {
       <ul style={{ height: items.length * ROW_HEIGHT, paddingTop: from * ROW_HEIGHT }}>
         {items.slice(from, to).map((item, index) => (
           <li key={from + index} style={{ height: ROW_HEIGHT }}>
-            {draw(item)}
+            {renderItem(item)}
           </li>
         ))}
       </ul>
@@ -38,19 +38,20 @@ export function List<T>({ items, draw, onNearEnd }: Props<T>): JSX.Element {
 interface RowProps {
   icon: IconName;
   name: string;
-  place?: string;
+  directory?: string;
   onClick: () => void;
   /** A fact at the end of the row. */
   children?: ComponentChildren;
 }
 
-export function FileRow({ icon, name, place, onClick, children }: RowProps): JSX.Element {
+/** A row that opens a file or a directory. */
+export function FileRow({ icon, name, directory, onClick, children }: RowProps): JSX.Element {
   return (
     <button type="button" class={`row file-row ${icon}`} onClick={onClick}>
       <Icon name={icon} />
       <span class="grow">
-        <span class="clip">{visible(name)}</span>
-        {place && <Place path={place} />}
+        <span class="clip">{printable(name)}</span>
+        {directory && <DirectoryLabel path={directory} />}
       </span>
       <span class="small muted">{children}</span>
     </button>
@@ -63,6 +64,7 @@ interface FieldProps {
   onInput: (value: string) => void;
 }
 
+/** A search field for the name of a file. Escape clears it. */
 export function NameField({ label, value, onInput }: FieldProps): JSX.Element {
   return (
     <label class="name-field">

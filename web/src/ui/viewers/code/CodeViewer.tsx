@@ -1,132 +1,139 @@
-/** Text and code, with the tools for moving about in it. */
+/** Text and code, with tools to search it and to move about in it. */
 
-import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Position } from "../../../model/paths/position";
+import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
 import { formatSize } from "../../../model/paths/names";
-import { TEXT_CAP } from "../../../client/files/reads";
+import type { Position } from "../../../model/paths/position";
 import {
-  Action,
-  Notice,
-  SizeTools,
-  Tool,
+  Banner,
+  Loading,
+  TextButton,
+  TextSizeButtons,
+  ToolButton,
   Toolbar,
-  WrapTool,
-  usePage,
-  Waiting,
-} from "../../../features/reader/page-parts";
-import { useAbortable } from "../hooks";
-import type { TextWindow } from "../../../features/reader/file/file-text";
+  WrapButton,
+  textSizeStyle,
+} from "../controls";
+import { useAbortableEffect } from "../hooks";
+import type { InlineProps, TextViewerProps } from "../props";
+import { type Pager, type TextSource, useTextSource } from "../text/source";
 import { LineBar, SearchBar } from "./input-bars";
-import { TextEditor } from "./source-editor";
+import { SourceEditor } from "./source-editor";
 
-interface Props {
-  text: TextWindow;
-  path: string;
+interface Props extends TextViewerProps, InlineProps {
+  /** A line to mark and to scroll to at first. */
   position?: Position;
-  /** The switch to a rendered view, if there is one. */
-  children?: ComponentChildren;
 }
 
-export function TextView({ text, path, position, children }: Props): JSX.Element {
-  const { covered } = usePage();
+/** Shows text as it is written, with line numbers, syntax colours and ANSI colours. */
+export function CodeViewer({ text, fileName = "", position, tools, inline }: Props): JSX.Element {
+  const source = useTextSource(text);
   const parent = useRef<HTMLDivElement>(null);
-  const [editor, setEditor] = useState<TextEditor>();
+  const [editor, setEditor] = useState<SourceEditor>();
   const [bar, setBar] = useState<"search" | "line">();
 
-  useAbortable((abort) => {
-    if (!parent.current) return;
-    const created = new TextEditor(parent.current, text, path, abort);
-    if (position) created.goTo(position);
-    setEditor(created);
-    const onKey = (event: KeyboardEvent): void => {
-      if (event.key !== "f" || !(event.ctrlKey || event.metaKey)) return;
-      event.preventDefault();
-      setBar("search");
-    };
-    parent.current.closest("section")?.addEventListener("keydown", onKey, { signal: abort });
-  }, []);
-  // A channel has only two reads, and the page on top needs them.
-  useEffect(() => () => void (text.following.peek() && text.stop()), [covered]);
+  useAbortableEffect(
+    (abort) => {
+      if (!parent.current) return;
+      const created = new SourceEditor(parent.current, source, fileName, abort);
+      if (position) created.goTo(position);
+      setEditor(created);
+      if (inline) return;
+      const onKey = (event: KeyboardEvent): void => {
+        if (event.key !== "f" || !(event.ctrlKey || event.metaKey)) return;
+        event.preventDefault();
+        setBar("search");
+      };
+      // Until the text is clicked, the focus is on whichever container around it can take it.
+      const area = parent.current.closest<HTMLElement>("[tabindex]") ?? parent.current;
+      area.addEventListener("keydown", onKey, { signal: abort });
+    },
+    [source, fileName, inline],
+  );
 
-  const following = text.following.value;
+  const { pager } = source;
   const closeBar = (): void => {
     setBar(undefined);
     editor?.view.focus();
   };
   return (
     <>
-      <Extent text={text} onCancel={() => editor?.cancel()} />
-      <div class="reader-code">
+      {pager && <PagingBanner source={source} pager={pager} onCancel={() => editor?.cancel()} />}
+      <div class={inline ? "code-viewer inline" : "code-viewer"} style={textSizeStyle()}>
         <div ref={parent} />
-        <Vacancy text={text} />
+        <LoadingState source={source} />
       </div>
-      {editor && bar === "search" && <SearchBar editor={editor} text={text} onClose={closeBar} />}
+      {editor && bar === "search" && (
+        <SearchBar editor={editor} source={source} onClose={closeBar} />
+      )}
       {editor && bar === "line" && <LineBar editor={editor} onClose={closeBar} />}
-      {!bar && (
+      {!bar && !inline && (
         <Toolbar>
-          {children}
-          <Tool icon="search" label="Search" onClick={() => setBar("search")} />
-          <Tool icon="hash" label="Go to line" onClick={() => setBar("line")} />
-          <WrapTool />
-          <SizeTools />
-          <Tool
-            icon="follow"
-            label="Follow"
-            pressed={following}
-            onClick={() => (following ? text.stop() : void text.follow())}
-          />
+          {tools}
+          <ToolButton icon="search" label="Search" onClick={() => setBar("search")} />
+          <ToolButton icon="hash" label="Go to line" onClick={() => setBar("line")} />
+          <WrapButton />
+          <TextSizeButtons />
+          {pager && <FollowButton pager={pager} />}
         </Toolbar>
       )}
     </>
   );
 }
 
-/** Says which part of the file this is, whenever it isn't all. */
-function Extent({
-  text,
-  onCancel,
-}: {
-  text: TextWindow;
+function FollowButton({ pager }: { pager: Pager }): JSX.Element {
+  const following = pager.following.value;
+  const toggle = (): void => (following ? pager.stop() : void pager.follow());
+  return <ToolButton icon="follow" label="Follow" pressed={following} onClick={toggle} />;
+}
+
+interface PagingProps {
+  source: TextSource;
+  pager: Pager;
   onCancel: () => void;
-}): JSX.Element | null {
-  const { start, end, size } = text.extent.value;
-  if (text.following.value) {
-    const reset = text.wasReset.value
+}
+
+/** Says which part of the file is shown, whenever that isn't all of it. */
+function PagingBanner({ source, pager, onCancel }: PagingProps): JSX.Element | null {
+  const { start, end, size } = source.extent.value;
+  if (pager.following.value) {
+    const reset = pager.wasReset.value
       ? " The file was truncated or replaced, and began again."
       : "";
     return (
-      <Notice text={`Following.${reset}`}>
-        <Action onClick={() => text.stop()}>Stop</Action>
-      </Notice>
+      <Banner text={`Following.${reset}`}>
+        <TextButton onClick={() => pager.stop()}>Stop</TextButton>
+      </Banner>
     );
   }
-  if (text.seeking.value) {
+  if (pager.seeking.value) {
     return (
-      <Notice text={`Counting lines: ${formatSize(end)} of ${formatSize(size)}`}>
-        <Action onClick={onCancel}>Cancel</Action>
-      </Notice>
+      <Banner text={`Counting lines: ${formatSize(end)} of ${formatSize(size)}`}>
+        <TextButton onClick={onCancel}>Cancel</TextButton>
+      </Banner>
     );
   }
-  if (start === 0 && size <= TEXT_CAP && (end === size || text.busy.value)) return null;
+  if (start === 0 && size <= source.buffer.maxBytes && (end === size || source.loading.value))
+    return null;
   const held = formatSize(end - start);
   const middle = `${held} at ${Math.floor((100 * start) / size)}%`;
   const part = start === 0 ? `The first ${held}` : end === size ? `The last ${held}` : middle;
   return (
-    <Notice text={`${part} of ${formatSize(size)}`}>
-      <Action onClick={() => text.toStart()}>Start</Action>
-      <Action onClick={() => text.toEnd()}>End</Action>
-    </Notice>
+    <Banner text={`${part} of ${formatSize(size)}`}>
+      <TextButton onClick={() => pager.toStart()}>Start</TextButton>
+      <TextButton onClick={() => pager.toEnd()}>End</TextButton>
+    </Banner>
   );
 }
 
-function Vacancy({ text }: { text: TextWindow }): JSX.Element | null {
-  const { start, end, size, atEnd } = text.extent.value;
-  if (text.busy.value && end > start) {
-    const done = size <= TEXT_CAP ? end / size : undefined;
-    return <progress class="reader-loading" aria-label="Loading" value={done} />;
+/** Lies over the editor: a progress bar, a spinner, or a note that there is no text. */
+function LoadingState({ source }: { source: TextSource }): JSX.Element | null {
+  const { start, end, size, atEnd } = source.extent.value;
+  if (source.loading.value && end > start) {
+    const done = size <= source.buffer.maxBytes ? end / size : undefined;
+    return <progress class="thin code-progress" aria-label="Loading" value={done} />;
   }
-  if (text.buffer.length > 0) return null;
-  if (text.busy.value) return <Waiting />;
+  if (source.buffer.length > 0) return null;
+  if (source.loading.value) return <Loading />;
   return atEnd ? <p class="empty">This file is empty.</p> : null;
 }

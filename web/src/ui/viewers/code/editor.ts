@@ -15,9 +15,10 @@ import {
 import { classHighlighter, tagHighlighter, tags } from "@lezer/highlight";
 import { effect } from "@preact/signals";
 import { readerTextSize, readerWrap } from "../../../platform/storage/preferences";
-import { languageOfFile, load } from "./languages";
+import { languageOfFile, loadLanguage } from "./languages";
 import "./code.css";
 
+/** Give syntax the `tok-` classes that code.css colours. */
 export const HIGHLIGHTERS = [
   classHighlighter,
   tagHighlighter([
@@ -32,6 +33,7 @@ const MAX_HANG = 16;
 const language = new Compartment();
 const wrapping = new Compartment();
 
+/** What differs between editors. `label` is the accessible name. */
 export interface EditorOptions {
   parent: HTMLElement;
   doc: string;
@@ -39,7 +41,7 @@ export interface EditorOptions {
   extensions: Extension;
 }
 
-/** The editor lasts until `abort`. */
+/** A read-only editor that follows the chosen wrapping and text size, until `abort`. */
 export function createEditor(options: EditorOptions, abort: AbortSignal): EditorView {
   const wrapped = (): Extension =>
     readerWrap.value ? [EditorView.lineWrapping, hangingIndent] : [];
@@ -74,9 +76,9 @@ export function createEditor(options: EditorOptions, abort: AbortSignal): Editor
   return view;
 }
 
-/** The first editor takes twice as long as later ones, so it is made before anyone waits for it. */
+/** Makes and discards a hidden editor. The first one takes twice as long as later ones. */
 export function warmUp(): void {
-  const host = Object.assign(document.createElement("div"), { className: "reader-code rehearsal" });
+  const host = Object.assign(document.createElement("div"), { className: "code-viewer warm-up" });
   const parent = host.appendChild(document.createElement("div"));
   document.body.append(host);
   const life = new AbortController();
@@ -90,14 +92,16 @@ export function warmUp(): void {
   });
 }
 
+/** Fetches the grammar that suits a file's name, and colours the editor with it. */
 export async function highlight(view: EditorView, path: string, abort: AbortSignal): Promise<void> {
-  const grammar = (await load(languageOfFile(path)))?.language;
+  const grammar = (await loadLanguage(languageOfFile(path)))?.language;
   // Setting a grammar up and the first parse with it would together hold the page too long.
   afterPaint(() => {
     if (grammar && !abort.aborted) view.dispatch({ effects: language.reconfigure(grammar) });
   });
 }
 
+/** Runs `action` once the next frame has been painted. */
 export function afterPaint(action: () => unknown): void {
   requestAnimationFrame(() => setTimeout(action));
 }

@@ -4,21 +4,26 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { LiteralInput } from "../../LiteralInput";
 import { toPosition } from "../../../model/paths/position";
-import { Tool } from "../../../features/reader/page-parts";
-import type { TextWindow } from "../../../features/reader/file/file-text";
+import { ToolButton } from "../controls";
+import type { TextSource } from "../text/source";
 import { topLine } from "./editor";
-import type { Matches, TextEditor } from "./source-editor";
+import type { Matches, SourceEditor } from "./source-editor";
 
 const MAX_MATCHES = 10_000;
 /** Text that streams in is searched again at this pace. */
 const REFRESH_MS = 300;
 
 interface Props {
-  editor: TextEditor;
+  editor: SourceEditor;
   onClose: () => void;
 }
 
-export function SearchBar({ editor, text, onClose }: Props & { text: TextWindow }): JSX.Element {
+/** Searches the text that is in memory as the user types. */
+export function SearchBar({
+  editor,
+  source,
+  onClose,
+}: Props & { source: TextSource }): JSX.Element {
   const [query, setQuery] = useState("");
   const [matches, setMatches] = useState<Matches>();
   const show = (found: Matches | undefined, scroll: boolean): void => {
@@ -30,14 +35,14 @@ export function SearchBar({ editor, text, onClose }: Props & { text: TextWindow 
   const search = (sought: string, scroll: boolean): void => {
     if (!query || !scroll) origin.current = topLine(editor.view).from;
     const from = (!scroll && editor.currentMatch) || origin.current;
-    show(sought ? findMatches(text.buffer.toString(), sought, from) : undefined, scroll);
+    show(sought ? findMatches(source.buffer.toString(), sought, from) : undefined, scroll);
   };
   const step = (by: number): void => {
     const count = matches?.starts.length;
     if (count) show({ ...matches, current: (matches.current + by + count) % count }, true);
   };
 
-  const { start, end, size } = text.extent.value;
+  const { start, end, size } = source.extent.value;
   useEffect(() => {
     const timer = setTimeout(() => query && search(query, false), REFRESH_MS);
     return () => clearTimeout(timer);
@@ -60,8 +65,13 @@ export function SearchBar({ editor, text, onClose }: Props & { text: TextWindow 
       <output class="small muted">
         {matches && (count ? `${matches.current + 1}/${total}` : "None")}
       </output>
-      <Tool icon="chevronUp" label="Previous match" disabled={!count} onClick={() => step(-1)} />
-      <Tool icon="chevronDown" label="Next match" disabled={!count} onClick={() => step(1)} />
+      <ToolButton
+        icon="chevronUp"
+        label="Previous match"
+        disabled={!count}
+        onClick={() => step(-1)}
+      />
+      <ToolButton icon="chevronDown" label="Next match" disabled={!count} onClick={() => step(1)} />
     </Bar>
   );
 }
@@ -84,6 +94,7 @@ function findMatches(text: string, query: string, from: number): Matches {
   return { starts: [...before, ...after], length: query.length, current };
 }
 
+/** Goes to a line, typed as `12` or `12:5`. */
 export function LineBar({ editor, onClose }: Props): JSX.Element {
   const [typed, setTyped] = useState("");
   const numbers = /^(\d+)(?::(\d+))?$/.exec(typed.replace(/[\s,]/g, ""));
@@ -137,7 +148,7 @@ function Bar({
     event.preventDefault();
   };
   return (
-    <div class="reader-toolbar reader-ask" onKeyDown={onKeyDown}>
+    <div class="viewer-toolbar input-bar" onKeyDown={onKeyDown}>
       <LiteralInput
         inputRef={field}
         aria-label={label}
@@ -148,7 +159,7 @@ function Bar({
         onText={onInput}
       />
       {children}
-      <Tool icon="close" label="Done" onClick={onClose} />
+      <ToolButton icon="close" label="Done" onClick={onClose} />
     </div>
   );
 }

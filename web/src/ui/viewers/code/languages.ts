@@ -4,6 +4,7 @@ import { LanguageDescription, type LanguageSupport } from "@codemirror/language"
 import { languages } from "@codemirror/language-data";
 import { baseName } from "../../../model/paths/names";
 
+/** The language that a file's name suggests. */
 export function languageOfFile(path: string): LanguageDescription | null {
   const name = baseName(path);
   return (
@@ -20,7 +21,7 @@ export function languageNamed(name: string): LanguageDescription | null {
 }
 
 /** Text reads well enough without colours, so a grammar that can't be fetched is no error. */
-export async function load(
+export async function loadLanguage(
   language: LanguageDescription | null,
 ): Promise<LanguageSupport | undefined> {
   return language?.load().catch(() => undefined);

@@ -1,4 +1,4 @@
-/** Shows a `TextWindow` in an editor, and moves the window as the user scrolls. */
+/** Shows a `TextSource` in an editor, and pages through it as the user scrolls. */
 
 import { Decoration, EditorView, lineNumbers } from "@codemirror/view";
 import { effect, untracked } from "@preact/signals";
@@ -6,11 +6,14 @@ import { toast } from "../../toast";
 import type { Position } from "../../../model/paths/position";
 import { formatCount } from "../../../model/paths/names";
 import type { Edit } from "../text/buffer";
-import { Feed } from "../text/edit-batcher";
-import type { TextWindow } from "../../../features/reader/file/file-text";
+import { EditBatcher } from "../text/edit-batcher";
+import type { TextSource } from "../text/source";
 import { afterPaint, createEditor, decorateInView, highlight, topLine } from "./editor";
-import { Scroll } from "./scroll-anchor";
+import { ScrollAnchor } from "./scroll-anchor";
 
+/**
+ * The results of a search: where each starts, their common length, and the index of the chosen one.
+ */
 export interface Matches {
   starts: number[];
   length: number;
@@ -24,23 +27,24 @@ const LONGEST_AVERAGE_LINE = 5000;
 /** A line can only be centred once there is text under it. */
 const LINES_BELOW = 40;
 
-export class TextEditor {
+/** An editor that mirrors a source until `abort`. */
+export class SourceEditor {
   readonly view: EditorView;
-  readonly #scroll: Scroll;
-  readonly #feed: Feed;
-  /** A line to show as soon as it has been read. */
-  #goal?: Position & { quiet?: boolean };
+  readonly #scroll: ScrollAnchor;
+  readonly #batcher: EditBatcher;
+  /** A line to show as soon as it has been read. If only `restoring` the view, it is not marked. */
+  #target?: Position & { restoring?: boolean };
   #marked?: Position;
   #matches?: Matches;
   #highlighted = false;
 
   constructor(
     parent: HTMLElement,
-    private readonly text: TextWindow,
-    private readonly path: string,
+    private readonly source: TextSource,
+    private readonly fileName: string,
     private readonly abort: AbortSignal,
   ) {
-    const { buffer } = text;
+    const { buffer } = source;
     const extensions = [
       lineNumbers({ formatNumber: (line) => String(line - 1 + (buffer.firstLine ?? 1)) }),
       EditorView.editorAttributes.of(() => (buffer.firstLine ? null : { class: "unnumbered" })),
@@ -48,37 +52,44 @@ export class TextEditor {
     ];
     const options = { parent, doc: buffer.toString(), label: "File contents", extensions };
     this.view = createEditor(options, abort);
-    this.#scroll = new Scroll(this.view, () => text.following.peek(), abort);
-    this.#scroll.pinned = text.arrival === "end";
+    this.#scroll = new ScrollAnchor(
+      this.view,
+      () => source.pager?.following.peek() ?? false,
+      abort,
+    );
+    this.#scroll.pinned = source.openAt === "end";
     if (this.#scroll.pinned) this.#scroll.toEnd();
 
-    this.view.scrollDOM.addEventListener("scroll", () => this.#page(), { signal: abort });
-    this.#feed = new Feed(buffer, (edit) => this.#apply(edit), abort);
+    this.view.scrollDOM.addEventListener("scroll", () => this.#pageIfNearEdge(), { signal: abort });
+    this.#batcher = new EditBatcher(buffer, (edit) => this.#apply(edit), abort);
     const stop = effect(() => {
-      const busy = text.busy.value;
-      if (text.extent.value.end > 0 || !busy) untracked(() => this.#progressed(busy));
+      const loading = source.loading.value;
+      if (source.extent.value.end > 0 || !loading) untracked(() => this.#onProgress(loading));
     });
     abort.addEventListener("abort", stop);
   }
 
+  /** The offset of the chosen match. */
   get currentMatch(): number | undefined {
     return this.#matches?.starts[this.#matches.current];
   }
 
+  /** Marks a position and scrolls to it, after reading up to it if need be. */
   goTo(position: Position): void {
-    this.#goal = position;
+    this.#target = position;
     this.#scroll.pinned = false;
-    this.#seek(this.text.busy.peek());
+    this.#seek(this.source.loading.peek());
   }
 
-  /** Gives up on a line that is still being sought. */
+  /** Gives up on a line that has not been reached yet. */
   cancel(): void {
-    this.#goal = undefined;
-    this.text.stop();
+    this.#target = undefined;
+    this.source.pager?.stop();
   }
 
+  /** Marks the matches, and with `scroll` brings the chosen one into view. */
   showMatches(matches: Matches | undefined, scroll: boolean): void {
-    this.#feed.flush();
+    this.#batcher.flush();
     this.#matches = matches;
     const at = scroll ? matches?.starts[matches.current] : undefined;
     if (at === undefined) return this.view.dispatch({});
@@ -86,72 +97,78 @@ export class TextEditor {
   }
 
   #apply(edit: Edit): void {
-    const { view, text } = this;
+    const { view, source } = this;
     const { doc } = view.state;
     if (edit.from < doc.length) this.#matches = undefined;
-    if (edit.insert || edit.to - edit.from < doc.length) return this.#scroll.across(edit);
+    if (edit.insert || edit.to - edit.from < doc.length) return this.#scroll.applyEdit(edit);
 
-    if (text.arrival === "as before" && doc.length > 0) {
-      this.#goal ??= { line: doc.lineAt(topLine(view).from).number, quiet: true };
+    if (source.openAt === "as before" && doc.length > 0) {
+      this.#target ??= { line: doc.lineAt(topLine(view).from).number, restoring: true };
     }
     view.dispatch({ changes: edit });
-    this.#scroll.pinned = text.arrival === "end";
+    this.#scroll.pinned = source.openAt === "end";
     if (doc.length > 0) this.#scroll.toTop(0);
   }
 
-  #progressed(busy: boolean): void {
-    const { buffer, extent, following } = this.text;
-    if (!this.text.arrival) return;
-    this.#seek(busy);
-    const ready = !busy || extent.peek().size <= SMALL_FILE;
+  #onProgress(loading: boolean): void {
+    const { buffer, extent, pager } = this.source;
+    if (!this.source.openAt) return;
+    this.#seek(loading);
+    const ready = !loading || extent.peek().size <= SMALL_FILE;
     const minified = buffer.length / (buffer.lineEnds + 1) > LONGEST_AVERAGE_LINE;
     if (ready && !minified && !this.#highlighted) {
       this.#highlighted = true;
-      afterPaint(() => highlight(this.view, this.path, this.abort));
+      afterPaint(() => highlight(this.view, this.fileName, this.abort));
     }
-    if (busy || following.peek()) return;
-    this.#feed.flush();
+    if (loading || pager?.following.peek()) return;
+    this.#batcher.flush();
     this.#scroll.pinned = false;
     // By then the editor has measured itself and scrolled.
-    afterPaint(() => this.abort.aborted || this.#page());
+    afterPaint(() => this.abort.aborted || this.#pageIfNearEdge());
   }
 
-  #seek(busy: boolean): void {
-    const goal = this.#goal;
-    const { text, view } = this;
-    if (!goal || !text.arrival) return;
-    if (!text.holds(goal.line) || (busy && !text.holds(goal.line + LINES_BELOW))) {
-      if (text.failure.peek()) this.#goal = undefined;
-      else if (!busy) void text.reach(goal.line);
+  /** Scrolls to the target if its line is in the buffer, and otherwise reads on. */
+  #seek(loading: boolean): void {
+    const target = this.#target;
+    const { source, view } = this;
+    if (!target || !source.openAt) return;
+    const { pager } = source;
+    if (
+      pager &&
+      !(pager.hasLine(target.line) && (!loading || pager.hasLine(target.line + LINES_BELOW)))
+    ) {
+      if (pager.failure.peek()) this.#target = undefined;
+      else if (!loading) void pager.readToLine(target.line);
       return;
     }
-    this.#goal = undefined;
-    this.#feed.flush();
+    this.#target = undefined;
+    this.#batcher.flush();
     const { doc } = view.state;
-    const first = text.buffer.firstLine ?? 1;
+    const first = source.buffer.firstLine ?? 1;
     const last = doc.lines - Number(doc.lines > 1 && doc.line(doc.lines).length === 0);
-    const line = doc.line(Math.min(goal.line - first + 1, last));
-    if (goal.quiet) return this.#scroll.toTop(line.from);
-    if (goal.line >= first + last)
+    const line = doc.line(Math.min(target.line - first + 1, last));
+    if (target.restoring) return this.#scroll.toTop(line.from);
+    if (target.line >= first + last)
       toast(`The file has only ${formatCount(first + last - 1, "line")}.`);
-    this.#marked = { ...goal, line: first + line.number - 1 };
-    const at = Math.min(line.from + (goal.column ?? 1) - 1, line.to);
+    this.#marked = { ...target, line: first + line.number - 1 };
+    const at = Math.min(line.from + (target.column ?? 1) - 1, line.to);
     this.#scroll.centre(at);
   }
 
-  #page(): void {
-    const { text } = this;
-    if (text.busy.peek() || text.following.peek() || text.failure.peek() || this.#goal) return;
-    if (!text.arrival) return;
-    const { start, atEnd } = text.extent.peek();
+  #pageIfNearEdge(): void {
+    const { source } = this;
+    const { pager } = source;
+    if (!pager || !source.openAt || this.#target) return;
+    if (source.loading.peek() || pager.following.peek() || pager.failure.peek()) return;
+    const { start, atEnd } = source.extent.peek();
     const { scrollTop, clientHeight } = this.view.scrollDOM;
-    if (start > 0 && scrollTop < 2 * clientHeight) void text.pageBack();
-    else if (!atEnd && this.#scroll.below < 2 * clientHeight) void text.pageForward();
+    if (start > 0 && scrollTop < 2 * clientHeight) void pager.pageBack();
+    else if (!atEnd && this.#scroll.pixelsBelow < 2 * clientHeight) void pager.pageForward();
   }
 
   #decorate(from: number, to: number) {
-    const found = this.text.buffer
-      .colourings(from, to)
+    const found = this.source.buffer
+      .colours(from, to)
       .map(({ from, to, style }) => Decoration.mark({ attributes: { style } }).range(from, to));
     const { starts = [], length = 0, current } = this.#matches ?? {};
     starts.forEach((start, index) => {
@@ -160,7 +177,7 @@ export class TextEditor {
       found.push(mark.range(start, start + length));
     });
 
-    const number = (this.#marked?.line ?? 0) - (this.text.buffer.firstLine ?? Infinity) + 1;
+    const number = (this.#marked?.line ?? 0) - (this.source.buffer.firstLine ?? Infinity) + 1;
     if (number < 1 || number > this.view.state.doc.lines) return found;
     const line = this.view.state.doc.line(number);
     if (from <= line.from && line.from <= to) {

@@ -1,5 +1,6 @@
 /** Turns git's unified diff of one file into rows to draw. */
 
+/** A line of the diff, or a note about it such as the start of a hunk. */
 export interface DiffRow {
   kind: "context" | "added" | "removed" | "note";
   text: string;
@@ -10,9 +11,10 @@ export interface DiffRow {
 }
 
 const HUNK = /^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)/;
-const WORTH_TELLING = /^(?:Binary files|(?:old|new) mode|rename (?:from|to)) /;
+const SHOWN_HEADERS = /^(?:Binary files|(?:old|new) mode|rename (?:from|to)) /;
 const KINDS: Record<string, DiffRow["kind"]> = { " ": "context", "+": "added", "-": "removed" };
 
+/** Header lines are left out, unless they tell of a rename, a mode or a binary file. */
 export function parseDiff(diff: string): DiffRow[] {
   const rows: DiffRow[] = [];
   let next: { old: number; new: number } | undefined;
@@ -32,7 +34,7 @@ export function parseDiff(diff: string): DiffRow[] {
     } else {
       next = undefined;
       const text = raw.startsWith("Binary") ? "This is a binary file." : raw;
-      if (WORTH_TELLING.test(raw)) rows.push({ kind: "note", text });
+      if (SHOWN_HEADERS.test(raw)) rows.push({ kind: "note", text });
     }
   }
   markChanges(rows);

@@ -1,24 +1,41 @@
-/** Pictures. An SVG is only ever the source of an image, where it can run and fetch nothing. */
+/** Pictures, from their bytes or from the text of an SVG. */
 
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { baseName } from "../../../model/paths/names";
-import { Blank, Toolbar, Waiting } from "../../../features/reader/page-parts";
-import type { RenderedProps } from "../../../features/reader/file/FilePage";
+import { EmptyState, Loading, Toolbar } from "../controls";
+import type { BlobViewerProps, TextViewerProps } from "../props";
+import { useTextSource } from "../text/source";
+import { svgUrl } from "./svg";
 import { Zoom } from "./Zoom";
 
-interface Props {
-  source: Blob | string;
-  name: string;
-  children?: ComponentChildren;
+/** Shows a picture in any raster format that the browser draws. */
+export function ImageViewer({ blob, fileName }: BlobViewerProps): JSX.Element {
+  const url = useMemo(() => URL.createObjectURL(blob), [blob]);
+  useEffect(() => () => URL.revokeObjectURL(url), [url]);
+  return <Picture url={url} fileName={fileName} />;
 }
 
-export function ImageView({ source, name, children }: Props): JSX.Element {
+/** Shows an SVG once all of it has arrived. */
+export function SvgViewer({ text, fileName, tools }: TextViewerProps): JSX.Element {
+  const source = useTextSource(text);
+  const loading = source.loading.value;
   const url = useMemo(
-    () => (typeof source === "string" ? source : URL.createObjectURL(source)),
-    [source],
+    () => (loading ? undefined : svgUrl(source.buffer.toString())),
+    [source, loading],
   );
-  useEffect(() => () => URL.revokeObjectURL(url), [url]);
+  return url ? <Picture vector url={url} fileName={fileName} tools={tools} /> : <Loading />;
+}
+
+interface Props {
+  url: string;
+  fileName?: string;
+  /** It has no size in pixels, and may be drawn as large as there is room. */
+  vector?: boolean;
+  tools?: ComponentChildren;
+}
+
+function Picture({ url, fileName = "Picture", vector, tools }: Props): JSX.Element {
   const [size, setSize] = useState<{ width: number; height: number }>();
   const [broken, setBroken] = useState<string>();
 
@@ -27,21 +44,20 @@ export function ImageView({ source, name, children }: Props): JSX.Element {
       "It is damaged, or of a kind that this browser doesn't draw. You can still download it.";
     return (
       <>
-        <Blank icon="alert" title="This picture can't be shown" text={text} />
-        {children && <Toolbar>{children}</Toolbar>}
+        <EmptyState icon="alert" title="This picture can't be shown" text={text} />
+        {tools && <Toolbar>{tools}</Toolbar>}
       </>
     );
   }
-  const vector = typeof source === "string";
   const facts = (
-    <span class="reader-fact">{size && !vector && `${size.width} × ${size.height}`}</span>
+    <span class="toolbar-fact">{size && !vector && `${size.width} × ${size.height}`}</span>
   );
   return (
-    <Zoom label="Picture" tools={children ?? facts}>
+    <Zoom label="Picture" tools={tools ?? facts}>
       <img
-        class="reader-picture"
+        class="picture"
         src={url}
-        alt={name}
+        alt={baseName(fileName)}
         draggable={false}
         style={
           size && {
@@ -56,20 +72,4 @@ export function ImageView({ source, name, children }: Props): JSX.Element {
       />
     </Zoom>
   );
-}
-
-export function SvgView({ text, path, children }: RenderedProps): JSX.Element {
-  const busy = text.busy.value;
-  const url = useMemo(() => (busy ? undefined : svgUrl(text.buffer.toString())), [busy]);
-  if (!url) return <Waiting />;
-  return (
-    <ImageView source={url} name={baseName(path)}>
-      {children}
-    </ImageView>
-  );
-}
-
-/** Opened in a tab of its own, a `data:` URL has no origin. A `blob:` URL would have the app's. */
-export function svgUrl(svg: string): string {
-  return `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg.trimStart())}`;
 }

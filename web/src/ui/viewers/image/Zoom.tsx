@@ -3,8 +3,8 @@
 import { type Signal, useSignal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import { useRef } from "preact/hooks";
-import { Tool, Toolbar } from "../../../features/reader/page-parts";
-import { useAbortable } from "../hooks";
+import { ToolButton, Toolbar } from "../controls";
+import { useAbortableEffect } from "../hooks";
 import "./image.css";
 
 const MAX_ZOOM = 16;
@@ -19,15 +19,16 @@ interface Props {
   children: ComponentChildren;
 }
 
-interface Spot {
+interface Point {
   x: number;
   y: number;
 }
 
+/** A scrolling area whose content can be zoomed, and its toolbar. */
 export function Zoom({ label, tools, children }: Props): JSX.Element {
   const scroller = useRef<HTMLDivElement>(null);
   const zoom = useSignal(1);
-  useAbortable((abort) => scroller.current && listen(scroller.current, zoom, abort), []);
+  useAbortableEffect((abort) => scroller.current && listen(scroller.current, zoom, abort), []);
   const by = (factor: number) => (): void => {
     if (!scroller.current) return;
     const { x, y, width, height } = scroller.current.getBoundingClientRect();
@@ -35,13 +36,23 @@ export function Zoom({ label, tools, children }: Props): JSX.Element {
   };
   return (
     <>
-      <div ref={scroller} class="reader-zoom" role="group" aria-label={label} tabIndex={0}>
+      <div ref={scroller} class="zoom-area" role="group" aria-label={label} tabIndex={0}>
         {children}
       </div>
       <Toolbar>
         {tools}
-        <Tool icon="minus" label="Zoom out" disabled={zoom.value <= 1} onClick={by(1 / STEP)} />
-        <Tool icon="plus" label="Zoom in" disabled={zoom.value >= MAX_ZOOM} onClick={by(STEP)} />
+        <ToolButton
+          icon="minus"
+          label="Zoom out"
+          disabled={zoom.value <= 1}
+          onClick={by(1 / STEP)}
+        />
+        <ToolButton
+          icon="plus"
+          label="Zoom in"
+          disabled={zoom.value >= MAX_ZOOM}
+          onClick={by(STEP)}
+        />
       </Toolbar>
     </>
   );
@@ -52,7 +63,7 @@ function zoomTo(
   scroller: HTMLElement,
   zoom: Signal<number>,
   wanted: number,
-  from: Spot,
+  from: Point,
   to = from,
 ) {
   const content = scroller.firstElementChild;
@@ -69,7 +80,7 @@ function zoomTo(
 
 function listen(scroller: HTMLElement, zoom: Signal<number>, signal: AbortSignal): void {
   const options = { signal, passive: false };
-  let pinch: (Spot & { spread: number }) | undefined;
+  let pinch: (Point & { spread: number }) | undefined;
   const onTouch = (event: TouchEvent): void => {
     const [a, b] = event.touches;
     const last = event.type === "touchmove" ? pinch : undefined;
@@ -93,13 +104,13 @@ function listen(scroller: HTMLElement, zoom: Signal<number>, signal: AbortSignal
 
   let tap: MouseEvent | undefined;
   const onClick = (event: MouseEvent): void => {
-    const again =
+    const rerun =
       tap &&
       event.timeStamp - tap.timeStamp < DOUBLE_TAP.ms &&
       Math.hypot(event.x - tap.x, event.y - tap.y) < DOUBLE_TAP.slop;
-    tap = again ? undefined : event;
+    tap = rerun ? undefined : event;
     // A double click on text selects a word instead.
-    if (again && !getSelection()?.toString()) {
+    if (rerun && !getSelection()?.toString()) {
       zoomTo(scroller, zoom, zoom.peek() > 1 ? 1 : DOUBLE_TAP.zoom, event);
     }
   };

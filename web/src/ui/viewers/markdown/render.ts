@@ -4,7 +4,7 @@ import { highlightCode } from "@lezer/highlight";
 import DOMPurify from "dompurify";
 import { marked } from "marked";
 import { HIGHLIGHTERS } from "../code/editor";
-import { languageNamed, load } from "../code/languages";
+import { languageNamed, loadLanguage } from "../code/languages";
 
 const ALLOWED_TAGS =
   `a abbr b blockquote br caption code dd del details div dl dt em h1 h2 h3 h4 h5 h6
@@ -36,9 +36,9 @@ export function renderMarkdown(source: string): DocumentFragment {
     if (language) element.dataset.language = language;
     element.removeAttribute("class");
   }
-  fragment.querySelectorAll("img").forEach(disarmImage);
-  fragment.querySelectorAll("a").forEach(disarmLink);
-  fragment.querySelectorAll("input").forEach(disarmCheckbox);
+  fragment.querySelectorAll("img").forEach(sanitiseImage);
+  fragment.querySelectorAll("a").forEach(sanitiseLink);
+  fragment.querySelectorAll("input").forEach(sanitiseCheckbox);
   for (const wide of fragment.querySelectorAll<HTMLElement>("pre, table")) wide.tabIndex = 0;
   for (const cell of fragment.querySelectorAll("td")) {
     if (cell.textContent.length > 30) cell.className = "wordy";
@@ -47,21 +47,22 @@ export function renderMarkdown(source: string): DocumentFragment {
   return fragment;
 }
 
+/** Colours a fenced block of code, if its language is known. */
 export async function highlightBlock(code: HTMLElement): Promise<void> {
   const source = code.textContent;
   if (source.length > LONGEST_HIGHLIGHTED) return;
-  const grammar = (await load(languageNamed(code.dataset.language ?? "")))?.language;
+  const grammar = (await loadLanguage(languageNamed(code.dataset.language ?? "")))?.language;
   if (!grammar) return;
-  const pieces = document.createDocumentFragment();
+  const tokens = document.createDocumentFragment();
   highlightCode(
     source,
     grammar.parser.parse(source),
     HIGHLIGHTERS,
     (textContent, className) =>
-      pieces.append(Object.assign(document.createElement("span"), { textContent, className })),
-    () => pieces.append("\n"),
+      tokens.append(Object.assign(document.createElement("span"), { textContent, className })),
+    () => tokens.append("\n"),
   );
-  code.replaceChildren(pieces);
+  code.replaceChildren(tokens);
 }
 
 /** Puts words in the place of an image that isn't shown. */
@@ -74,7 +75,7 @@ export function replaceImage(image: HTMLImageElement, why: string): void {
 
 const isRemote = (url: string): boolean => /^(?:https?:|mailto:|\/\/)/i.test(url);
 
-function disarmImage(image: HTMLImageElement): void {
+function sanitiseImage(image: HTMLImageElement): void {
   const source = image.getAttribute("src") ?? "";
   if (!image.hasAttribute("alt")) image.alt = "";
   if (/^data:image\//i.test(source)) return;
@@ -83,7 +84,7 @@ function disarmImage(image: HTMLImageElement): void {
   else replaceImage(image, "remote, not loaded");
 }
 
-function disarmLink(link: HTMLAnchorElement): void {
+function sanitiseLink(link: HTMLAnchorElement): void {
   const target = link.getAttribute("href");
   if (target && isRemote(target)) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer", title: target });
@@ -95,14 +96,14 @@ function disarmLink(link: HTMLAnchorElement): void {
   }
 }
 
-function disarmCheckbox(input: HTMLInputElement): void {
+function sanitiseCheckbox(input: HTMLInputElement): void {
   if (input.type !== "checkbox") return input.remove();
   input.disabled = true;
   input.setAttribute("aria-label", input.checked ? "Done" : "Not done");
   input.closest("li")?.classList.add("task");
 }
 
-/** Anchors are not ids, which could shadow the app's own. */
+/** Gives each heading an anchor. It is no `id`, which could clash with the app's own. */
 function nameHeadings(fragment: DocumentFragment): void {
   const uses = new Map<string, number>();
   for (const heading of fragment.querySelectorAll<HTMLElement>("h1, h2, h3, h4, h5, h6")) {

@@ -3,28 +3,30 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../protocol/errors";
-import { Blank, Waiting } from "../../../features/reader/page-parts";
-import { useAbortable, useTask } from "../hooks";
+import { EmptyState, Loading } from "../controls";
+import { useAbortableEffect, useTask } from "../hooks";
 import { type PDFDocumentProxy, openPdf, paintPage } from "./render";
 import { Zoom } from "../image/Zoom";
+import "./pdf.css";
 
 const MAX_PAGES = 5000;
-/** A pinch stretches the old drawing, and gets a sharp one when it rests. */
-const REST_MS = 150;
+/** During a pinch the old drawing is stretched. A sharp one is made after a pause this long. */
+const REDRAW_MS = 150;
 
-export function PdfView({ blob }: { blob: Blob }): JSX.Element {
+/** Shows one PDF. Give it a new `key` for another blob. */
+export function PdfViewer({ blob }: { blob: Blob }): JSX.Element {
   const { value, error } = useTask(async (abort) => {
     const pdf = await openPdf(blob, abort);
     const { width, height } = (await pdf.getPage(1)).getViewport({ scale: 1 });
     return { pdf, ratio: width / height };
   }, []);
-  if (error) return <Blank icon="alert" title="This can't be shown" text={messageOf(error)} />;
-  return value ? <Pages {...value} /> : <Waiting />;
+  if (error) return <EmptyState icon="alert" title="This can't be shown" text={messageOf(error)} />;
+  return value ? <Pages {...value} /> : <Loading />;
 }
 
 interface Props {
   pdf: PDFDocumentProxy;
-  /** The first page's shape, which stands in for each other's until that is drawn. */
+  /** The first page's width over its height, which is assumed for each page until it is drawn. */
   ratio: number;
 }
 
@@ -32,21 +34,21 @@ function Pages({ pdf, ratio }: Props): JSX.Element {
   const column = useRef<HTMLDivElement>(null);
   const [current, setCurrent] = useState(1);
   const count = Math.min(pdf.numPages, MAX_PAGES);
-  useAbortable(
+  useAbortableEffect(
     (abort) =>
       column.current && paintInView(column.current, { pdf, ratio }, count, setCurrent, abort),
     [],
   );
   const cut = count < pdf.numPages ? `; only ${count} are shown` : "";
-  const where = (
-    <span class="reader-fact">
+  const pageNumber = (
+    <span class="toolbar-fact">
       Page {current} of {pdf.numPages}
       {cut}
     </span>
   );
   return (
-    <Zoom label="PDF" tools={where}>
-      <div ref={column} class="reader-pdf" />
+    <Zoom label="PDF" tools={pageNumber}>
+      <div ref={column} class="pdf-pages" />
     </Zoom>
   );
 }
@@ -110,16 +112,16 @@ function paintInView(
   for (const host of hosts) [near, reading].forEach((observer) => observer.observe(host));
 
   let width = column.clientWidth;
-  let rest: ReturnType<typeof setTimeout> | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
   const resized = new ResizeObserver(() => {
     if (column.clientWidth === width) return;
     width = column.clientWidth;
-    clearTimeout(rest);
-    rest = setTimeout(() => [...painted.keys()].forEach((host) => void paint(host)), REST_MS);
+    clearTimeout(timer);
+    timer = setTimeout(() => [...painted.keys()].forEach((host) => void paint(host)), REDRAW_MS);
   });
   resized.observe(column);
   abort.addEventListener("abort", () => {
-    clearTimeout(rest);
+    clearTimeout(timer);
     for (const observer of [near, reading, resized]) observer.disconnect();
   });
 }

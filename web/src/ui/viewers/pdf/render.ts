@@ -1,4 +1,4 @@
-/** pdf.js, as a painter of pages only: no scripts, forms or links of a document come to life. */
+/** Draws the pages of a PDF with pdf.js. A document's scripts, forms and links are ignored. */
 
 import {
   GlobalWorkerOptions,
@@ -35,6 +35,7 @@ class BundledData {
   }
 }
 
+/** Opens a document until `abort`. Rejects with a sentence for the user. */
 export async function openPdf(blob: Blob, abort: AbortSignal): Promise<PDFDocumentProxy> {
   const data = await blob.arrayBuffer();
   abort.throwIfAborted();

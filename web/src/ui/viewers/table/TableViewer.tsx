@@ -4,10 +4,11 @@ import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { Sheet } from "../../Sheet";
 import { formatCount, formatSize } from "../../../model/paths/names";
-import { Notice, SizeTools, Toolbar, Waiting } from "../../../features/reader/page-parts";
+import { Banner, Loading, TextSizeButtons, Toolbar, textSizeStyle } from "../controls";
 import { useRowsInView, useTask } from "../hooks";
-import { type Table, readTable } from "./parse";
-import type { RenderedProps } from "../../../features/reader/file/FilePage";
+import { type Table, parseTable } from "./parse";
+import type { TextViewerProps } from "../props";
+import { useTextSource } from "../text/source";
 import "./table.css";
 
 const ROW_HEIGHT = 44;
@@ -16,21 +17,20 @@ const COLUMN_CHARS = { least: 3, most: 32 };
 const SAMPLE_ROWS = 500;
 const NUMBER = /^[-+−(]?[$€£]?\d[\d.,' ]*(?:e[-+]?\d+|%|\))?$/i;
 
-export function TableView({ text, children }: RenderedProps): JSX.Element {
-  const { start, end, size, atEnd } = text.extent.value;
-  const busy = text.busy.value;
+/** Shows delimited text. Only the rows near the view are drawn. */
+export function TableViewer({ text, tools }: TextViewerProps): JSX.Element {
+  const source = useTextSource(text);
+  const { start, end, size, atEnd } = source.extent.value;
+  const loading = source.loading.value;
   // The first rows show at once, and the rest when all have come.
   const { value: table } = useTask(
     async (abort) => {
-      const source = text.buffer.toString();
-      if (busy && !source) return undefined;
-      const read = await readTable(
-        atEnd ? source : source.slice(0, source.lastIndexOf("\n") + 1),
-        abort,
-      );
-      return busy ? { ...read, problem: undefined } : read;
+      const csv = source.buffer.toString();
+      if (loading && !csv) return undefined;
+      const read = await parseTable(atEnd ? csv : csv.slice(0, csv.lastIndexOf("\n") + 1), abort);
+      return loading ? { ...read, problem: undefined } : read;
     },
-    [busy, end > 0],
+    [source, loading, end > 0],
   );
   const columns = useMemo(
     () => table?.rows.reduce((most, row) => Math.max(most, row.length), table.header.length) ?? 0,
@@ -38,27 +38,27 @@ export function TableView({ text, children }: RenderedProps): JSX.Element {
   );
   return (
     <>
-      {!busy && end - start < size && (
-        <Notice
+      {!loading && end - start < size && (
+        <Banner
           text={`Only ${formatSize(end - start)} of ${formatSize(size)} are in this table. The source pages through all.`}
         />
       )}
-      {table?.problem && <Notice failed text={table.problem} />}
+      {table?.problem && <Banner failed text={table.problem} />}
       {columns > MAX_COLUMNS && (
-        <Notice text={`The first ${MAX_COLUMNS} columns are shown. Tap a row for the rest.`} />
+        <Banner text={`The first ${MAX_COLUMNS} columns are shown. Tap a row for the rest.`} />
       )}
       {table && table.titles.length > 0 && (
         <p class="table-titles small">{table.titles.join("\n")}</p>
       )}
-      {!table && <Waiting />}
+      {!table && <Loading />}
       {table && columns === 0 && <p class="empty">This file is empty.</p>}
       {table && columns > 0 && <Grid table={table} columns={Math.min(columns, MAX_COLUMNS)} />}
       <Toolbar>
-        {children}
-        <span class="reader-fact">
-          {table && (busy ? "Loading…" : formatCount(table.rows.length, "row"))}
+        {tools}
+        <span class="toolbar-fact">
+          {table && (loading ? "Loading…" : formatCount(table.rows.length, "row"))}
         </span>
-        <SizeTools />
+        <TextSizeButtons />
       </Toolbar>
     </>
   );
@@ -82,7 +82,14 @@ function Grid({
   const widths = [String(rows.length).length, ...layout.map(({ width }) => width)];
   const record = opened === undefined ? undefined : rows[opened];
   return (
-    <div ref={scroller} class="reader-table" role="group" aria-label="Table" tabIndex={0}>
+    <div
+      ref={scroller}
+      class="table-viewer"
+      style={textSizeStyle()}
+      role="group"
+      aria-label="Table"
+      tabIndex={0}
+    >
       <table
         aria-rowcount={rows.length + 1}
         style={{ width: `${widths.reduce((a, b) => a + b + 3, 0)}ch` }}

@@ -2,6 +2,7 @@
 
 import Papa from "papaparse";
 
+/** The cells of a file, without its empty rows. */
 export interface Table {
   /** The lines above the header, as exports from spreadsheets have them. */
   titles: string[];
@@ -17,8 +18,11 @@ const SAMPLE_CHARS = 64 << 10;
 const SLICE_CHARS = 256 << 10;
 const DELIMITERS = [",", "\t", ";", "|"];
 
-/** Parses in slices, so that a large table doesn't freeze the page. */
-export function readTable(source: string, abort: AbortSignal): Promise<Table> {
+/**
+ * Guesses the delimiter and the header. It works in slices, so that a large table doesn't freeze
+ * the page.
+ */
+export function parseTable(source: string, abort: AbortSignal): Promise<Table> {
   const [hint = "", hinted] = /^"?sep=(.)"?\n/i.exec(source) ?? [];
   const text = source.slice(hint.length);
   const rows: string[][] = [];

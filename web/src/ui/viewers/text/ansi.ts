@@ -2,7 +2,8 @@
 
 import Anser from "anser";
 
-export interface Colouring {
+/** The style of the characters `from..to`. */
+export interface ColourSpan {
   from: number;
   to: number;
   /** CSS declarations, built from numbers and fixed names only. */
@@ -11,7 +12,7 @@ export interface Colouring {
 
 const NOT_COLOUR =
   /\x1b(?:\[[0-?]*[ -/]*[@-ln-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-Z\\^-~])/g;
-/** Selects the font that is in use, so that text at the start takes the colours from before. */
+/** A code that changes nothing. Anser applies the earlier colours only to text after a code. */
 const CARRY_OVER = "\x1b[10m";
 const NAMED = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const DECORATIONS: Partial<Record<Anser.DecorationName, string>> = {
@@ -22,13 +23,13 @@ const DECORATIONS: Partial<Record<Anser.DecorationName, string>> = {
   strikethrough: "text-decoration:line-through",
 };
 
-/** Colours last from one piece of text to the next. */
-export class AnsiReader {
+/** Parses consecutive chunks of text. A colour lasts from one into the next. */
+export class AnsiParser {
   #parser?: Anser;
 
-  read(raw: string): { text: string; colourings: Colouring[] } {
-    const colourings: Colouring[] = [];
-    if (!this.#parser && !raw.includes("\x1b")) return { text: raw, colourings };
+  read(raw: string): { text: string; colours: ColourSpan[] } {
+    const colours: ColourSpan[] = [];
+    if (!this.#parser && !raw.includes("\x1b")) return { text: raw, colours };
     this.#parser ??= new Anser();
     let text = "";
     const options = { use_classes: true, remove_empty: true };
@@ -36,9 +37,9 @@ export class AnsiReader {
       const style = styleOf(run);
       const from = text.length;
       text += run.content;
-      if (style) colourings.push({ from, to: text.length, style });
+      if (style) colours.push({ from, to: text.length, style });
     }
-    return { text, colourings };
+    return { text, colours };
   }
 }
 

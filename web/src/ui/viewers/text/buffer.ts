@@ -1,45 +1,52 @@
-/** The run of a file's text that is in memory. It grows at either end and shrinks at the other. */
+/**
+ * The part of a file's text that is in memory. When it grows past its limit at one end, it drops
+ * text at the other.
+ */
 
-import type { Colouring } from "./ansi";
-import { type Piece, mergePieces } from "./decoder";
+import type { ColourSpan } from "./ansi";
+import { type TextChunk, mergeChunks } from "./decoder";
 
+/** Replaces the characters `from..to` of the text with `insert`. */
 export interface Edit {
   from: number;
   to: number;
   insert: string;
 }
 
-/** A followed log arrives line by line; its pieces are merged up to this size. */
-const SMALL_PIECE = 8192;
+/** A followed log arrives line by line, so small chunks are merged up to this size. */
+const SMALL_CHUNK_BYTES = 8192;
 
+/** Holds consecutive chunks of text, and reports each change as an `Edit`. */
 export class TextBuffer {
-  /** The bytes of the file that are held. */
+  /** The offsets in the file of the bytes that are held. */
   start = 0;
   end = 0;
-  /** The number of the first line, unless nobody has counted the lines before it. */
+  /** The number of the first line. Undefined if the lines before it haven't been counted. */
   firstLine: number | undefined = 1;
+  /** In UTF-16 units. */
   length = 0;
   lineEnds = 0;
-  #pieces: Piece[] = [];
+  #chunks: TextChunk[] = [];
   readonly #listeners = new Set<(edit: Edit) => void>();
 
-  constructor(private readonly maxBytes: number) {}
+  constructor(readonly maxBytes: number) {}
 
+  /** Returns a function that removes the listener. */
   listen(listener: (edit: Edit) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
   }
 
   toString(): string {
-    return this.#pieces.map(({ text }) => text).join("");
+    return this.#chunks.map(({ text }) => text).join("");
   }
 
-  /** The colourings that reach into `from..to`, in order. */
-  colourings(from: number, to: number): Colouring[] {
-    const found: Colouring[] = [];
+  /** The coloured spans that overlap `from..to`, in order. */
+  colours(from: number, to: number): ColourSpan[] {
+    const found: ColourSpan[] = [];
     let at = 0;
-    for (const { text, colourings } of this.#pieces) {
-      for (const run of at < to && at + text.length > from ? colourings : []) {
+    for (const { text, colours } of this.#chunks) {
+      for (const run of at < to && at + text.length > from ? colours : []) {
         const moved = { from: at + run.from, to: at + run.to, style: run.style };
         if (moved.from < to && moved.to > from) found.push(moved);
       }
@@ -48,61 +55,63 @@ export class TextBuffer {
     return found;
   }
 
+  /** Empties the buffer, for text that will begin at `offset` in the file. */
   clear(offset: number): void {
     const to = this.length;
-    this.#pieces = [];
+    this.#chunks = [];
     this.start = this.end = offset;
     this.length = this.lineEnds = 0;
     this.firstLine = offset === 0 ? 1 : undefined;
-    this.#tell({ from: 0, to, insert: "" });
+    this.#notify({ from: 0, to, insert: "" });
   }
 
-  append(piece: Piece): void {
-    const last = this.#pieces.at(-1);
-    if (!last) this.start = piece.offset;
-    this.end = piece.offset + piece.size;
-    if (piece.size === 0) return;
-    if (last && last.size < SMALL_PIECE) this.#pieces.splice(-1, 1, mergePieces(last, piece));
-    else this.#pieces.push(piece);
+  /** `chunk` must start where the buffer ends. */
+  append(chunk: TextChunk): void {
+    const last = this.#chunks.at(-1);
+    if (!last) this.start = chunk.offset;
+    this.end = chunk.offset + chunk.size;
+    if (chunk.size === 0) return;
+    if (last && last.size < SMALL_CHUNK_BYTES) this.#chunks.splice(-1, 1, mergeChunks(last, chunk));
+    else this.#chunks.push(chunk);
     const from = this.length;
-    this.#count(piece, 1);
-    this.#tell({ from, to: from, insert: piece.text });
+    this.#count(chunk, 1);
+    this.#notify({ from, to: from, insert: chunk.text });
 
     while (this.end - this.start > this.maxBytes) {
-      const dropped = this.#pieces.shift();
+      const dropped = this.#chunks.shift();
       if (!dropped) break;
       this.start += dropped.size;
       if (this.firstLine) this.firstLine += dropped.lineEnds;
       this.#count(dropped, -1);
-      this.#tell({ from: 0, to: dropped.text.length, insert: "" });
+      this.#notify({ from: 0, to: dropped.text.length, insert: "" });
     }
   }
 
-  /** `piece` must end where the buffer starts. */
-  prepend(piece: Piece): void {
-    this.#pieces.unshift(piece);
-    this.start = piece.offset;
-    if (this.firstLine) this.firstLine -= piece.lineEnds;
+  /** `chunk` must end where the buffer starts. */
+  prepend(chunk: TextChunk): void {
+    this.#chunks.unshift(chunk);
+    this.start = chunk.offset;
+    if (this.firstLine) this.firstLine -= chunk.lineEnds;
     if (this.start === 0) this.firstLine = 1;
-    this.#count(piece, 1);
-    this.#tell({ from: 0, to: 0, insert: piece.text });
+    this.#count(chunk, 1);
+    this.#notify({ from: 0, to: 0, insert: chunk.text });
 
     while (this.end - this.start > this.maxBytes) {
-      const dropped = this.#pieces.pop();
+      const dropped = this.#chunks.pop();
       if (!dropped) break;
       const to = this.length;
       this.end -= dropped.size;
       this.#count(dropped, -1);
-      this.#tell({ from: this.length, to, insert: "" });
+      this.#notify({ from: this.length, to, insert: "" });
     }
   }
 
-  #count({ text, lineEnds }: Piece, sign: 1 | -1): void {
+  #count({ text, lineEnds }: TextChunk, sign: 1 | -1): void {
     this.length += sign * text.length;
     this.lineEnds += sign * lineEnds;
   }
 
-  #tell(edit: Edit): void {
+  #notify(edit: Edit): void {
     for (const listener of this.#listeners) listener(edit);
   }
 }

@@ -1,27 +1,30 @@
 /**
- * Decodes a stream into pieces of text that each know their bytes in the file. A piece never ends
- * inside a character, a CRLF or an escape sequence, so any can be dropped and read again.
+ * Decodes a stream of bytes into chunks of text, each of which knows its bytes in the file. A chunk
+ * never ends inside a character, a CRLF or an escape sequence, so any can be dropped and read
+ * again.
  */
 
 import { type Bytes, EMPTY, concat } from "../../../protocol/bytes";
-import { AnsiReader, type Colouring } from "./ansi";
+import { AnsiParser, type ColourSpan } from "./ansi";
 
-export interface Piece {
+/** The text of `size` bytes from `offset` in a file, without its escape sequences. */
+export interface TextChunk {
   offset: number;
   size: number;
   /** With "\n" for every kind of line end. */
   text: string;
   lineEnds: number;
-  colourings: Colouring[];
+  colours: ColourSpan[];
 }
 
 const UNFINISHED = /\r$|\x1b(?:\[[0-?]*|\][ -~]*\x1b?|[ -/]*)$/;
 /** No more than this is ever held back, or skipped to find the start of a line. */
 const SLACK = 4096;
 
-export class PieceDecoder {
+/** Decodes consecutive bytes. Unless `aligned`, it skips to the start of a line or character. */
+export class ChunkDecoder {
   readonly #decoder: TextDecoder;
-  readonly #ansi = new AnsiReader();
+  readonly #ansi = new AnsiParser();
   /** The bytes in one code unit, and which of them holds an ASCII character. */
   readonly #unit: { size: number; low: number };
   #held = EMPTY;
@@ -29,7 +32,7 @@ export class PieceDecoder {
   constructor(
     charset: string,
     private offset: number,
-    /** Whether `offset` is known to be the edge of a piece. */
+    /** Whether `offset` is known to be the start of a chunk. */
     private aligned: boolean,
   ) {
     this.aligned ||= offset === 0;
@@ -41,9 +44,9 @@ export class PieceDecoder {
     };
   }
 
-  /** With `last`, nothing is held back. */
-  push(chunk: Bytes, last = false): Piece {
-    let bytes = this.#held.length > 0 ? concat([this.#held, chunk]) : chunk;
+  /** Decodes what is complete, and holds back the rest. With `last`, nothing is held back. */
+  push(received: Bytes, last = false): TextChunk {
+    let bytes = this.#held.length > 0 ? concat([this.#held, received]) : received;
     if (!this.aligned && bytes.length > 0) {
       const skipped = this.#firstLineStart(bytes);
       bytes = bytes.subarray(skipped);
@@ -56,11 +59,11 @@ export class PieceDecoder {
     size -= unfinished * this.#unit.size;
     raw = raw.slice(this.offset === 0 && raw.startsWith("\ufeff") ? 1 : 0, raw.length - unfinished);
 
-    const { text, colourings } = this.#ansi.read(raw.replace(/\r\n?/g, "\n"));
-    const piece = { offset: this.offset, size, text, lineEnds: countLineEnds(text), colourings };
+    const { text, colours } = this.#ansi.read(raw.replace(/\r\n?/g, "\n"));
+    const chunk = { offset: this.offset, size, text, lineEnds: countLineEnds(text), colours };
     this.#held = bytes.subarray(size);
     this.offset += size;
-    return piece;
+    return chunk;
   }
 
   #firstLineStart(bytes: Bytes): number {
@@ -99,10 +102,10 @@ export class PieceDecoder {
   }
 }
 
-/** The piece that two neighbours make. */
-export function mergePieces(first: Piece, second: Piece): Piece {
+/** Joins two consecutive chunks. */
+export function mergeChunks(first: TextChunk, second: TextChunk): TextChunk {
   const shift = first.text.length;
-  const moved = second.colourings.map((run) => ({
+  const moved = second.colours.map((run) => ({
     ...run,
     from: run.from + shift,
     to: run.to + shift,
@@ -112,7 +115,7 @@ export function mergePieces(first: Piece, second: Piece): Piece {
     size: first.size + second.size,
     text: first.text + second.text,
     lineEnds: first.lineEnds + second.lineEnds,
-    colourings: [...first.colourings, ...moved],
+    colours: [...first.colours, ...moved],
   };
 }
 

@@ -2,12 +2,13 @@
 
 import type { Edit, TextBuffer } from "./buffer";
 
-/** The first screens are passed on at once. */
+/** This much text is passed on at once, so that the first screenful is drawn without delay. */
 const FIRST_CHARS = 8 << 10;
 const BATCH_CHARS = 128 << 10;
 const BATCH_MS = 80;
 
-export class Feed {
+/** Listens to `buffer` until `abort`, and calls `apply` with its edits, merged. */
+export class EditBatcher {
   /** The length of the text that has been passed on. */
   #length: number;
   #appended = "";
@@ -27,6 +28,7 @@ export class Feed {
     });
   }
 
+  /** Passes on now whatever is waiting. */
   flush(): void {
     const [insert, dropped] = [this.#appended, this.#dropped];
     clearTimeout(this.#timer);
