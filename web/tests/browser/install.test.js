@@ -1,8 +1,10 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { get } from "node:https";
+import { request } from "node:https";
+import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import { connect } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { Device, PHONE, until, useWorld } from "./harness/index.js";
 
@@ -52,47 +54,57 @@ test("a new version replaces the old in one step, when it is asked to", async ()
 });
 
 test("an update reloads no tab under unfinished work", async () => {
-  const phone = await world.paired(WITH_WORKER);
+  const site = await startUpgradableSite();
+  const phone = await world.device(WITH_WORKER);
   const { page } = phone;
+  await page.goto((await world.machine.pairingLink()).replace(`${world.relay.url}/`, site.url));
+  await phone.press("Pair");
   await controlled(phone);
-  await phone.press("New session");
-  await page.getByLabel("Command", { exact: true }).fill("half a command");
-  await page.evaluate(() => (window.original = true));
-  const isOriginal = () => page.evaluate(() => window.original).catch(() => true);
-
-  // A worker from another URL is a new version to the browser.
   const tab = new Device(await page.context().newPage(), true);
-  await page.evaluate(async () => {
-    const { installing } = await navigator.serviceWorker.register("/sw.js?next");
-    await new Promise((done) => (installing.onstatechange = done));
-  });
-  await tab.page.goto("/");
+  await tab.page.goto(site.url);
+  await tab.sees("New session");
+  await phone.press("New session");
+  const command = page.getByLabel("Command", { exact: true });
+  await command.fill("half a command");
+
+  site.upgraded = true;
+  await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
   await tab.page.getByRole("navigation").getByRole("button", { name: "Update" }).tap();
   await tab.sees("Not updated");
 
   // As a tab of an older version does, without asking.
   await page.evaluate(async () => {
-    const changed = new Promise((done) => (navigator.serviceWorker.oncontrollerchange = done));
     (await navigator.serviceWorker.ready).waiting.postMessage("activate");
-    await changed;
   });
-  expect(await page.getByLabel("Command", { exact: true }).inputValue()).toBe("half a command");
-  expect(await isOriginal()).toBe(true);
+  await until(() => isUpgraded(tab));
+  expect(await command.inputValue()).toBe("half a command");
+  expect(await isUpgraded(phone)).toBe(false);
   await phone.press("Dismiss");
-  await until(async () => !(await isOriginal()));
+  await until(() => isUpgraded(phone));
+  await phone.sees("New session");
 });
 
-/** The relay's app, or after `upgraded` one in which every asset has another name. */
+/** Whether the page runs the site's upgraded app. While it reloads, it runs none. */
+const isUpgraded = ({ page }) =>
+  page.evaluate(() => !!document.querySelector("script[src*='assets/2/']")).catch(() => false);
+
+/**
+ * A proxy for the relay. After `upgraded` it serves an app in which every asset has another name.
+ * Registering a worker under a second URL would not do: the app registers the first again at each
+ * start, and that worker's installation races with whatever the test does next.
+ */
 async function startUpgradableSite() {
   const ca = readFileSync(world.relay.cert);
   const site = { upgraded: false };
-  const server = createServer(async ({ url }, response) => {
+  const server = createServer(async (incoming, response) => {
     const { upgraded } = site;
+    const { url, method } = incoming;
     if (upgraded && /^\/assets\/(?!2\/)/.test(url)) return response.writeHead(404).end();
-    const [original] = await once(
-      get(world.relay.url + url.replace("/assets/2/", "/assets/"), { ca }),
-      "response",
-    );
+    const forwarded = request(world.relay.url + url.replace("/assets/2/", "/assets/"), {
+      ca,
+      method,
+    });
+    const [original] = await once(incoming.pipe(forwarded), "response");
     const body = await buffer(original);
     const type = original.headers["content-type"];
     const next = () =>
@@ -103,8 +115,20 @@ async function startUpgradableSite() {
     response.writeHead(original.statusCode, { "content-type": type });
     response.end(upgraded && /html|javascript|css/.test(type) ? next() : body);
   });
+  const sockets = [];
+  server.on("upgrade", ({ url, rawHeaders }, socket) => {
+    const { hostname: host, port } = new URL(world.relay.url);
+    const upstream = connect({ host, port, ca });
+    const headers = rawHeaders.map((text, i) => text + (i % 2 ? "\r\n" : ": ")).join("");
+    upstream.write(`GET ${url} HTTP/1.1\r\n${headers}\r\n`);
+    pipeline(socket, upstream, socket, () => {});
+    sockets.push(socket);
+  });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => {
+    server.close().closeAllConnections();
+    for (const socket of sockets) socket.destroy();
+  });
   site.url = `http://127.0.0.1:${server.address().port}/`;
   return site;
 }

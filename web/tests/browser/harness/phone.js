@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { afterLastTap, paceTaps } from "./pace.js";
 import { until } from "./processes.js";
@@ -262,7 +263,13 @@ export class Device {
     return this.page.evaluate(() => navigator.clipboard.readText());
   }
 
-  close() {
-    return this.page.context().close();
+  /**
+   * Chromium has hung on closing a profile whose service worker was installing. That says nothing
+   * about the app, and the browser is ended with the test file, so this stops waiting and warns.
+   */
+  async close() {
+    const closed = this.page.context().close();
+    const gaveUp = delay(20_000, true, { ref: false });
+    if (await Promise.race([closed, gaveUp])) console.warn("Chromium did not close a profile.");
   }
 }
