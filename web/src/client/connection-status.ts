@@ -1,8 +1,9 @@
-/** A connection's state in a person's words. */
+/** What the user is told about each state of a connection. */
 
 import { FINAL_MESSAGES } from "../protocol/errors";
 import { type ConnectionState, isFinal } from "./reconnecting-channel";
 
+/** A short label, the `tone` that picks its colour, and advice if there is any. */
 export interface Status {
   tone: "good" | "waiting" | "bad";
   label: string;
@@ -39,7 +40,10 @@ const NOT_RUNNING = bad(
   "Run “transom up” on this computer. If you have joined a relay since, run “transom pair”.",
 );
 
-/** `builtInRelay`: the relay is part of the daemon on this computer, and needs no network. */
+/**
+ * The text for a state. `builtInRelay` means that the relay is part of the daemon on this computer,
+ * so that the network doesn't matter.
+ */
 export function statusOf(state: ConnectionState, networkUp: boolean, builtInRelay = false): Status {
   if (builtInRelay) return state === "relayDown" ? NOT_RUNNING : STATUSES[state];
   return networkUp || isFinal(state) || state === "online" ? STATUSES[state] : NO_NETWORK;

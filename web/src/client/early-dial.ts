@@ -1,30 +1,35 @@
-/** Dials a machine before its keys have been read, which takes a phone as long as a round trip. */
+/**
+ * Dials a machine before its keys have been read from storage. On a phone, reading them takes as
+ * long as a round trip, so the two are overlapped.
+ */
 
 import type { Dial } from "../protocol/transport";
 
+/** A connection that was begun before anyone asked for it. */
 export interface EarlyDial {
-  /** Gives the early connection to the first dial of that machine. */
+  /** Dials as usual, except that the machine's first dial gets the early connection. */
   dial: Dial;
   /** Closes the early connection, unless it has been taken. */
   cancel(): void;
 }
 
+/** Begins to dial `machineId` now. */
 export function dialEarly(dial: Dial, machineId: string): EarlyDial {
   const early = new AbortController();
-  let waiting: ReturnType<Dial> | undefined = dial(machineId, early.signal);
-  // Whoever takes it sees the failure.
-  waiting.catch(() => {});
+  let unclaimed: ReturnType<Dial> | undefined = dial(machineId, early.signal);
+  // Whoever takes the connection sees its failure. Until then it must not count as unhandled.
+  unclaimed.catch(() => {});
   return {
     dial(id, signal) {
-      const taken = waiting;
+      const taken = unclaimed;
       if (!taken || id !== machineId) return dial(id, signal);
-      waiting = undefined;
+      unclaimed = undefined;
       signal.addEventListener("abort", () => early.abort());
       return taken;
     },
     cancel() {
-      if (waiting) early.abort();
-      waiting = undefined;
+      if (unclaimed) early.abort();
+      unclaimed = undefined;
     },
   };
 }

@@ -5,35 +5,43 @@ import { logConnectionFailure, logRefusal } from "../platform/log";
 import type { Pairing } from "../platform/storage/pairings";
 import { withTimeout } from "../platform/timeout";
 import { FINAL_MESSAGES, WireError } from "../protocol/errors";
+import { supports } from "../protocol/capabilities";
 import type {
-  Answer,
-  ClientMessage,
+  AnswerTo,
   DaemonMessage,
-  Device,
-  Message,
-  Session,
+  DeviceInfo,
+  Refusal,
+  RequestOf,
+  RequestType,
+  SessionInfo,
+  Welcome,
 } from "../protocol/messages";
 import type { Dial } from "../protocol/transport";
 import { FileChannel } from "./files/channel";
 import { ReconnectingChannel, isFinal } from "./reconnecting-channel";
 import { channelOpener } from "./open-channel";
 
-const PATIENCE_MS = 1800;
-/** Longer than the daemon waits for anyone else, such as a push service. */
-const REQUEST_MS = 30_000;
+const PONG_TIMEOUT_MS = 1800;
+/** Longer than the daemon itself waits for anything, such as a push service. */
+const REQUEST_TIMEOUT_MS = 30_000;
 
+/** Connects when it is made, and stays connected until `stop`. */
 export class Machine {
   readonly id: string;
+  /** The main channel, for everything but files. */
   readonly connection: ReconnectingChannel;
+  /** A second channel, for reads and uploads. */
   readonly files: FileChannel;
-  readonly welcome = signal<Answer<"welcome"> | undefined>(undefined);
-  /** Kept while the machine is out of reach; undefined until a list has been seen. */
-  readonly sessions = signal<Session[] | undefined>(undefined);
-  readonly devices = signal<Device[] | undefined>(undefined);
-  /** The latest device to pair by a link that this page made. */
-  readonly invitedDevice = signal<Device | undefined>(undefined);
-  /** The latest error that answers no request, as when a pairing by such a link failed. */
-  readonly lastErrorEvent = signal<Answer<"error"> | undefined>(undefined);
+  /** The daemon's latest `welcome`, which may be one stored on an earlier visit. */
+  readonly welcome = signal<Welcome | undefined>(undefined);
+  /** The latest list, which is kept while the machine is offline. Undefined until there is one. */
+  readonly sessions = signal<SessionInfo[] | undefined>(undefined);
+  /** The devices that are paired with the machine. Undefined until they have been listed. */
+  readonly devices = signal<DeviceInfo[] | undefined>(undefined);
+  /** The latest device to pair through a pairing link that this page asked for. */
+  readonly invitedDevice = signal<DeviceInfo | undefined>(undefined);
+  /** The latest `error` that answers no request, as when a pairing through such a link failed. */
+  readonly lastErrorEvent = signal<Refusal | undefined>(undefined);
   readonly #stopListing: () => void;
 
   constructor(
@@ -44,8 +52,8 @@ export class Machine {
     this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"]));
     this.connection = new ReconnectingChannel(
       channelOpener(dial, pairing, ["deflate", "pushes"]),
-      PATIENCE_MS,
-      (message) => this.#receive(message as DaemonMessage),
+      PONG_TIMEOUT_MS,
+      (message) => this.#receive(message),
     );
     this.#stopListing = effect(() => {
       const channel = this.connection.channel.value;
@@ -67,30 +75,35 @@ export class Machine {
     return this.connection.state.value === "online";
   }
 
-  /** Only a pairing through the relay inside the daemon expires. */
+  /** Whether it was paired through the relay inside the daemon. Only such a pairing expires. */
   get builtInRelay(): boolean {
     return this.pairing.expiresAt !== undefined;
   }
 
-  /** Fails at once without a channel: what a person asked for must not happen minutes later. */
-  async request<A = Message, M extends Message = ClientMessage>(
-    message: NoInfer<M>,
-    onAnswer?: (answer: A) => void,
-  ): Promise<A> {
+  /**
+   * Sends a request on the main channel, with a timeout. Without a channel it fails at once,
+   * because what a person asked for must not happen minutes later.
+   */
+  async request<Type extends RequestType>(
+    message: RequestOf<Type>,
+    onAnswer?: (answer: AnswerTo<Type>) => void,
+  ): Promise<AnswerTo<Type>> {
     const [channel, state] = [this.connection.channel.peek(), this.connection.state.peek()];
     if (isFinal(state)) throw new WireError(state, FINAL_MESSAGES[state]);
     if (!channel) throw new WireError("lost", `Not connected to ${this.name}.`);
-    return withTimeout(REQUEST_MS, channel.request(message, onAnswer), () => {
+    return withTimeout(REQUEST_TIMEOUT_MS, channel.request(message, onAnswer), () => {
       logRefusal(message.type, "timeout");
       return new WireError("timeout", `${this.name} has not answered. It may still do it.`);
     });
   }
 
+  /** Checks both channels. Call it when the page or the network is back. */
   wake(): void {
     this.connection.wake();
     this.files.wake();
   }
 
+  /** Closes both channels for good. */
   stop(): void {
     this.#stopListing();
     this.connection.stop();
@@ -98,24 +111,24 @@ export class Machine {
   }
 
   #receive(message: DaemonMessage): void {
-    if (message.type === "welcome") this.#takeWelcome(message);
+    if (message.type === "welcome") this.#onWelcome(message);
     else if (message.type === "sessions") this.sessions.value = message.sessions;
-    else if (message.type === "devices") this.#takeDevices(message.devices);
+    else if (message.type === "devices") this.#onDevices(message.devices);
     else if (message.type === "error") this.lastErrorEvent.value = message;
     else if (message.type === "paired" && message.yours) this.invitedDevice.value = message.device;
   }
 
-  #takeWelcome(welcome: Answer<"welcome">): void {
+  #onWelcome(welcome: Welcome): void {
     this.welcome.value = welcome;
-    if (welcome.caps.includes("send"))
+    if (supports(welcome, "send"))
       this.connection.ready().then(
         (channel) => channel.readClock(),
         () => {},
       );
   }
 
-  /** This browser no longer has the keys of its earlier pairings, so they are revoked. */
-  #takeDevices(devices: Device[]): void {
+  /** Also revokes this browser's earlier pairings with the machine, whose keys it no longer has. */
+  #onDevices(devices: DeviceInfo[]): void {
     this.devices.value = devices;
     for (const { id } of devices) {
       if (!this.pairing.earlierIds?.includes(id)) continue;

@@ -27,17 +27,20 @@ import { raceTransports } from "./race-transports";
 import { websocketDialler } from "../platform/transports/websocket";
 import { hasWebTransport, webTransportDialler } from "../platform/transports/webtransport";
 
-/** Undefined until storage has been read. */
+/** The paired machines, by name. Undefined until storage has been read. */
 export const machines = signal<Machine[] | undefined>(undefined);
+/** A sentence for the user, if some or all of the stored pairings can't be read. */
 export const storageProblem = signal<string | undefined>(undefined);
 
-const overTcp = websocketDialler(relayOrigin());
+const overWebSocket = websocketDialler(relayOrigin());
 let dial = hasWebTransport()
-  ? raceTransports(webTransportDialler(relayOrigin()), overTcp)
-  : overTcp;
-let reloaded = Promise.resolve();
+  ? raceTransports(webTransportDialler(relayOrigin()), overWebSocket)
+  : overWebSocket;
+let lastReload = Promise.resolve();
 
-/** `first` is the machine that the page is about to show. */
+/**
+ * Connects to every paired machine. `first`, the id of the one about to be shown, is dialled early.
+ */
 export async function connectMachines(first?: string): Promise<void> {
   const early = first ? dialEarly(dial, first) : undefined;
   dial = early?.dial ?? dial;
@@ -50,20 +53,22 @@ export async function connectMachines(first?: string): Promise<void> {
   early?.cancel();
 }
 
+/** Call after storing or deleting a pairing, so that this tab and the others read them again. */
 export async function pairingsChanged(): Promise<void> {
   announcePairingsChanged();
   await reload();
 }
 
+/** Deletes the machine's key and all else that is stored about it. It doesn't tell the machine. */
 export async function forgetMachine(machine: Machine): Promise<void> {
   await deletePairing(machine.id);
   forgetKeysOf(machine.id);
   await pairingsChanged();
 }
 
-/** One at a time, so that an older reading of storage can't replace a newer one. */
+/** Reloads run one at a time, so that an older reading of storage never replaces a newer one. */
 function reload(): Promise<void> {
-  return (reloaded = reloaded.then(readPairings));
+  return (lastReload = lastReload.then(readPairings));
 }
 
 async function readPairings(): Promise<void> {
@@ -72,7 +77,7 @@ async function readPairings(): Promise<void> {
     const known = machines.peek() ?? [];
     const current = pairings
       .sort((a, b) => a.machineName.localeCompare(b.machineName))
-      .map((p) => known.find((machine) => machine.pairing.deviceId === p.deviceId) ?? start(p));
+      .map((p) => known.find((machine) => machine.pairing.deviceId === p.deviceId) ?? connect(p));
     const stored = [...current.map(({ id }) => id), ...unreadable];
     for (const machine of known) {
       if (!current.includes(machine)) machine.stop();
@@ -90,8 +95,8 @@ async function readPairings(): Promise<void> {
   }
 }
 
-/** The list is stored, so that there is something to show before, or without, a connection. */
-function start(pairing: Pairing): Machine {
+/** The machine's `welcome` and sessions are stored, so there is something to show while offline. */
+function connect(pairing: Pairing): Machine {
   const machine = new Machine(pairing, dial);
   allowKeysOf(machine.id);
   keepStored(machine.welcome, machineKey(machine.id, "welcome"));
@@ -99,7 +104,7 @@ function start(pairing: Pairing): Machine {
   machine.connection.state.subscribe((state) => {
     if (!isFinal(state)) return;
     machine.sessions.value = machine.devices.value = machine.welcome.value = undefined;
-    // A revoked device may be in other hands. One whose pairing expired is not.
+    // A device that was revoked may have been lost or stolen, so its data is removed.
     if (state === "revoked") keepOnlyDraftsOf(machine.id);
   });
   return machine;

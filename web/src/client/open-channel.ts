@@ -1,5 +1,6 @@
-/** From stored keys to a channel. */
+/** Opens a channel: dials the relay, and runs the handshake with the device's keys. */
 
+import type { ClientCapability } from "../protocol/capabilities";
 import { Channel, type ChannelObserver } from "../protocol/channel";
 import { channelLog } from "../platform/log";
 import { withTimeout } from "../platform/timeout";
@@ -9,15 +10,20 @@ import { generateKeyPair } from "../protocol/noise";
 import type { Dial } from "../protocol/transport";
 
 /**
- * The relay learns only much later that a machine has gone to sleep, and until then accepts its
- * channels. So silence on a transport that the relay has just opened is the machine's.
+ * The relay learns only much later that a machine has gone to sleep, and accepts channels for it
+ * until then. So if the relay has answered and the handshake doesn't, the machine is offline.
  */
-const ANSWER_MS = 6000;
+const HANDSHAKE_TIMEOUT_MS = 6000;
 
-/** Rejects with `Disconnected`. An abort closes what was opened. */
+/** Opens one channel, or rejects with `Disconnected`. Aborting `signal` closes what was opened. */
 export type OpenChannel = (observer: ChannelObserver, signal: AbortSignal) => Promise<Channel>;
 
-export function channelOpener(dial: Dial, credentials: Credentials, caps: string[]): OpenChannel {
+/** Makes the function that opens channels to one machine, each asking for `caps`. */
+export function channelOpener(
+  dial: Dial,
+  credentials: Credentials,
+  caps: ClientCapability[],
+): OpenChannel {
   return async (observer, signal) => {
     const [transport, handshake] = await Promise.all([
       dial(credentials.machineId, signal),
@@ -26,7 +32,7 @@ export function channelOpener(dial: Dial, credentials: Credentials, caps: string
     transport.send(handshake.request);
     const silent = (): Error => new Disconnected("machineOffline");
     const ciphers = await handshake.finish(
-      await withTimeout(ANSWER_MS, transport.receive(), silent),
+      await withTimeout(HANDSHAKE_TIMEOUT_MS, transport.receive(), silent),
     );
     return new Channel(transport, ciphers, caps, observer, channelLog);
   };

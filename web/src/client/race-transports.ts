@@ -1,35 +1,40 @@
-/** Dials two transports at once and uses the first to open, so that a blocked one costs no wait. */
+/**
+ * Dials two transports at once and uses the first to open, so that a blocked one costs no wait.
+ *
+ * Some networks let the quicker transport, WebTransport, open and then carry nothing. After a few
+ * such connections in a row, only the reliable one is dialled. If that carries nothing either, the
+ * machine was asleep and the network was not to blame, so the quicker one is tried again.
+ */
 
 import { Disconnected, causeOf } from "../protocol/errors";
 import type { Dial, Transport } from "../protocol/transport";
 
-/** Channels that opened and never carried a frame, after which the quicker way is given up. */
-const MOST_DUDS = 3;
+/** How many connections in a row may open and carry no frame before the quicker one is given up. */
+const MAX_SILENT = 3;
 
-/** If both fail, the reason is that of `reliable`. */
+/** Combines two ways to dial into one. If both fail, the error is that of `reliable`. */
 export function raceTransports(quicker: Dial, reliable: Dial): Dial {
-  let duds = 0;
-  const watched = (transport: Transport): Transport => {
-    duds++;
+  let silentInARow = 0;
+  const watchQuicker = (transport: Transport): Transport => {
+    silentInARow++;
     return {
       ...transport,
       receive: () =>
         transport.receive().then(
           (frame) => {
-            duds = 0;
+            silentInARow = 0;
             return frame;
           },
           (error: unknown) => {
-            // A reason from the relay shows that the way works, too.
-            if (error instanceof Disconnected && error.cause !== "dropped") duds = 0;
+            // A close code from the relay also shows that this transport works.
+            if (error instanceof Disconnected && error.cause !== "dropped") silentInARow = 0;
             throw error;
           },
         ),
     };
   };
 
-  /** If the reliable way carries nothing either, the machine was silent, as one is that sleeps. */
-  const compared = (transport: Transport): Transport => {
+  const watchReliable = (transport: Transport): Transport => {
     let carried = false;
     return {
       ...transport,
@@ -39,7 +44,7 @@ export function raceTransports(quicker: Dial, reliable: Dial): Dial {
           carried = true;
           return frame;
         } catch (error) {
-          if (!carried && causeOf(error) === "dropped") duds = 0;
+          if (!carried && causeOf(error) === "dropped") silentInARow = 0;
           throw error;
         }
       },
@@ -47,14 +52,14 @@ export function raceTransports(quicker: Dial, reliable: Dial): Dial {
   };
 
   return (machineId, signal) => {
-    if (duds >= MOST_DUDS) return reliable(machineId, signal).then(compared);
+    if (silentInARow >= MAX_SILENT) return reliable(machineId, signal).then(watchReliable);
     const [first, second] = [new AbortController(), new AbortController()];
     signal.addEventListener("abort", () => [first, second].forEach((each) => each.abort()));
     return new Promise((resolve, reject) => {
       quicker(machineId, first.signal).then(
         (transport) => {
           if (first.signal.aborted) return;
-          resolve(watched(transport));
+          resolve(watchQuicker(transport));
           second.abort();
         },
         () => undefined,

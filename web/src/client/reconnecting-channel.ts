@@ -1,8 +1,10 @@
 /**
- * Keeps one channel to a machine open, and says truthfully how that is going.
+ * Keeps one channel to a machine open, and reports the state of the connection.
  *
- * A channel that falls silent is not closed: a second is dialled beside it, and whichever shows
- * life first is kept. So a dead socket costs one dial, and a slow link costs nothing.
+ * A phone's socket often dies without any event, and then looks just like a slow link. So a channel
+ * that falls silent is pinged, and if the pong is late the state becomes `stalled`. The channel is
+ * not closed: a second one is dialled beside it, and whichever receives something first is kept. A
+ * dead socket then costs one dial, and a slow link loses nothing.
  */
 
 import { batch, signal } from "@preact/signals";
@@ -15,49 +17,55 @@ import {
   causeOf,
   lost,
 } from "../protocol/errors";
-import type { Message } from "../protocol/messages";
+import type { DaemonMessage } from "../protocol/messages";
 import { Backoff, type BackoffPolicy } from "./backoff";
 import type { OpenChannel } from "./open-channel";
 
+/** `stalled`: there is a channel, but its pong is late. A `Cause`: why there is no channel. */
 export type ConnectionState = "connecting" | "online" | "stalled" | Cause;
 
-/** Silence on an idle channel before a ping; proxies drop a WebSocket after 60 s. */
-const IDLE_MS = 15_000;
-/** Silence after something was sent, which a busy program may rightly leave unanswered. */
-const EXPECT_MS = 700;
-/** Silence after waking, when the socket is more likely dead than slow. */
-const WAKE_MS = 700;
-const DIAL_MS = 10_000;
+/** An idle channel is pinged after this long, because proxies drop a WebSocket after 60 s. */
+const PING_WHEN_IDLE_MS = 15_000;
+/** Silence after a send leads only to a ping: a busy program may rightly not answer a key. */
+const PING_AFTER_SEND_MS = 700;
+/** The wait for a pong after waking is short, since the socket is more likely dead than slow. */
+const PONG_AFTER_WAKE_MS = 700;
+const DIAL_TIMEOUT_MS = 10_000;
 const REDIAL: BackoffPolicy = { firstMs: 0, stepMs: 250, maxMs: 5000, jitter: 0.5 };
-/** A channel that lasted this long was healthy, so the next is dialled without delay. */
+/** A channel that lasted this long was healthy, so the back-off starts again when it ends. */
 const STABLE_MS = 3000;
-/** The slowest upload that is still waited for. */
-const BYTES_PER_MS = 8;
+/** A ping waits behind what was sent before it, so its timeout grows as on a link this slow. */
+const SLOWEST_BYTES_PER_MS = 8;
 
+/** Whether the machine has rejected this device for good, so that nothing is dialled any more. */
 export const isFinal = (state: ConnectionState): state is FinalCause =>
   state === "revoked" || state === "unknown" || state === "expired";
 
 type Timer = ReturnType<typeof setTimeout>;
 
+/** Dials when it is made, and again after each failure, until it is stopped. */
 export class ReconnectingChannel {
   readonly state = signal<ConnectionState>("connecting");
+  /** The current channel. It is still set while the state is `stalled`. */
   readonly channel = signal<Channel | undefined>(undefined);
 
   #dialling?: AbortController;
-  #retry?: Timer;
-  #watch?: Timer;
+  /** The timeout of the dial under way, or else the wait before the next. */
+  #dialTimer?: Timer;
+  #silenceTimer?: Timer;
   readonly #backoff = new Backoff(REDIAL);
   #openedAt = 0;
-  #unanswered = 0;
-  #expecting = false;
+  #unansweredBytes = 0;
+  #expectingReply = false;
   #stopped = false;
-  #waiting: { resolve(channel: Channel): void; reject(error: Error): void }[] = [];
+  #waiters: { resolve(channel: Channel): void; reject(error: Error): void }[] = [];
 
   constructor(
     private readonly open: OpenChannel,
     /** How long a ping may go unanswered before the channel counts as stalled. */
-    private readonly patienceMs: number,
-    private readonly onMessage?: (message: Message) => void,
+    private readonly pongTimeoutMs: number,
+    /** Gets what `ChannelObserver.message` gets, from each channel in turn. */
+    private readonly onMessage?: (message: DaemonMessage) => void,
   ) {
     this.#dial();
   }
@@ -67,23 +75,24 @@ export class ReconnectingChannel {
     const channel = this.channel.peek();
     if (channel) return Promise.resolve(channel);
     if (this.#stopped) return Promise.reject(this.#whyStopped());
-    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+    return new Promise((resolve, reject) => this.#waiters.push({ resolve, reject }));
   }
 
-  /** The page or the network is back, so nothing that was known about the channel holds. */
+  /** Call when the page or the network is back. Pings the channel, and dials a spare at once. */
   wake(): void {
     if (this.#stopped) return;
     this.#backoff.reset();
-    if (this.channel.peek()) this.#probe(WAKE_MS);
+    if (this.channel.peek()) this.#ping(PONG_AFTER_WAKE_MS);
     // A pong takes one round trip and a dial several, so a live channel wins this race.
     this.#dial();
   }
 
+  /** Closes the channel, and dials no other. */
   stop(): void {
     this.#stopped = true;
     this.#cancelDial();
     this.#replace(undefined);
-    for (const waiter of this.#waiting.splice(0)) waiter.reject(this.#whyStopped());
+    for (const waiter of this.#waiters.splice(0)) waiter.reject(this.#whyStopped());
   }
 
   #whyStopped(): WireError {
@@ -96,11 +105,11 @@ export class ReconnectingChannel {
     const attempt = (this.#dialling = new AbortController());
     const fail = (cause: Cause): void => {
       if (this.#dialling !== attempt) return;
-      // A spare dial that fails says nothing about a channel that has not yet stalled.
+      // If only a spare dial has failed, the current channel may be fine.
       if (this.state.peek() === "online") this.#cancelDial();
       else this.#fail(cause);
     };
-    this.#retry = setTimeout(() => fail("relayDown"), DIAL_MS);
+    this.#dialTimer = setTimeout(() => fail("relayDown"), DIAL_TIMEOUT_MS);
     this.open(this.#observer(), attempt.signal).then(
       (channel) => (this.#dialling === attempt ? this.#adopt(channel) : channel.close()),
       (error: unknown) => fail(causeOf(error)),
@@ -108,7 +117,7 @@ export class ReconnectingChannel {
   }
 
   #cancelDial(): void {
-    clearTimeout(this.#retry);
+    clearTimeout(this.#dialTimer);
     this.#dialling?.abort();
     this.#dialling = undefined;
   }
@@ -118,9 +127,9 @@ export class ReconnectingChannel {
     this.#openedAt = Date.now();
     batch(() => {
       this.#replace(channel);
-      this.#heard();
+      this.#onReceived();
     });
-    for (const waiter of this.#waiting.splice(0)) waiter.resolve(channel);
+    for (const waiter of this.#waiters.splice(0)) waiter.resolve(channel);
   }
 
   #fail(cause: Cause): void {
@@ -131,11 +140,11 @@ export class ReconnectingChannel {
       this.state.value = cause;
     });
     if (isFinal(cause)) return this.stop();
-    this.#retry = setTimeout(() => this.#dial(), this.#backoff.next());
+    this.#dialTimer = setTimeout(() => this.#dial(), this.#backoff.next());
   }
 
   #replace(channel: Channel | undefined): void {
-    clearTimeout(this.#watch);
+    clearTimeout(this.#silenceTimer);
     const old = this.channel.peek();
     batch(() => {
       this.channel.value = channel;
@@ -145,39 +154,40 @@ export class ReconnectingChannel {
 
   #observer(): ChannelObserver {
     return {
-      asked: (bytes) => this.#asked(bytes),
-      heard: () => this.#heard(),
+      sent: (bytes) => this.#onSent(bytes),
+      received: () => this.#onReceived(),
       message: (message) => this.onMessage?.(message),
       ended: (cause) => this.#fail(cause),
     };
   }
 
-  #asked(bytes: number): void {
-    this.#unanswered += bytes;
-    if (this.#expecting || !this.channel.peek()) return;
-    this.#expecting = true;
-    this.#after(EXPECT_MS, () => this.#probe(this.patienceMs));
+  #onSent(bytes: number): void {
+    this.#unansweredBytes += bytes;
+    if (this.#expectingReply || !this.channel.peek()) return;
+    this.#expectingReply = true;
+    this.#ifSilentFor(PING_AFTER_SEND_MS, () => this.#ping(this.pongTimeoutMs));
   }
 
-  #heard(): void {
+  #onReceived(): void {
     this.#cancelDial();
-    this.#unanswered = 0;
-    this.#expecting = false;
-    this.#after(IDLE_MS, () => this.#probe(this.patienceMs));
+    this.#unansweredBytes = 0;
+    this.#expectingReply = false;
+    this.#ifSilentFor(PING_WHEN_IDLE_MS, () => this.#ping(this.pongTimeoutMs));
     this.state.value = "online";
   }
 
-  #probe(patienceMs: number): void {
-    this.#expecting = true;
+  #ping(pongTimeoutMs: number): void {
+    this.#expectingReply = true;
     this.channel.peek()?.send({ type: "ping" });
-    this.#after(patienceMs + this.#unanswered / BYTES_PER_MS, () => {
+    this.#ifSilentFor(pongTimeoutMs + this.#unansweredBytes / SLOWEST_BYTES_PER_MS, () => {
       this.state.value = "stalled";
       if (!this.#dialling) this.#dial();
     });
   }
 
-  #after(ms: number, action: () => void): void {
-    clearTimeout(this.#watch);
-    this.#watch = setTimeout(action, ms);
+  /** Runs `action` unless something is received first. It replaces any earlier action. */
+  #ifSilentFor(ms: number, action: () => void): void {
+    clearTimeout(this.#silenceTimer);
+    this.#silenceTimer = setTimeout(action, ms);
   }
 }

@@ -1,6 +1,6 @@
 /** Sessions in a person's words, and their order. Needs no DOM. */
 
-import type { Exit, Session } from "../protocol/messages";
+import type { Exit, SessionInfo } from "../protocol/messages";
 
 const SIGNALS: Record<number, string> = {
   1: "SIGHUP",
@@ -13,7 +13,7 @@ const SIGNALS: Record<number, string> = {
   15: "SIGTERM",
 };
 
-export function nameOf({ name, title, foreground, cmd }: Session): string {
+export function nameOf({ name, title, foreground, cmd }: SessionInfo): string {
   return name || title || foreground || cmd.join(" ") || "Session";
 }
 
@@ -39,14 +39,15 @@ export function ago(seconds: number, nowMs: number): string {
 }
 
 /** Waiting ones come first. Mere output moves nothing: rows must not shift under a finger. */
-export function inOrder(sessions: readonly Session[]): Session[] {
-  const rank = ({ pinned, state }: Session): number => (pinned ? 0 : state === "running" ? 1 : 2);
-  const waits = ({ activity }: Session): number => Number(activity === "waiting");
+export function inOrder(sessions: readonly SessionInfo[]): SessionInfo[] {
+  const rank = ({ pinned, state }: SessionInfo): number =>
+    pinned ? 0 : state === "running" ? 1 : 2;
+  const waits = ({ activity }: SessionInfo): number => Number(activity === "waiting");
   return sessions.toReversed().sort((a, b) => waits(b) - waits(a) || rank(a) - rank(b));
 }
 
 /** Every word of the query must appear somewhere, in any letter case. */
-export function matches(query: string, session: Session, more: readonly string[]): boolean {
+export function matches(query: string, session: SessionInfo, more: readonly string[]): boolean {
   const { name, title, foreground, cwd, cmd } = session;
   const text = [name, title, foreground, cwd, ...cmd, ...more].join("\n").toLowerCase();
   return query

@@ -7,7 +7,7 @@
 
 import type { Machine } from "../client/machine";
 import { isLost } from "../protocol/errors";
-import type { Session, Size } from "../protocol/messages";
+import type { SessionInfo, Size } from "../protocol/messages";
 import { reviewStoredDrafts } from "./draft/orphans";
 import { NewDevices } from "./new-devices";
 import { PushRegistration } from "./push-registration";
@@ -67,7 +67,7 @@ export class MachineModel {
     for (const session of this.#sessions.values()) session.dispose();
   }
 
-  #reviewDrafts(listed: Session[]): void {
+  #reviewDrafts(listed: SessionInfo[]): void {
     const { current, expired } = reviewStoredDrafts(this.machine.id, listed);
     for (const id of current) this.session(id).openDraft();
     for (const id of expired) this.session(id).discardDraft();

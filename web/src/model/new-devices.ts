@@ -10,16 +10,16 @@ import { effect, signal, untracked } from "@preact/signals";
 import { isFinal } from "../client/reconnecting-channel";
 import type { Machine } from "../client/machine";
 import { followOtherTabs, load, machineKey, save } from "../platform/storage/local";
-import type { Device } from "../protocol/messages";
+import type { DeviceInfo } from "../protocol/messages";
 
 /** The devices of one machine that the user has yet to hear of. */
 export class NewDevices {
   /** A device stays here even once it is revoked, so that it can't hide by revoking itself. */
-  readonly unacknowledged = signal<Pick<Device, "id" | "label">[]>([]);
+  readonly unacknowledged = signal<Pick<DeviceInfo, "id" | "label">[]>([]);
   /** The ids in the last list. Undefined before the first list, none of whose devices is new. */
   #knownIds?: string[];
   /** The list that this tab compared last. Another tab may have stored a newer one since. */
-  #compared?: Device[];
+  #compared?: DeviceInfo[];
   readonly #knownKey: string;
   readonly #newKey: string;
   readonly #cleanups: (() => void)[];
@@ -53,7 +53,7 @@ export class NewDevices {
     for (const cleanup of this.#cleanups) cleanup();
   }
 
-  #compare(devices: Device[]): void {
+  #compare(devices: DeviceInfo[]): void {
     const { deviceId, earlierIds = [] } = this.machine.pairing;
     const listedIds = devices.map(({ id }) => id);
     const warnedOf = this.unacknowledged.value;

@@ -4,9 +4,10 @@ import { effect, signal } from "@preact/signals";
 import type { Machine } from "../client/machine";
 import { failure, renew, subscription } from "../platform/push-subscription";
 import { load, machineKey, save } from "../platform/storage/local";
+import { supports } from "../protocol/capabilities";
 import type { Channel } from "../protocol/channel";
 import { hasCode, isLost, messageOf } from "../protocol/errors";
-import type { NotifyRequest, Subscription } from "../protocol/push";
+import type { Subscription } from "../protocol/messages";
 
 /** Sends the subscription once on each channel, and again whenever it changes. */
 export class PushRegistration {
@@ -46,14 +47,15 @@ export class PushRegistration {
 
   /** Tells the machine to stop pushing, if it is connected. */
   unregister(): void {
-    this.machine.connection.channel.peek()?.send<NotifyRequest>({ type: "pushUnsubscribe" });
+    if (!this.#supported) return;
+    this.machine.connection.channel.peek()?.send({ type: "pushUnsubscribe" });
   }
 
   /** Has the machine send a test push. Settles when the push service has accepted it. */
   async sendTest(): Promise<void> {
     const test = async (): Promise<void> => {
       await this.#sendSubscription();
-      await this.machine.request<unknown, NotifyRequest>({ type: "pushTest" });
+      await this.machine.request({ type: "pushTest" });
     };
     const tried = subscription.peek();
     await test().catch(async (error: unknown) => {
@@ -68,11 +70,19 @@ export class PushRegistration {
     this.#stopFollowing();
   }
 
+  /** A machine that has not been heard from yet is asked, and says so itself if it can't push. */
+  get #supported(): boolean {
+    return supports(this.machine.connection.channel.peek()?.welcome, "notify") !== false;
+  }
+
   async #sendSubscription(): Promise<void> {
     const [channel, current] = [this.machine.connection.channel.peek(), subscription.peek()];
     if (!current) throw new Error(failure.peek() ?? "Notifications are off.");
     if (channel) this.#lastSent = { channel, subscription: current };
-    await this.machine.request<unknown, NotifyRequest>({ type: "pushSubscribe", ...current });
+    if (!this.#supported) {
+      throw new Error(`${this.machine.name} can't send notifications. Upgrade Transom there.`);
+    }
+    await this.machine.request({ type: "pushSubscribe", ...current });
     save(this.#confirmedKey, current.p256dh);
   }
 }

@@ -10,7 +10,7 @@
 import { effect, signal, untracked } from "@preact/signals";
 import type { Machine } from "../client/machine";
 import { hasCode } from "../protocol/errors";
-import type { Exit, Session, Size } from "../protocol/messages";
+import type { Exit, SessionInfo, Size } from "../protocol/messages";
 import { Draft } from "./draft/draft";
 import { deleteStoredDraft } from "./draft/store";
 import { Presence } from "./presence";
@@ -51,7 +51,7 @@ export class SessionModel {
   ) {}
 
   /** The session's entry in the daemon's list, if it has one. */
-  get info(): Session | undefined {
+  get info(): SessionInfo | undefined {
     return this.machine.sessions.value?.find(({ id }) => id === this.id);
   }
 

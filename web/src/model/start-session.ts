@@ -2,16 +2,16 @@
 
 import type { Machine } from "../client/machine";
 import { WireError, hasCode, isLost } from "../protocol/errors";
-import type { Answer, Request } from "../protocol/messages";
+import type { ClientMessageOf } from "../protocol/messages";
 import { checksMessages } from "./draft/delivery";
 
 /** Gives the new session's id. Rejects with the code `lost` if the session may have started. */
 export async function startSession(
   machine: Machine,
-  request: Request<"spawn" | "restart">,
+  request: ClientMessageOf<"spawn" | "restart">,
 ): Promise<string> {
   const channel = machine.connection.channel.peek();
-  const answer = machine.request<Answer<"attached">>(request, ({ ref }) =>
+  const answer = machine.request(request, ({ ref }) =>
     // Starting a session also attaches to it, but the session's page makes its own attachment.
     channel?.send({ type: "detach", ref }),
   );

@@ -7,6 +7,7 @@
 
 import type { ChannelLog } from "../protocol/channel";
 
+/** One kind of error, and how often it has happened. */
 export interface LogEntry {
   what: string;
   machineId?: string;
@@ -20,18 +21,20 @@ const STACK_FRAMES = 3;
 
 let entries: LogEntry[] = [];
 
-/** Newest first. */
+/** The entries, newest first. */
 export const recentErrors = (): readonly LogEntry[] => entries;
 
+/** Records why a connection to a machine failed. `cause` must be a fixed text. */
 export function logConnectionFailure(machineId: string, cause: string): void {
   add(`connection: ${cause}`, machineId);
 }
 
+/** Records the code with which a request failed. The type is undefined if there was no request. */
 export function logRefusal(requestType: string | undefined, code: string): void {
   add(`request ${word(requestType ?? "unnumbered")}: ${word(code)}`);
 }
 
-/** `where` is a fixed text. The browser's console gets the whole error. */
+/** Records an exception. `where` must be a fixed text. The console gets the whole error. */
 export function logError(where: string, error: unknown): void {
   console.error(where, error);
   add(`${where}: ${describe(error)}`);
@@ -43,6 +46,7 @@ export const channelLog: ChannelLog = {
   requestFailed: logRefusal,
 };
 
+/** From now on, also records the exceptions and rejections that nothing handles. */
 export function logUncaughtErrors(): void {
   addEventListener("error", ({ error }) => add(`uncaught: ${describe(error)}`));
   addEventListener("unhandledrejection", ({ reason }) => add(`unhandled: ${describe(reason)}`));
@@ -64,4 +68,5 @@ function describe(error: unknown): string {
   return frames ? `${word(error.name)} at ${frames.join(", ")}` : word(error.name);
 }
 
+/** Lets through only a plain identifier, since a peer or a library chose this text. */
 const word = (text: string): string => (/^[A-Za-z_]{1,32}$/.test(text) ? text : "other");

@@ -9,18 +9,20 @@ import { fromBase64 } from "../protocol/bytes";
 import { withTimeout } from "./timeout";
 import { messageOf } from "../protocol/errors";
 import { load, save } from "./storage/local";
-import type { Subscription } from "../protocol/push";
+import type { Subscription } from "../protocol/messages";
 
 type Vapid = Pick<Subscription, "vapidPublic" | "vapidPrivate">;
 
-/** Stored for as long as the person wants notifications. */
+/**
+ * The localStorage key of the VAPID key pair, which is stored while the user wants notifications.
+ */
 const VAPID_KEY = "vapid";
 /** A browser that can't reach its push service, or has no worker, may never answer. */
-const BROWSER_MS = 20_000;
+const BROWSER_TIMEOUT_MS = 20_000;
 /** Some browsers ask for the permission so quietly that nobody answers. */
-const PERMISSION_MS = 60_000;
+const PERMISSION_TIMEOUT_MS = 60_000;
 
-/** `null` when notifications are off, and undefined until that is known. */
+/** The subscription: `null` when notifications are off, and undefined until that is known. */
 export const subscription = signal<Subscription | null | undefined>(undefined);
 
 /** Why notifications are off although they are wanted. */
@@ -29,29 +31,34 @@ export const failure = signal<string | undefined>(undefined);
 const otherTabs = new BroadcastChannel("subscription");
 otherTabs.onmessage = () => void restore();
 
+/** Whether this browser has Web Push. On iOS, only an installed app does. */
 export const isSupported = (): boolean =>
   "serviceWorker" in navigator && "PushManager" in window && "Notification" in window;
 
-/** Browsers replace or end subscriptions at will, so this looks again. It never rejects. */
+/** Reads the subscription again, since browsers replace or end them at will. It never rejects. */
 export function restore(): Promise<void> {
-  return exclusively(async () => settle(await wanted())).catch(fail);
+  return exclusively(async () => setSubscription(await subscribeIfWanted())).catch(fail);
 }
 
 /** Ends `old`, so that nobody who knows it can push, and subscribes afresh. It never rejects. */
 export function renew(old: Subscription): Promise<void> {
   return exclusively(async () => {
     await unsubscribe(old.endpoint);
-    const fresh = await wanted();
+    const fresh = await subscribeIfWanted();
     if (fresh?.endpoint === old.endpoint) throw new Error("The browser gave no new subscription.");
-    settle(fresh);
+    setSubscription(fresh);
     otherTabs.postMessage("changed");
   }).catch(fail);
 }
 
-/** Must be called from a tap. Also replaces a subscription that has ended. */
+/** Asks for permission, and subscribes with a new key. Browsers allow this only during a tap. */
 export async function turnOn(): Promise<void> {
   const unanswered = (): Error => new Error("Notifications were not allowed.");
-  const permission = await withTimeout(PERMISSION_MS, Notification.requestPermission(), unanswered);
+  const permission = await withTimeout(
+    PERMISSION_TIMEOUT_MS,
+    Notification.requestPermission(),
+    unanswered,
+  );
   if (permission === "default") throw unanswered();
   if (permission === "denied") {
     throw new Error("The browser blocks this site's notifications. Allow them in its settings.");
@@ -65,28 +72,28 @@ export async function turnOn(): Promise<void> {
       await unsubscribe();
       throw new Error("Notifications stay off: this browser's storage is full or blocked.");
     }
-    settle(fresh);
+    setSubscription(fresh);
     otherTabs.postMessage("changed");
   });
 }
 
-/** This also silences machines that are out of reach: their subscription no longer exists. */
+/** Ends the subscription. This silences even the machines that are offline and can't be told. */
 export function turnOff(): Promise<void> {
   return exclusively(async () => {
     if (isSupported()) await unsubscribe();
     save(VAPID_KEY, undefined);
-    settle(null);
+    setSubscription(null);
     otherTabs.postMessage("changed");
   });
 }
 
 /** Tabs share the subscription, so one changes it at a time. */
 async function exclusively(change: () => Promise<void>): Promise<void> {
-  const signal = AbortSignal.timeout(3 * BROWSER_MS);
+  const signal = AbortSignal.timeout(3 * BROWSER_TIMEOUT_MS);
   await navigator.locks.request("subscription", { signal }, change);
 }
 
-function settle(current: Subscription | null): void {
+function setSubscription(current: Subscription | null): void {
   const [before, after] = [subscription.peek(), current].map((it) => JSON.stringify(it));
   if (before !== after) subscription.value = current;
   failure.value = undefined;
@@ -99,31 +106,41 @@ function fail(error: unknown): void {
 }
 
 /** The browser's subscription, made if it is missing, or `null` if the person wants none. */
-async function wanted(): Promise<Subscription | null> {
+async function subscribeIfWanted(): Promise<Subscription | null> {
   const vapid = load<Vapid | null>(VAPID_KEY, null);
   const isOn = vapid && isSupported() && Notification.permission === "granted";
   return isOn ? subscribe(vapid) : null;
 }
 
 async function subscribe(vapid: Vapid): Promise<Subscription> {
-  const { pushManager } = await inTime(navigator.serviceWorker.ready, "service worker");
+  const { pushManager } = await withBrowserTimeout(navigator.serviceWorker.ready, "service worker");
   const options = { userVisibleOnly: true, applicationServerKey: fromBase64(vapid.vapidPublic) };
   // Safari subscribes only within a tap, even if the subscription already exists.
   const made =
-    (await inTime(pushManager.getSubscription())) ?? (await inTime(pushManager.subscribe(options)));
+    (await withBrowserTimeout(pushManager.getSubscription())) ??
+    (await withBrowserTimeout(pushManager.subscribe(options)));
   const { p256dh = "", auth = "" } = made.toJSON().keys ?? {};
   return { endpoint: made.endpoint, p256dh, auth, ...vapid };
 }
 
 /** With `endpoint`, a subscription that has already replaced that one is left alone. */
 async function unsubscribe(endpoint?: string): Promise<void> {
-  const registration = await inTime(navigator.serviceWorker.getRegistration(), "service worker");
-  const present = registration && (await inTime(registration.pushManager.getSubscription()));
-  if (present && (!endpoint || present.endpoint === endpoint)) await inTime(present.unsubscribe());
+  const registration = await withBrowserTimeout(
+    navigator.serviceWorker.getRegistration(),
+    "service worker",
+  );
+  const present =
+    registration && (await withBrowserTimeout(registration.pushManager.getSubscription()));
+  if (present && (!endpoint || present.endpoint === endpoint))
+    await withBrowserTimeout(present.unsubscribe());
 }
 
-function inTime<T>(step: Promise<T>, part = "push service"): Promise<T> {
-  return withTimeout(BROWSER_MS, step, () => new Error(`This browser's ${part} does not answer.`));
+function withBrowserTimeout<T>(step: Promise<T>, part = "push service"): Promise<T> {
+  return withTimeout(
+    BROWSER_TIMEOUT_MS,
+    step,
+    () => new Error(`This browser's ${part} does not answer.`),
+  );
 }
 
 async function newVapid(): Promise<Vapid> {

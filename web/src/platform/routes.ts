@@ -1,34 +1,42 @@
-/** Where in the app the page is. The relay serves only `/` and `/pair`, so routes are fragments. */
+/** Which page is shown, by URL. The relay serves only `/` and `/pair`, so routes are fragments. */
 
 import { signal } from "@preact/signals";
 import { load, save } from "./storage/local";
 
+/** A page, and what it shows. */
 export type Route =
   | { page: "home" | "add" | "settings" | "diagnostics" }
   | { page: "pair"; link: string }
   | { page: "session"; machineId: string; sessionId: string };
 
+/** The list of sessions. */
 export const HOME_URL = "/#/";
+/** The page that pairs with another machine. */
 export const ADD_URL = "/#/add";
+/** The settings page. */
 export const SETTINGS_URL = "/#/settings";
+/** The diagnostics page. */
 export const DIAGNOSTICS_URL = "/#/diagnostics";
 
+/** The URL of a session's page. */
 export const sessionUrl = (machineId: string, sessionId: string): string =>
   `/#/m/${machineId}/s/${sessionId}`;
 
+/** Whether the app was opened from the home screen, and not in a tab. */
 export const installed = matchMedia("(display-mode: standalone)").matches;
 
-// A phone ends an installed app that it needs the memory of, and starts it again at `/`.
-// A query is a tapped notification's, which names a session of its own.
+// A phone that is short of memory ends an installed app, and later starts it at `/`. Return to the
+// last session then, unless there is a query: that comes from a notification, and names its own.
 if (installed && location.pathname === "/" && !location.hash && !location.search) {
   history.replaceState(null, "", load("lastUrl", HOME_URL));
 }
 
+/** The current route. Change it with `go`. */
 export const route = signal(currentRoute());
 let shownUrl = location.href;
 addEventListener("popstate", follow);
 
-/** The app is one level deep: from anywhere, the back gesture leads to the list. */
+/** Navigates. History stays one level deep, so the back gesture always leads to the list. */
 export function go(url: string): void {
   if (url === HOME_URL && aboveHome()) return history.back();
   if (route.peek().page === "home") history.pushState({ aboveHome: true }, "", url);
@@ -43,12 +51,13 @@ export function followLink(event: MouseEvent & { currentTarget: HTMLAnchorElemen
   go(event.currentTarget.getAttribute("href") ?? HOME_URL);
 }
 
+/** Whether the history entry before this one is the list. */
 function aboveHome(): boolean {
   return (history.state as { aboveHome?: boolean } | null)?.aboveHome === true;
 }
 
 function follow(): void {
-  // The file viewer keeps history entries of its own, under the session's URL.
+  // The reader keeps history entries of its own, under the session's URL.
   if (location.href === shownUrl) return;
   shownUrl = location.href;
   route.value = currentRoute();

@@ -1,4 +1,4 @@
-/** A bound on a wait that the browser or a peer might never end. */
+/** Timeouts for waits that the browser or a peer might never end. */
 
 /** Rejects with `late()` if `promise` has not settled in time. The work itself goes on. */
 export function withTimeout<T>(ms: number, promise: Promise<T>, late: () => Error): Promise<T> {

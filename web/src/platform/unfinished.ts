@@ -7,10 +7,10 @@ import { signal } from "@preact/signals";
 
 const ANY_WORK = "unfinished";
 
-/** How many pieces of work this tab has in hand. */
+/** How many pieces of work are unfinished in this tab. */
 export const unfinishedHere = signal(0);
 
-/** Returns what ends it. Other tabs can wait for work that has a `name`. */
+/** Marks work as unfinished until the returned function is called. `name` is for `afterWork`. */
 export function beginWork(name?: string): () => void {
   let end = (): void => {};
   const ended = new Promise<void>((resolve) => (end = resolve));
@@ -22,15 +22,16 @@ export function beginWork(name?: string): () => void {
   return end;
 }
 
-/** Calls `action` once no tab has the work of this name in hand. */
+/** Calls `action` once no tab has unfinished work of this name. */
 export function afterWork(name: string, action: () => void): void {
   if (!locks()?.request(name, action)) action();
 }
 
+/** Whether any tab has unfinished work. */
 export async function unfinishedAnywhere(): Promise<boolean> {
   const held = (await locks()?.query())?.held ?? [];
   return unfinishedHere.peek() > 0 || held.some(({ name }) => name === ANY_WORK);
 }
 
-/** Lockdown Mode has none. */
+/** Safari's Lockdown Mode has no Web Locks. */
 const locks = (): LockManager | undefined => globalThis.navigator?.locks;

@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 import { unfinishedAnywhere, unfinishedHere } from "./unfinished";
 import { until } from "./until";
 
+/** Whether a new version is installed and waits to be used. */
 export const updateReady = signal(false);
 let registration: ServiceWorkerRegistration | undefined;
 
@@ -21,22 +22,23 @@ export async function watchForUpdates(onReady: () => void): Promise<void> {
 
   // The app works without a worker; it only starts more slowly.
   registration = await serviceWorker.register("/sw.js").catch(() => undefined);
-  const offer = (): void => {
+  const announce = (): void => {
     if (!controlled || !registration?.waiting || updateReady.peek()) return;
     updateReady.value = true;
     onReady();
   };
   if (registration?.waiting && (await activateUpdate())) return;
-  offer();
-  const offerWhenInstalled = (): void =>
-    registration?.installing?.addEventListener("statechange", offer);
-  offerWhenInstalled();
-  registration?.addEventListener("updatefound", offerWhenInstalled);
+  announce();
+  const announceWhenInstalled = (): void =>
+    registration?.installing?.addEventListener("statechange", announce);
+  announceWhenInstalled();
+  registration?.addEventListener("updatefound", announceWhenInstalled);
 
-  // An installed app can go for weeks without the navigation at which browsers look.
-  const look = (): void => void (document.hidden || registration?.update().catch(() => {}));
-  document.addEventListener("visibilitychange", look);
-  addEventListener("vite:preloadError", look);
+  // Browsers check for a new worker on navigation, which an installed app may not do for weeks.
+  const checkForUpdate = (): void =>
+    void (document.hidden || registration?.update().catch(() => {}));
+  document.addEventListener("visibilitychange", checkForUpdate);
+  addEventListener("vite:preloadError", checkForUpdate);
 }
 
 /** Switches every tab to the new version, unless one has unfinished work. Returns whether it did. */

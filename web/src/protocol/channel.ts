@@ -1,64 +1,89 @@
-/** One encrypted channel to a daemon: requests, refs and acknowledgements. */
+/**
+ * One encrypted channel to a daemon, after its handshake.
+ *
+ * It matches answers to requests by `reqId`, and hands what arrives under a ref to that stream's
+ * listener. The daemon sends only so much that is unacknowledged, so output and file chunks are
+ * acknowledged once their listener has consumed them: a slow page then slows the sender.
+ */
 
 import { type Bytes, parseJson, utf8 } from "./bytes";
+import type { ClientCapability } from "./capabilities";
 import { type Cause, Disconnected, WireError, causeOf, lost } from "./errors";
-import { FILE_CHUNK, type Frame, OUTPUT, decodeFrame, encodeFrame } from "./frames";
+import { type Frame, decodeFrame, encodeFrame } from "./frames";
+import { ANSWERS } from "./generated/answers";
+import { FRAME_TYPES, WIRE_VERSION } from "./generated/constants";
+import * as limits from "./generated/limits";
 import type { Ciphers } from "./handshake";
-import { type Answer, type ClientMessage, type Message, WIRE_VERSION } from "./messages";
-import { type Joined, Joiner, MESSAGE_LIMIT, split } from "./records";
+import type {
+  AnswerTo,
+  ClientMessage,
+  DaemonMessage,
+  Ref,
+  RequestOf,
+  RequestType,
+  StreamMessage,
+  Welcome,
+} from "./messages";
+import { type Joined, Joiner, split } from "./records";
 import type { Transport } from "./transport";
 
-/** Takes everything that arrives under one ref, in order. */
-export interface RefListener<M = Message> {
+/** Receives everything that arrives for one stream, in order. */
+export interface StreamListener {
   /** The bytes are acknowledged when this returns, or when the promise that it returns settles. */
   data(bytes: Bytes): void | Promise<void>;
-  message(message: M): void;
+  message(message: StreamMessage): void;
+  /** The channel has closed, and the stream with it. */
   lost(): void;
 }
 
+/** What a channel tells its owner. */
 export interface ChannelObserver {
-  /** Bytes were sent to which the daemon will react. */
-  asked(bytes: number): void;
-  heard(): void;
-  /** Every message that is not under a ref, answers included, but for a request's `error`. */
-  message(message: Message): void;
-  /** Not called after `close`. */
+  /** Something other than an `ack` was sent, so the daemon is likely to send something back. */
+  sent(bytes: number): void;
+  /** A record has arrived, which shows that the channel is alive. */
+  received(): void;
+  /** Every event and answer that has no ref, except an `error` that answers a request. */
+  message(message: DaemonMessage): void;
+  /** The channel has failed, or the other end has closed it. Not called after `close`. */
   ended(cause: Cause): void;
 }
 
 /** Where a channel records the failures that don't end it. */
 export interface ChannelLog {
   listenerThrew(error: unknown): void;
-  /** The daemon sent an `error`. `requestType` is undefined if it answers no request. */
+  /** `requestType` is undefined for an `error` that answers no request. */
   requestFailed(requestType: string | undefined, code: string): void;
 }
 
-interface Pending {
-  type: string;
-  answer(message: Message): void;
+interface PendingRequest {
+  type: RequestType;
+  answer(message: DaemonMessage): void;
   fail(error: Error): void;
 }
 
+/** Sends `hello` when it is made, and receives until it is closed. */
 export class Channel {
-  readonly #pending = new Map<number, Pending>();
-  readonly #refs = new Map<number, RefListener>();
-  #requests = 0;
-  #consumed = 0;
-  #acknowledged = 0;
-  #sent: Promise<void> = Promise.resolve();
+  readonly #pending = new Map<number, PendingRequest>();
+  readonly #streams = new Map<Ref, StreamListener>();
+  #lastReqId = 0;
+  #consumedBytes = 0;
+  #acknowledgedBytes = 0;
+  /** Encryption is asynchronous, so each record is sent after this, the one before it. */
+  #lastWrite: Promise<void> = Promise.resolve();
   #paused?: Promise<void>;
   #closed = false;
+  #welcome?: Welcome;
   /** How far the daemon's clock is ahead of this device's, in milliseconds. */
   #clockOffset?: number;
 
   constructor(
     private readonly transport: Transport,
     private readonly ciphers: Ciphers,
-    caps: string[],
+    caps: ClientCapability[],
     private readonly observer: ChannelObserver,
     private readonly log: ChannelLog,
   ) {
-    this.send({ type: "hello", version: WIRE_VERSION, caps } satisfies ClientMessage);
+    this.send({ type: "hello", version: WIRE_VERSION, caps });
     this.#receive().catch((error: unknown) => this.#end(causeOf(error)));
   }
 
@@ -70,26 +95,41 @@ export class Channel {
     return this.transport.kind;
   }
 
-  send<M extends Message = ClientMessage>(message: M): void {
-    this.#ask({ binary: false, bytes: utf8(JSON.stringify(message)) });
+  /** The daemon's first message, once it has arrived. It comes before any answer. */
+  get welcome(): Welcome | undefined {
+    return this.#welcome;
   }
 
+  /** Sends a message without waiting for an answer. A closed channel drops it. */
+  send(message: ClientMessage): void {
+    this.#send(encodeJson(message));
+  }
+
+  /** Sends input or a chunk of an upload. The caller keeps within the stream's credit. */
   sendFrame(frame: Frame): void {
-    this.#ask({ binary: true, bytes: encodeFrame(frame) });
+    this.#send({ binary: true, bytes: encodeFrame(frame) });
   }
 
-  /** `onAnswer` runs before anything later is dispatched, so it can subscribe to a new ref. */
-  request<A = Message>(message: Message, onAnswer?: (answer: A) => void): Promise<A> {
+  /**
+   * Sends a request, and gives its answer or rejects with a `WireError`. `onAnswer` runs before
+   * anything later is dispatched, so it is the place to subscribe to a stream that the answer opens.
+   */
+  request<Type extends RequestType>(
+    message: RequestOf<Type>,
+    onAnswer?: (answer: AnswerTo<Type>) => void,
+  ): Promise<AnswerTo<Type>> {
     return new Promise((resolve, reject) => {
       if (this.#closed) throw lost();
-      const reqId = ++this.#requests;
-      this.send({ ...message, reqId });
+      const reqId = ++this.#lastReqId;
+      this.#send(encodeJson({ ...message, reqId }));
       this.#pending.set(reqId, {
         type: message.type,
-        answer: (answer) => {
+        answer: (received) => {
+          // `#dispatch` has checked its type.
+          const answer = received as AnswerTo<Type>;
           try {
-            onAnswer?.(answer as A);
-            resolve(answer as A);
+            onAnswer?.(answer);
+            resolve(answer);
           } catch (error) {
             this.log.listenerThrew(error);
             reject(error instanceof Error ? error : new Error(String(error)));
@@ -100,10 +140,10 @@ export class Channel {
     });
   }
 
-  /** Returns what unsubscribes. Frames for a ref that has no listener are discarded. */
-  subscribe<M>(ref: number, listener: RefListener<M>): () => void {
-    this.#refs.set(ref, listener as RefListener);
-    return () => this.#refs.delete(ref);
+  /** Returns a function that unsubscribes. What arrives for a ref without a listener is dropped. */
+  subscribe(ref: Ref, listener: StreamListener): () => void {
+    this.#streams.set(ref, listener);
+    return () => this.#streams.delete(ref);
   }
 
   /**
@@ -112,7 +152,7 @@ export class Channel {
    * dated by it can seem older than it is, but never younger.
    */
   async readClock(): Promise<void> {
-    const keep = ({ now }: Answer<"clock">): void => void (this.#clockOffset = now - Date.now());
+    const keep = ({ now }: AnswerTo<"clock">): void => void (this.#clockOffset = now - Date.now());
     await this.request({ type: "clock" }, keep).catch(() => {});
   }
 
@@ -121,41 +161,42 @@ export class Channel {
     return this.#clockOffset === undefined ? undefined : Date.now() + this.#clockOffset;
   }
 
-  /** Takes in nothing more until `over` settles. */
-  pause(over: Promise<void>): void {
-    this.#paused = over;
+  /** Stops receiving until `resumed` resolves. */
+  pause(resumed: Promise<void>): void {
+    this.#paused = resumed;
   }
 
+  /** Closes the transport. Unanswered requests and open streams are told that they are lost. */
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
     this.transport.close();
     for (const pending of this.#pending.values()) pending.fail(lost());
-    for (const listener of this.#refs.values()) this.#guarded(() => listener.lost());
+    for (const listener of this.#streams.values()) this.#guarded(() => listener.lost());
     this.#pending.clear();
-    this.#refs.clear();
+    this.#streams.clear();
   }
 
   #end(cause: Cause): void {
     if (this.#closed) return;
-    // The observer hears first, so that whoever retries on `lost` waits for the next channel.
+    // The observer is told first, so that whoever retries on `lost` waits for the next channel.
     this.#guarded(() => this.observer.ended(cause));
     this.close();
   }
 
-  #ask(message: Joined): void {
-    if (message.bytes.length > MESSAGE_LIMIT) {
-      throw new WireError("too_large", "A message may hold at most 1 MiB.");
+  #send(message: Joined): void {
+    if (message.bytes.length > limits.MESSAGE) {
+      throw new WireError("too_large", `A message may hold at most ${limits.MESSAGE >> 20} MiB.`);
     }
     if (this.#closed) return;
-    this.observer.asked(message.bytes.length);
+    this.observer.sent(message.bytes.length);
     this.#write(message);
   }
 
   #write(message: Joined): void {
     for (const record of split(message)) {
       const sealed = this.ciphers.sending.encrypt(record);
-      this.#sent = this.#sent
+      this.#lastWrite = this.#lastWrite
         .then(async () => this.transport.send(await sealed))
         .catch(() => this.#end("dropped"));
     }
@@ -166,22 +207,24 @@ export class Channel {
     while (!this.#closed) {
       const record = await this.ciphers.receiving.decrypt(await this.transport.receive());
       if (this.#closed) return;
-      this.#guarded(() => this.observer.heard());
+      this.#guarded(() => this.observer.received());
       const joined = await joiner.push(record);
       if (!joined || this.#closed) continue;
       if (joined.binary) this.#dispatchFrame(decodeFrame(joined.bytes));
-      else this.#dispatch(parseJson(joined.bytes) as Message);
+      else this.#dispatch(parseJson(joined.bytes) as DaemonMessage);
       await this.#paused;
     }
   }
 
   #dispatchFrame({ type, ref, payload }: Frame): void {
-    if (type !== OUTPUT && type !== FILE_CHUNK) throw new Disconnected("garbled", "a bad frame");
+    if (type !== FRAME_TYPES.output && type !== FRAME_TYPES.fileChunk) {
+      throw new Disconnected("garbled", "a bad frame");
+    }
     const consumed = (): void => {
-      this.#consumed += payload.length;
+      this.#consumedBytes += payload.length;
       queueMicrotask(() => this.#acknowledge());
     };
-    const taken = this.#guarded(() => this.#refs.get(ref)?.data(payload));
+    const taken = this.#guarded(() => this.#streams.get(ref)?.data(payload));
     Promise.resolve(taken).then(consumed, (error: unknown) => {
       this.log.listenerThrew(error);
       consumed();
@@ -189,28 +232,36 @@ export class Channel {
   }
 
   #acknowledge(): void {
-    if (this.#closed || this.#acknowledged === this.#consumed) return;
-    this.#acknowledged = this.#consumed;
-    const ack: ClientMessage = { type: "ack", bytes: this.#consumed };
-    this.#write({ binary: false, bytes: utf8(JSON.stringify(ack)) });
+    if (this.#closed || this.#acknowledgedBytes === this.#consumedBytes) return;
+    this.#acknowledgedBytes = this.#consumedBytes;
+    this.#write(encodeJson({ type: "ack", bytes: this.#consumedBytes }));
   }
 
-  #dispatch(message: Message & { reqId?: number; ref?: number }): void {
-    const { reqId = 0, ref } = message;
+  /** A newer daemon may send types and fields that the app doesn't know. Listeners ignore them. */
+  #dispatch(message: DaemonMessage & { reqId?: number }): void {
+    const { reqId = 0 } = message;
     const pending = this.#pending.get(reqId);
-    this.#pending.delete(reqId);
     if (message.type === "error") {
-      const { code, msg } = message as Answer<"error">;
-      // A later daemon that has dropped this version is the only one that can say so.
-      if (code === "version") throw new Disconnected("appOutdated");
-      this.log.requestFailed(pending?.type, code);
-      if (pending) pending.fail(new WireError(code, msg));
+      // A newer daemon sends this if it no longer speaks the version in our `hello`.
+      if (message.code === "version") throw new Disconnected("appOutdated");
+      this.#pending.delete(reqId);
+      this.log.requestFailed(pending?.type, message.code);
+      if (pending) pending.fail(new WireError(message.code, message.msg));
       else this.#guarded(() => this.observer.message(message));
       return;
     }
-    if (ref === undefined) this.#guarded(() => this.observer.message(message));
-    if (pending) pending.answer(message);
-    else if (ref !== undefined) this.#guarded(() => this.#refs.get(ref)?.message(message));
+    this.#pending.delete(reqId);
+    if (message.type === "welcome") this.#welcome = message;
+    if (!("ref" in message)) this.#guarded(() => this.observer.message(message));
+    else if (!pending) this.#guarded(() => this.#streams.get(message.ref)?.message(message));
+    if (pending) this.#answer(pending, message);
+  }
+
+  #answer(pending: PendingRequest, message: DaemonMessage): void {
+    if (message.type === ANSWERS[pending.type]) return pending.answer(message);
+    this.log.requestFailed(pending.type, "bad_answer");
+    const text = "The machine gave an answer that this app does not understand.";
+    pending.fail(new WireError("bad_answer", text));
   }
 
   /** A listener that throws is a bug in the app, so it is logged and the channel stays open. */
@@ -222,4 +273,8 @@ export class Channel {
       return undefined;
     }
   }
+}
+
+function encodeJson(message: ClientMessage & { reqId?: number }): Joined {
+  return { binary: false, bytes: utf8(JSON.stringify(message)) };
 }

@@ -1,8 +1,11 @@
-/** Pairing and the opening of a channel, as bytes in and bytes out. */
+/**
+ * The two Noise handshakes with a daemon: pairing, and opening a channel. The caller does the I/O.
+ */
 
 import { type Bytes, EMPTY, concat, fromHex, parseJson, utf8 } from "./bytes";
 import { Disconnected, WireError } from "./errors";
 import { type PairingLink, VERSION } from "./link";
+import type { Refusal } from "./messages";
 import { type Cipher, type KeyPair, initiate } from "./noise";
 
 /** All that a paired device needs to open a channel. */
@@ -12,31 +15,36 @@ export interface Credentials {
   deviceKey: KeyPair;
 }
 
+/** What the daemon tells a device that it has paired. `expiresAt` is in Unix seconds. */
 export interface Paired {
   deviceId: string;
   machineName: string;
   expiresAt?: number;
 }
 
+/** A channel's keys, one for each direction. */
 export interface Ciphers {
   sending: Cipher;
   receiving: Cipher;
 }
 
+/** A handshake that has begun: send `request`, and give the answer to `finish`. */
 export interface Handshake<Result> {
   request: Bytes;
-  /** Rejects with `Disconnected` for each refusal that the protocol has. */
+  /** Rejects with `Disconnected` if the daemon refuses, or speaks another version. */
   finish(answer: Bytes): Promise<Result>;
 }
 
+/** What a device tells the daemon when it pairs. `label` is its name in the list of devices. */
 export interface PairingRequest {
   label: string;
   /** Lets a daemon that can't store the pairing say why. `finish` then rejects with `WireError`. */
   errors?: true;
 }
 
-type PairingAnswer = Paired | { error: { code: string; msg: string } };
+type PairingAnswer = Paired | { error: Refusal };
 
+/** Begins to pair the key `local`, with the link's secret as proof that this is allowed. */
 export async function beginPairing(
   link: PairingLink,
   local: KeyPair,
@@ -58,6 +66,7 @@ export async function beginPairing(
   };
 }
 
+/** Begins the handshake that opens a channel for a paired device. */
 export async function beginChannel(
   { machineId, daemonKey, deviceKey }: Credentials,
   ephemeral: KeyPair,
@@ -75,10 +84,12 @@ export async function beginChannel(
   };
 }
 
+/** Binds a handshake to its purpose, version and machine, so it can't be replayed for another. */
 function prologueOf(purpose: string, machineId: string): Bytes {
   return concat([utf8(purpose), [VERSION], fromHex(machineId)]);
 }
 
+/** Strips the version byte. An answer of only that byte is a refusal, in the daemon's version. */
 function bodyOf(answer: Bytes): Bytes {
   const [version = VERSION] = answer;
   if (answer.length === 1) {

@@ -3,38 +3,44 @@
 import { type Bytes, utf8 } from "./bytes";
 import type { Channel } from "./channel";
 import { SendCredit } from "./credit";
-import type { ClientMessage } from "./messages";
 
 /** Small enough that an acknowledgement or a ping never waits long behind a paste. */
-const FRAME = 16 << 10;
+const MAX_FRAME_BYTES = 16 << 10;
 /** Ctrl-C, Ctrl-Z and Ctrl-\. */
 const INTERRUPTS = [0x03, 0x1a, 0x1c];
 const PASTE_END = utf8("\x1b[201~");
 
-/** The queues that hold input back. One of them can outlive its attachment's screen. */
-const holding = new Set<InputQueue>();
+/**
+ * The queues in which input waits for credit. They are listed here because a queue goes on sending
+ * a paste after its attachment's page has closed, and `discardInput` must still find it.
+ */
+const blockedQueues = new Set<InputQueue>();
 
+/** What an `InputQueue` asks of its attachment, and tells it. */
 export interface InputEvents {
+  /** Sends one input frame. */
   send(payload: Bytes): void;
-  /** Input has begun, or ceased, to be held back. */
+  /** Input has begun to wait for credit, or no longer does. */
   holding(held: boolean): void;
-  /** What was held back has been dropped by `discardInput`. */
+  /** The waiting input has been dropped, at the request of this device or another. */
   discarded(): void;
 }
 
+/** Whether these bytes are a single key that sends the program a signal. */
 export const isInterrupt = (bytes: Bytes): boolean =>
   bytes.length === 1 && INTERRUPTS.includes(bytes[0] ?? 0);
 
+/** Whether any input for the session `id` waits for credit on this channel. */
 export const holdsInput = (channel: Channel, id: string): boolean =>
   queuesOf(channel, id).length > 0;
 
 /**
- * Drops a session's input that the program hasn't read: first here, or the credit that comes back
- * would send the rest of a paste without its middle. False if the machine can't drop its share.
+ * Drops the input that the session's program hasn't read, here and on the machine. Ours goes at
+ * once: otherwise the credit that comes back would send the end of a paste whose middle is gone.
+ * Gives false if the machine can't drop its part, as an older daemon can't.
  */
 export function discardInput(channel: Channel, id: string): Promise<boolean> {
-  const request: ClientMessage = { type: "discardInput", id };
-  const answer = channel.request(request);
+  const answer = channel.request({ type: "discardInput", id });
   for (const queue of queuesOf(channel, id)) queue.discard();
   return answer.then(
     () => true,
@@ -42,6 +48,7 @@ export function discardInput(channel: Channel, id: string): Promise<boolean> {
   );
 }
 
+/** Splits input into frames, and holds back what the credit does not cover yet. */
 export class InputQueue {
   #waiting: Bytes[] = [];
   readonly #credit: SendCredit;
@@ -66,18 +73,23 @@ export class InputQueue {
     return this.heldBack || this.#written < this.#credit.sent;
   }
 
+  /** Queues input, and sends as much as the credit allows. */
   push(bytes: Bytes): void {
     if (bytes.length > 0) this.#waiting.push(bytes);
     this.#flush();
   }
 
+  /** Takes an `inputAck`: the terminal has `seq` bytes, and `credit` in all may be sent. */
   acknowledge(seq: number, credit: number): void {
     this.#written = seq;
     this.#credit.grant(credit);
     this.#flush();
   }
 
-  /** A bracketed paste still gets its end, or the program would take later keys for more of it. */
+  /**
+   * Drops the waiting input. A bracketed paste still gets its end marker, or the program would take
+   * later keys for more of the paste.
+   */
   discard(): void {
     const bracketed = this.#waiting.some(endsPaste);
     this.#waiting = bracketed ? [PASTE_END] : [];
@@ -85,7 +97,10 @@ export class InputQueue {
     this.#flush();
   }
 
-  /** The session has dropped a paste's middle, so its end must not follow. An interrupt key may. */
+  /**
+   * Takes an `inputDiscarded`. The machine has dropped the middle of a paste, so the rest of it is
+   * dropped too. An interrupt key, and what was typed after it, is still sent.
+   */
   onDiscarded(): void {
     const key = this.#waiting.findIndex(isInterrupt);
     this.#waiting = key < 0 ? [] : this.#waiting.slice(key);
@@ -93,7 +108,10 @@ export class InputQueue {
     this.#flush();
   }
 
-  /** For when the session or the channel has ended. Says whether anything was still held back. */
+  /**
+   * Drops the waiting input once the session or the channel has ended. Returns whether there was
+   * any.
+   */
   abandon(): boolean {
     const { heldBack } = this;
     this.#waiting = [];
@@ -103,18 +121,18 @@ export class InputQueue {
 
   #flush(): void {
     for (let next; this.#credit.available > 0 && (next = this.#waiting.shift());) {
-      const payload = next.subarray(0, this.#credit.take(Math.min(FRAME, next.length)));
+      const payload = next.subarray(0, this.#credit.take(Math.min(MAX_FRAME_BYTES, next.length)));
       if (payload.length < next.length) this.#waiting.unshift(next.subarray(payload.length));
       this.events.send(payload);
     }
-    if (this.heldBack === holding.has(this)) return;
-    if (!holding.delete(this)) holding.add(this);
+    if (this.heldBack === blockedQueues.has(this)) return;
+    if (!blockedQueues.delete(this)) blockedQueues.add(this);
     this.events.holding(this.heldBack);
   }
 }
 
 const queuesOf = (channel: Channel, id: string): InputQueue[] =>
-  [...holding].filter((queue) => queue.channel === channel && queue.sessionId === id);
+  [...blockedQueues].filter((queue) => queue.channel === channel && queue.sessionId === id);
 
 const endsPaste = (bytes: Bytes): boolean =>
   PASTE_END.every((byte, index) => bytes.at(index - PASTE_END.length) === byte);

@@ -5,6 +5,7 @@ import { type Bytes, fromBase64, toHex } from "./bytes";
 /** The version of links, pairing and the channel's handshake. */
 export const VERSION = 1;
 
+/** What a link holds: the relay, the machine, the daemon's public key, and a secret for one use. */
 export interface PairingLink {
   origin: string;
   machineId: string;
@@ -12,9 +13,9 @@ export interface PairingLink {
   secret: Bytes;
 }
 
-/** Throws an error whose message tells a person what is wrong with the link. */
+/** Parses a link, or throws an error whose message tells a person what is wrong with it. */
 export function parseLink(text: string): PairingLink {
-  // `\s` takes in a byte order mark too. An address bar has escaped what it was given.
+  // Copying can add line breaks, spaces or a byte order mark, which an address bar then escapes.
   const link = text.replace(/\s|%20|%C2%A0|%EF%BB%BF/gi, "").replace(/^["'<]+|["'>]+$/g, "");
   const url = URL.canParse(link) ? new URL(link) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || !/^\/pair\/?$/i.test(url.pathname)) {

@@ -2,12 +2,14 @@
 
 import { type Bytes, EMPTY, concat, utf8 } from "./bytes";
 
+/** An X25519 key pair. The private key stays inside WebCrypto. */
 export interface KeyPair {
   privateKey: CryptoKey;
   publicKey: Bytes;
 }
 
-export interface Initiator {
+/** A handshake's inputs. `local` and `remote` are the static keys, and a `psk` selects IKpsk1. */
+export interface InitiatorKeys {
   prologue: Bytes;
   local: KeyPair;
   remote: Bytes;
@@ -16,20 +18,23 @@ export interface Initiator {
   psk?: Bytes;
 }
 
+/** A finished handshake: the responder's payload, and a cipher for each direction. */
 export interface Established {
   payload: Bytes;
   sending: Cipher;
   receiving: Cipher;
 }
 
+/** A handshake that has produced its first `message`, and waits for the responder's. */
 export interface Initiated {
   message: Bytes;
   /** Rejects unless `answer` is the responder's message 2. */
   finish(answer: Bytes): Promise<Established>;
 }
 
-const KEY = 32;
+const KEY_BYTES = 32;
 
+/** Makes a key pair. It must be `extractable` only if it is to be wrapped for storage. */
 export async function generateKeyPair(extractable = false): Promise<KeyPair> {
   const pair = (await crypto.subtle.generateKey("X25519", extractable, [
     "deriveBits",
@@ -38,9 +43,10 @@ export async function generateKeyPair(extractable = false): Promise<KeyPair> {
   return { privateKey: pair.privateKey, publicKey };
 }
 
-export async function initiate(keys: Initiator, payload: Bytes): Promise<Initiated> {
+/** Writes the first message of a handshake, with `payload` encrypted in it. */
+export async function initiate(keys: InitiatorKeys, payload: Bytes): Promise<Initiated> {
   const { local, remote, ephemeral, psk } = keys;
-  const state = new Transcript(`Noise_IK${psk ? "psk1" : ""}_25519_AESGCM_SHA256`);
+  const state = new SymmetricState(`Noise_IK${psk ? "psk1" : ""}_25519_AESGCM_SHA256`);
   const mixEphemeral = async (key: Bytes): Promise<void> => {
     await state.mixHash(key);
     if (psk) await state.mixKey(key);
@@ -49,24 +55,24 @@ export async function initiate(keys: Initiator, payload: Bytes): Promise<Initiat
   await state.mixHash(keys.prologue);
   await state.mixHash(remote);
   await mixEphemeral(ephemeral.publicKey);
-  await state.mixKey(await agree(ephemeral, remote));
+  await state.mixKey(await diffieHellman(ephemeral, remote));
   const identity = await state.encrypt(local.publicKey);
-  await state.mixKey(await agree(local, remote));
+  await state.mixKey(await diffieHellman(local, remote));
   if (psk) await state.mixKeyAndHash(psk);
 
   return {
     message: concat([ephemeral.publicKey, identity, await state.encrypt(payload)]),
     async finish(answer) {
-      const theirs = answer.slice(0, KEY);
+      const theirs = answer.slice(0, KEY_BYTES);
       await mixEphemeral(theirs);
-      await state.mixKey(await agree(ephemeral, theirs));
-      await state.mixKey(await agree(local, theirs));
-      return { payload: await state.decrypt(answer.slice(KEY)), ...(await state.split()) };
+      await state.mixKey(await diffieHellman(ephemeral, theirs));
+      await state.mixKey(await diffieHellman(local, theirs));
+      return { payload: await state.decrypt(answer.slice(KEY_BYTES)), ...(await state.split()) };
     },
   };
 }
 
-/** One direction's key. Nonces are taken in the order of the calls. */
+/** AES-GCM for one direction. Nonces are counted in the order of the calls. */
 export class Cipher {
   #count = 0n;
   readonly #key: CryptoKey;
@@ -96,9 +102,11 @@ export class Cipher {
   }
 }
 
-/** What the Noise specification calls the symmetric state. */
-class Transcript {
-  #hash = new Uint8Array(KEY);
+/**
+ * The handshake hash, the chaining key and the current cipher, as the Noise specification has them.
+ */
+class SymmetricState {
+  #hash = new Uint8Array(KEY_BYTES);
   #chain: Bytes;
   // IK mixes in a key before it encrypts anything.
   #cipher!: Cipher;
@@ -147,13 +155,17 @@ class Transcript {
   async #derive(material: Bytes): Promise<[Bytes, Bytes, Bytes]> {
     const key = await crypto.subtle.importKey("raw", material, "HKDF", false, ["deriveBits"]);
     const hkdf = { name: "HKDF", hash: "SHA-256", salt: this.#chain, info: EMPTY };
-    const output = new Uint8Array(await crypto.subtle.deriveBits(hkdf, key, 3 * KEY * 8));
-    return [output.slice(0, KEY), output.slice(KEY, 2 * KEY), output.slice(2 * KEY)];
+    const output = new Uint8Array(await crypto.subtle.deriveBits(hkdf, key, 3 * KEY_BYTES * 8));
+    return [
+      output.slice(0, KEY_BYTES),
+      output.slice(KEY_BYTES, 2 * KEY_BYTES),
+      output.slice(2 * KEY_BYTES),
+    ];
   }
 }
 
-async function agree(ours: KeyPair, theirs: Bytes): Promise<Bytes> {
+async function diffieHellman(ours: KeyPair, theirs: Bytes): Promise<Bytes> {
   const key = await crypto.subtle.importKey("raw", theirs, "X25519", true, []);
   const x25519 = { name: "X25519", public: key };
-  return new Uint8Array(await crypto.subtle.deriveBits(x25519, ours.privateKey, KEY * 8));
+  return new Uint8Array(await crypto.subtle.deriveBits(x25519, ours.privateKey, KEY_BYTES * 8));
 }

@@ -2,24 +2,24 @@
 
 import { type Bytes, concat } from "./bytes";
 import { Disconnected } from "./errors";
+import { RECORD_FLAGS, RECORD_PAYLOAD } from "./generated/constants";
+import * as limits from "./generated/limits";
 
-export const MESSAGE_LIMIT = 1 << 20;
-const RECORD_BODY = 65_518;
+const { binary: BINARY, more: MORE, deflated: DEFLATED } = RECORD_FLAGS;
+const OVER_LIMIT = `over ${limits.MESSAGE >> 20} MiB`;
 
-const BINARY = 0x01;
-const MORE = 0x02;
-const DEFLATED = 0x04;
-
+/** A whole message: a binary frame if `binary`, and otherwise JSON. */
 export interface Joined {
   binary: boolean;
   bytes: Bytes;
 }
 
+/** Cuts a message into records, each a byte of flags and a part of it. The app never deflates. */
 export function split({ binary, bytes }: Joined): Bytes[] {
   const records: Bytes[] = [];
   let start = 0;
   do {
-    const end = start + RECORD_BODY;
+    const end = start + RECORD_PAYLOAD;
     const flags = (binary ? BINARY : 0) | (end < bytes.length ? MORE : 0);
     records.push(concat([[flags], bytes.subarray(start, end)]));
     start = end;
@@ -27,12 +27,13 @@ export function split({ binary, bytes }: Joined): Bytes[] {
   return records;
 }
 
+/** Collects a channel's records into messages, and inflates those that are deflated. */
 export class Joiner {
   #parts: Bytes[] = [];
   #length = 0;
   #kind?: number;
 
-  /** Gives the message that this record completes, and rejects if the channel must close. */
+  /** Gives the message that this record completes, if any. Rejects if the channel must close. */
   async push(record: Bytes): Promise<Joined | undefined> {
     const [flags] = record;
     if (flags === undefined) throw garbled("a record without flags");
@@ -40,7 +41,7 @@ export class Joiner {
     const kind = flags & ~MORE;
     if ((this.#kind ??= kind) !== kind) throw garbled("records of one message that disagree");
     this.#length += record.length - 1;
-    if (this.#length > MESSAGE_LIMIT) throw garbled("a message over 1 MiB");
+    if (this.#length > limits.MESSAGE) throw garbled(`a message ${OVER_LIMIT}`);
     if (record.length > 1) this.#parts.push(record.subarray(1));
     if (flags & MORE) return undefined;
 
@@ -54,7 +55,10 @@ export class Joiner {
   }
 }
 
-/** DEFLATE expands a thousandfold at most, so this bounds what is made before the limit is seen. */
+/**
+ * Input is inflated in steps of this size, so that a small message that expands hugely is stopped
+ * early. DEFLATE expands by a factor of about a thousand at most.
+ */
 const INFLATE_STEP = 16 << 10;
 
 async function inflate(deflated: Bytes): Promise<Bytes> {
@@ -68,14 +72,14 @@ async function inflate(deflated: Bytes): Promise<Bytes> {
   });
   const reader = source.pipeThrough(new DecompressionStream("deflate-raw")).getReader();
   const parts: Bytes[] = [];
-  for (let length = 0; length <= MESSAGE_LIMIT;) {
+  for (let length = 0; length <= limits.MESSAGE;) {
     const { value } = await reader.read().catch(() => Promise.reject(garbled("broken DEFLATE")));
     if (!value) return concat(parts);
     parts.push(value);
     length += value.length;
   }
   reader.cancel().catch(() => {});
-  throw garbled("a message that inflates to over 1 MiB");
+  throw garbled(`a message that inflates to ${OVER_LIMIT}`);
 }
 
 function garbled(what: string): Disconnected {

@@ -1,19 +1,25 @@
-/** Frames on a byte stream, each behind its length, and the relay's reasons for ending a channel. */
+/**
+ * The relay's framing of a channel: its close codes, and frames on a byte stream.
+ *
+ * A WebSocket has messages and close codes of its own. A WebTransport stream has neither, so each
+ * frame there follows its length in four bytes, and a length from `CLOSE_WORD` up is a close code.
+ */
 
 import type { Bytes } from "./bytes";
 import { type Cause, Disconnected } from "./errors";
+import { CLOSE_CODES, CLOSE_WORD } from "./generated/constants";
+import * as limits from "./generated/limits";
 
-const MAX_FRAME = 1 << 20;
-/** A length from here up is a close code instead. */
-const CLOSE = 0xffff0000;
-const CLOSE_CODES: Record<number, Cause> = {
-  1001: "relayDown",
-  4404: "machineOffline",
-  4429: "busy",
+const CAUSES: Record<number, Cause> = {
+  [CLOSE_CODES.Stopping]: "relayDown",
+  [CLOSE_CODES.MachineOffline]: "machineOffline",
+  [CLOSE_CODES.Busy]: "busy",
 };
 
-export const causeOfClose = (code: number): Cause => CLOSE_CODES[code] ?? "dropped";
+/** What one of the relay's close codes means. */
+export const causeOfClose = (code: number): Cause => CAUSES[code] ?? "dropped";
 
+/** A frame as it is written to a byte stream. */
 export function withLength(frame: Bytes): Bytes {
   const whole = new Uint8Array(4 + frame.length);
   new DataView(whole.buffer).setUint32(0, frame.length);
@@ -21,11 +27,13 @@ export function withLength(frame: Bytes): Bytes {
   return whole;
 }
 
+/** Reassembles frames from a byte stream, however that was cut into pieces. */
 export class FrameSplitter {
   #pieces: Bytes[] = [];
   #buffered = 0;
   #length: number | undefined;
 
+  /** Adds bytes that were read from the stream. */
   push(piece: Bytes): void {
     this.#pieces.push(piece);
     this.#buffered += piece.length;
@@ -38,8 +46,8 @@ export class FrameSplitter {
       if (!word) return undefined;
       this.#length = new DataView(word.buffer).getUint32(0);
     }
-    if (this.#length >= CLOSE) throw new Disconnected(causeOfClose(this.#length - CLOSE));
-    if (this.#length > MAX_FRAME) throw new Disconnected("garbled");
+    if (this.#length >= CLOSE_WORD) throw new Disconnected(causeOfClose(this.#length - CLOSE_WORD));
+    if (this.#length > limits.FRAME) throw new Disconnected("garbled");
     const frame = this.#take(this.#length);
     if (frame) this.#length = undefined;
     return frame;

@@ -2,6 +2,7 @@
 
 import type { Bytes } from "./bytes";
 
+/** An open connection through the relay to one machine. It carries whole frames, in order. */
 export interface Transport {
   kind: "WebSocket" | "WebTransport";
   send(frame: Bytes): void;
@@ -10,5 +11,7 @@ export interface Transport {
   close(): void;
 }
 
-/** Opens a transport, or rejects with `Disconnected`. An abort closes it, even once it is open. */
+/**
+ * Opens a transport, or rejects with `Disconnected`. Aborting `signal` closes it, even once open.
+ */
 export type Dial = (machineId: string, signal: AbortSignal) => Promise<Transport>;

@@ -2,7 +2,7 @@
 
 import { withTimeout } from "../platform/timeout";
 import { read } from "../platform/storage/database";
-import type { Push } from "../protocol/push";
+import type { Push } from "../protocol/messages";
 import { storeTap } from "../platform/stored-tap";
 
 declare const self: ServiceWorkerGlobalScope;

@@ -2,10 +2,8 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import * as limits from "../protocol/generated/limits";
 import { Sheet } from "./Sheet";
-
-/** As the daemon keeps of a name or a label. */
-export const NAME_LENGTH = 64;
 
 interface ConfirmProps {
   title: string;
@@ -59,7 +57,7 @@ export function Rename({ title, name, placeholder, onRename, onClose }: RenamePr
           ref={field}
           class="field"
           aria-label="Name"
-          maxLength={NAME_LENGTH}
+          maxLength={limits.LABEL_CHARS}
           required={placeholder === undefined}
           placeholder={placeholder}
           defaultValue={name}

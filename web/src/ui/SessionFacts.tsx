@@ -3,10 +3,16 @@
 import type { JSX } from "preact";
 import type { Machine } from "../client/machine";
 import { describeExit, nameOf, shortPath } from "../model/describe";
-import type { Session } from "../protocol/messages";
+import type { SessionInfo } from "../protocol/messages";
 
 /** What runs in a session and where, or how it ended, without repeating its name. */
-export function SessionFacts({ machine, info }: { machine: Machine; info: Session }): JSX.Element {
+export function SessionFacts({
+  machine,
+  info,
+}: {
+  machine: Machine;
+  info: SessionInfo;
+}): JSX.Element {
   const { exit, foreground, cwd, title } = info;
   const directory = shortPath(cwd, machine.welcome.value?.home);
   const facts = [exit ? "" : foreground, directory, exit || title.includes(directory) ? "" : title];

@@ -2,9 +2,10 @@ import { deflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { concat } from "../../src/protocol/bytes";
+import { MESSAGE as MESSAGE_LIMIT } from "../../src/protocol/generated/limits";
 import { InputQueue } from "../../src/protocol/input";
 import { parseLink } from "../../src/protocol/link";
-import { Joiner, MESSAGE_LIMIT, split } from "../../src/protocol/records";
+import { Joiner, split } from "../../src/protocol/records";
 import { fakeDaemon } from "./fake-daemon.js";
 
 fc.configureGlobal({ seed: 1 });
@@ -61,6 +62,19 @@ test("answers find their requests in any order, and a lost channel fails the res
     { reason: { code: "busy", message: "Later." } },
     { reason: { code: "lost" } },
   ]);
+});
+
+test("an answer of the wrong type fails its request, and the channel goes on", async () => {
+  const { channel, say } = fakeDaemon();
+  const onAnswer = vi.fn();
+  const results = Promise.allSettled([1, 2].map(() => channel.request({ type: "list" }, onAnswer)));
+  say({ type: "pong", reqId: 1 });
+  say({ type: "sessions", sessions: [], reqId: 2 });
+  expect(await results).toMatchObject([
+    { reason: { code: "bad_answer" } },
+    { value: { sessions: [] } },
+  ]);
+  expect(onAnswer).toHaveBeenCalledOnce();
 });
 
 test("frames are acknowledged once consumed, or at once when nobody wants them", async () => {

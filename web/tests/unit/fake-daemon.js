@@ -23,8 +23,8 @@ export function fakeDaemon(observer) {
     { sending: plain, receiving: plain },
     [],
     observer ?? {
-      asked() {},
-      heard() {},
+      sent() {},
+      received() {},
       message: (m) => pushed.push(m),
       ended: (c) => ended.push(c),
     },

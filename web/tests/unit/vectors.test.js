@@ -20,13 +20,12 @@ describe("messages", () => {
     expect(typeErrors(vectors)).toEqual([]);
   });
 
-  test("don't fit once a field or a type is renamed", () => {
-    const renamed = JSON.stringify(vectors)
-      .replaceAll('"lastSeq"', '"lastOffset"')
-      .replaceAll('"submitted"', '"applied"');
-    const errors = typeErrors(JSON.parse(renamed)).join("\n");
-    expect(errors).toContain("lastOffset");
-    expect(errors).toContain("submitted");
+  test("don't fit once a field or a message is missing on either side", () => {
+    const altered = JSON.parse(JSON.stringify(vectors).replaceAll('"lastSeq"', '"lastOffset"'));
+    altered.clientMessages.push({ type: "teleport" });
+    altered.daemonMessages = altered.daemonMessages.filter(({ type }) => type !== "submitted");
+    const errors = typeErrors(altered).join("\n");
+    for (const name of ["lastOffset", "teleport", "submitted"]) expect(errors).toContain(name);
   });
 
   test("leave a channel as they are spelled", async () => {
@@ -150,27 +149,23 @@ async function keyPair(hex) {
 }
 
 /**
- * The app reads messages through its types alone, so the compiler is what decodes the vectors here.
- * Each is checked against the type of its name; those that only other clients use are let through.
+ * The app decodes nothing at run time, so the compiler checks the vectors against its types: each
+ * vector must be a message that the app has, and each message that it has must have a vector.
  */
 function typeErrors({ clientMessages, daemonMessages }) {
   const check = (union, messages) => {
     const types = messages.map(({ type }) => JSON.stringify(type));
     const literals = messages.map((message) => JSON.stringify({ ...message, reqId: undefined }));
     return [
-      ...literals.map((literal, i) => `(${literal}) satisfies Named<${union}, ${types[i]}>;`),
-      `(null! as Exclude<(${union})["type"], ${types.join(" | ")}>) satisfies never;`,
+      ...literals.map((literal, i) => `(${literal}) satisfies wire.${union}Of<${types[i]}>;`),
+      `(null! as Exclude<wire.${union}["type"], ${types.join(" | ")}>) satisfies never;`,
     ];
   };
   const file = join(WEB, "src/vectors.ts");
   const source = [
-    `import type { ClientMessage, DaemonMessage } from "./protocol/messages";`,
-    `import type { NotifyRequest } from "./notify/messages";`,
-    `import type { UploadEvent, UploadRequest, Uploading } from "./upload/messages";`,
-    `import type { FileAnswer, FileRequest } from "./reader/files/messages";`,
-    `type Named<U, T> = [Extract<U, { type: T }>] extends [never] ? unknown : Extract<U, { type: T }>;`,
-    ...check("ClientMessage | FileRequest | NotifyRequest | UploadRequest", clientMessages),
-    ...check("DaemonMessage | FileAnswer | Uploading | UploadEvent", daemonMessages),
+    `import type * as wire from "./protocol/messages";`,
+    ...check("ClientMessage", clientMessages),
+    ...check("DaemonMessage", daemonMessages),
   ].join("\n");
   const options = {
     strict: true,

@@ -1,7 +1,7 @@
 /** Reads into a blob, for content that is of use only when it is complete, such as a picture. */
 
 import type { Bytes } from "../../protocol/bytes";
-import type { DiffRequest, Eof, FileHead, ReadRequest } from "./messages";
+import type { ClientMessageOf, Eof, FileHeader } from "../../protocol/messages";
 import type { ReadQueue, ReadSink } from "./reads";
 
 /** Chunks are handed to the browser in parts of this size, which it may move to disk. */
@@ -9,14 +9,14 @@ const PART_BYTES = 4 << 20;
 
 /** Collects the bytes of a read for a blob. */
 export class BlobSink implements ReadSink {
-  head?: FileHead;
+  head?: FileHeader;
   #parts: Blob[] = [];
   #chunks: Bytes[] = [];
   #received = 0;
 
-  constructor(private readonly onProgress?: (received: number, head: FileHead) => void) {}
+  constructor(private readonly onProgress?: (received: number, head: FileHeader) => void) {}
 
-  start(head: FileHead): void {
+  start(head: FileHeader): void {
     this.head = head;
     this.#parts = [];
     this.#chunks = [];
@@ -45,7 +45,7 @@ export class BlobSink implements ReadSink {
 
 /** A finished read. */
 export interface BlobRead {
-  head: FileHead;
+  head: FileHeader;
   blob: Blob;
   eof: Eof;
 }
@@ -53,9 +53,9 @@ export interface BlobRead {
 /** Reads to the end. Rejects as `ReadQueue.read` does. */
 export async function readBlob(
   reads: ReadQueue,
-  request: ReadRequest | DiffRequest,
+  request: ClientMessageOf<"read"> | ClientMessageOf<"diff">,
   signal: AbortSignal,
-  onProgress?: (received: number, head: FileHead) => void,
+  onProgress?: (received: number, head: FileHeader) => void,
 ): Promise<BlobRead> {
   const sink = new BlobSink(onProgress);
   const eof = await reads.read(request, sink, signal);
@@ -68,12 +68,12 @@ export async function readHead(
   reads: ReadQueue,
   path: string,
   signal: AbortSignal,
-): Promise<FileHead> {
+): Promise<FileHeader> {
   return (await readBlob(reads, { type: "read", path, raw: true, length: 0 }, signal)).head;
 }
 
 /** The charset that the daemon detected. */
-export function charsetOf({ mime }: FileHead): string {
+export function charsetOf({ mime }: FileHeader): string {
   return /charset=([^;\s]+)/.exec(mime)?.[1] ?? "utf-8";
 }
 

@@ -1,11 +1,11 @@
 /** The latest reads, kept in memory only, so that no file is left on the phone. */
 
 import type { Bytes } from "../../protocol/bytes";
-import type { Eof, FileHead, ReadRequest } from "./messages";
+import type { ClientMessageOf, Eof, FileHeader } from "../../protocol/messages";
 
 /** Everything that the daemon sent for one read. */
 export interface CachedRead {
-  head: FileHead;
+  head: FileHeader;
   chunks: Bytes[];
   eof: Eof;
 }
@@ -20,11 +20,11 @@ export class ReadCache {
   /** In the order in which they were last stored. */
   readonly #reads = new Map<string, CachedRead>();
 
-  get(request: ReadRequest): CachedRead | undefined {
+  get(request: ClientMessageOf<"read">): CachedRead | undefined {
     return this.#reads.get(keyOf(request));
   }
 
-  put(request: ReadRequest, read: CachedRead): void {
+  put(request: ClientMessageOf<"read">, read: CachedRead): void {
     this.#reads.delete(keyOf(request));
     this.#reads.set(keyOf(request), read);
     let bytes = [...this.#reads.values()].reduce((sum, { eof }) => sum + eof.bytes, 0);
@@ -36,6 +36,6 @@ export class ReadCache {
   }
 }
 
-function keyOf({ path, offset = 0, length, raw = false }: ReadRequest): string {
+function keyOf({ path, offset = 0, length, raw = false }: ClientMessageOf<"read">): string {
   return JSON.stringify([path, offset, length, raw]);
 }

@@ -1,7 +1,7 @@
 /** A machine's second channel, so that a lost packet of a file never delays a key. */
 
-import type { Channel, RefListener } from "../../protocol/channel";
-import type { Message } from "../../protocol/messages";
+import type { Channel, StreamListener } from "../../protocol/channel";
+import type { AnswerTo, ClientMessage, RequestOf, RequestType } from "../../protocol/messages";
 import { ReconnectingChannel } from "../reconnecting-channel";
 import type { OpenChannel } from "../open-channel";
 import type { ReadQueue } from "./reads";
@@ -21,7 +21,10 @@ export class FileChannel {
    * Waits for the channel, and rejects with a `WireError`. `onAnswer` runs before any later frame
    * is dispatched, which makes it the place to subscribe.
    */
-  async request<A = Message>(message: Message, onAnswer?: (answer: A) => void): Promise<A> {
+  async request<Type extends RequestType>(
+    message: RequestOf<Type>,
+    onAnswer?: (answer: AnswerTo<Type>) => void,
+  ): Promise<AnswerTo<Type>> {
     return (await this.ready()).request(message, onAnswer);
   }
 
@@ -31,7 +34,7 @@ export class FileChannel {
   }
 
   /** Refs die with their channel: after `lost`, a listener's ref must not be used again. */
-  subscribe<M>(ref: number, listener: RefListener<M>): () => void {
+  subscribe(ref: number, listener: StreamListener): () => void {
     const channel = this.#connection?.channel.peek();
     if (channel) return channel.subscribe(ref, listener);
     listener.lost();
@@ -39,7 +42,7 @@ export class FileChannel {
   }
 
   /** Sends on the channel that is open now, if there is one. */
-  send<M extends Message>(message: M): void {
+  send(message: ClientMessage): void {
     this.#connection?.channel.peek()?.send(message);
   }
 

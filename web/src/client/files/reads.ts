@@ -8,34 +8,32 @@
  */
 
 import type { Bytes } from "../../protocol/bytes";
-import type { RefListener } from "../../protocol/channel";
+import type { StreamListener } from "../../protocol/channel";
 import { WireError, lost } from "../../protocol/errors";
+import * as limits from "../../protocol/generated/limits";
 import { MAX_CACHED_READ_BYTES, ReadCache, type CachedRead } from "./cache";
-import type { DiffRequest, Eof, FileHead, ReadRequest, Reset } from "./messages";
+import type { ClientMessageOf, Eof, FileHeader } from "../../protocol/messages";
 import { retryWhileLost } from "./retry";
 
 /** Receives the bytes of one read. */
 export interface ReadSink {
   /** Called before any data, and again if the read starts over: discard the earlier data then. */
-  start(head: FileHead): void;
+  start(head: FileHeader): void;
   data(bytes: Bytes): void;
   /** A followed file was truncated or replaced, and goes on from offset 0. */
   reset?(): void;
 }
 
-type Request = ReadRequest | DiffRequest;
+type Request = ClientMessageOf<"read"> | ClientMessageOf<"diff">;
 
 /** What reads need of a `FileChannel`. */
 interface ReadChannel {
   readQueue?: ReadQueue;
-  request(message: Request, onAnswer: (head: FileHead) => void): Promise<unknown>;
-  subscribe(ref: number, listener: RefListener<Eof | Reset>): () => void;
+  request(message: Request, onAnswer: (head: FileHeader) => void): Promise<unknown>;
+  subscribe(ref: number, listener: StreamListener): () => void;
   send(message: { type: "cancel"; ref: number }): void;
 }
 
-/** The most bytes of text that the daemon sends for one read. */
-export const TEXT_CAP = 8 << 20;
-const MAX_OPEN_READS = 2;
 /** How long a replay from memory may keep the page from drawing. */
 const REPLAY_SLICE_MS = 8;
 
@@ -75,13 +73,13 @@ export class ReadQueue {
   }
 
   /** Whether this read was made before, and may be answered from memory. */
-  isCached(request: ReadRequest): boolean {
+  isCached(request: ClientMessageOf<"read">): boolean {
     return this.#cache.get(request) !== undefined;
   }
 
   /** Waits for a turn and sends one request. Undefined if the read has to start over. */
   async #attempt(transfer: Transfer, signal: AbortSignal): Promise<Eof | undefined> {
-    if (this.#open < MAX_OPEN_READS) this.#open++;
+    if (this.#open < limits.READS_PER_CHANNEL) this.#open++;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       signal.throwIfAborted();
@@ -98,7 +96,7 @@ export class ReadQueue {
 class Transfer {
   received = 0;
   unchanged = false;
-  #head?: FileHead;
+  #head?: FileHeader;
   #chunks?: Bytes[];
 
   constructor(
@@ -118,7 +116,7 @@ class Transfer {
     if (!this.#head) return { ...request, ifNoneMatch: this.cachedEtag };
     const { path, offset, etag, truncated } = this.#head;
     // The cap counts from the offset, so a capped read is resumed with what is left of it.
-    const length = request.length ?? (truncated ? TEXT_CAP : undefined);
+    const length = request.length ?? (truncated ? limits.TEXT_READ : undefined);
     return {
       ...request,
       path,
@@ -129,7 +127,7 @@ class Transfer {
   }
 
   /** Whether the bytes after this head are of use. If not, the read has to start over. */
-  accept(head: FileHead): boolean {
+  accept(head: FileHeader): boolean {
     const earlier = this.#head;
     if (earlier) {
       const continues =
@@ -161,7 +159,7 @@ class Transfer {
   /** The finished read as a cache entry, unless it is not to be cached. */
   toCache(eof: Eof): CachedRead | undefined {
     if (!this.#head || !this.#chunks) return undefined;
-    const truncated = eof.truncated || (this.#head.truncated && this.received === TEXT_CAP);
+    const truncated = eof.truncated || (this.#head.truncated && this.received === limits.TEXT_READ);
     return {
       head: this.#head,
       chunks: this.#chunks,
@@ -180,7 +178,7 @@ function stream(
   signal: AbortSignal,
 ): Promise<Eof | undefined> {
   return new Promise((resolve, reject) => {
-    const opened = (head: FileHead): void => {
+    const opened = (head: FileHeader): void => {
       const finish = (): void => {
         unsubscribe();
         signal.removeEventListener("abort", cancel);

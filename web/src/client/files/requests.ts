@@ -1,7 +1,8 @@
 /** The file requests that have one answer. Those that stream are in reads.ts. */
 
+import * as limits from "../../protocol/generated/limits";
 import type { FileChannel } from "./channel";
-import type { FileRequest, Located, Match } from "./messages";
+import type { AnswerTo, Match, RequestOf } from "../../protocol/messages";
 import { retryWhileLost } from "./retry";
 
 /**
@@ -13,18 +14,18 @@ export interface FileScope {
   id?: string;
 }
 
-/** The most paths that the daemon accepts in one `locate`. */
-export const PATHS_PER_REQUEST = 32;
+type FileRequestType = "stat" | "locate" | "browse" | "find" | "changes";
+
 const REQUESTS_AT_ONCE = 4;
 
 /** Sends a request, and again on each new channel until it is answered or `signal` aborts. */
-export function requestWithRetry<A>(
+export function requestWithRetry<Type extends FileRequestType>(
   { files, id }: FileScope,
-  request: FileRequest,
+  request: RequestOf<Type>,
   signal: AbortSignal,
-): Promise<A> {
+): Promise<AnswerTo<Type>> {
   const message = { ...request, id };
-  return retryWhileLost(() => files.request<A>(message), signal);
+  return retryWhileLost(() => files.request<Type>(message), signal);
 }
 
 /** The answers to several `locate` requests, merged. */
@@ -48,8 +49,8 @@ export async function locate(
   const result: LocateResult = { matches: new Map(), tried: [], complete: true };
   const work = async (): Promise<void> => {
     while (waiting.length > 0) {
-      const batch = waiting.splice(0, PATHS_PER_REQUEST);
-      const answer = await requestWithRetry<Located>(
+      const batch = waiting.splice(0, limits.PATHS_PER_REQUEST);
+      const answer = await requestWithRetry(
         scope,
         { type: "locate", paths: batch, search },
         signal,

@@ -1,10 +1,11 @@
 /** Shows in a row of the list whether the session works, waits or is muted. */
 
 import type { JSX } from "preact";
+import { DEFAULT_NOTICE } from "../../protocol/generated/constants";
 import { Icon } from "../../ui/Icon";
-import type { Session } from "../../protocol/messages";
+import type { SessionInfo } from "../../protocol/messages";
 
-export function ActivityMarks({ session }: { session: Session }): JSX.Element {
+export function ActivityMarks({ session }: { session: SessionInfo }): JSX.Element {
   const { activity, muted } = session;
   return (
     <>
@@ -20,8 +21,14 @@ export function ActivityMarks({ session }: { session: Session }): JSX.Element {
 }
 
 /** Why it waits, unless the row already says how it ended. */
-export function Notice({ session, ending }: { session: Session; ending?: string }): JSX.Element {
+export function Notice({
+  session,
+  ending,
+}: {
+  session: SessionInfo;
+  ending?: string;
+}): JSX.Element {
   const { notice } = session;
-  const isNews = notice && notice !== ending && notice !== "Waiting for you";
+  const isNews = notice && notice !== ending && notice !== DEFAULT_NOTICE;
   return <>{isNews && <span class="session-notice">{notice}</span>}</>;
 }

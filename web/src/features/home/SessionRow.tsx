@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { followLink, route, sessionUrl } from "../../platform/routes";
 import { Icon } from "../../ui/Icon";
 import { ActivityMarks, Notice } from "./Activity";
-import type { Session } from "../../protocol/messages";
+import type { SessionInfo } from "../../protocol/messages";
 import { ago, describeExit, nameOf, previewLines } from "../../model/describe";
 import type { SessionModel } from "../../model/session";
 import { SessionFacts } from "../../ui/SessionFacts";
@@ -14,14 +14,14 @@ import type { Draft } from "../../model/draft/draft";
 /** The sheet that a row's "more" button opens. */
 export type RowMenu = FunctionComponent<{
   session: SessionModel;
-  info: Session;
+  info: SessionInfo;
   onClose: () => void;
 }>;
 
 interface Props {
   session: SessionModel;
   /** The session's entry in the daemon's list. */
-  info: Session;
+  info: SessionInfo;
   /** The last lines of its screen. */
   preview?: string[];
   Menu: RowMenu;

@@ -4,7 +4,7 @@ import { useSignal } from "@preact/signals";
 import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Machine } from "../../client/machine";
-import type { Answer, Request } from "../../protocol/messages";
+import type { ClientMessageOf } from "../../protocol/messages";
 import { settlesWithin } from "../../platform/timeout";
 
 const EVERY_MS = 2000;
@@ -30,12 +30,10 @@ export function usePreviews(
 
     const peek = async (id: string): Promise<void> => {
       // Not `machine.request`, which gives up while the daemon still holds the request.
-      const request: Request<"peek"> = { type: "peek", id, rows: 24 };
+      const request: ClientMessageOf<"peek"> = { type: "peek", id, rows: 24 };
       unanswered.add(id);
       try {
-        const { lines } = await (
-          await machine.connection.ready()
-        ).request<Answer<"preview">>(request);
+        const { lines } = await (await machine.connection.ready()).request(request);
         previews.value = { ...previews.peek(), [id]: lines };
       } finally {
         unanswered.delete(id);
@@ -43,7 +41,7 @@ export function usePreviews(
     };
     const refresh = async (): Promise<void> => {
       // Pushes report mere activity only every 10 s.
-      const { sessions } = await machine.request<Answer<"sessions">>({ type: "list" });
+      const { sessions } = await machine.request({ type: "list" });
       for (const { id, lastActive } of sessions) {
         if (stopped || unanswered.has(id)) continue;
         const before = seen.get(id);

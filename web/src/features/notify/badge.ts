@@ -5,8 +5,7 @@ import { isFinal } from "../../client/reconnecting-channel";
 import type { Machine } from "../../client/machine";
 import { machines } from "../../client/machines";
 import { pageVisible } from "../../platform/visibility";
-import type { Answer, Session } from "../../protocol/messages";
-import type { Push } from "../../protocol/push";
+import type { Push, SessionInfo } from "../../protocol/messages";
 
 export function followWaiting(): void {
   // As text, so that a list which changes nothing here, such as the one asked for below, is no news.
@@ -37,7 +36,7 @@ export async function closeNotificationsOf(machineId: string): Promise<void> {
 async function closeAnswered(machine: Machine): Promise<void> {
   if (isFinal(machine.connection.state.peek())) return closeNotificationsOf(machine.id);
   if (!machine.online) return;
-  const isAnswered = (shown: Notification, sessions: Session[] = []): boolean => {
+  const isAnswered = (shown: Notification, sessions: SessionInfo[] = []): boolean => {
     const { session } = shown.data as Push;
     return Boolean(session) && !sessions.some((it) => it.id === session && isWaiting(it));
   };
@@ -46,7 +45,7 @@ async function closeAnswered(machine: Machine): Promise<void> {
   );
   if (doubtful.length === 0) return;
   // The list at hand can be older than the push. One that is asked for now is not.
-  const { sessions } = await machine.request<Answer<"sessions">>({ type: "list" });
+  const { sessions } = await machine.request({ type: "list" });
   for (const shown of doubtful) if (isAnswered(shown, sessions)) shown.close();
 }
 
@@ -57,4 +56,4 @@ async function shownFor(machineId: string): Promise<Notification[]> {
   return shown.filter(({ data }) => (data as Push | null)?.machine === machineId);
 }
 
-const isWaiting = ({ activity }: Session): boolean => activity === "waiting";
+const isWaiting = ({ activity }: SessionInfo): boolean => activity === "waiting";

@@ -2,13 +2,13 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import * as limits from "../../protocol/generated/limits";
 import { BackLink } from "../../ui/BackLink";
 import { HOME_URL, SETTINGS_URL, followLink, go } from "../../platform/routes";
 import { machines, storageProblem } from "../../client/machines";
 import { Icon } from "../../ui/Icon";
 import { LiteralInput } from "../../ui/LiteralInput";
 import { Logo } from "../../ui/Logo";
-import { NAME_LENGTH } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
 import { lazy } from "../../ui/lazy";
 import { useAction } from "../../ui/second-tap";
@@ -164,7 +164,7 @@ function UseLink({ link, onGiveUp }: { link: PairingLink; onGiveUp: () => void }
           <input
             class="field"
             required
-            maxLength={NAME_LENGTH}
+            maxLength={limits.LABEL_CHARS}
             value={label}
             onInput={(event) => setLabel(event.currentTarget.value)}
           />

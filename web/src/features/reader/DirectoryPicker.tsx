@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { FileChannel } from "../../client/files/channel";
-import type { Entry } from "../../client/files/messages";
+import type { ListingEntry } from "../../protocol/messages";
 import { DirectoryLabel } from "./page-parts";
 import { Directory, useListing } from "./lists/Directory";
 
@@ -19,7 +19,7 @@ export default function DirectoryPicker({ files, start, onPick }: Props): JSX.El
   return <OneDirectory key={path} files={files} path={path} onEnter={setPath} onPick={onPick} />;
 }
 
-const isFolder = ({ kind, name }: Entry): boolean => kind === "dir" && !name.startsWith(".");
+const isFolder = ({ kind, name }: ListingEntry): boolean => kind === "dir" && !name.startsWith(".");
 
 function OneDirectory(
   props: Props & { path: string; onEnter: (path: string) => void },

@@ -2,7 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import type { Position } from "../../model/paths/position";
-import type { ChangedFile, Match } from "../../client/files/messages";
+import type { ChangedFile, Match } from "../../protocol/messages";
 import type { OpenFile } from "./file/open-file";
 
 /** A page that shows a file. */

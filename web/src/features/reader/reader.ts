@@ -5,6 +5,7 @@ import type { FileScope } from "../../client/files/requests";
 import { shortPath } from "../../model/describe";
 import type { ResolvedPath } from "../../model/paths/resolve";
 import type { SessionModel } from "../../model/session";
+import { DEFAULT_NOTICE } from "../../protocol/generated/constants";
 import type { Cell } from "../../ui/terminal/cells";
 import { dismissToast } from "../../ui/toast";
 import type { OpenFile } from "./file/open-file";
@@ -110,7 +111,7 @@ export class Reader {
 
   #waitReason(): string | undefined {
     const { info } = this.session;
-    return info?.activity === "waiting" ? (info.notice ?? "Waiting for you") : undefined;
+    return info?.activity === "waiting" ? (info.notice ?? DEFAULT_NOTICE) : undefined;
   }
 
   #remember(paths: ResolvedPath[]): void {

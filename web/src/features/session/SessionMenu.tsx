@@ -3,19 +3,20 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { HOME_URL, go, route } from "../../platform/routes";
+import { supports } from "../../protocol/capabilities";
 import { Icon } from "../../ui/Icon";
 import { Confirm, Rename } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
 import { toastError } from "../../ui/toast";
 import { nameOf } from "../../model/describe";
-import type { Session } from "../../protocol/messages";
+import type { SessionInfo } from "../../protocol/messages";
 import { restartAndShow } from "./actions";
 import type { SessionModel } from "../../model/session";
 
 interface Props {
   session: SessionModel;
   /** The session's entry in the daemon's list. */
-  info: Session;
+  info: SessionInfo;
   onClose: () => void;
   /** Rows that come first. */
   children?: ComponentChildren;
@@ -66,7 +67,7 @@ export function SessionMenu({ session, info, onClose, children }: Props): JSX.El
         <button class="row" onClick={() => update({ pinned: !pinned })}>
           <Icon name="pin" /> {pinned ? "Unpin" : "Pin to the top"}
         </button>
-        {state === "running" && (
+        {state === "running" && supports(machine.welcome.value, "notify") && (
           <button class="row" onClick={toggleMute}>
             <Icon name={muted ? "bell" : "bellOff"} /> {muted ? "Unmute" : "Mute"} notifications
           </button>

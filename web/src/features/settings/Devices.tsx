@@ -9,12 +9,12 @@ import { Sheet } from "../../ui/Sheet";
 import { showNotice, withdrawNotice } from "../../ui/notices";
 import { toastError } from "../../ui/toast";
 import { isLost, messageOf } from "../../protocol/errors";
-import type { Device } from "../../protocol/messages";
+import type { DeviceInfo } from "../../protocol/messages";
 
 export function Devices({ machine }: { machine: Machine }): JSX.Element {
-  const [chosen, setChosen] = useState<Device>();
+  const [chosen, setChosen] = useState<DeviceInfo>();
   const devices = machine.devices.value ?? [];
-  const describe = ({ id, connected, pairedAt, pairedBy }: Device): string => {
+  const describe = ({ id, connected, pairedAt, pairedBy }: DeviceInfo): string => {
     const date = new Date(pairedAt * 1000).toLocaleDateString(undefined, { dateStyle: "medium" });
     const sponsor = devices.find((device) => device.id === pairedBy)?.label ?? "a revoked device";
     const presence = id === machine.pairing.deviceId ? "This device" : connected && "Connected";
@@ -41,7 +41,7 @@ export function Devices({ machine }: { machine: Machine }): JSX.Element {
 
 interface MenuProps {
   machine: Machine;
-  device: Device;
+  device: DeviceInfo;
   onClose: () => void;
 }
 
@@ -96,7 +96,7 @@ function DeviceMenu({ machine, device, onClose }: MenuProps): JSX.Element {
 }
 
 /** A failure stays on the screen, with a way to try again: the device may be gone from the list. */
-function revokeDevice(machine: Machine, device: Device, cascade: boolean): void {
+function revokeDevice(machine: Machine, device: DeviceInfo, cascade: boolean): void {
   const { id, label } = device;
   const key = `revoke ${id}`;
   withdrawNotice(key);

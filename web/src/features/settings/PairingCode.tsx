@@ -4,13 +4,11 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { encode } from "uqr";
 import type { Machine } from "../../client/machine";
+import * as limits from "../../protocol/generated/limits";
 import { Icon } from "../../ui/Icon";
 import { NOT_COPIED, writeClipboard } from "../../ui/toast";
 import { messageOf } from "../../protocol/errors";
-import type { Answer } from "../../protocol/messages";
 
-/** Counted here, because a phone's clock and the machine's may disagree. */
-const LIFETIME_MS = 5 * 60_000;
 /** Timers stand still while a phone sleeps, so the expiry is checked against the clock. */
 const CHECK_MS = 500;
 
@@ -41,11 +39,12 @@ function OneLink({ machine, onRenew }: { machine: Machine; onRenew: () => void }
   const atFirst = useRef({ channel, lastErrorEvent }).current;
 
   useEffect(() => {
-    machine.request<Answer<"pairingLink">>({ type: "pair" }).then(
+    machine.request({ type: "pair" }).then(
       (link) => setUrl(link.url),
       (error: unknown) => setEnded(messageOf(error)),
     );
-    const expiry = Date.now() + LIFETIME_MS;
+    // Not the link's `expiresAt`, because the phone's clock and the machine's may disagree.
+    const expiry = Date.now() + limits.PAIRING_LINK_LIFETIME_MS;
     const timer = setInterval(() => {
       if (Date.now() >= expiry) setEnded((earlier) => earlier ?? "The code has expired.");
     }, CHECK_MS);

@@ -10,7 +10,7 @@ import { networkUp } from "../../platform/visibility";
 import { hasWebTransport } from "../../platform/transports/webtransport";
 import { recentErrors } from "../../platform/log";
 import { isSupported, subscription } from "../../platform/push-subscription";
-import { WIRE_VERSION } from "../../protocol/messages";
+import { WIRE_VERSION } from "../../protocol/generated/constants";
 import { writeFailed } from "../../platform/storage/local";
 
 const PINGS = 5;

@@ -12,10 +12,12 @@
 import { signal } from "@preact/signals";
 import { isFinal } from "../../client/reconnecting-channel";
 import type { Machine } from "../../client/machine";
+import { supports } from "../../protocol/capabilities";
 import type { Channel } from "../../protocol/channel";
 import { FINAL_MESSAGES, isLost, lost, messageOf } from "../../protocol/errors";
+import * as limits from "../../protocol/generated/limits";
 import { discardInput } from "../../protocol/input";
-import type { Answer, Outcome, Request } from "../../protocol/messages";
+import type { ClientMessageOf, Outcome } from "../../protocol/messages";
 import { until } from "../../platform/until";
 import { settlesWithin } from "../../platform/timeout";
 import { partsOf } from "./parts";
@@ -45,9 +47,7 @@ export interface DeliveryResult {
   reason?: string;
 }
 
-/** The daemon types nothing that has waited for longer. */
-const LONGEST_WAIT_MS = 120_000;
-const TOO_OLD_MS = LONGEST_WAIT_MS + 1;
+const TOO_OLD_MS = limits.SEND_AGE_MS + 1;
 /** A message that leaves within this time of the tap has left at once. */
 const AT_ONCE_MS = 1500;
 /** The daemon watches the screen for 3 s. Any longer, and the program is slow or isn't reading. */
@@ -56,7 +56,7 @@ const PROMPT_ANSWER_MS = 1000;
 
 /** Undefined until the machine has been heard from. */
 export const checksMessages = ({ welcome }: Pick<Machine, "welcome">): boolean | undefined =>
-  welcome.value?.caps.includes("send");
+  supports(welcome.value, "send");
 
 export class Delivery {
   /** A copy has gone unanswered for long. */
@@ -132,7 +132,7 @@ export class Delivery {
     if (!this.#recordLeaving("send")) return { outcome: "withdrawn" };
     const { submitId, text, foreground, seen } = this.message;
     const asking = this.#withdrawn.peek();
-    const request: Request<"send"> = {
+    const request: ClientMessageOf<"send"> = {
       type: "send",
       id: this.sessionId,
       submitId,
@@ -141,7 +141,7 @@ export class Delivery {
       waited: asking ? Math.max(this.#waited, TOO_OLD_MS) : late ? this.#waited : undefined,
       leftAt: channel.daemonTime(),
     };
-    const answer = this.#timed(channel.request<Answer<"sent">>(request));
+    const answer = this.#timed(channel.request(request));
     await this.#discardIfWithdrawn(channel, answer, asking);
     const { outcome } = await answer;
     // If either clock has been set since the last reading, every message would seem late.
@@ -154,10 +154,15 @@ export class Delivery {
     if (!left && late) return { outcome: "held" };
     if (!this.#recordLeaving(left ?? "submit")) return { outcome: "withdrawn" };
     // Only a repeat can tell whether the first copy arrived, and it would be typed if none did.
-    if (left === "send" || this.#withdrawn.peek() || this.#waited > LONGEST_WAIT_MS) {
+    if (left === "send" || this.#withdrawn.peek() || this.#waited > limits.SEND_AGE_MS) {
       return { outcome: "unknown" };
     }
-    const request: Request<"submit"> = { type: "submit", id: this.sessionId, submitId, text };
+    const request: ClientMessageOf<"submit"> = {
+      type: "submit",
+      id: this.sessionId,
+      submitId,
+      text,
+    };
     await this.#timed(channel.request(request));
     return { outcome: "delivered" };
   }

@@ -9,6 +9,7 @@
 
 import type { ReadonlySignal } from "@preact/signals";
 import { toHex, utf8 } from "../../protocol/bytes";
+import * as limits from "../../protocol/generated/limits";
 import { checksMessages } from "./delivery";
 import { NOTES, type Note, type WaitReason, noteAfterEdit, noteAfterKey } from "./notes";
 import { withPath } from "./parts";
@@ -16,8 +17,6 @@ import { keepsPassword } from "./password";
 import { Sender } from "./sender";
 import { type DraftMachine, DraftState, type PendingFile } from "./state";
 import { TabSync } from "./tab-sync";
-
-const MESSAGE_LIMIT = 256 << 10;
 
 /** What the terminal showed when the user tapped Send. */
 export interface SendContext {
@@ -171,7 +170,7 @@ export class Draft {
 /** The note on why the draft can't be sent now, or undefined if it can. */
 function whyNotSendable(state: DraftState): string | undefined {
   const [text, files] = [state.text.value, state.files.value];
-  if (utf8(text).length > MESSAGE_LIMIT) return NOTES.tooLong;
+  if (utf8(text).length > limits.SUBMIT_TEXT) return NOTES.tooLong;
   if (files.some(({ failed }) => failed)) return NOTES.uploadFailed;
   if (state.otherTab.value.uploads) return NOTES.stillUploading;
   // A space by itself is allowed: it is sent as a key, which ticks an item in many menus.

@@ -1,5 +1,6 @@
 /** What the message box says about a message. Needs no DOM. */
 
+import * as limits from "../../protocol/generated/limits";
 import type { DeliveryResult } from "./delivery";
 
 export interface Note {
@@ -23,7 +24,7 @@ export const WAIT_NOTES: Record<WaitReason, string> = {
 };
 
 export const NOTES = {
-  tooLong: "Not sent: a message may hold at most 256 KiB.",
+  tooLong: `Not sent: a message may hold at most ${limits.SUBMIT_TEXT >> 10} KiB.`,
   blank: "Not sent: the message holds only blank lines. Empty the box to press Enter.",
   edited: "Not sent: you changed the message while it waited.",
   cancelled: "Cancelled. Nothing was sent.",

@@ -4,7 +4,7 @@
  */
 
 import { keysUnder, load, machineKey, save } from "../../platform/storage/local";
-import type { Session } from "../../protocol/messages";
+import type { SessionInfo } from "../../protocol/messages";
 import { draftKey } from "./store";
 
 const MAX_ORPHANS = 10;
@@ -19,7 +19,7 @@ export interface DraftReview {
 }
 
 /** Sorts a machine's stored drafts, and stores when each orphan was first found. */
-export function reviewStoredDrafts(machineId: string, listed: Session[]): DraftReview {
+export function reviewStoredDrafts(machineId: string, listed: SessionInfo[]): DraftReview {
   const key = machineKey(machineId, "orphanedDrafts");
   const orphanedAt = load<Record<string, number>>(key, {});
   const current: string[] = [];

@@ -1,6 +1,7 @@
 /** Where an uploaded file's path goes in a message, and how the message is pasted. Needs no DOM. */
 
-const MOST_PARTS = 64;
+import * as limits from "../../protocol/generated/limits";
+
 const SHELL = /^-?(?:(?:ba|da|z|k|mk|fi|c|tc|a|pw|xon|elvi)?sh|nu)$/;
 const PICTURE_NAME = String.raw`/inbox/[^\s/']+\.(?:png|jpe?g|gif|webp|heic|avif)`;
 /** The path of an uploaded picture, as `withPath` writes it. */
@@ -23,7 +24,7 @@ export function partsOf(text: string, foreground: string): string[] {
   const parts: string[] = [];
   for (const piece of text.trim().split(PICTURES)) {
     // Blanks alone would never be seen on the screen, so they go with the path before them.
-    if (piece.trim() && parts.length < MOST_PARTS) parts.push(piece);
+    if (piece.trim() && parts.length < limits.SEND_PARTS) parts.push(piece);
     else if (piece) parts.push(`${parts.pop() ?? ""}${piece}`);
   }
   return parts;

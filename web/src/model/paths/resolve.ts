@@ -1,6 +1,6 @@
 /** Looks candidates up, and chooses the best of those that exist. */
 
-import type { Match } from "../../client/files/messages";
+import type { Match } from "../../protocol/messages";
 import type { Candidate } from "./candidates";
 import { overlap } from "./rows";
 

@@ -4,9 +4,15 @@ import type { ReadonlySignal } from "@preact/signals";
 import type { Bytes } from "../../protocol/bytes";
 import type { Channel } from "../../protocol/channel";
 import { type WireError, lost } from "../../protocol/errors";
-import { INPUT } from "../../protocol/frames";
+import { FRAME_TYPES } from "../../protocol/generated/constants";
 import { InputQueue } from "../../protocol/input";
-import type { Answer, DaemonMessage, Exit, Request, Size } from "../../protocol/messages";
+import type {
+  ClientMessageOf,
+  StreamMessage,
+  DaemonMessageOf,
+  Exit,
+  Size,
+} from "../../protocol/messages";
 import type { Screen } from "./screen";
 import { reportWatching } from "./watching";
 
@@ -28,7 +34,7 @@ export interface AttachmentEvents {
 }
 
 interface Snapshot {
-  begin: Answer<"snapshotBegin">;
+  begin: DaemonMessageOf<"snapshotBegin">;
   chunks: Bytes[];
 }
 
@@ -44,21 +50,21 @@ export class Attachment {
   constructor(
     readonly channel: Channel,
     readonly screen: Screen,
-    request: Omit<Request<"attach">, "type" | "lastSeq" | "refill">,
+    request: Omit<ClientMessageOf<"attach">, "type" | "lastSeq" | "refill">,
     /** Whether something hides the terminal, so that it doesn't count as watched. */
     private readonly covered: ReadonlySignal<boolean>,
     public events: AttachmentEvents,
   ) {
     const { cols, rows } = request;
     if (cols && rows) this.#size = { cols, rows };
-    const attach: Request<"attach"> = {
+    const attach: ClientMessageOf<"attach"> = {
       type: "attach",
       ...request,
       lastSeq: screen.seq,
       refill: false,
     };
     channel
-      .request<Answer<"attached">>(attach, (attached) => this.#begin(attached, request))
+      .request(attach, (attached) => this.#begin(attached, request))
       .catch((error: WireError) => this.#fail(error));
   }
 
@@ -96,7 +102,7 @@ export class Attachment {
 
   /** A paste that was cut short would leave the program waiting for its end. */
   #detachAfter(ref: number, input: InputQueue): void {
-    const unsubscribe = this.channel.subscribe<DaemonMessage>(ref, {
+    const unsubscribe = this.channel.subscribe(ref, {
       data: () => {},
       message: (message) => {
         if (message.type === "inputAck") input.acknowledge(message.seq, message.credit);
@@ -129,18 +135,18 @@ export class Attachment {
     this.events.failed(error, inputInDoubt);
   }
 
-  #begin(attached: Answer<"attached">, asked: { id: string } & Partial<Size>): void {
+  #begin(attached: DaemonMessageOf<"attached">, asked: { id: string } & Partial<Size>): void {
     const { ref, head, credit, snapshot } = attached;
     if (this.#over) return this.channel.send({ type: "detach", ref });
     this.#open = {
       ref,
       input: new InputQueue(this.channel, asked.id, credit, {
-        send: (payload) => this.channel.sendFrame({ type: INPUT, ref, payload }),
+        send: (payload) => this.channel.sendFrame({ type: FRAME_TYPES.input, ref, payload }),
         holding: (held) => this.events.holding?.(held),
         discarded: () => this.events.pasteCut?.("discarded"),
       }),
       stopWatching: reportWatching(this.channel, ref, this.covered),
-      unsubscribe: this.channel.subscribe<DaemonMessage>(ref, {
+      unsubscribe: this.channel.subscribe(ref, {
         data: (bytes) => this.#output(bytes, head),
         message: (message) => this.#receive(message),
         lost: () => this.#fail(lost()),
@@ -170,7 +176,7 @@ export class Attachment {
     return this.#written;
   }
 
-  #receive(message: DaemonMessage): void {
+  #receive(message: StreamMessage): void {
     switch (message.type) {
       case "snapshotBegin":
         this.#snapshot = { begin: message, chunks: [] };

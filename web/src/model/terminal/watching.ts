@@ -1,8 +1,8 @@
 /** Tells the daemon that somebody sees an attachment, so that it sends no push for the session. */
 
 import type { ReadonlySignal } from "@preact/signals";
+import { supports } from "../../protocol/capabilities";
 import type { Channel } from "../../protocol/channel";
-import type { NotifyRequest } from "../../protocol/push";
 
 /** The daemon lets a `watch` lapse, since a sleeping phone can leave its socket open. */
 const RENEW_MS = 10_000;
@@ -13,8 +13,8 @@ export function reportWatching(
   ref: number,
   covered: ReadonlySignal<boolean>,
 ): () => void {
-  const report = (visible: boolean): void =>
-    channel.send<NotifyRequest>({ type: "watch", ref, visible });
+  if (supports(channel.welcome, "notify") === false) return () => {};
+  const report = (visible: boolean): void => channel.send({ type: "watch", ref, visible });
   const timer = setInterval(() => covered.peek() || report(true), RENEW_MS);
   const stopFollowing = covered.subscribe((isCovered) => report(!isCovered));
   return () => {

@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Machine } from "../../client/machine";
+import { supports } from "../../protocol/capabilities";
 import { isLost, messageOf } from "../../protocol/errors";
 import type { Draft } from "../draft/draft";
 import { sendFile } from "./send";
@@ -65,6 +66,9 @@ export class Uploads {
   }
 
   async #send({ file, sent, cancelled }: Upload): Promise<string> {
+    if (supports(this.machine.welcome.peek(), "upload") === false) {
+      throw new Error(`${this.machine.name} can't receive files. Upgrade Transom there.`);
+    }
     const options = {
       signal: cancelled.signal,
       onProgress: (bytes: number) => (sent.value = bytes),

@@ -4,7 +4,8 @@ import type { Bytes } from "../../protocol/bytes";
 import type { Channel } from "../../protocol/channel";
 import { SendCredit } from "../../protocol/credit";
 import { WireError, lost } from "../../protocol/errors";
-import { UPLOAD_CHUNK, type UploadEvent, type UploadRequest, type Uploading } from "./messages";
+import { FRAME_TYPES } from "../../protocol/generated/constants";
+import type { ClientMessageOf, DaemonMessageOf, StreamMessage } from "../../protocol/messages";
 import { SendWindow } from "./window";
 
 /** Read from the file at once, so that a video is never in memory whole. */
@@ -18,10 +19,10 @@ interface Options {
 /** Gives the file's path on the machine. */
 export async function sendFile(channel: Channel, file: File, options: Options): Promise<string> {
   options.signal.throwIfAborted();
-  const request: UploadRequest = { type: "upload", name: file.name, size: file.size };
+  const request: ClientMessageOf<"upload"> = { type: "upload", name: file.name, size: file.size };
   const askedAt = performance.now();
   return new Promise((resolve, reject) => {
-    const begin = (opened: Uploading): void => {
+    const begin = (opened: DaemonMessageOf<"uploading">): void => {
       const transfer = new Transfer(channel, opened, performance.now() - askedAt, options);
       transfer.send(file).then(resolve, reject);
     };
@@ -38,7 +39,7 @@ class Transfer {
 
   constructor(
     private readonly channel: Channel,
-    { ref, credit }: Uploading,
+    { ref, credit }: DaemonMessageOf<"uploading">,
     roundTripMs: number,
     private readonly options: Options,
   ) {
@@ -48,7 +49,7 @@ class Transfer {
   }
 
   async send(file: File): Promise<string> {
-    const unsubscribe = this.channel.subscribe<UploadEvent>(this.#ref, {
+    const unsubscribe = this.channel.subscribe(this.#ref, {
       data: () => {},
       message: (event) => this.#receive(event),
       lost: () => this.#settle(lost()),
@@ -61,7 +62,7 @@ class Transfer {
       }
       return await this.#until(() => this.#outcome as string | undefined);
     } catch (error) {
-      this.channel.send<UploadRequest>({ type: "cancel", ref: this.#ref });
+      this.channel.send({ type: "cancel", ref: this.#ref });
       throw error;
     } finally {
       unsubscribe();
@@ -73,7 +74,7 @@ class Transfer {
       const room = await this.#until(() => Math.min(this.#window.room, this.#credit.available));
       const size = this.#credit.take(Math.min(room, block.length - done));
       const payload = block.subarray(done, done + size);
-      this.channel.sendFrame({ type: UPLOAD_CHUNK, ref: this.#ref, payload });
+      this.channel.sendFrame({ type: FRAME_TYPES.uploadChunk, ref: this.#ref, payload });
       this.#window.sent(payload.length, performance.now());
       done += payload.length;
     }
@@ -89,7 +90,7 @@ class Transfer {
     }
   }
 
-  #receive(event: UploadEvent): void {
+  #receive(event: StreamMessage): void {
     if (event.type === "uploaded") this.#settle(event.path);
     else if (event.type === "uploadFailed") this.#settle(new WireError(event.code, event.msg));
     else if (event.type === "uploadAck") {

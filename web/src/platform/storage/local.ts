@@ -9,9 +9,12 @@ const MACHINE_KEY = /^([0-9a-f]{32})\.(.*)$/;
 /** A write has failed, so what the page shows may not be there after a reload. */
 export const writeFailed = signal(false);
 
-/** A page that is closing may still save, and must not bring a forgotten machine back. */
+/** Machines about which nothing may be stored: a page that is closing could still save for one. */
 const forgotten = new Set<string>();
 
+/**
+ * The stored value, or `fallback` if there is none or it is unreadable. Its type is not checked.
+ */
 export function load<T>(key: string, fallback: T): T {
   try {
     return (JSON.parse(localStorage.getItem(PREFIX + key) ?? "null") as T | null) ?? fallback;
@@ -20,7 +23,7 @@ export function load<T>(key: string, fallback: T): T {
   }
 }
 
-/** Returns whether it is stored. Storage that is full or blocked throws nothing. */
+/** Stores a value, or removes it if undefined. Returns false, without throwing, if that failed. */
 export function save(key: string, value: unknown): boolean {
   const text = JSON.stringify(value) as string | undefined;
   if (text && [...forgotten].some((id) => belongsTo(id, key, text))) return false;
@@ -47,7 +50,7 @@ export function followOtherTabs(key: string, changed: () => void): () => void {
   return () => removeEventListener("storage", listener);
 }
 
-/** The rest of each key that begins with `start`. */
+/** The keys that begin with `start`, without that prefix. */
 export function keysUnder(start: string): string[] {
   try {
     const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX + start));
@@ -57,7 +60,7 @@ export function keysUnder(start: string): string[] {
   }
 }
 
-/** What belongs to a machine is keyed by its id, so that it can be forgotten with it. */
+/** The key for a value that belongs to a machine, and is removed when the machine is forgotten. */
 export const machineKey = (machineId: string, name: string): string => `${machineId}.${name}`;
 
 /** Removes all that names the machine, and stores nothing more about it until `allowKeysOf`. */
@@ -66,6 +69,7 @@ export function forgetKeysOf(machineId: string): void {
   removeWhere((key) => belongsTo(machineId, key, JSON.stringify(load(key, ""))));
 }
 
+/** Allows values about a machine to be stored again, once it has been paired again. */
 export function allowKeysOf(machineId: string): void {
   forgotten.delete(machineId);
 }
@@ -78,7 +82,7 @@ export function keepOnlyDraftsOf(machineId: string): void {
   });
 }
 
-/** A key of no machine's can name one in its value, as the last page shown does. */
+/** A value belongs to a machine if its key says so, or else if it mentions the machine's id. */
 function belongsTo(machineId: string, key: string, value: string): boolean {
   const owner = MACHINE_KEY.exec(key)?.[1];
   return owner ? owner === machineId : value.includes(machineId);

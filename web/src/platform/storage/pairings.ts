@@ -11,7 +11,7 @@ import { type KeyPair, generateKeyPair } from "../../protocol/noise";
 import { change, read } from "./database";
 import type { PairingAttempt, StoredPairing, WrappedKey } from "./schema";
 
-const MOST_EARLIER_IDS = 16;
+const MAX_EARLIER_IDS = 16;
 
 const otherTabs = new BroadcastChannel("pairings");
 
@@ -25,6 +25,7 @@ export interface LoadedPairings {
   unreadable: string[];
 }
 
+/** Reads every pairing, and unwraps its key. */
 export async function loadPairings(): Promise<LoadedPairings> {
   const records = await read("pairings", (store) => store.getAll());
   const results = await Promise.allSettled(
@@ -35,20 +36,24 @@ export async function loadPairings(): Promise<LoadedPairings> {
   return { pairings, unreadable: unreadable.map(({ machineId }) => machineId) };
 }
 
-/** The key to pair with, read back from storage so that no link is spent on one that won't keep. */
+/**
+ * The key with which to use a link: a new one, or the same again on a retry. It is stored and read
+ * back first, so that a link is not used up on a key that the browser can't keep.
+ */
 export async function keyForPairing(link: PairingLink): Promise<KeyPair> {
   const { machineId } = link;
   const linkHash = await sha256(link.secret);
   const last = await attemptFor(machineId);
   if (last?.linkHash !== linkHash) {
     const ids = last ? [await deviceIdOf(last.key), ...(last.earlierIds ?? [])] : [];
-    const earlierIds = ids.slice(0, MOST_EARLIER_IDS);
+    const earlierIds = ids.slice(0, MAX_EARLIER_IDS);
     const attempt: PairingAttempt = { machineId, linkHash, earlierIds, key: await newWrappedKey() };
     await change("attempts", (store) => store.put(attempt));
   }
   return unwrap((await storedAttempt(machineId)).key);
 }
 
+/** Stores a finished pairing, in place of any earlier one with the link's machine. */
 export async function savePairing(link: PairingLink, paired: Paired): Promise<void> {
   const { machineId, daemonKey } = link;
   const { deviceId, machineName, expiresAt } = paired;
@@ -68,8 +73,9 @@ export async function savePairing(link: PairingLink, paired: Paired): Promise<vo
   await change("pairings", (store) => store.put(record));
 }
 
+/** Deletes a machine's pairing and its key. */
 export async function deletePairing(machineId: string): Promise<void> {
-  // The attempt holds the key too. If its deletion fails, the machine must still be there to forget.
+  // The attempt holds the key too, and goes first: if that fails, the user can still try again.
   await change("attempts", (store) => store.delete(machineId));
   await change("pairings", (store) => store.delete(machineId));
 }
@@ -98,6 +104,7 @@ async function sha256(bytes: Bytes): Promise<string> {
   return toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
 }
 
+/** The id that the daemon gives to the device with this key. */
 async function deviceIdOf({ publicKey }: WrappedKey): Promise<string> {
   return (await sha256(publicKey)).slice(0, 16);
 }

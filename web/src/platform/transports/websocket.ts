@@ -6,6 +6,7 @@ import { causeOfClose } from "../../protocol/relay-framing";
 import type { Dial, Transport } from "../../protocol/transport";
 import { isWebKit } from "../browser";
 
+/** Dials channels over WebSocket, at the relay with this origin. */
 export function websocketDialler(origin: string): Dial {
   return (machineId, signal) =>
     new Promise<Transport>((resolve, reject) => {
@@ -49,8 +50,9 @@ export function websocketDialler(origin: string): Dial {
 }
 
 /**
- * In some Safaris, closing a socket that is still connecting breaks all later ones. Other browsers
- * must close it at once: they connect one socket to a host at a time, so it would block the next.
+ * In some versions of Safari, closing a socket that is still connecting breaks all later ones.
+ * Other browsers must close it at once: they connect one socket to a host at a time, so it would
+ * block the next.
  */
 function close(socket: WebSocket): void {
   if (socket.readyState === WebSocket.CONNECTING && isWebKit())

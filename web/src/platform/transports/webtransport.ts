@@ -6,10 +6,11 @@ import { FrameSplitter, withLength } from "../../protocol/relay-framing";
 import type { Dial } from "../../protocol/transport";
 import { isWebKit } from "../browser";
 
-/** WebKit's is reported to freeze after some 16 MiB, and every iOS browser is WebKit. */
+/** Whether to try it. WebKit's, and so that of all iOS, is reported to freeze after some 16 MiB. */
 export const hasWebTransport = (): boolean =>
   "WebTransport" in globalThis && location.protocol === "https:" && !isWebKit();
 
+/** Dials channels over WebTransport, at the relay with this origin. */
 export function webTransportDialler(origin: string): Dial {
   return async (machineId, signal) => {
     const session = new WebTransport(`${origin}/channel/${machineId}`);

@@ -1,6 +1,7 @@
 /** How many cells of the terminal's font fit a space. */
 
 import { signal } from "@preact/signals";
+import * as limits from "../../protocol/generated/limits";
 import type { Size } from "../../protocol/messages";
 
 const FONT_FAMILY = '"Transom Mono", "Transom Symbols", ui-monospace, Menlo, Consolas, monospace';
@@ -28,6 +29,9 @@ export function gridOf(sizer: Element, fontSize: number): Size {
   const deviceHeight = (fontBoundingBoxAscent + fontBoundingBoxDescent) * devicePixelRatio;
   const height = Math.ceil(deviceHeight) / devicePixelRatio;
   const fit = (cells: number, least: number): number =>
-    Math.min(500, Math.max(least, Math.floor(cells)));
-  return { cols: fit(sizer.clientWidth / width, 2), rows: fit(sizer.clientHeight / height, 1) };
+    Math.min(limits.TERMINAL_SIDE, Math.max(least, Math.floor(cells)));
+  return {
+    cols: fit(sizer.clientWidth / width, limits.MIN_COLUMNS),
+    rows: fit(sizer.clientHeight / height, 1),
+  };
 }

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Draft } from "../../../src/model/draft/draft";
 import { partsOf, withPath } from "../../../src/model/draft/parts";
+import { ANSWERS } from "../../../src/protocol/generated/answers";
 import { fakeDaemon } from "../fake-daemon.js";
 
 const CONTEXT = { seen: 42, live: true, passwordPrompt: false };
@@ -71,9 +72,9 @@ function setUp(caps = ["send"]) {
           outcomes.set(submitId, waited > 120_000 ? "stale" : world.outcome);
           if (outcomes.get(submitId) === "delivered") world.typed.push(text ?? parts.join(""));
         }
-        const reply = type === "send" ? { type: "sent", outcome: outcomes.get(submitId) } : {};
+        const reply = type === "send" ? { outcome: outcomes.get(submitId) } : {};
         if (type === "clock") reply.now = Date.now() + world.skew;
-        if (answer && reqId) daemon.say({ type: "ok", ...reply, reqId });
+        if (answer && reqId) daemon.say({ type: ANSWERS[type], ...reply, reqId });
       }
       await daemon?.settled();
     },

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { ReadQueue, TEXT_CAP } from "../../../src/client/files/reads";
+import { ReadQueue } from "../../../src/client/files/reads";
+import { TEXT_READ } from "../../../src/protocol/generated/limits";
 import { FileText } from "../../../src/features/reader/file/file-text";
 import { OneFileChannel, numberedLines } from "./channel";
 
@@ -18,7 +19,7 @@ async function open(preferEnd, prepare = () => {}) {
 /** The buffer is a bounded run of the file's own text, under the right line numbers. */
 function expectFaithful({ channel, buffer }) {
   const shown = buffer.toString();
-  expect(buffer.end - buffer.start).toBeLessThanOrEqual(TEXT_CAP);
+  expect(buffer.end - buffer.start).toBeLessThanOrEqual(TEXT_READ);
   expect(shown === channel.content.toString("utf8", buffer.start, buffer.end)).toBe(true);
   expect(shown.includes("\ufffd")).toBe(false);
   if (buffer.firstLine)

@@ -2,7 +2,8 @@
 
 import type { JSX } from "preact";
 import { readBlob, textOf } from "../../../client/files/blobs";
-import type { ChangedFile } from "../../../client/files/messages";
+import * as limits from "../../../protocol/generated/limits";
+import type { ChangedFile } from "../../../protocol/messages";
 import { readQueueOf } from "../../../client/files/reads";
 import { baseName, directoryOf, joinPath } from "../../../model/paths/names";
 import { Banner, Loading, ToolButton } from "../../../ui/viewers/controls";
@@ -32,7 +33,10 @@ export function DiffPage({ root, file }: { root: string; file: ChangedFile }): J
         <ToolButton icon="restart" label="Refresh" onClick={rerun} />
       </Header>
       {value?.truncated && (
-        <Banner failed text="This diff is too long. Only its first 8 MiB are shown." />
+        <Banner
+          failed
+          text={`This diff is too long. Only its first ${limits.TEXT_READ >> 20} MiB are shown.`}
+        />
       )}
       <DiffViewer
         diff={value?.diff}

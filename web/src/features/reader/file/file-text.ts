@@ -6,8 +6,9 @@
 import { batch, signal } from "@preact/signals";
 import { type Bytes, EMPTY, concat } from "../../../protocol/bytes";
 import { messageOf } from "../../../protocol/errors";
-import type { FileHead, ReadRequest } from "../../../client/files/messages";
-import { type ReadQueue, type ReadSink, TEXT_CAP } from "../../../client/files/reads";
+import * as limits from "../../../protocol/generated/limits";
+import type { ClientMessageOf, FileHeader } from "../../../protocol/messages";
+import { type ReadQueue, type ReadSink } from "../../../client/files/reads";
 import { charsetOf } from "../../../client/files/blobs";
 import { TextBuffer } from "../../../ui/viewers/text/buffer";
 import { type TextChunk, ChunkDecoder } from "../../../ui/viewers/text/decoder";
@@ -18,12 +19,12 @@ const PAGE_BYTES = 256 << 10;
 const SEEK_BYTES = 4 << 20;
 const CHANGED = "The file has changed since it was opened.";
 
-type Range = Pick<ReadRequest, "offset" | "length" | "follow">;
+type Range = Pick<ClientMessageOf<"read">, "offset" | "length" | "follow">;
 
 /** Reads one file, one job at a time: each new job aborts the one before. */
 export class FileText implements TextSource, Pager {
   readonly pager: Pager = this;
-  readonly buffer = new TextBuffer(TEXT_CAP);
+  readonly buffer = new TextBuffer(limits.TEXT_READ);
   readonly extent = signal({ start: 0, end: 0, size: 0, atEnd: false });
   readonly loading = signal(false);
   readonly following = signal(false);
@@ -42,7 +43,7 @@ export class FileText implements TextSource, Pager {
     private readonly reads: ReadQueue,
     private readonly path: string,
     /** Called whenever the text is loaded anew. */
-    private readonly onOpened: (head: FileHead) => void,
+    private readonly onOpened: (head: FileHeader) => void,
   ) {}
 
   /**
@@ -181,7 +182,7 @@ export class FileText implements TextSource, Pager {
     }
   }
 
-  #replace(head: FileHead, { offset, length }: Range): void {
+  #replace(head: FileHeader, { offset, length }: Range): void {
     this.#charset = charsetOf(head);
     this.#eof = undefined;
     this.openAt = offset ? "end" : length ? "start" : "as before";
@@ -201,7 +202,7 @@ export class FileText implements TextSource, Pager {
     this.extent.value = { start, end, size: Math.max(this.#size, end), atEnd };
   }
 
-  #request(range: Range): ReadRequest {
+  #request(range: Range): ClientMessageOf<"read"> {
     return { type: "read", path: this.path, ...range };
   }
 

@@ -2,17 +2,18 @@
 
 import { readBlob, textOf } from "../../../client/files/blobs";
 import { readQueueOf } from "../../../client/files/reads";
-import { PATHS_PER_REQUEST, locate } from "../../../client/files/requests";
+import { locate } from "../../../client/files/requests";
 import { extensionOf, joinPath } from "../../../model/paths/names";
 import { type Position, fragmentPosition, toPosition } from "../../../model/paths/position";
 import { EXTENSION } from "../../../model/paths/spans";
 import { decodePercents, parseFileUrl } from "../../../model/paths/variants";
 import { WireError } from "../../../protocol/errors";
+import * as limits from "../../../protocol/generated/limits";
 import type { LocalImage, LocalLinks } from "../../../ui/viewers/markdown/local-links";
 import { type Page, pageOf } from "../page-stack";
 import type { Reader } from "../reader";
 
-const MAX_FILE_NAMES = 4 * PATHS_PER_REQUEST;
+const MAX_FILE_NAMES = 4 * limits.PATHS_PER_REQUEST;
 
 /** The links of a document in `directory`. They open in the reader. */
 export class DocumentLinks implements LocalLinks {

@@ -1,10 +1,10 @@
 /** One file in the reader: finds out what it is, loads it, and notices when it changes. */
 
 import { batch, signal } from "@preact/signals";
-import { WireError } from "../../../protocol/errors";
+import { hasCode } from "../../../protocol/errors";
 import { type BlobType, blobTypeOf } from "../../../ui/viewers/file-types";
 import { FileText } from "./file-text";
-import type { FileHead } from "../../../client/files/messages";
+import type { FileHeader } from "../../../protocol/messages";
 import { extensionOf } from "../../../model/paths/names";
 import type { ReadQueue } from "../../../client/files/reads";
 import { BlobSink, readHead, readBlob } from "../../../client/files/blobs";
@@ -24,7 +24,7 @@ const CHECK_MS = 2000;
 
 /** The state of one file, for its page to draw. */
 export class OpenFile {
-  readonly head = signal<FileHead | undefined>(undefined);
+  readonly head = signal<FileHeader | undefined>(undefined);
   readonly content = signal<Content | undefined>(undefined);
   /** How many bytes of a blob have arrived, while it is being fetched. */
   readonly received = signal<number | undefined>(undefined);
@@ -87,7 +87,7 @@ export class OpenFile {
   }
 
   /** Whether the file has only grown, and following or paging has already read the new part. */
-  #caughtUp(shown: FileHead, now: FileHead): boolean {
+  #caughtUp(shown: FileHeader, now: FileHeader): boolean {
     return now.size !== shown.size && now.size > 0 && now.size === this.text.buffer.end;
   }
 
@@ -125,12 +125,12 @@ export class OpenFile {
     this.#show(head, { kind: "blob", type, blob });
   }
 
-  #progress(received: number, head: FileHead): void {
+  #progress(received: number, head: FileHeader): void {
     this.head.value = head;
     this.received.value = received;
   }
 
-  #show(head: FileHead, content: Content): void {
+  #show(head: FileHeader, content: Content): void {
     batch(() => {
       this.head.value = head;
       this.content.value = content;
@@ -138,8 +138,4 @@ export class OpenFile {
       this.outdated.value = undefined;
     });
   }
-}
-
-function hasCode(error: unknown, ...codes: string[]): boolean {
-  return error instanceof WireError && codes.includes(error.code);
 }

@@ -5,7 +5,7 @@
  * `cd`, a `README.md` further up still means the file that it meant when it was printed.
  */
 
-import type { Match } from "../../../client/files/messages";
+import type { Match } from "../../../protocol/messages";
 import type { Candidate } from "../../../model/paths/candidates";
 import { type FileScope, type LocateResult, locate } from "../../../client/files/requests";
 

@@ -10,7 +10,7 @@
 import { Backoff } from "../../../client/backoff";
 import { type ResolvedPath, resolveCandidates } from "../../../model/paths/resolve";
 import { type Candidate, type CandidateSet, findCandidates } from "../../../model/paths/candidates";
-import { PATHS_PER_REQUEST } from "../../../client/files/requests";
+import * as limits from "../../../protocol/generated/limits";
 import type { RowExcerpt, TerminalText } from "./terminal-text";
 import type { LookupCache } from "./lookup-cache";
 
@@ -24,12 +24,10 @@ export interface Scan extends CandidateSet {
 
 /** Output that pauses this long is scanned. */
 const PAUSE_MS = 50;
-/** Output that never pauses is scanned this often. */
-const LONGEST_WAIT_MS = 400;
 /** Some screens are slow to scan. The pause grows to this many times what the last scan took. */
 const PAUSE_PER_SCAN_TIME = 4;
 const LONGEST_PAUSE_MS = 1000;
-const LOOKUPS_AT_ONCE = 8 * PATHS_PER_REQUEST;
+const LOOKUPS_AT_ONCE = 8 * limits.PATHS_PER_REQUEST;
 /** After a search, the next waits this many times as long as it took. */
 const REST_PER_SEARCH_TIME = 10;
 const RETRY = Backoff.constant(3000);
@@ -57,7 +55,7 @@ export class PathScanner {
   /** Call when the rows in view may have changed. */
   scanSoon(): void {
     this.#changedSince ??= Date.now();
-    this.#schedule(Math.min(this.#pauseMs, this.#changedSince + LONGEST_WAIT_MS - Date.now()));
+    this.#schedule(Math.min(this.#pauseMs, this.#changedSince + limits.SEND_AGE_MS - Date.now()));
   }
 
   #schedule(ms: number): void {
@@ -69,7 +67,7 @@ export class PathScanner {
     const { buffer, rows, cols } = this.text.terminal;
     const first = buffer.active.viewportY;
     const top = this.text.idOfRowZero() + first;
-    const overdue = Date.now() - (this.#changedSince ?? Infinity) >= LONGEST_WAIT_MS;
+    const overdue = Date.now() - (this.#changedSince ?? Infinity) >= limits.SEND_AGE_MS;
     // In a flood, the rows would scroll out of view before the daemon could answer.
     const flooding = overdue && Math.abs(top - this.#lastTop) > 2 * rows;
     this.#changedSince = undefined;
@@ -126,7 +124,7 @@ export class PathScanner {
     const began = Date.now();
     this.#notBefore[kind] = Infinity;
     try {
-      const batch = likeliest.slice(0, search ? PATHS_PER_REQUEST : LOOKUPS_AT_ONCE);
+      const batch = likeliest.slice(0, search ? limits.PATHS_PER_REQUEST : LOOKUPS_AT_ONCE);
       await this.lookups.lookUp(firstRowId, batch, search);
       const rest = search ? Math.min(Date.now() - began, 2000) * REST_PER_SEARCH_TIME : 0;
       this.#notBefore[kind] = Date.now() + rest;

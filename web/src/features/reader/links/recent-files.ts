@@ -3,7 +3,7 @@
 import { type ResolvedPath, resolveCandidates } from "../../../model/paths/resolve";
 import type { Position } from "../../../model/paths/position";
 import { type Candidate, findCandidates } from "../../../model/paths/candidates";
-import { PATHS_PER_REQUEST } from "../../../client/files/requests";
+import * as limits from "../../../protocol/generated/limits";
 import type { TerminalLinks } from "./terminal-links";
 
 /** Paths, each with the position that was printed beside it. */
@@ -46,7 +46,7 @@ export async function* filesInHistory({
       if (unknown.length > 0 && (!search || searches++ < MAX_SEARCHES)) {
         await lookups.lookUp(
           firstRowId,
-          unknown.slice(0, (search ? 1 : 8) * PATHS_PER_REQUEST),
+          unknown.slice(0, (search ? 1 : 8) * limits.PATHS_PER_REQUEST),
           search,
         );
       }

@@ -1,6 +1,7 @@
 /** Makes the paths and links in one terminal visible, and opens the one that is tapped. */
 
 import type { Terminal } from "@xterm/xterm";
+import * as limits from "../../../protocol/generated/limits";
 import { toast, toastError } from "../../../ui/toast";
 import { type ResolvedPath, resolveCandidates } from "../../../model/paths/resolve";
 import { fragmentPosition } from "../../../model/paths/position";
@@ -8,11 +9,7 @@ import { type Candidate, findCandidatesAt } from "../../../model/paths/candidate
 import { type TextPoint, type RowRange, covers } from "../../../model/paths/rows";
 import { EXTENSION } from "../../../model/paths/spans";
 import { parseFileUrl } from "../../../model/paths/variants";
-import {
-  PATHS_PER_REQUEST,
-  type FileScope,
-  type LocateResult,
-} from "../../../client/files/requests";
+import { type FileScope, type LocateResult } from "../../../client/files/requests";
 import type { Cell } from "../../../ui/terminal/cells";
 import { hyperlinkAt } from "../../../ui/terminal/hyperlinks";
 import { type Page, pageOf } from "../page-stack";
@@ -119,7 +116,7 @@ export class TerminalLinks {
     const { baseY, cursorY } = this.text.terminal.buffer.active;
     const named = cell.row === baseY + cursorY ? undefined : candidates.find(isPlainlyAPath);
     const expected = found?.candidate ?? named;
-    this.#lookUpTap(excerpt, candidates.slice(0, PATHS_PER_REQUEST), expected?.name).catch(
+    this.#lookUpTap(excerpt, candidates.slice(0, limits.PATHS_PER_REQUEST), expected?.name).catch(
       (error: unknown) => expected && !this.#life.signal.aborted && toastError(error),
     );
     return expected !== undefined;

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { Icon } from "../../../ui/Icon";
 import { WireError } from "../../../protocol/errors";
 import { requestWithRetry } from "../../../client/files/requests";
-import type { Area, Changed, ChangedFile } from "../../../client/files/messages";
+import type { Area, ChangedFile } from "../../../protocol/messages";
 import { baseName, directoryOf, joinPath } from "../../../model/paths/names";
 import { Banner, EmptyState, Loading, ToolButton } from "../../../ui/viewers/controls";
 import { ErrorState, usePage } from "../page-parts";
@@ -21,7 +21,7 @@ const AREAS: [Area, string][] = [
 export function Changes(): JSX.Element {
   const { reader } = usePage();
   const { value, error, rerun } = useTask(
-    (abort) => requestWithRetry<Changed>(reader.scope, { type: "changes" }, abort),
+    (abort) => requestWithRetry(reader.scope, { type: "changes" }, abort),
     [],
   );
   if (error instanceof WireError && error.code === "not_found") {

@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { type FileScope, requestWithRetry } from "../../../client/files/requests";
-import type { Entry, Listing } from "../../../client/files/messages";
+import type { Listing, ListingEntry } from "../../../protocol/messages";
 import { directoryOf, formatCount, formatSize, joinPath } from "../../../model/paths/names";
 import { Banner, Loading, TextButton } from "../../../ui/viewers/controls";
 import { ErrorState } from "../page-parts";
@@ -25,7 +25,7 @@ export function useListing(source: FileScope, path: string, all = false): Listin
   const { error, rerun } = useTask(
     async (abort) => {
       const earlier = soFar.current;
-      const page = await requestWithRetry<Listing>(
+      const page = await requestWithRetry(
         source,
         { type: "browse", path: earlier?.path ?? path, after },
         abort,
@@ -42,11 +42,11 @@ export function useListing(source: FileScope, path: string, all = false): Listin
 
 interface Props {
   state: ListingState;
-  filter?: (entry: Entry) => boolean;
-  onOpen: (path: string, kind: Entry["kind"]) => void;
+  filter?: (entry: ListingEntry) => boolean;
+  onOpen: (path: string, kind: ListingEntry["kind"]) => void;
 }
 
-const PARENT: Entry = { name: "..", kind: "dir", size: 0, mtime: 0 };
+const PARENT: ListingEntry = { name: "..", kind: "dir", size: 0, mtime: 0 };
 
 /** The rows of a listing, after one for the parent directory. */
 export function Directory({ state, filter, onOpen }: Props): JSX.Element {
@@ -57,7 +57,7 @@ export function Directory({ state, filter, onOpen }: Props): JSX.Element {
   }, [listing, filter]);
   if (!listing) return error ? <ErrorState error={error} onRetry={retry} /> : <Loading />;
 
-  const renderItem = (entry: Entry): JSX.Element =>
+  const renderItem = (entry: ListingEntry): JSX.Element =>
     entry === PARENT ? (
       <FileRow
         icon="up"

@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useCallback, useState } from "preact/hooks";
 import { requestWithRetry } from "../../../client/files/requests";
-import type { Entry, Found } from "../../../client/files/messages";
+import type { ListingEntry } from "../../../protocol/messages";
 import { baseName, directoryOf, joinPath } from "../../../model/paths/names";
 import { Banner, EmptyState, Loading } from "../../../ui/viewers/controls";
 import { DirectoryLabel, ErrorState, Header, usePage } from "../page-parts";
@@ -52,7 +52,10 @@ export function DirectoryPage({ path }: { path: string }): JSX.Element {
   const { reader } = usePage();
   const [query, setQuery] = useState("");
   const sought = query.trim().toLowerCase();
-  const filter = useCallback(({ name }: Entry) => name.toLowerCase().includes(sought), [sought]);
+  const filter = useCallback(
+    ({ name }: ListingEntry) => name.toLowerCase().includes(sought),
+    [sought],
+  );
   const state = useListing(reader.scope, path, sought !== "");
   const real = state.listing?.path ?? path;
   return (
@@ -139,7 +142,7 @@ function Find({ query }: { query: string }): JSX.Element {
       await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
       return {
         query,
-        ...(await requestWithRetry<Found>(reader.scope, { type: "find", query }, abort)),
+        ...(await requestWithRetry(reader.scope, { type: "find", query }, abort)),
       };
     },
     [query],

@@ -2,6 +2,7 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import * as limits from "../../../protocol/generated/limits";
 import { Icon, type IconName } from "../../../ui/Icon";
 import { LiteralInput } from "../../../ui/LiteralInput";
 import { printable } from "../../../model/paths/names";
@@ -73,7 +74,8 @@ export function NameField({ label, value, onInput }: FieldProps): JSX.Element {
         type="search"
         aria-label={label}
         placeholder={label}
-        maxLength={64}
+        // The limit is in bytes, and a character takes up to four.
+        maxLength={limits.FIND_QUERY / 4}
         value={value}
         onText={onInput}
         onKeyDown={(event) =>
