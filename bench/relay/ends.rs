@@ -16,7 +16,7 @@ use tokio_tungstenite::{
 };
 use tokio_util::codec::Framed;
 use transom::uplink::{Incoming, SigningKey, Uplinks};
-use transom_relay::transport::{crypto_provider, random};
+use transom_net::{random, tls::crypto_provider};
 use transom_spec::{
     MachineId, frame, limits,
     relay::JoinLink,

@@ -12,6 +12,7 @@ use tokio::{
     task::JoinHandle,
     time::{Instant, timeout, timeout_at},
 };
+use transom_pairing::{FramedChannel, Inbound, Outbound};
 use transom_spec::{
     limits,
     record::Message,
@@ -21,7 +22,7 @@ use transom_spec::{
     },
 };
 
-use crate::{Conduit, Error, Inbound, Outbound, input::InputQueues};
+use crate::{Error, input::InputQueues};
 
 /// Silence for this long is probed with a ping, and for as long again is the channel's end.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -36,7 +37,7 @@ const PROBE: &str = "transom-probe";
 
 /// An open channel. It makes progress while [`Self::next`] or [`Self::request`] is awaited.
 pub struct Connection {
-    inbound: Inbound,
+    inbound: Inbound<Error>,
     /// Bounded by `unsent_room`, of which each message holds its size until it has left.
     outgoing: mpsc::UnboundedSender<(Message, OwnedSemaphorePermit)>,
     unsent_room: Arc<Semaphore>,
@@ -67,14 +68,14 @@ pub enum Event {
 
 impl Connection {
     /// Says `hello` without waiting: the daemon's `welcome` is the first event.
-    pub fn open(conduit: Conduit, capabilities: &[&str]) -> Self {
+    pub fn open(channel: FramedChannel<Error>, capabilities: &[&str]) -> Self {
         let (outgoing, queue) = mpsc::unbounded_channel();
         let connection = Self {
-            inbound: conduit.inbound,
+            inbound: channel.inbound,
             outgoing,
             unsent_room: Semaphore::new(MOST_QUEUED).into(),
             overflow: OnceLock::new(),
-            writer: tokio::spawn(write(queue, conduit.outbound)),
+            writer: tokio::spawn(write(queue, channel.outbound)),
             set_aside: VecDeque::new(),
             set_aside_bytes: 0,
             input: InputQueues::default(),
@@ -284,7 +285,7 @@ impl Event {
 
 async fn write(
     mut queue: mpsc::UnboundedReceiver<(Message, OwnedSemaphorePermit)>,
-    mut outbound: Outbound,
+    mut outbound: Outbound<Error>,
 ) {
     while let Some((message, _room)) = queue.recv().await {
         let fed = outbound.feed(&message.into()).await;

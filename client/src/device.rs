@@ -2,20 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
+use transom_net::dial;
 use transom_pairing::{
-    Machine, PairingLink, StaticKey,
-    channel::{Dialling, Standing},
-    pair::{Asking, Grant},
-    store::Stored,
+    FramedChannel, MachineIdentity, PairingLink, StaticKey,
+    channel::{ChannelInitiator, DeviceStatus},
+    pair::{Grant, PairingInitiator},
 };
 use transom_spec::{Origin, limits, wire::Transport};
+use transom_store::Stored;
 
-use crate::{Conduit, Error, dial};
+use crate::Error;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Device {
     pub origin: Origin,
-    pub machine: Machine,
+    pub machine: MachineIdentity,
     pub key: StaticKey,
     pub grant: Grant,
 }
@@ -28,32 +29,35 @@ impl Device {
     /// Spends a pairing link, with a new key.
     pub async fn pair(link: &PairingLink, label: &str) -> Result<Self, Error> {
         let key = StaticKey::generate();
-        let (asking, request) = Asking::with_errors(link, &key, label)?;
+        let (initiator, request) = PairingInitiator::with_errors(link, &key, label)?;
         let answer = dial::post_pairing(&link.origin, link.machine.id, request).await?;
-        let grant = asking.outcome(&answer)??;
+        let grant = initiator.outcome(&answer)??;
         Ok(Self { origin: link.origin.clone(), machine: link.machine, key, grant })
     }
 
     /// An encrypted channel through the relay, on which nothing has been said yet.
     /// With `only` absent, WebTransport is raced against WebSocket.
-    pub async fn open_channel(&self, only: Option<Transport>) -> Result<Conduit, Error> {
+    pub async fn open_channel(
+        &self,
+        only: Option<Transport>,
+    ) -> Result<FramedChannel<Error>, Error> {
         let (sink, stream) = dial::open_channel(&self.origin, self.machine.id, only).await?;
-        let mut conduit = Conduit::over_frames(sink, stream);
-        let (dialling, first) = Dialling::new(&self.machine, &self.key)?;
+        let mut channel = FramedChannel::<Error>::over_frames(sink, stream);
+        let (initiator, first) = ChannelInitiator::new(&self.machine, &self.key)?;
         let exchange = async {
             // If the relay has closed the channel, reading gives its reason and writing doesn't.
-            let sent = conduit.outbound.frame(first).await;
-            let answer = conduit.inbound.frame().await?;
+            let sent = channel.outbound.frame(first).await;
+            let answer = channel.inbound.frame().await?;
             sent.map(|()| answer)
         };
         let answer = timeout(limits::HANDSHAKE, exchange).await.map_err(|_| Error::Silent)??;
-        let (standing, sealer, opener) = dialling.finish(&answer)?;
-        conduit.secure(sealer, opener);
-        match standing {
-            Standing::Ok => Ok(conduit),
-            Standing::Revoked => Err(Error::Revoked),
-            Standing::Expired => Err(Error::Expired),
-            Standing::Unknown => Err(Error::Unknown),
+        let (status, sealer, opener) = initiator.finish(&answer)?;
+        channel.secure(sealer, opener);
+        match status {
+            DeviceStatus::Ok => Ok(channel),
+            DeviceStatus::Revoked => Err(Error::Revoked),
+            DeviceStatus::Expired => Err(Error::Expired),
+            DeviceStatus::Unknown => Err(Error::Unknown),
         }
     }
 }

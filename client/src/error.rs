@@ -2,13 +2,12 @@
 
 use std::io;
 
-use transom_pairing::{HandshakeError, channel::BadCiphertext};
+use transom_net::dial::DialError;
+use transom_pairing::{ChannelError, HandshakeError, channel::BadCiphertext};
 use transom_spec::{
     record::BadRecord,
     wire::{BadFrame, Refusal},
 };
-
-use crate::dial::DialError;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -17,9 +16,9 @@ pub enum Error {
     Dial(#[from] DialError),
     #[error(transparent)]
     Io(#[from] io::Error),
-    #[error("the connection was closed")]
+    #[error("{}", ChannelError::Closed)]
     Closed,
-    #[error("the other side stopped answering")]
+    #[error("{}", ChannelError::Silent)]
     Silent,
     #[error("the daemon is there, but has not answered the request; it may still carry it out")]
     Unanswered,
@@ -29,11 +28,11 @@ pub enum Error {
 
     #[error(transparent)]
     Handshake(#[from] HandshakeError),
-    #[error("this device was revoked; to use the machine again, pair it anew")]
+    #[error("{}", ChannelError::Revoked)]
     Revoked,
-    #[error("this device's pairing has expired; pair it anew")]
+    #[error("{}", ChannelError::Expired)]
     Expired,
-    #[error("the machine doesn't know this device; pair it anew")]
+    #[error("{}", ChannelError::Unknown)]
     Unknown,
 
     #[error(transparent)]
@@ -42,7 +41,7 @@ pub enum Error {
     Record(#[from] BadRecord),
     #[error(transparent)]
     Frame(#[from] BadFrame),
-    #[error("the other side broke the protocol: {0}")]
+    #[error("{}", ChannelError::Protocol(.0))]
     Protocol(&'static str),
 
     /// The daemon's `error`.
@@ -54,5 +53,24 @@ impl Error {
     /// Whether a new channel might fare better.
     pub fn is_transient(&self) -> bool {
         matches!(self, Self::Dial(_) | Self::Io(_) | Self::Closed | Self::Silent)
+    }
+}
+
+impl From<ChannelError> for Error {
+    fn from(error: ChannelError) -> Self {
+        match error {
+            ChannelError::Io(error) => Self::Io(error),
+            ChannelError::Closed => Self::Closed,
+            ChannelError::Silent => Self::Silent,
+            ChannelError::Handshake(error) => Self::Handshake(error),
+            ChannelError::Revoked => Self::Revoked,
+            ChannelError::Expired => Self::Expired,
+            ChannelError::Unknown => Self::Unknown,
+            ChannelError::Ciphertext(error) => Self::Ciphertext(error),
+            ChannelError::Record(error) => Self::Record(error),
+            ChannelError::Frame(error) => Self::Frame(error),
+            ChannelError::Protocol(rule) => Self::Protocol(rule),
+            ChannelError::Refused(refusal) => Self::Refused(refusal),
+        }
     }
 }

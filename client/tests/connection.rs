@@ -6,7 +6,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use serde_json::{Value, json};
 use tokio::{io, time::timeout};
-use transom_client::{Conduit, Connection};
+use transom_client::{Connection, Error, FramedChannel};
 use transom_spec::{
     record::Message,
     wire::{ClientMessage, DaemonMessage, Ref},
@@ -35,13 +35,13 @@ fn connect(answers: impl Fn(&Value) -> Vec<Value> + Send + 'static) -> Connectio
     Connection::open(ours, &[])
 }
 
-fn pair() -> (Conduit, Conduit) {
-    let conduit = |stream| {
+fn pair() -> (FramedChannel<Error>, FramedChannel<Error>) {
+    let framed = |stream| {
         let (reader, writer) = io::split(stream);
-        Conduit::over_bytes(reader, writer)
+        FramedChannel::over_bytes(reader, writer)
     };
     let (ours, theirs) = io::duplex(MIB);
-    (conduit(ours), conduit(theirs))
+    (framed(ours), framed(theirs))
 }
 
 async fn failure_of_list(connection: &mut Connection) -> String {

@@ -2,11 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use transom_pairing::{
-    Secret, StaticKey,
-    store::{self, StoreError, Stored},
-};
+use transom_pairing::{Secret, StaticKey};
 use transom_spec::relay::JoinLink;
+use transom_store::{self as store, StoreError, Stored};
 
 use crate::home::Home;
 

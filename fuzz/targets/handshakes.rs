@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use transom_pairing::{StaticKey, channel::Knock};
+use transom_pairing::{StaticKey, channel::FirstMessage};
 use transom_spec::relay::{
     SigningKey, Token,
     handshake::{Challenge, Hello, Instance, read_verdict},
@@ -19,5 +19,5 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Ok(challenge) = Challenge::new(input, [3; 32], Instance([4; 16]), "0.1.0", &RELAY) {
         assert!(challenge.judge(input, &Token::new([5; 32])).is_err());
     }
-    assert!(Knock::read(input, RELAY.machine_id(), &DAEMON).is_err());
+    assert!(FirstMessage::read(input, RELAY.machine_id(), &DAEMON).is_err());
 });

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use snow::StatelessTransportState;
 use transom_spec::MachineId;
 
+pub use crate::deprecated::channel::*;
 use crate::{
-    HandshakeError, Machine, PublicKey, StaticKey,
+    HandshakeError, MachineIdentity, PublicKey, StaticKey,
     noise::{Handshake, Setup},
 };
 
@@ -17,7 +18,7 @@ const TAG: usize = 16;
 /// What the daemon thinks of a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum DeviceStatus {
     Ok,
     Revoked,
     Expired,
@@ -26,10 +27,10 @@ pub enum Standing {
 }
 
 /// A device that has sent message 1.
-pub struct Dialling(Handshake);
+pub struct ChannelInitiator(Handshake);
 
 /// A valid message 1, which may be a replay.
-pub struct Knock {
+pub struct FirstMessage {
     handshake: Handshake,
     key: PublicKey,
 }
@@ -51,26 +52,32 @@ struct Direction {
 
 #[derive(Serialize, Deserialize)]
 struct Verdict {
-    status: Standing,
+    status: DeviceStatus,
 }
 
-impl Dialling {
+impl ChannelInitiator {
     /// Also gives the first frame.
-    pub fn new(machine: &Machine, device: &StaticKey) -> Result<(Self, Vec<u8>), HandshakeError> {
+    pub fn new(
+        machine: &MachineIdentity,
+        device: &StaticKey,
+    ) -> Result<(Self, Vec<u8>), HandshakeError> {
         let setup = Setup { machine: machine.id, local: device, psk: None };
         let mut handshake = setup.initiate(&machine.key);
         let frame = handshake.write(&[])?;
         Ok((Self(handshake), frame))
     }
 
-    pub fn finish(mut self, frame: &[u8]) -> Result<(Standing, Sealer, Opener), HandshakeError> {
+    pub fn finish(
+        mut self,
+        frame: &[u8],
+    ) -> Result<(DeviceStatus, Sealer, Opener), HandshakeError> {
         let Verdict { status } = self.0.read_json(frame)?;
         let (sealer, opener) = ciphers(self.0)?;
         Ok((status, sealer, opener))
     }
 }
 
-impl Knock {
+impl FirstMessage {
     pub fn read(
         frame: &[u8],
         machine: MachineId,
@@ -86,7 +93,10 @@ impl Knock {
     }
 
     /// The daemon's first frame, and the ciphers for what follows.
-    pub fn answer(mut self, status: Standing) -> Result<(Vec<u8>, Sealer, Opener), HandshakeError> {
+    pub fn answer(
+        mut self,
+        status: DeviceStatus,
+    ) -> Result<(Vec<u8>, Sealer, Opener), HandshakeError> {
         let frame = self.handshake.write_json(&Verdict { status })?;
         let (sealer, opener) = ciphers(self.handshake)?;
         Ok((frame, sealer, opener))

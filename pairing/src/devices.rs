@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 use transom_spec::{limits, wire::DeviceId};
+use transom_store::Stored;
 
-use crate::{PublicKey, channel::Standing, store::Stored};
+use crate::{PublicKey, channel::DeviceStatus};
 
 /// Which kind of relay a device came through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Route {
+pub enum RelayKind {
     Joined,
     Embedded,
 }
@@ -39,7 +40,7 @@ impl Device {
         key: PublicKey,
         label: &str,
         paired_by: Option<DeviceId>,
-        route: Route,
+        route: RelayKind,
         now: u64,
     ) -> Self {
         let lifetime = limits::LOOPBACK_PAIRING_LIFETIME.as_secs();
@@ -48,7 +49,7 @@ impl Device {
             label: if label.is_empty() { "Unnamed device" } else { label }.to_owned(),
             paired_at: now,
             paired_by,
-            expires_at: (route == Route::Embedded).then_some(now + lifetime),
+            expires_at: (route == RelayKind::Embedded).then_some(now + lifetime),
             revoked_at: None,
         }
     }
@@ -77,15 +78,15 @@ impl Devices {
         self.devices.iter_mut().find(|device| device.is_paired(now) && device.id() == *id)
     }
 
-    pub fn standing(&self, key: &PublicKey, route: Route, now: u64) -> Standing {
+    pub fn status(&self, key: &PublicKey, route: RelayKind, now: u64) -> DeviceStatus {
         match self.devices.iter().find(|device| device.key == *key) {
-            None => Standing::Unknown,
-            Some(device) if device.revoked_at.is_some() => Standing::Revoked,
-            Some(device) if !device.is_paired(now) => Standing::Expired,
-            Some(device) if device.expires_at.is_some() && route == Route::Joined => {
-                Standing::Expired
+            None => DeviceStatus::Unknown,
+            Some(device) if device.revoked_at.is_some() => DeviceStatus::Revoked,
+            Some(device) if !device.is_paired(now) => DeviceStatus::Expired,
+            Some(device) if device.expires_at.is_some() && route == RelayKind::Joined => {
+                DeviceStatus::Expired
             }
-            Some(_) => Standing::Ok,
+            Some(_) => DeviceStatus::Ok,
         }
     }
 

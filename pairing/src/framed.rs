@@ -6,37 +6,39 @@ use bytes::Bytes;
 use futures_util::{Sink, SinkExt, Stream, StreamExt, TryStreamExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_util::codec::{FramedRead, FramedWrite};
-use transom_pairing::channel::{Opener, Sealer};
 use transom_spec::{
     frame,
     record::{Message, Packed, Reassembler},
 };
 
-use crate::Error;
+use crate::{
+    ChannelError,
+    channel::{Opener, Sealer},
+};
 
 /// Both directions of a channel. Daemons and devices use the same one.
-pub struct Conduit {
-    pub inbound: Inbound,
-    pub outbound: Outbound,
+pub struct FramedChannel<E = ChannelError> {
+    pub inbound: Inbound<E>,
+    pub outbound: Outbound<E>,
 }
 
-pub struct Inbound {
-    frames: Pin<Box<dyn Stream<Item = Result<Bytes, Error>> + Send>>,
+pub struct Inbound<E = ChannelError> {
+    frames: Pin<Box<dyn Stream<Item = Result<Bytes, E>> + Send>>,
     opener: Option<Opener>,
     reassembler: Reassembler,
 }
 
-pub struct Outbound {
-    frames: Pin<Box<dyn Sink<Bytes, Error = Error> + Send>>,
+pub struct Outbound<E = ChannelError> {
+    frames: Pin<Box<dyn Sink<Bytes, Error = E> + Send>>,
     sealer: Option<Sealer>,
 }
 
-impl Conduit {
-    pub fn over_frames<E: Into<Error> + 'static>(
-        sink: impl Sink<Bytes, Error = E> + Send + 'static,
-        stream: impl Stream<Item = Result<Bytes, E>> + Send + 'static,
+impl<E: From<ChannelError> + From<io::Error> + 'static> FramedChannel<E> {
+    pub fn over_frames<F: Into<E> + 'static>(
+        sink: impl Sink<Bytes, Error = F> + Send + 'static,
+        stream: impl Stream<Item = Result<Bytes, F>> + Send + 'static,
     ) -> Self {
-        let (sink, stream) = (sink.sink_map_err(E::into), stream.map_err(E::into));
+        let (sink, stream) = (sink.sink_map_err(F::into), stream.map_err(F::into));
         let reassembler = Reassembler::default();
         Self {
             inbound: Inbound { frames: Box::pin(stream), opener: None, reassembler },
@@ -59,38 +61,38 @@ impl Conduit {
     }
 }
 
-impl Inbound {
+impl<E: From<ChannelError>> Inbound<E> {
     /// A bare frame, for a handshake.
-    pub async fn frame(&mut self) -> Result<Bytes, Error> {
-        self.frames.next().await.ok_or(Error::Closed)?
+    pub async fn frame(&mut self) -> Result<Bytes, E> {
+        self.frames.next().await.ok_or(ChannelError::Closed)?
     }
 
     /// Cancel-safe.
-    pub async fn message(&mut self) -> Result<Message, Error> {
+    pub async fn message(&mut self) -> Result<Message, E> {
         loop {
             let frame = self.frame().await?;
             let record = match &mut self.opener {
-                Some(opener) => opener.open(&frame)?,
+                Some(opener) => opener.open(&frame).map_err(ChannelError::from)?,
                 None => frame,
             };
-            if let Some(message) = self.reassembler.push(record)? {
+            if let Some(message) = self.reassembler.push(record).map_err(ChannelError::from)? {
                 return Ok(message);
             }
         }
     }
 }
 
-impl Outbound {
+impl<E: From<ChannelError>> Outbound<E> {
     /// Sends a bare frame, for a handshake.
-    pub async fn frame(&mut self, frame: Vec<u8>) -> Result<(), Error> {
+    pub async fn frame(&mut self, frame: Vec<u8>) -> Result<(), E> {
         self.frames.send(frame.into()).await
     }
 
     /// Queues a message, which may not leave before [`Self::flush`].
-    pub async fn feed(&mut self, message: &Packed) -> Result<(), Error> {
+    pub async fn feed(&mut self, message: &Packed) -> Result<(), E> {
         for record in message.records() {
             let frame = match &mut self.sealer {
-                Some(sealer) => sealer.seal(&record)?,
+                Some(sealer) => sealer.seal(&record).map_err(ChannelError::from)?,
                 None => record.into(),
             };
             self.frames.feed(frame).await?;
@@ -98,11 +100,11 @@ impl Outbound {
         Ok(())
     }
 
-    pub async fn flush(&mut self) -> Result<(), Error> {
+    pub async fn flush(&mut self) -> Result<(), E> {
         self.frames.flush().await
     }
 
-    pub async fn close(&mut self) -> Result<(), Error> {
+    pub async fn close(&mut self) -> Result<(), E> {
         self.frames.close().await
     }
 }

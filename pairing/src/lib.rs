@@ -1,19 +1,25 @@
-//! Keys, Noise handshakes, pairing links and the list of paired devices. See `spec/pairing.md`.
+//! Everything that a device and a daemon need to trust each other: keys, pairing links, the two
+//! Noise handshakes, the list of paired devices, and the encrypted channel. See `spec/pairing.md`.
 
 pub mod channel;
+mod deprecated;
 mod devices;
+mod error;
+mod framed;
 mod keys;
 mod link;
 mod noise;
-mod offers;
 pub mod pair;
-pub mod store;
+mod pending;
 
-pub use devices::{Device, Devices, Route};
+pub use deprecated::root::*;
+pub use devices::{Device, Devices, RelayKind};
+pub use error::ChannelError;
+pub use framed::{FramedChannel, Inbound, Outbound};
 pub use keys::{PublicKey, Secret, StaticKey, random};
 pub use link::{BadLink, PairingLink};
-pub use noise::{HandshakeError, Machine, VERSION, refusal};
-pub use offers::{Offers, Redeemed};
+pub use noise::{HandshakeError, MachineIdentity, VERSION, refusal};
+pub use pending::{PendingPairings, Redeemed};
 
 #[cfg(test)]
 mod vectors;

@@ -5,12 +5,12 @@ use std::{fmt, str::FromStr};
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use transom_spec::{BadOrigin, MachineId, Origin};
 
-use crate::{Machine, PublicKey, Secret, VERSION};
+use crate::{MachineIdentity, PublicKey, Secret, VERSION};
 
 #[derive(Clone, Debug)]
 pub struct PairingLink {
     pub origin: Origin,
-    pub machine: Machine,
+    pub machine: MachineIdentity,
     pub secret: Secret,
 }
 
@@ -58,9 +58,9 @@ impl FromStr for PairingLink {
     }
 }
 
-fn split_fields(fields: &[u8]) -> Option<(Machine, Secret)> {
+fn split_fields(fields: &[u8]) -> Option<(MachineIdentity, Secret)> {
     let (id, rest) = fields.split_first_chunk()?;
     let (key, secret) = rest.split_first_chunk()?;
     let secret: [u8; 32] = secret.try_into().ok()?;
-    Some((Machine { id: MachineId(*id), key: PublicKey(*key) }, secret.into()))
+    Some((MachineIdentity { id: MachineId(*id), key: PublicKey(*key) }, secret.into()))
 }

@@ -11,7 +11,7 @@ pub const VERSION: u8 = 1;
 
 /// What a device must know of a daemon to reach it and trust it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Machine {
+pub struct MachineIdentity {
     pub id: MachineId,
     pub key: PublicKey,
 }

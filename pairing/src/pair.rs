@@ -6,6 +6,7 @@ use transom_spec::{
     wire::{DeviceId, Refusal},
 };
 
+pub use crate::deprecated::pair::*;
 use crate::{
     HandshakeError, PairingLink, PublicKey, Secret, StaticKey,
     noise::{Handshake, Setup},
@@ -22,7 +23,7 @@ pub struct Grant {
 }
 
 /// A device that has sent its request.
-pub struct Asking(Handshake);
+pub struct PairingInitiator(Handshake);
 
 /// A request that was made with a link's secret.
 pub struct Request {
@@ -47,7 +48,7 @@ enum Answer {
     Granted(Grant),
 }
 
-impl Asking {
+impl PairingInitiator {
     /// Also gives the request's body.
     pub fn new(
         link: &PairingLink,

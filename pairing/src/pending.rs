@@ -10,7 +10,7 @@ use crate::{PublicKey, Secret, StaticKey, pair::Request};
 const MOST_OPEN: usize = 16;
 
 /// `T` is whatever the daemon wants back when a link is used. Times are Unix seconds.
-pub struct Offers<T> {
+pub struct PendingPairings<T> {
     open: VecDeque<Offer<T>>,
 }
 
@@ -30,13 +30,13 @@ struct Offer<T> {
     tag: T,
 }
 
-impl<T> Default for Offers<T> {
+impl<T> Default for PendingPairings<T> {
     fn default() -> Self {
         Self { open: VecDeque::new() }
     }
 }
 
-impl<T: Clone> Offers<T> {
+impl<T: Clone> PendingPairings<T> {
     /// A new link's secret and expiry. Past 16 open links, the oldest is voided.
     pub fn make(&mut self, made_by: Option<DeviceId>, tag: T, now: u64) -> (Secret, u64) {
         if self.open.len() == MOST_OPEN {

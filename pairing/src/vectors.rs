@@ -6,9 +6,9 @@ use serde_json::Value;
 use snow::Builder;
 
 use crate::{
-    Machine, PairingLink, StaticKey,
-    channel::{Dialling, Knock, Standing},
-    pair::{Asking, Grant, Request},
+    MachineIdentity, PairingLink, StaticKey,
+    channel::{ChannelInitiator, DeviceStatus, FirstMessage},
+    pair::{Grant, PairingInitiator, Request},
 };
 
 thread_local! {
@@ -50,7 +50,10 @@ fn fixture() -> Fixture {
     EPHEMERALS.set(Some(Box::leak(Box::new(ephemerals))));
     let link = PairingLink {
         origin: "https://relay.example.com".parse().unwrap(),
-        machine: Machine { id: field(&noise["machineId"]), key: field(&noise["daemonPublic"]) },
+        machine: MachineIdentity {
+            id: field(&noise["machineId"]),
+            key: field(&noise["daemonPublic"]),
+        },
         secret: field(&noise["secret"]),
     };
     Fixture {
@@ -84,7 +87,8 @@ fn pairing() {
     assert_eq!(device.public(), field(&noise["devicePublic"]));
     assert_eq!(device.public().device_id(), grant.device_id);
 
-    let (asking, body) = Asking::new(&link, &device, vector["label"].as_str().unwrap()).unwrap();
+    let (asking, body) =
+        PairingInitiator::new(&link, &device, vector["label"].as_str().unwrap()).unwrap();
     assert_eq!(body, bytes(&vector["request"]));
     let request = Request::read(&body, link.machine.id, &daemon, &link.secret).unwrap();
     assert_eq!(request.label(), vector["label"]);
@@ -97,14 +101,14 @@ fn pairing() {
 fn channel() {
     let Fixture { noise, link, device, daemon } = fixture();
     let vector = &noise["channel"];
-    let (dialling, first) = Dialling::new(&link.machine, &device).unwrap();
+    let (dialling, first) = ChannelInitiator::new(&link.machine, &device).unwrap();
     assert_eq!(first, bytes(&vector["message1"]));
-    let knock = || Knock::read(&first, link.machine.id, &daemon).unwrap();
-    assert_eq!(knock().answer(Standing::Revoked).unwrap().0, bytes(&vector["message2Revoked"]));
-    let (second, daemon_sealer, daemon_opener) = knock().answer(Standing::Ok).unwrap();
+    let knock = || FirstMessage::read(&first, link.machine.id, &daemon).unwrap();
+    assert_eq!(knock().answer(DeviceStatus::Revoked).unwrap().0, bytes(&vector["message2Revoked"]));
+    let (second, daemon_sealer, daemon_opener) = knock().answer(DeviceStatus::Ok).unwrap();
     assert_eq!(second, bytes(&vector["message2"]));
     let (standing, device_sealer, device_opener) = dialling.finish(&second).unwrap();
-    assert_eq!(standing, Standing::Ok);
+    assert_eq!(standing, DeviceStatus::Ok);
 
     for (name, mut sealer, mut opener) in
         [("fromDevice", device_sealer, daemon_opener), ("fromDaemon", daemon_sealer, device_opener)]

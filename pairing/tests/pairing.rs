@@ -5,27 +5,27 @@ use std::{fs, os::unix::fs::PermissionsExt};
 
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 use transom_pairing::{
-    BadLink, Device, Devices, HandshakeError, Machine, Offers, PairingLink, Route, Secret,
-    StaticKey,
-    channel::{Dialling, Knock, Standing},
-    pair::Asking,
-    store::{self, StoreError},
+    BadLink, Device, Devices, HandshakeError, MachineIdentity, PairingLink, PendingPairings,
+    RelayKind, Secret, StaticKey,
+    channel::{ChannelInitiator, DeviceStatus, FirstMessage},
+    pair::PairingInitiator,
 };
 use transom_spec::{MachineId, wire::DeviceId};
+use transom_store::{self as store, StoreError};
 
 const NOW: u64 = 1_000_000;
 
 struct Desk {
     key: StaticKey,
-    machine: Machine,
-    offers: Offers<()>,
+    machine: MachineIdentity,
+    offers: PendingPairings<()>,
 }
 
 impl Desk {
     fn new() -> Self {
         let key = StaticKey::generate();
-        let machine = Machine { id: MachineId([7; 16]), key: key.public() };
-        Self { key, machine, offers: Offers::default() }
+        let machine = MachineIdentity { id: MachineId([7; 16]), key: key.public() };
+        Self { key, machine, offers: PendingPairings::default() }
     }
 
     fn link(&mut self, made_by: Option<DeviceId>) -> PairingLink {
@@ -34,12 +34,12 @@ impl Desk {
     }
 
     fn admits(&mut self, link: &PairingLink, device: &StaticKey, now: u64) -> bool {
-        let (_, body) = Asking::new(link, device, "phone").unwrap();
+        let (_, body) = PairingInitiator::new(link, device, "phone").unwrap();
         self.offers.redeem(&body, self.machine.id, &self.key, now).is_some()
     }
 }
 
-fn add(devices: &mut Devices, by: Option<&Device>, route: Route) -> Device {
+fn add(devices: &mut Devices, by: Option<&Device>, route: RelayKind) -> Device {
     let device = Device::new(StaticKey::generate().public(), "x", by.map(Device::id), route, NOW);
     devices.add(device.clone());
     device
@@ -82,7 +82,8 @@ fn revoking_voids_the_links_that_a_device_made() {
 #[test]
 fn a_version_mismatch_names_the_side_to_upgrade() {
     let (desk, phone) = (Desk::new(), StaticKey::generate());
-    let finish = |answer| Dialling::new(&desk.machine, &phone).unwrap().0.finish(answer).err();
+    let finish =
+        |answer| ChannelInitiator::new(&desk.machine, &phone).unwrap().0.finish(answer).err();
     assert_eq!(finish(&[2]), Some(HandshakeError::PeerNewer));
     assert_eq!(finish(&[0]), Some(HandshakeError::PeerOlder));
 }
@@ -90,30 +91,30 @@ fn a_version_mismatch_names_the_side_to_upgrade() {
 #[test]
 fn a_handshake_is_bound_to_its_machine() {
     let desk = Desk::new();
-    let (_, first) = Dialling::new(&desk.machine, &StaticKey::generate()).unwrap();
-    assert!(Knock::read(&first, desk.machine.id, &desk.key).is_ok());
-    assert!(Knock::read(&first, MachineId([8; 16]), &desk.key).is_err());
+    let (_, first) = ChannelInitiator::new(&desk.machine, &StaticKey::generate()).unwrap();
+    assert!(FirstMessage::read(&first, desk.machine.id, &desk.key).is_ok());
+    assert!(FirstMessage::read(&first, MachineId([8; 16]), &desk.key).is_err());
 }
 
 #[test]
 fn a_pairing_through_the_embedded_relay_works_only_there_for_twelve_hours() {
     let mut devices = Devices::default();
-    let key = add(&mut devices, None, Route::Embedded).key;
-    assert_eq!(devices.standing(&key, Route::Embedded, NOW + 43_199), Standing::Ok);
-    assert_eq!(devices.standing(&key, Route::Embedded, NOW + 43_200), Standing::Expired);
-    assert_eq!(devices.standing(&key, Route::Joined, NOW), Standing::Expired);
+    let key = add(&mut devices, None, RelayKind::Embedded).key;
+    assert_eq!(devices.status(&key, RelayKind::Embedded, NOW + 43_199), DeviceStatus::Ok);
+    assert_eq!(devices.status(&key, RelayKind::Embedded, NOW + 43_200), DeviceStatus::Expired);
+    assert_eq!(devices.status(&key, RelayKind::Joined, NOW), DeviceStatus::Expired);
 }
 
 #[test]
 fn a_cascade_reaches_past_devices_that_were_already_revoked() {
     let mut devices = Devices::default();
-    let parent = add(&mut devices, None, Route::Joined);
-    let child = add(&mut devices, Some(&parent), Route::Joined);
-    let grandchild = add(&mut devices, Some(&child), Route::Joined);
-    let other = add(&mut devices, None, Route::Joined);
+    let parent = add(&mut devices, None, RelayKind::Joined);
+    let child = add(&mut devices, Some(&parent), RelayKind::Joined);
+    let grandchild = add(&mut devices, Some(&child), RelayKind::Joined);
+    let other = add(&mut devices, None, RelayKind::Joined);
     assert_eq!(devices.revoke(&child.id(), false, NOW), [child.id()]);
     assert_eq!(devices.revoke(&parent.id(), true, NOW), [parent.id(), grandchild.id()]);
-    assert_eq!(devices.standing(&grandchild.key, Route::Joined, NOW), Standing::Revoked);
+    assert_eq!(devices.status(&grandchild.key, RelayKind::Joined, NOW), DeviceStatus::Revoked);
     assert_eq!(devices.paired(NOW).collect::<Vec<_>>(), [&other]);
 }
 
@@ -125,7 +126,7 @@ fn stored_files_are_private_and_bad_ones_are_reported() {
     assert!(load().unwrap().is_none());
 
     let mut devices = Devices::default();
-    add(&mut devices, None, Route::Joined);
+    add(&mut devices, None, RelayKind::Joined);
     store::save(&path, &devices).unwrap();
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
     let saved = fs::read_to_string(&path).unwrap();
@@ -171,7 +172,7 @@ proptest! {
         desk.link(None);
         let body = [&[1], &bytes[..]].concat();
         prop_assert!(desk.offers.redeem(&body, desk.machine.id, &desk.key, NOW).is_none());
-        prop_assert!(Knock::read(&body, desk.machine.id, &desk.key).is_err());
+        prop_assert!(FirstMessage::read(&body, desk.machine.id, &desk.key).is_err());
         let link = format!("https://relay.test/pair#1.{text}");
         prop_assert!(link.parse::<PairingLink>().is_err());
     }

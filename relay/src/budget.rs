@@ -10,9 +10,8 @@ use std::{
 };
 
 use tokio_util::sync::CancellationToken;
+use transom_net::uplink::STREAM_WINDOW;
 use transom_spec::limits;
-
-use crate::transport::STREAM_WINDOW;
 
 /// A frame that costs nothing: any Noise record, with room to spare for what is read ahead.
 pub const FREE_FRAME: usize = 96 << 10;

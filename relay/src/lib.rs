@@ -4,6 +4,7 @@
 mod budget;
 mod certificates;
 pub mod cli;
+mod deprecated;
 mod embedded;
 mod gate;
 mod http;
@@ -13,9 +14,8 @@ mod relay;
 mod secret;
 mod sockets;
 mod splice;
-#[doc(hidden)]
-pub mod transport;
 mod uplink;
 mod webtransport;
 
+pub use deprecated::*;
 pub use embedded::Embedded;

@@ -9,15 +9,13 @@ use std::{
 use dashmap::DashMap;
 use tokio::{io::AsyncWriteExt, time::timeout};
 use tokio_util::sync::CancellationToken;
+use transom_net::uplink::{Reader, Writer, mux::StreamOpener};
 use transom_spec::{
     MachineId, limits,
     relay::{CloseCode, StreamHeader},
 };
 
-use crate::{
-    gate::Source,
-    transport::{Reader, Writer, mux::Opener},
-};
+use crate::gate::Source;
 
 /// The last of a machine's channels, kept for addresses that have few.
 const RESERVED_CHANNELS: usize = 64;
@@ -36,7 +34,7 @@ pub struct Uplink {
 
 pub enum Carrier {
     Quic(quinn::Connection),
-    WebSocket(Opener),
+    WebSocket(StreamOpener),
 }
 
 /// A stream to a daemon, its header written.

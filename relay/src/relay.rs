@@ -3,6 +3,7 @@
 use std::{future::Future, sync::Arc};
 
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use transom_net::random;
 use transom_spec::{
     MachineId,
     relay::{SigningKey, StreamHeader, Token, handshake::Instance},
@@ -14,7 +15,6 @@ use crate::{
     machines::{Machines, Stream, Unavailable},
     metrics::Metrics,
     secret::Secret,
-    transport::random,
 };
 
 /// What stands between a browser and the relay's TCP port.

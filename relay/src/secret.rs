@@ -4,13 +4,12 @@ use std::{env, fs, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use ring::hkdf;
+use transom_net::random;
 use transom_spec::{
     Origin,
     relay::{JoinLink, SigningKey, Token},
 };
 use zeroize::Zeroizing;
-
-use crate::transport::random;
 
 const VARIABLE: &str = "TRANSOM_RELAY_SECRET";
 /// Anyone can fetch the public identity and test guesses against it.

@@ -8,6 +8,10 @@ use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader},
     time::{self, Instant, timeout},
 };
+use transom_net::{
+    frame::read_exactly,
+    uplink::{Reader, Writer},
+};
 use transom_spec::{
     limits,
     relay::{CHANNEL_KEEP_ALIVE, CloseCode},
@@ -17,7 +21,6 @@ use crate::{
     budget::{Account, Charge, FREE_FRAME},
     machines::{Slot, Stream},
     relay::Relay,
-    transport::{Reader, Writer, read_exactly},
 };
 
 /// Gathers small frames into one read; large ones bypass it.

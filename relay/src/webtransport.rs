@@ -11,6 +11,7 @@ use tokio::{
     select,
     time::{sleep, timeout},
 };
+use transom_net::{frame::read_exactly, uplink::STREAM_WINDOW};
 use transom_spec::{
     MachineId, limits,
     relay::{CloseCode, StreamHeader, StreamKind, StreamWord},
@@ -22,7 +23,6 @@ use crate::{
     gate::Attempt,
     relay::Relay,
     splice::{End, FromDevice, ToDevice, splice},
-    transport::{STREAM_WINDOW, read_exactly},
 };
 
 pub const ALPN: &[u8] = b"h3";

@@ -10,11 +10,9 @@ use std::{
     path::PathBuf,
 };
 
-use transom_pairing::{
-    Device, Devices,
-    store::{self, StoreError},
-};
+use transom_pairing::{Device, Devices};
 use transom_spec::wire::DeviceId;
+use transom_store::{self as store, StoreError};
 
 use crate::{
     clock,

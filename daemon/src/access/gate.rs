@@ -6,10 +6,9 @@ use tokio::{
     select,
     time::{sleep, timeout},
 };
-use transom_client::{Conduit, Error};
 use transom_pairing::{
-    HandshakeError, Route,
-    channel::{Knock, Standing},
+    ChannelError as Error, FramedChannel, HandshakeError, RelayKind,
+    channel::{DeviceStatus, FirstMessage},
 };
 use transom_spec::{limits, record::Message, wire::DeviceId};
 
@@ -34,9 +33,9 @@ struct Authenticated {
 /// Counts a channel for as long as it lives.
 struct Counted<'a>(&'a Access, &'a DeviceId);
 
-pub async fn serve(daemon: Arc<Daemon>, incoming: Incoming, route: Route) {
+pub async fn serve(daemon: Arc<Daemon>, incoming: Incoming, route: RelayKind) {
     let Incoming { kind, peer, reader, writer } = incoming;
-    let mut conduit = Conduit::over_bytes(reader, writer);
+    let mut conduit = FramedChannel::over_bytes(reader, writer);
     let place = daemon.access.enter_anonymously();
     if kind == StreamKind::Pairing {
         let _ = timeout(limits::HANDSHAKE, pair(&daemon.access, &mut conduit, place, route)).await;
@@ -52,9 +51,9 @@ pub async fn serve(daemon: Arc<Daemon>, incoming: Incoming, route: Route) {
 
 async fn pair(
     access: &Access,
-    conduit: &mut Conduit,
+    conduit: &mut FramedChannel,
     mut place: Place,
-    route: Route,
+    route: RelayKind,
 ) -> Result<(), Error> {
     let body = holding(&mut place, conduit.inbound.frame()).await?;
     conduit
@@ -66,12 +65,12 @@ async fn pair(
 
 async fn authenticate(
     access: &Access,
-    conduit: &mut Conduit,
+    conduit: &mut FramedChannel,
     mut place: Place,
-    route: Route,
+    route: RelayKind,
 ) -> Result<Authenticated, Error> {
     let frame = holding(&mut place, conduit.inbound.frame()).await?;
-    let knock = match Knock::read(&frame, access.machine.id, &access.key) {
+    let knock = match FirstMessage::read(&frame, access.machine.id, &access.key) {
         Err(error @ (HandshakeError::PeerNewer | HandshakeError::PeerOlder)) => {
             holding(&mut place, conduit.outbound.frame(transom_pairing::refusal())).await?;
             return Err(error.into());
@@ -87,7 +86,7 @@ async fn authenticate(
         }
     };
     drop(place);
-    let (answer, sealer, opener) = knock.answer(Standing::Ok)?;
+    let (answer, sealer, opener) = knock.answer(DeviceStatus::Ok)?;
     let confirmation = async {
         conduit.outbound.frame(answer).await?;
         conduit.secure(sealer, opener);
@@ -98,7 +97,12 @@ async fn authenticate(
     Ok(Authenticated { device, first, admission })
 }
 
-async fn serve_device(daemon: Arc<Daemon>, conduit: Conduit, proof: Authenticated, peer: IpAddr) {
+async fn serve_device(
+    daemon: Arc<Daemon>,
+    conduit: FramedChannel,
+    proof: Authenticated,
+    peer: IpAddr,
+) {
     let Authenticated { device, first, admission } = proof;
     tracing::info!(%device, %peer, "connected");
     daemon.access.count_channel(&device, 1);

@@ -20,20 +20,21 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 use transom_pairing::{
-    Device, Devices, Machine, Offers, PairingLink, PublicKey, Redeemed, Route, StaticKey,
-    channel::Standing, pair::Grant, store::StoreError,
+    Device, Devices, MachineIdentity, PairingLink, PendingPairings, PublicKey, Redeemed, RelayKind,
+    StaticKey, channel::DeviceStatus, pair::Grant,
 };
 use transom_spec::{
     MachineId, Origin, limits, text,
     wire::{DaemonMessage, DeviceId, DeviceInfo, ErrorCode, Refusal},
 };
+use transom_store::StoreError;
 
 pub use self::device_store::DeviceStore;
 use self::pool::{Place, Pool};
 use crate::{channel::outbox::Outbox, clock, home::Home};
 
 pub struct Access {
-    machine: Machine,
+    machine: MachineIdentity,
     machine_name: String,
     key: StaticKey,
     /// Locked before `state`, which is never held across a write: the disk may hang.
@@ -47,7 +48,7 @@ pub struct Access {
 struct State {
     devices: Devices,
     /// Each link remembers the channel that asked for it.
-    offers: Offers<Outbox>,
+    offers: PendingPairings<Outbox>,
     anonymous: Pool,
     present: HashMap<DeviceId, Presence>,
 }
@@ -70,7 +71,7 @@ impl Access {
     pub fn load(home: &Home, id: MachineId, key: StaticKey) -> Result<Self, StoreError> {
         let (store, devices) = DeviceStore::load(home)?;
         Ok(Self {
-            machine: Machine { id, key: key.public() },
+            machine: MachineIdentity { id, key: key.public() },
             machine_name: crate::host_name(),
             key,
             store: store.into(),
@@ -122,7 +123,7 @@ impl Access {
 
     /// The links name a relay, and that has changed.
     pub fn void_links(&self) {
-        self.state().offers = Offers::default();
+        self.state().offers = PendingPairings::default();
     }
 
     pub fn rename(&self, id: &DeviceId, label: &str) -> Result<(), Refusal> {
@@ -185,7 +186,7 @@ impl Access {
     }
 
     /// The answer to a pairing request, or `None` to refuse it.
-    fn pair(&self, body: &[u8], route: Route) -> Option<Vec<u8>> {
+    fn pair(&self, body: &[u8], route: RelayKind) -> Option<Vec<u8>> {
         // Strangers are turned away here, without waiting for the disk.
         let Redeemed { request, tag: maker, .. } =
             self.state().offers.check(body, self.machine.id, &self.key, clock::now())?;
@@ -209,14 +210,14 @@ impl Access {
         &self,
         store: &mut DeviceStore,
         body: &[u8],
-        route: Route,
+        route: RelayKind,
     ) -> Option<Result<Device, StoreError>> {
         let (mut state, now) = (self.state(), clock::now());
         let Redeemed { request, made_by, .. } =
             state.offers.check(body, self.machine.id, &self.key, now)?;
         let device = Device::new(request.key(), request.label(), made_by, route, now);
         // A repeat changes nothing, so a device can't rewrite who paired it with a link of its own.
-        if state.devices.standing(&device.key, route, now) == Standing::Ok {
+        if state.devices.status(&device.key, route, now) == DeviceStatus::Ok {
             state.offers.redeem(body, self.machine.id, &self.key, now)?;
             return state.devices.paired_mut(&device.id(), now).cloned().map(Ok);
         }
@@ -242,10 +243,10 @@ impl Access {
         self.state().anonymous.enter(limits::ANONYMOUS_CHANNELS)
     }
 
-    fn admit(&self, key: &PublicKey, route: Route) -> Result<Admission, Standing> {
+    fn admit(&self, key: &PublicKey, route: RelayKind) -> Result<Admission, DeviceStatus> {
         let (mut state, now) = (self.state(), clock::now());
-        match state.devices.standing(key, route, now) {
-            Standing::Ok => {}
+        match state.devices.status(key, route, now) {
+            DeviceStatus::Ok => {}
             other => return Err(other),
         }
         let id = key.device_id();

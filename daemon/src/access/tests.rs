@@ -3,7 +3,7 @@
 use std::thread;
 
 use tempfile::TempDir;
-use transom_pairing::pair::Asking;
+use transom_pairing::pair::PairingInitiator;
 
 use super::*;
 
@@ -13,8 +13,9 @@ fn access() -> (Access, StaticKey, TempDir) {
     let home = Home::at(directory.path().into()).unwrap();
     let access = Access::load(&home, MachineId([7; 16]), StaticKey::generate()).unwrap();
     let phone = StaticKey::generate();
-    let (asking, body) = Asking::new(&link(&access, None).unwrap(), &phone, "phone").unwrap();
-    asking.finish(&access.pair(&body, Route::Joined).unwrap()).unwrap();
+    let (asking, body) =
+        PairingInitiator::new(&link(&access, None).unwrap(), &phone, "phone").unwrap();
+    asking.finish(&access.pair(&body, RelayKind::Joined).unwrap()).unwrap();
     (access, phone, directory)
 }
 
@@ -37,7 +38,7 @@ fn a_request_for_a_link_that_outlives_its_device_gives_none() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_device_is_cut_off_while_another_write_hangs() {
     let (access, phone, _directory) = access();
-    let admission = access.admit(&phone.public(), Route::Joined).unwrap();
+    let admission = access.admit(&phone.public(), RelayKind::Joined).unwrap();
     let access = std::sync::Arc::new(access);
     let (began, has_begun) = std::sync::mpsc::channel();
     let (release, released) = std::sync::mpsc::channel::<()>();

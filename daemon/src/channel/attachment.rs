@@ -15,7 +15,7 @@ use tokio::{
     time::{sleep_until, timeout_at},
 };
 use tokio_util::task::AbortOnDropHandle;
-use transom_client::Error;
+use transom_pairing::ChannelError as Error;
 use transom_spec::{
     Size, limits,
     wire::{

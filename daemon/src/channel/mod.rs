@@ -15,7 +15,7 @@ mod window;
 use std::{collections::HashMap, pin::pin, sync::Arc, time::Duration};
 
 use tokio::{select, task::JoinSet, time::timeout};
-use transom_client::{Conduit, Error, Inbound, Outbound};
+use transom_pairing::{ChannelError as Error, FramedChannel, Inbound, Outbound};
 use transom_spec::{
     record::Message,
     wire::{
@@ -51,8 +51,13 @@ struct Channel {
 }
 
 /// Serves an authenticated peer whose first message was `first`, and gives the reason it ended.
-pub async fn serve(daemon: Arc<Daemon>, peer: Peer, conduit: Conduit, first: Message) -> Error {
-    let Conduit { mut inbound, mut outbound } = conduit;
+pub async fn serve(
+    daemon: Arc<Daemon>,
+    peer: Peer,
+    conduit: FramedChannel,
+    first: Message,
+) -> Error {
+    let FramedChannel { mut inbound, mut outbound } = conduit;
     let hello = match greeting(&first) {
         Ok(hello) => hello,
         Err(refusal) => return part(&mut outbound, refusal.into()).await,

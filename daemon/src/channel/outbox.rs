@@ -11,7 +11,7 @@ use tokio::{
     sync::{Notify, oneshot},
     time::{timeout, timeout_at},
 };
-use transom_client::{Error, Outbound};
+use transom_pairing::{ChannelError as Error, Outbound};
 use transom_spec::{
     limits,
     record::{Deflater, Message},

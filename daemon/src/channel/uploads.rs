@@ -12,7 +12,7 @@ use std::{
 use bytes::Bytes;
 use tokio::{sync::mpsc, task::spawn_blocking, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
-use transom_client::Error;
+use transom_pairing::ChannelError as Error;
 use transom_spec::{
     limits,
     wire::{DaemonMessage, ErrorCode, Ref, Refusal, ReqId},

@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal};
 
 use serde::{Deserialize, Serialize};
-use transom_pairing::store::{self, StoreError, Stored};
 use transom_spec::wire::DeviceId;
+use transom_store::{self as store, StoreError, Stored};
 
 use super::output::{ago, try_warn, warn};
 use crate::{access::DeviceStore, clock, home::Home};

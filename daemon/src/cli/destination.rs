@@ -7,12 +7,13 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::net::UnixStream;
-use transom_client::{Conduit, Connection, Device, Error};
-use transom_pairing::{PairingLink, store};
+use transom_client::{Connection, Device, Error, FramedChannel};
+use transom_pairing::PairingLink;
 use transom_spec::{
     limits, text,
     wire::{Transport, caps},
 };
+use transom_store as store;
 
 use super::output;
 use crate::{home::Home, uplink::forced_transport};
@@ -84,12 +85,12 @@ impl Destination {
         Ok(match self {
             Self::Local(home) => {
                 let (reader, writer) = UnixStream::connect(home.wire_socket()).await?.into_split();
-                Connection::open(Conduit::over_bytes(reader, writer), extra)
+                Connection::open(FramedChannel::over_bytes(reader, writer), extra)
             }
             Self::Remote(device) => {
                 let forced = forced_transport().map_err(io::Error::other)?;
-                let conduit = device.open_channel(forced.or(usual)).await?;
-                Connection::open(conduit, &[&[caps::DEFLATE], extra].concat())
+                let channel = device.open_channel(forced.or(usual)).await?;
+                Connection::open(channel, &[&[caps::DEFLATE], extra].concat())
             }
         })
     }

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Result;
 use futures_util::future::join_all;
-use transom_client::dial::{DialError, Route};
+use transom_net::dial::{DialError, Dialler};
 use transom_spec::{
     relay::{
         JoinLink,
@@ -83,7 +83,7 @@ pub async fn run(home: &Home) -> Result<ExitCode> {
 }
 
 impl Trial {
-    async fn of(link: &JoinLink, route: Route, address: Option<IpAddr>, label: String) -> Self {
+    async fn of(link: &JoinLink, dialler: Dialler, address: Option<IpAddr>, label: String) -> Self {
         let quic = async {
             let relay = SocketAddr::new(address?, link.quic_port);
             // One attempt is short, and a few lost packets would pass for a firewall.
@@ -93,7 +93,7 @@ impl Trial {
             })
         };
         let (https, quic, websocket) =
-            tokio::join!(route.check_health(), quic, Greeted::over_websocket(link, &route));
+            tokio::join!(dialler.check_health(), quic, Greeted::over_websocket(link, &dialler));
         Self { label, https, quic, websocket }
     }
 }
@@ -110,14 +110,14 @@ impl Report {
     }
 
     async fn resolve_and_try(&mut self, link: &JoinLink) -> Vec<Trial> {
-        let (route, host) = (Route::to(&link.origin), link.origin.host());
-        let addresses = match route.resolve().await {
+        let (dialler, host) = (Dialler::to(&link.origin), link.origin.host());
+        let addresses = match dialler.resolve().await {
             Ok(addresses) => {
                 let listed: Vec<_> = addresses.iter().map(IpAddr::to_string).collect();
                 self.fine("DNS", listed.join(", "));
                 addresses.into_iter().map(Some).collect()
             }
-            Err(_) if route.is_proxied() => {
+            Err(_) if dialler.is_proxied() => {
                 self.fine("DNS", "left to the proxy in HTTPS_PROXY");
                 vec![None]
             }
@@ -131,7 +131,7 @@ impl Report {
         };
         let trials = addresses.iter().map(|&address| {
             let label = address.filter(|_| addresses.len() > 1).map(|ip| format!("{ip}: "));
-            Trial::of(link, route.at(address), address, label.unwrap_or_default())
+            Trial::of(link, dialler.at(address), address, label.unwrap_or_default())
         });
         join_all(trials).await
     }

@@ -122,7 +122,7 @@ fn show_local_link(url: &str) -> Result<()> {
 fn open_privately(opener: &str, url: &str) -> Result<()> {
     let page = crate::home::Home::open()?.root().join("run/pair.html");
     let html = format!("<!doctype html><meta http-equiv=\"refresh\" content=\"0;url={url}\">");
-    transom_pairing::store::replace(&page, &[html.as_bytes()])?;
+    transom_store::replace(&page, &[html.as_bytes()])?;
     let mut command = Command::new(opener);
     command.arg(page).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     platform::in_new_session(&mut command, false).spawn()?;

@@ -12,12 +12,12 @@ use std::{
 
 use bytes::{Buf, Bytes};
 use serde::{Deserialize, Serialize};
-use transom_pairing::store::{self, StoreError, Stored};
 use transom_screen::{Effects, Screen};
 use transom_spec::{
     Size, text,
     wire::{ErrorCode, Exit, Refusal, SessionId, notify::Attention},
 };
+use transom_store::{self as store, StoreError, Stored};
 
 use super::protocol;
 use crate::home::Home;

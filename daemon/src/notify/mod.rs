@@ -13,8 +13,8 @@ use std::{
 
 use tokio::select;
 use tokio_util::task::AbortOnDropHandle;
-use transom_pairing::store::{self, StoreError};
 use transom_spec::wire::{DeviceId, ErrorCode, Refusal, notify::Subscription};
+use transom_store::{self as store, StoreError};
 
 pub use self::subscriptions::Subscriptions;
 use self::{

@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
-use transom_pairing::store::{self, StoreError, Stored};
 use transom_spec::wire::{DeviceId, notify::Subscription};
+use transom_store::{self as store, StoreError, Stored};
 
 use crate::home::Home;
 

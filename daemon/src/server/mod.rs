@@ -26,7 +26,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
-use transom_client::Conduit;
+use transom_pairing::FramedChannel;
 use transom_spec::{
     limits,
     wire::{ErrorCode, Refusal, Status},
@@ -200,7 +200,7 @@ async fn accept(listener: &UnixListener) -> UnixStream {
 
 async fn serve_local(daemon: Arc<Daemon>, socket: UnixStream) {
     let (reader, writer) = socket.into_split();
-    let mut conduit = Conduit::over_bytes(reader, writer);
+    let mut conduit = FramedChannel::over_bytes(reader, writer);
     if let Ok(Ok(first)) = timeout(limits::HANDSHAKE, conduit.inbound.message()).await {
         channel::serve(daemon, Peer::Local, conduit, first).await;
     }

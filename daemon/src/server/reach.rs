@@ -9,7 +9,7 @@ use tokio::{
     time::timeout,
 };
 use tokio_util::task::AbortOnDropHandle;
-use transom_pairing::{Route, Secret};
+use transom_pairing::{RelayKind, Secret};
 use transom_relay::Embedded;
 use transom_spec::{
     Origin,
@@ -29,7 +29,7 @@ const SPARE_PORTS: usize = 4;
 /// Long enough for an uplink to fall back to WebSocket.
 const UPLINK_PATIENCE: Duration = Duration::from_secs(6);
 
-pub type Arrival = (Incoming, Route);
+pub type Arrival = (Incoming, RelayKind);
 
 pub struct Reach {
     signing_seed: Secret,
@@ -111,10 +111,10 @@ impl Current {
         arrivals: &mpsc::Sender<Arrival>,
     ) -> Result<Self> {
         let (link, embedded, route) = match settings.relay {
-            Some(link) => (link, None, Route::Joined),
+            Some(link) => (link, None, RelayKind::Joined),
             None => {
                 let embedded = start_embedded(home, &settings).await?;
-                (embedded.join_link(), Some(embedded), Route::Embedded)
+                (embedded.join_link(), Some(embedded), RelayKind::Embedded)
             }
         };
         let (sender, mut incoming) = mpsc::channel(16);

@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use transom_pairing::store;
+use transom_store as store;
 
 pub use self::launchd::ask_for_local_network;
 use crate::home::Home;

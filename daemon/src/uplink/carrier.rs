@@ -9,7 +9,7 @@ use tokio::{
     time::timeout,
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
-use transom_relay::transport::{
+use transom_net::uplink::{
     Reader, Writer,
     mux::{self, Mux},
 };

@@ -3,8 +3,13 @@
 use std::{future::Future, io, net::SocketAddr};
 
 use tokio::{io::DuplexStream, time::timeout};
-use transom_client::dial::{DialError, Route, Socket};
-use transom_relay::transport::{pipe, random, read_frame, write_frame};
+use transom_net::{
+    Socket,
+    dial::{DialError, Dialler},
+    frame::{read_frame, write_frame},
+    random,
+    uplink::pipe,
+};
 use transom_spec::{
     limits,
     relay::{
@@ -48,8 +53,8 @@ impl Greeted {
         Self::greet(link, Connection::Quic { endpoint, connection, first }).await
     }
 
-    pub async fn over_websocket(link: &JoinLink, route: &Route) -> Result<Self, Error> {
-        let socket = route.websocket("/uplink", pipe::settings()).await?;
+    pub async fn over_websocket(link: &JoinLink, dialler: &Dialler) -> Result<Self, Error> {
+        let socket = dialler.websocket("/uplink", pipe::settings()).await?;
         Self::greet(link, Connection::WebSocket(pipe::open(socket))).await
     }
 

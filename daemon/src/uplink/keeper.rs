@@ -9,7 +9,7 @@ use std::{
 
 use tokio::time::{Instant, sleep, timeout};
 use tracing::{info, warn};
-use transom_relay::transport::random;
+use transom_net::{Backoff, random};
 use transom_spec::{
     relay::handshake::Purpose,
     wire::{Transport, UplinkState, UplinkStatus},
@@ -17,13 +17,17 @@ use transom_spec::{
 
 use super::{
     Shared, Target,
-    backoff::{Backoff, EAGER, PATIENT},
     board::Claim,
     carrier::Carrier,
     dial::{Error, Greeted},
     health::Health,
 };
 
+/// While phones are waiting: a relay that comes back is found within about this long.
+const EAGER: Duration = Duration::from_secs(1);
+/// While nothing depends on it, or only a person can mend it.
+const PATIENT: Duration = Duration::from_secs(10);
+const BACKOFF: Backoff = Backoff::new(Duration::from_millis(100), PATIENT);
 /// How long QUIC has before a WebSocket is tried beside it.
 const QUIC_HEAD_START: Duration = Duration::from_secs(1);
 /// When the relay comes back and a WebSocket finds it first, QUIC gets this long to do so too.
@@ -46,7 +50,7 @@ pub async fn keep(shared: Arc<Shared>, target: Target) {
     let udp = udp.filter(|_| shared.only != Some(Transport::Ws));
     let mut keeper =
         Keeper { shared: &shared, target, udp, has_worked: false, failure: Mutex::default() };
-    let mut backoff = Backoff::default();
+    let mut backoff = BACKOFF;
     loop {
         let greeted = keeper.dial().await;
         let instance = greeted.relay.instance;
@@ -64,9 +68,9 @@ pub async fn keep(shared: Arc<Shared>, target: Target) {
                 let opened = Instant::now();
                 keeper.hold(carrier, claim).await;
                 if opened.elapsed() >= SETTLED {
-                    backoff = Backoff::default();
+                    backoff = BACKOFF;
                 }
-                backoff.next(EAGER, jitter())
+                next_delay(&mut backoff, EAGER)
             }
             Err(error) => keeper.fail(transport, error, &mut backoff),
         };
@@ -99,7 +103,7 @@ impl<'a> Keeper<'a> {
 
     /// Also says whether it took more than one attempt.
     async fn persist(&self, transport: Transport) -> (Greeted, bool) {
-        let (mut backoff, mut retried) = (Backoff::default(), false);
+        let (mut backoff, mut retried) = (BACKOFF, false);
         loop {
             match self.greet(transport).await {
                 Ok(greeted) => return (greeted, retried),
@@ -111,9 +115,9 @@ impl<'a> Keeper<'a> {
 
     /// Never completes for QUIC where that is ruled out.
     async fn greet(&self, transport: Transport) -> Result<Greeted, Error> {
-        let Shared { link, route, .. } = &**self.shared;
+        let Shared { link, dialler, .. } = &**self.shared;
         match (transport, self.udp) {
-            (Transport::Ws, _) => Greeted::over_websocket(link, &route.at(self.target)).await,
+            (Transport::Ws, _) => Greeted::over_websocket(link, &dialler.at(self.target)).await,
             (Transport::Quic, Some(udp)) => Greeted::over_quic(link, udp).await,
             (Transport::Quic, None) => pending().await,
         }
@@ -189,9 +193,9 @@ impl<'a> Keeper<'a> {
     }
 
     async fn back_to_quic(&self) -> Greeted {
-        let mut backoff = Backoff::default();
+        let mut backoff = BACKOFF;
         loop {
-            sleep(backoff.next(PATIENT, jitter())).await;
+            sleep(next_delay(&mut backoff, PATIENT)).await;
             if let Ok(greeted) = self.greet(Transport::Quic).await {
                 return greeted;
             }
@@ -219,7 +223,7 @@ impl<'a> Keeper<'a> {
             self.show(state, transport, Some(error.to_string()));
             *shown = Some(error);
         }
-        backoff.next(if refused || spare { PATIENT } else { EAGER }, jitter())
+        next_delay(backoff, if refused || spare { PATIENT } else { EAGER })
     }
 
     fn show(&self, state: UplinkState, transport: Transport, error: Option<String>) {
@@ -246,6 +250,6 @@ impl Drop for Keeper<'_> {
     }
 }
 
-fn jitter() -> u8 {
-    random::<1>()[0]
+fn next_delay(backoff: &mut Backoff, longest: Duration) -> Duration {
+    Backoff::jitter(backoff.next_delay().min(longest), random::<1>()[0])
 }

@@ -1,6 +1,5 @@
 //! The daemon's way out: one uplink to each instance of its relay, redialled for ever.
 
-mod backoff;
 mod board;
 mod carrier;
 pub(crate) mod dial;
@@ -20,7 +19,7 @@ use tokio_util::{
     sync::CancellationToken,
     task::{AbortOnDropHandle, TaskTracker},
 };
-use transom_client::dial::Route;
+use transom_net::dial::Dialler;
 pub use transom_spec::relay::{SigningKey, StreamKind};
 use transom_spec::{
     relay::JoinLink,
@@ -56,7 +55,7 @@ type Target = Option<IpAddr>;
 struct Shared {
     link: JoinLink,
     key: SigningKey,
-    route: Route,
+    dialler: Dialler,
     only: Option<Transport>,
     incoming: mpsc::Sender<Incoming>,
     board: Board,
@@ -82,7 +81,7 @@ impl Uplinks {
         only: Option<Transport>,
     ) -> Result<Self> {
         let shared = Arc::new(Shared {
-            route: Route::to(&link.origin),
+            dialler: Dialler::to(&link.origin),
             board: Board::new(only.unwrap_or(Transport::Quic)),
             closing: CancellationToken::new(),
             carriers: TaskTracker::new(),
@@ -128,11 +127,11 @@ pub(crate) fn forced_transport() -> Result<Option<Transport>> {
 async fn follow_name(shared: Arc<Shared>) {
     let mut keepers: HashMap<Target, AbortOnDropHandle<()>> = HashMap::new();
     loop {
-        let resolved = shared.route.resolve().await;
+        let resolved = shared.dialler.resolve().await;
         shared.board.set_name_error(resolved.as_ref().err().map(ToString::to_string));
         let targets: Vec<Target> = match resolved {
             Ok(addresses) => addresses.into_iter().take(MAX_ADDRESSES).map(Some).collect(),
-            Err(_) if shared.route.is_proxied() && shared.only != Some(Transport::Quic) => {
+            Err(_) if shared.dialler.is_proxied() && shared.only != Some(Transport::Quic) => {
                 vec![None]
             }
             // The relay is probably where it was.

@@ -16,7 +16,10 @@ use rustls::{
     client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
     pki_types::{CertificateDer, ServerName, UnixTime},
 };
-use transom_relay::transport::{STREAMS, crypto_provider, quic_settings};
+use transom_net::{
+    tls::crypto_provider,
+    uplink::{STREAMS, quic_settings},
+};
 use transom_spec::relay::{ALPN, Identity, UPLINK_KEEP_ALIVE, handshake::Failure};
 
 use super::dial::Error;

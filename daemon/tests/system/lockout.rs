@@ -12,15 +12,14 @@ use tokio::{
     runtime::Runtime,
     time::{sleep, timeout},
 };
-use transom_client::{
-    Connection, Device,
-    dial::{FrameSink, FrameStream, open_channel},
-};
-use transom_pairing::{channel::Dialling, store};
+use transom_client::{Connection, Device};
+use transom_net::dial::{FrameSink, FrameStream, open_channel};
+use transom_pairing::channel::ChannelInitiator;
 use transom_spec::{
     limits,
     wire::{Attach, ClientMessage, SessionId},
 };
+use transom_store as store;
 
 use crate::harness::*;
 
@@ -86,7 +85,7 @@ fn a_flood_of_unpaired_connections_does_not_lock_a_phone_out() {
 #[test]
 fn replays_of_its_own_handshake_do_not_lock_a_phone_out() {
     let mut scene = Scene::new();
-    let (_, recorded) = Dialling::new(&scene.device.machine, &scene.device.key).unwrap();
+    let (_, recorded) = ChannelInitiator::new(&scene.device.machine, &scene.device.key).unwrap();
     let _replays = scene.crowd(300, Some(&recorded), limits::UNCONFIRMED_CHANNELS_PER_DEVICE);
     assert_eq!(
         scene.desk.log().matches(" connected").count(),

@@ -9,7 +9,7 @@ use std::{
 
 use futures_util::{SinkExt, StreamExt};
 use serde_json::json;
-use transom_client::dial::open_channel;
+use transom_net::dial::open_channel;
 use transom_pairing::PairingLink;
 use transom_spec::record::{Deflater, Message, Reassembler};
 

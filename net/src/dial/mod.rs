@@ -1,7 +1,7 @@
 //! Reaching a machine through its relay, by the same routes as a browser.
 
+mod dialler;
 mod error;
-mod route;
 mod websocket;
 mod webtransport;
 
@@ -12,8 +12,8 @@ use futures_util::{Sink, Stream};
 use hyper::{Method, StatusCode};
 use transom_spec::{MachineId, Origin, wire::Transport};
 
+pub use dialler::Dialler;
 pub use error::DialError;
-pub use route::{Route, Socket};
 
 pub type FrameSink = Pin<Box<dyn Sink<Bytes, Error = DialError> + Send>>;
 /// Ends without an error only when the daemon ended the channel. Polling it answers keep-alives.
@@ -32,7 +32,7 @@ pub async fn open_channel(
     let over_udp = webtransport::open(origin, machine);
     match only {
         Some(Transport::Quic) if origin.is_secure() => over_udp.await,
-        None if origin.is_secure() && !Route::to(origin).is_proxied() => tokio::select! {
+        None if origin.is_secure() && !Dialler::to(origin).is_proxied() => tokio::select! {
             biased;
             Ok(channel) = over_udp => Ok(channel),
             opened = &mut over_tcp => opened,
@@ -48,7 +48,7 @@ pub async fn post_pairing(
     body: Vec<u8>,
 ) -> Result<Bytes, DialError> {
     let path = format!("/api/pair/{machine}");
-    match Route::to(origin).request(Method::POST, &path, body.into()).await? {
+    match Dialler::to(origin).request(Method::POST, &path, body.into()).await? {
         (StatusCode::OK, answer) => Ok(answer),
         (StatusCode::SERVICE_UNAVAILABLE, _) => Err(DialError::MachineOffline),
         (StatusCode::GATEWAY_TIMEOUT, _) => Err(DialError::NoAnswer),

@@ -7,7 +7,7 @@ use futures_util::{SinkExt, Stream, StreamExt};
 use tokio_tungstenite::tungstenite::{self, Message, protocol::WebSocketConfig};
 use transom_spec::{MachineId, Origin, limits, relay::CloseCode};
 
-use super::{DialError, FrameSink, FrameStream, Route};
+use super::{DialError, Dialler, FrameSink, FrameStream};
 
 pub async fn open(
     origin: &Origin,
@@ -17,7 +17,7 @@ pub async fn open(
         .read_buffer_size(32 << 10)
         .max_frame_size(Some(limits::FRAME))
         .max_message_size(Some(limits::FRAME));
-    let socket = Route::to(origin).websocket(&format!("/channel/{machine}"), settings).await?;
+    let socket = Dialler::to(origin).websocket(&format!("/channel/{machine}"), settings).await?;
     let (sink, messages) = socket.split();
     let sink = sink
         .sink_map_err(|error| DialError::Lost(error.to_string()))

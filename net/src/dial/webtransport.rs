@@ -27,10 +27,8 @@ use transom_spec::{
 };
 use web_transport_quinn::{SendStream, Session};
 
-use super::{
-    DialError, FrameSink, FrameStream, Route,
-    route::{HEAD_START, tls_config},
-};
+use super::{DialError, Dialler, FrameSink, FrameStream};
+use crate::{tcp::HEAD_START, tls::client_config};
 
 /// Nothing tells either end of a UDP flow that the other has died, so these are short.
 const KEEP_ALIVE: Duration = Duration::from_millis(2750);
@@ -43,7 +41,7 @@ pub async fn open(
     machine: MachineId,
 ) -> Result<(FrameSink, FrameStream), DialError> {
     let unreachable = |cause| DialError::Unreachable { origin: origin.clone(), cause };
-    let addresses = Route::to(origin).resolve().await?;
+    let addresses = Dialler::to(origin).resolve().await?;
     if addresses.is_empty() {
         return Err(unreachable("the name has no address".into()));
     }
@@ -106,7 +104,7 @@ async fn write(
 }
 
 fn settings() -> Result<ClientConfig, Failure> {
-    let mut tls = tls_config();
+    let mut tls = client_config();
     tls.alpn_protocols = vec![web_transport_quinn::ALPN.into()];
     let mut transport = TransportConfig::default();
     transport

@@ -3,12 +3,10 @@
 pub mod mux;
 pub mod pipe;
 
-use std::{io, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use bytes::{BufMut, Bytes, BytesMut};
 use quinn::{TransportConfig, congestion::BbrConfig};
-use ring::rand::{SecureRandom, SystemRandom};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncWrite};
 use transom_spec::{limits, relay::UPLINK_SILENCE};
 
 pub type Reader = Box<dyn AsyncRead + Send + Unpin>;
@@ -36,40 +34,4 @@ pub fn quic_settings() -> TransportConfig {
         // Cubic takes the random loss of a radio link for congestion.
         .congestion_controller_factory(Arc::new(BbrConfig::default()));
     settings
-}
-
-pub async fn write_frame(writer: &mut (impl AsyncWrite + Unpin), frame: &[u8]) -> io::Result<()> {
-    writer.write_all(&[&(frame.len() as u32).to_be_bytes(), frame].concat()).await
-}
-
-/// Reads one frame and not a byte more, refusing one over `limit` from its length.
-pub async fn read_frame(reader: &mut (impl AsyncRead + Unpin), limit: usize) -> io::Result<Bytes> {
-    match reader.read_u32().await? as usize {
-        length if length <= limit => read_exactly(reader, length).await,
-        _ => Err(io::Error::new(io::ErrorKind::InvalidData, "the frame is too large")),
-    }
-}
-
-pub(crate) async fn read_exactly(
-    reader: &mut (impl AsyncRead + Unpin),
-    length: usize,
-) -> io::Result<Bytes> {
-    let mut bytes = BytesMut::with_capacity(length).limit(length);
-    while bytes.has_remaining_mut() {
-        if reader.read_buf(&mut bytes).await? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-    }
-    Ok(bytes.into_inner().freeze())
-}
-
-#[allow(deprecated, reason = "rustls would have a post-quantum provider, which ring is not")]
-pub fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
-}
-
-pub fn random<const N: usize>() -> [u8; N] {
-    let mut bytes = [0; N];
-    SystemRandom::new().fill(&mut bytes).expect("the system has random numbers");
-    bytes
 }

@@ -19,17 +19,17 @@ pub type Stream = Compat<yamux::Stream>;
 pub struct Mux(Connection<Compat<DuplexStream>>);
 
 /// Opens streams on a [`Mux`] that another task serves.
-pub struct Opener(mpsc::Sender<Request>);
-pub struct Requests(mpsc::Receiver<Request>);
+pub struct StreamOpener(mpsc::Sender<Request>);
+pub struct OpenRequests(mpsc::Receiver<Request>);
 
 enum Request {
     Open(oneshot::Sender<Stream>),
     Echo(oneshot::Sender<()>),
 }
 
-pub fn opener() -> (Opener, Requests) {
+pub fn opener() -> (StreamOpener, OpenRequests) {
     let (opener, requests) = mpsc::channel(16);
-    (Opener(opener), Requests(requests))
+    (StreamOpener(opener), OpenRequests(requests))
 }
 
 impl Mux {
@@ -58,7 +58,7 @@ impl Mux {
     }
 
     /// Opens streams on request, until the connection ends or the peer opens one.
-    pub async fn serve(&mut self, Requests(mut requests): Requests) {
+    pub async fn serve(&mut self, OpenRequests(mut requests): OpenRequests) {
         let mut opening: Option<oneshot::Sender<Stream>> = None;
         poll_fn(|cx| {
             loop {
@@ -92,7 +92,7 @@ impl Mux {
     }
 }
 
-impl Opener {
+impl StreamOpener {
     pub async fn open(&self) -> io::Result<Stream> {
         self.ask(Request::Open).await.ok_or_else(|| io::ErrorKind::NotConnected.into())
     }

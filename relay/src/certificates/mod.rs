@@ -3,18 +3,20 @@
 pub mod acme;
 pub mod files;
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::RwLock;
 use rustls::{
     ServerConfig,
     pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, pem::PemObject},
     server::{ClientHello, ResolvesServerCert},
     sign::CertifiedKey,
 };
+use transom_net::tls::crypto_provider;
 use transom_spec::relay::ALPN;
 
-use crate::{secret::Secret, transport::crypto_provider};
+use crate::secret::Secret;
 
 /// The ALPN protocol of an authority that is checking a challenge.
 pub const ACME_CHALLENGE: &[u8] = b"acme-tls/1";
@@ -59,12 +61,12 @@ impl Certificates {
         let key = PrivateKeyDer::from_pem_slice(key_pem).context("there is no PEM private key")?;
         let certified = certify(chain, key)
             .context("the key is not that of the certificate, or not of a supported kind")?;
-        *self.public.write().unwrap_or_else(PoisonError::into_inner) = Some(certified);
+        *self.public.write() = Some(certified);
         Ok(())
     }
 
     fn set_challenge(&self, answer: Option<Arc<CertifiedKey>>) {
-        *self.challenge.write().unwrap_or_else(PoisonError::into_inner) = answer;
+        *self.challenge.write() = answer;
     }
 }
 
@@ -73,10 +75,8 @@ impl ResolvesServerCert for Certificates {
         match hello.alpn().and_then(|mut protocols| protocols.next()) {
             Some(ALPN) => Some(self.identity.clone()),
             // Not by name: the check of an IP address comes with a reverse-DNS name.
-            Some(ACME_CHALLENGE) => {
-                self.challenge.read().unwrap_or_else(PoisonError::into_inner).clone()
-            }
-            _ => self.public.read().unwrap_or_else(PoisonError::into_inner).clone(),
+            Some(ACME_CHALLENGE) => self.challenge.read().clone(),
+            _ => self.public.read().clone(),
         }
     }
 }

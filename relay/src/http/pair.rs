@@ -5,17 +5,14 @@ use std::net::IpAddr;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::{StatusCode, body::Body};
 use tokio::time::timeout;
+use transom_net::frame::{read_frame, write_frame};
 use transom_spec::{
     MachineId, limits,
     relay::{StreamHeader, StreamKind},
 };
 
 use super::{Request, Response, Visit, respond, routes::too_many, text};
-use crate::{
-    gate::Attempt,
-    machines::Unavailable,
-    transport::{read_frame, write_frame},
-};
+use crate::{gate::Attempt, machines::Unavailable};
 
 pub(super) async fn forward(
     visit: &Visit,

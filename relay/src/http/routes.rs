@@ -7,6 +7,7 @@ use std::{
 };
 
 use hyper::{Method, StatusCode, header};
+use transom_net::uplink::pipe;
 use transom_spec::MachineId;
 
 use super::{
@@ -16,7 +17,6 @@ use super::{
 use crate::{
     gate::{Attempt, Pass},
     relay::Front,
-    transport::pipe,
     uplink,
 };
 

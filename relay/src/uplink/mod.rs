@@ -7,13 +7,13 @@ use std::{future::Future, io, net::IpAddr, sync::Arc};
 
 use tokio::io::{AsyncRead, AsyncWrite};
 use tracing::info;
+use transom_net::{
+    frame::{read_frame, write_frame},
+    random,
+};
 use transom_spec::relay::handshake::{ACCEPTED, Admitted, Challenge, MESSAGE_LIMIT, Purpose};
 
-use crate::{
-    machines::Uplink,
-    relay::Relay,
-    transport::{random, read_frame, write_frame},
-};
+use crate::{machines::Uplink, relay::Relay};
 
 /// A machine's place in the table, until this is dropped.
 struct Listing<'a> {

@@ -17,6 +17,10 @@ use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
     time::timeout,
 };
+use transom_net::{
+    frame::write_frame,
+    uplink::{CONNECTION_WINDOW, quic_settings},
+};
 use transom_spec::{
     limits,
     relay::{ALPN, handshake::ACCEPTED},
@@ -29,7 +33,6 @@ use crate::{
     machines::{Carrier, Uplink},
     relay::Relay,
     secret::Secret,
-    transport::{CONNECTION_WINDOW, quic_settings, write_frame},
     webtransport,
 };
 

@@ -3,16 +3,16 @@
 use std::net::IpAddr;
 
 use tokio::{io::DuplexStream, time::timeout};
+use transom_net::{
+    frame::write_frame,
+    uplink::mux::{self, Mux},
+};
 use transom_spec::{limits, relay::handshake::ACCEPTED};
 
 use super::{Listing, examine};
 use crate::{
     machines::{Carrier, Uplink},
     relay::Relay,
-    transport::{
-        mux::{self, Mux},
-        write_frame,
-    },
 };
 
 pub async fn serve(relay: &Relay, mut pipe: DuplexStream, peer: IpAddr) {

@@ -13,7 +13,7 @@ use tokio_tungstenite::tungstenite::{
     },
 };
 use transom::uplink::StreamKind;
-use transom_client::dial::{DialError, open_channel};
+use transom_net::dial::{DialError, open_channel};
 use transom_spec::{limits::FRAME, relay::UPLINK_SILENCE, wire::UplinkState};
 
 use crate::rig::*;

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use tokio::net::{TcpListener, UdpSocket};
 use transom::uplink::StreamKind;
-use transom_client::dial::{DialError, post_pairing};
+use transom_net::dial::{DialError, post_pairing};
 use transom_relay::Embedded;
 use transom_spec::{limits::PAIRING_BODY, wire::UplinkState};
 

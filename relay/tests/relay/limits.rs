@@ -5,7 +5,7 @@ use tokio::{
     net::{TcpStream, UdpSocket},
     task::JoinSet,
 };
-use transom_relay::transport::write_frame;
+use transom_net::frame::write_frame;
 use transom_spec::{
     limits::{CHANNELS_PER_MACHINE, FRAME},
     relay::JoinLink,

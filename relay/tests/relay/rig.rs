@@ -22,7 +22,10 @@ use tokio_tungstenite::{
     tungstenite::{Message, client::IntoClientRequest},
 };
 use transom::uplink::{Incoming, SigningKey, Uplinks};
-use transom_relay::transport::{random, read_frame, write_frame};
+use transom_net::{
+    frame::{read_frame, write_frame},
+    random,
+};
 use transom_spec::{
     MachineId, limits,
     relay::JoinLink,

@@ -16,8 +16,10 @@ use tokio::{
     process::{Child, Command},
 };
 use tokio_rustls::{TlsAcceptor, TlsConnector, client::TlsStream};
-use transom_client::dial::{DialError, post_pairing};
-use transom_relay::transport::crypto_provider;
+use transom_net::{
+    dial::{DialError, post_pairing},
+    tls::crypto_provider,
+};
 use transom_spec::wire::Transport;
 
 use crate::rig::*;
@@ -102,7 +104,7 @@ async fn changed_certificate_files_are_loaded_and_broken_ones_are_not() {
     assert_still_open().await;
 
     let origin = format!("https://{}", relay.tcp).parse().unwrap();
-    if !transom_client::dial::Route::to(&origin).is_proxied() {
+    if !transom_net::dial::Dialler::to(&origin).is_proxied() {
         let untrusted = post_pairing(&origin, new_key().machine_id(), vec![]).await;
         assert!(matches!(untrusted, Err(DialError::BadCertificate { .. })), "{untrusted:?}");
     }
@@ -188,9 +190,8 @@ fn serve_by_acme(folder: &TempDir, authority: SocketAddr, host: &str, listen: &s
 
 /// Below the range from which the kernel hands out ports, so that no other test is given it.
 fn free_port() -> SocketAddr {
-    let candidates = std::iter::repeat_with(|| {
-        10_000 + u16::from_be_bytes(transom_relay::transport::random()) % 20_000
-    });
+    let candidates =
+        std::iter::repeat_with(|| 10_000 + u16::from_be_bytes(transom_net::random()) % 20_000);
     let mut free =
         candidates.filter_map(|port| std::net::TcpListener::bind(("127.0.0.1", port)).ok());
     free.next().unwrap().local_addr().unwrap()

@@ -10,7 +10,11 @@ use tokio::{
     net::{TcpStream, UdpSocket},
 };
 use transom::uplink::SigningKey;
-use transom_relay::transport::{pipe, random, read_frame, write_frame};
+use transom_net::{
+    frame::{read_frame, write_frame},
+    random,
+    uplink::pipe,
+};
 use transom_spec::{
     MachineId,
     relay::{

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use quinn::{ClientConfig, Endpoint};
 use rustls::RootCertStore;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use transom_relay::transport::{crypto_provider, write_frame};
+use transom_net::{frame::write_frame, tls::crypto_provider};
 use transom_spec::{limits::FRAME, wire::Transport};
 use web_transport_quinn::{ClientError, RecvStream, SendStream, Session};
 

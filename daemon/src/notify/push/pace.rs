@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
+use transom_net::Backoff;
 use transom_spec::limits::{PUSH_BURST, PUSH_INTERVAL};
 
 const FIRST_RETRY: Duration = Duration::from_secs(2);
@@ -16,12 +17,17 @@ pub struct Pace {
     /// Set by the service.
     held_until: Instant,
     retry_at: Instant,
-    next_retry: Duration,
+    backoff: Backoff,
 }
 
 impl Pace {
     pub fn new(now: Instant) -> Self {
-        Self { rested_at: now, held_until: now, retry_at: now, next_retry: FIRST_RETRY }
+        Self {
+            rested_at: now,
+            held_until: now,
+            retry_at: now,
+            backoff: Backoff::new(FIRST_RETRY, LONGEST_RETRY),
+        }
     }
 
     /// The wait that even a test must keep.
@@ -37,14 +43,14 @@ impl Pace {
 
     pub fn answered(&mut self, now: Instant) {
         self.spend(now);
-        (self.retry_at, self.next_retry) = (now, FIRST_RETRY);
+        self.retry_at = now;
+        self.backoff.reset();
     }
 
     pub fn put_off(&mut self, now: Instant, retry_after: Option<Duration>) {
         self.spend(now);
         self.held_until = now + retry_after.unwrap_or_default().min(LONGEST_HOLD);
-        self.retry_at = now + self.next_retry;
-        self.next_retry = LONGEST_RETRY.min(self.next_retry * 2);
+        self.retry_at = now + self.backoff.next_delay();
     }
 
     fn spend(&mut self, now: Instant) {

@@ -1,17 +1,16 @@
 //! One request to a push service (RFC 8030).
 
-use std::{
-    net::IpAddr,
-    time::{Duration, SystemTime},
-};
+use std::{net::IpAddr, time::Duration};
 
 use bytes::Bytes;
-use http_body_util::{BodyExt, Full, Limited};
-use hyper::{Request, Response, StatusCode, body::Incoming, header};
-use hyper_util::rt::TokioIo;
+use http_body_util::Full;
+use hyper::{Request, StatusCode, header};
 use tokio::time::timeout;
-use tokio_util::task::AbortOnDropHandle;
-use transom_client::dial::{DialError, Route, Socket};
+use transom_net::{
+    Socket,
+    dial::{DialError, Dialler},
+    http,
+};
 use transom_spec::{
     Origin, text,
     wire::{ErrorCode, Refusal, notify::Subscription},
@@ -68,14 +67,14 @@ impl Recipient {
 
     /// The addresses to connect to. `None` leaves the choice to a proxy.
     pub async fn vetted_addresses(&self) -> Result<Vec<Option<IpAddr>>, Undelivered> {
-        let route = Route::to(&self.origin);
-        match route.resolve().await {
+        let dialler = Dialler::to(&self.origin);
+        match dialler.resolve().await {
             Ok(addresses) => {
                 self.reach.check(addresses.iter().copied())?;
                 Ok(addresses.into_iter().map(Some).collect())
             }
             // A network that allows only its proxy often resolves no outside name.
-            Err(_) if route.is_proxied() => Ok(vec![None]),
+            Err(_) if dialler.is_proxied() => Ok(vec![None]),
             Err(error) => Err(self.unreachable(dial_cause(error))),
         }
     }
@@ -84,12 +83,9 @@ impl Recipient {
         let request = self.request(plaintext, subject);
         let request = request.ok_or(Undelivered::Refused("The push couldn't be made.".into()))?;
         let exchange = async {
-            let broken = |error: hyper::Error| self.unreachable(error.to_string());
-            let socket = TokioIo::new(self.connect().await?);
-            let (mut sender, connection) =
-                hyper::client::conn::http1::handshake(socket).await.map_err(broken)?;
-            let _connection = AbortOnDropHandle::new(tokio::spawn(connection));
-            judge(sender.send_request(request).await.map_err(broken)?).await
+            let response =
+                http::send(self.connect().await?, &self.origin.authority(), request).await;
+            judge(response.map_err(|error| self.unreachable(error.to_string()))?).await
         };
         timeout(PATIENCE, exchange).await.map_err(|_| self.unreachable("no answer".into()))?
     }
@@ -97,7 +93,6 @@ impl Recipient {
     fn request(&self, plaintext: &[u8], subject: &str) -> Option<Request<Full<Bytes>>> {
         let authorization = self.keys.authorize(&self.origin.to_string(), subject, clock::now());
         Request::post(&self.url[Position::BeforePath..Position::AfterQuery])
-            .header(header::HOST, self.origin.authority())
             .header(header::AUTHORIZATION, authorization.ok()?)
             .header(header::CONTENT_ENCODING, "aes128gcm")
             .header(header::CONTENT_TYPE, "application/octet-stream")
@@ -111,7 +106,7 @@ impl Recipient {
     async fn connect(&self) -> Result<Box<dyn Socket>, Undelivered> {
         let mut cause = "no answer".to_owned();
         for address in self.vetted_addresses().await? {
-            match timeout(CONNECT_PATIENCE, Route::to(&self.origin).at(address).connect()).await {
+            match timeout(CONNECT_PATIENCE, Dialler::to(&self.origin).at(address).connect()).await {
                 Ok(Ok(socket)) => return Ok(socket),
                 Ok(Err(error)) => cause = dial_cause(error),
                 Err(_) => {}
@@ -126,7 +121,7 @@ impl Recipient {
     }
 }
 
-async fn judge(response: Response<Incoming>) -> Result<(), Undelivered> {
+async fn judge(response: http::Response) -> Result<(), Undelivered> {
     let status = response.status();
     if status.is_success() {
         return Ok(());
@@ -134,22 +129,14 @@ async fn judge(response: Response<Incoming>) -> Result<(), Undelivered> {
     if matches!(status, StatusCode::NOT_FOUND | StatusCode::GONE) {
         return Err(Undelivered::Gone);
     }
-    let retry_after = response.headers().get(header::RETRY_AFTER);
-    let retry_after = retry_after.and_then(|value| parse_retry_after(value.to_str().ok()?));
-    let body = Limited::new(response.into_body(), EXPLANATION_BYTES).collect().await;
-    let body = body.map(|body| body.to_bytes()).unwrap_or_default();
+    let retry_after = response.retry_after();
+    let body = response.read(EXPLANATION_BYTES).await.unwrap_or_default().into_body();
     let explanation = text::notice(&String::from_utf8_lossy(&body));
     let cause = format!("The push service answered {status}. {explanation}").trim_end().to_owned();
     if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() {
         return Err(Undelivered::ForNow { cause, retry_after });
     }
     Err(Undelivered::Refused(cause))
-}
-
-fn parse_retry_after(value: &str) -> Option<Duration> {
-    let until_date =
-        || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
-    value.parse().ok().map(Duration::from_secs).or_else(until_date)
 }
 
 /// The dialler's own sentence for this would speak of a relay.

@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, pem::PemObject};
 use serde::{Deserialize, Serialize};
-use yasna::{ASN1Result, BERReader, tags::TAG_UTCTIME};
+use x509_parser::parse_x509_certificate;
 
 use super::retry::Failures;
 
@@ -114,24 +114,27 @@ impl Issued {
     /// The first and the last moment at which the certificate is good.
     pub fn validity(&self) -> Result<(SystemTime, SystemTime)> {
         let certificate = CertificateDer::from_pem_slice(self.chain.as_bytes())?;
-        let validity = fields(&certificate).and_then(|outer| {
-            // After the version, the serial number, the algorithm and the issuer (RFC 5280).
-            let signed = fields(outer.first().map_or(&[], Vec::as_slice))?;
-            yasna::parse_der(signed.get(4).map_or(&[], Vec::as_slice), |validity| {
-                validity.read_sequence(|both| Ok((time(both.next())?, time(both.next())?)))
-            })
-        });
-        validity.context("the certificate is malformed")
+        let (_, certificate) =
+            parse_x509_certificate(&certificate).context("the certificate is malformed")?;
+        let validity = certificate.validity();
+        Ok((validity.not_before.to_datetime().into(), validity.not_after.to_datetime().into()))
     }
 }
 
-fn fields(sequence: &[u8]) -> ASN1Result<Vec<Vec<u8>>> {
-    yasna::parse_der(sequence, |reader| reader.collect_sequence_of(|field| field.read_der()))
-}
+#[cfg(test)]
+mod tests {
+    use rcgen::{CertificateParams, KeyPair, date_time_ymd};
 
-fn time(reader: BERReader<'_, '_>) -> ASN1Result<SystemTime> {
-    Ok(match reader.lookahead_tag()? {
-        TAG_UTCTIME => (*reader.read_utctime()?.datetime()).into(),
-        _ => (*reader.read_generalized_time()?.datetime()).into(),
-    })
+    use super::*;
+
+    /// Certificates write dates before 2050 in one form, and later ones in another.
+    #[test]
+    fn validity_is_read_in_both_forms_of_date() {
+        let mut params = CertificateParams::default();
+        params.not_before = date_time_ymd(2049, 12, 1);
+        params.not_after = date_time_ymd(2050, 3, 1);
+        let chain = params.self_signed(&KeyPair::generate().unwrap()).unwrap().pem();
+        let validity = Issued { chain, key: String::new() }.validity().unwrap();
+        assert_eq!(validity, (params.not_before.into(), params.not_after.into()));
+    }
 }

@@ -117,7 +117,7 @@ impl Acme {
 
     async fn renew(&mut self, retry_after: &mut Duration) -> Result<()> {
         info!(authority = self.directory, "asking for a certificate");
-        let https = Https::new()?;
+        let https = Https::new();
         let ordered = order::place(
             https.clone(),
             &self.certificates,

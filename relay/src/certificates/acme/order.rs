@@ -9,12 +9,13 @@ use instant_acme::{
 };
 use rcgen::{CertificateParams, CustomExtension, DistinguishedName, KeyPair};
 use rustls::{pki_types::PrivateKeyDer, sign::CertifiedKey};
+use transom_net::tls::crypto_provider;
 
 use super::{
     cache::{Cache, Issued},
     https::Https,
 };
-use crate::{certificates::Certificates, transport::crypto_provider};
+use crate::certificates::Certificates;
 
 /// The only profile in which Let's Encrypt certifies an IP address.
 const SHORT_LIVED: &str = "shortlived";

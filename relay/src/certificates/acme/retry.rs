@@ -6,12 +6,13 @@
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
+use transom_net::Backoff;
 
 const HOUR: Duration = Duration::from_secs(3600);
-/// The first and the longest wait.
-const AFTER_REFUSAL: (Duration, Duration) = (Duration::from_secs(120), HOUR.saturating_mul(24));
+/// The authority answered, so the failure may count against its rate limits.
+const AFTER_REFUSAL: Backoff = Backoff::new(Duration::from_secs(120), HOUR.saturating_mul(24));
 /// An authority that can't be reached counts nothing against the relay.
-const AFTER_SILENCE: (Duration, Duration) = (Duration::from_secs(2), HOUR);
+const AFTER_SILENCE: Backoff = Backoff::new(Duration::from_secs(2), HOUR);
 /// Let's Encrypt's longest limits last a week. More than this is a mistake, or a wrong clock.
 const LONGEST_PAUSE: Duration = HOUR.saturating_mul(8 * 24);
 
@@ -29,11 +30,11 @@ pub struct Failures {
 impl Failures {
     /// Counts a failure, and gives the time until the next order.
     pub fn note(&mut self, now: SystemTime, was_reached: bool, retry_after: Duration) -> Duration {
-        let (count, (first, longest)) = match was_reached {
+        let (count, backoff) = match was_reached {
             true => (&mut self.refusals, AFTER_REFUSAL),
             false => (&mut self.silences, AFTER_SILENCE),
         };
-        let own_wait = longest.min(first * (1 << (*count).min(16)));
+        let own_wait = backoff.delay_after(*count);
         *count = count.saturating_add(1);
         let pause = retry_after.min(LONGEST_PAUSE);
         self.paused_until = unix_seconds(now + pause);
@@ -45,14 +46,6 @@ impl Failures {
     pub fn pause(&self, now: SystemTime) -> Option<Duration> {
         let left = Duration::from_secs(self.paused_until.saturating_sub(unix_seconds(now)));
         (!left.is_zero() && left <= LONGEST_PAUSE).then_some(left)
-    }
-}
-
-/// The value of a `Retry-After` header: seconds, or a date.
-pub fn parse_retry_after(value: &str, now: SystemTime) -> Option<Duration> {
-    match value.trim().parse() {
-        Ok(seconds) => Some(Duration::from_secs(seconds)),
-        Err(_) => httpdate::parse_http_date(value).ok()?.duration_since(now).ok(),
     }
 }
 
@@ -77,10 +70,7 @@ mod tests {
     }
 
     #[test]
-    fn a_pause_is_read_in_both_forms_runs_out_and_is_bounded() {
-        assert_eq!(parse_retry_after("3600", START), Some(HOUR));
-        assert_eq!(parse_retry_after("Thu, 01 Jan 1970 01:00:00 GMT", START), Some(HOUR));
-        assert_eq!(parse_retry_after("soon", START), None);
+    fn a_pause_runs_out_and_is_bounded() {
         let mut failures = Failures::default();
         assert_eq!(failures.note(START, true, Duration::MAX), LONGEST_PAUSE);
         assert_eq!(failures.pause(START + LONGEST_PAUSE - HOUR), Some(HOUR));
