@@ -1,4 +1,4 @@
-//! One way to a relay's TCP port: directly or through a proxy, with TLS if its URL says so.
+//! Connects to a server's TCP port: directly or through a proxy, and with TLS if its URL says so.
 
 use std::{fmt::Display, future::Future, net::IpAddr, time::Duration};
 
@@ -15,6 +15,7 @@ use transom_spec::{Origin, limits};
 use super::DialError;
 use crate::{Socket, http, proxy::Proxy, tcp, tls};
 
+/// Makes connections to one origin, which is usually a relay.
 #[derive(Clone)]
 pub struct Dialler {
     origin: Origin,
@@ -23,28 +24,31 @@ pub struct Dialler {
 }
 
 impl Dialler {
-    /// The way that `HTTPS_PROXY` and `NO_PROXY` prescribe. Plain HTTP is local, and never proxied.
+    /// A dialler for `origin`, which uses the proxy that `HTTPS_PROXY` and `NO_PROXY` name for it.
     pub fn to(origin: &Origin) -> Self {
         let proxy = Proxy::from_environment(origin);
         Self { origin: origin.clone(), address: None, proxy }
     }
 
-    /// The same way to one of the name's addresses. A proxy still chooses for itself.
+    /// A copy that connects only to `address`, or to any of the name's addresses for `None`. A
+    /// proxy ignores this, and resolves the name itself.
     pub fn at(&self, address: Option<IpAddr>) -> Self {
         Self { address, ..self.clone() }
     }
 
+    /// Whether connections go through a proxy.
     pub fn is_proxied(&self) -> bool {
         self.proxy.is_some()
     }
 
-    /// The addresses of the relay's name.
+    /// Looks up the addresses of the origin's name.
     pub async fn resolve(&self) -> Result<Vec<IpAddr>, DialError> {
         let host = self.origin.host().to_string();
         let found = async { tcp::lookup(&host).await.map_err(|error| self.unreachable(error)) };
         self.within(limits::HANDSHAKE, found).await
     }
 
+    /// Opens a WebSocket at `path`.
     pub async fn websocket(
         &self,
         path: &str,
@@ -63,7 +67,7 @@ impl Dialler {
         .await
     }
 
-    /// Whether the relay answers a plain request.
+    /// Checks that the relay answers `/healthz`.
     pub async fn check_health(&self) -> Result<(), DialError> {
         match self.request(Method::GET, "/healthz", Bytes::new()).await? {
             (StatusCode::OK, _) => Ok(()),
@@ -71,7 +75,7 @@ impl Dialler {
         }
     }
 
-    /// One request, whose answer is at most the size of a pairing body.
+    /// Makes one HTTP request. The answer's body may be at most [`limits::PAIRING_BODY`] bytes.
     pub async fn request(
         &self,
         method: Method,
@@ -80,7 +84,7 @@ impl Dialler {
     ) -> Result<(StatusCode, Bytes), DialError> {
         let socket = self.within(limits::HANDSHAKE, self.connect()).await?;
         let request = Request::builder().method(method).uri(path).body(Full::new(body));
-        // The relay itself waits one handshake's time for the machine.
+        // The relay itself waits up to `limits::HANDSHAKE` for the machine, so allow for more.
         self.within(2 * limits::HANDSHAKE, async {
             let request = request.map_err(|error| self.unreachable(error))?;
             let answer = http::send(socket, &self.origin.authority(), request).await;
@@ -94,7 +98,7 @@ impl Dialler {
         .await
     }
 
-    /// A connection to the origin, on which to speak HTTP/1.1.
+    /// Opens a connection that is ready for HTTP/1.1. The caller sets the deadline.
     pub async fn connect(&self) -> Result<Box<dyn Socket>, DialError> {
         let socket: Box<dyn Socket> = if let Some(proxy) = &self.proxy {
             let tunnel = proxy.tunnel(&self.origin).await;

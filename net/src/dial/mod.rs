@@ -1,4 +1,4 @@
-//! Reaching a machine through its relay, by the same routes as a browser.
+//! Reaches a machine through its relay, with the same requests as a browser.
 
 mod dialler;
 mod error;
@@ -15,14 +15,16 @@ use transom_spec::{MachineId, Origin, wire::Transport};
 pub use dialler::Dialler;
 pub use error::DialError;
 
+/// The sending half of a channel, before encryption is set up on it.
 pub type FrameSink = Pin<Box<dyn Sink<Bytes, Error = DialError> + Send>>;
-/// Ends without an error only when the daemon ended the channel. Polling it answers keep-alives.
+/// The receiving half. It ends without an error only if the daemon ended the channel. It must be
+/// polled for the relay's keep-alives to be answered.
 pub type FrameStream = Pin<Box<dyn Stream<Item = Result<Bytes, DialError>> + Send>>;
 
-/// Opens a channel. A machine that is offline shows as the first item of the stream.
+/// Opens a channel. If the machine is offline, that error is the first item of the stream.
 ///
-/// Unless `only` names one, both transports are dialled and the first to open is used.
-/// WebTransport needs a round trip less, so it wins wherever UDP gets through.
+/// Unless `only` names one, both transports are dialled and the first to open is used. WebTransport
+/// needs one round trip less, so it wins wherever UDP gets through.
 pub async fn open_channel(
     origin: &Origin,
     machine: MachineId,

@@ -1,4 +1,4 @@
-//! A channel as a WebSocket.
+//! A channel over a WebSocket, where each binary message is one frame.
 
 use std::future::ready;
 

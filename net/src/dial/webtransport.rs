@@ -30,7 +30,7 @@ use web_transport_quinn::{SendStream, Session};
 use super::{DialError, Dialler, FrameSink, FrameStream};
 use crate::{tcp::HEAD_START, tls::client_config};
 
-/// Nothing tells either end of a UDP flow that the other has died, so these are short.
+/// UDP gives no sign when the other end has died, so both of these are short.
 const KEEP_ALIVE: Duration = Duration::from_millis(2750);
 const SILENCE: Duration = Duration::from_secs(8);
 
@@ -75,23 +75,24 @@ async fn open_at(
     let session = Session::connect(connection, url).await?;
     let (writer, reader) = session.open_bi().await?;
 
-    // The last of the two halves to be dropped takes the session with it.
-    let session = Arc::new(Closing(session));
+    // The session is closed once both halves have been dropped.
+    let session = Arc::new(CloseOnDrop(session));
     let (queue, outgoing) = mpsc::channel(1);
     tokio::spawn(write(outgoing, writer, session.clone()));
     let sink = PollSender::new(queue).sink_map_err(|_| DialError::from_close(None));
-    let state = (FramedRead::new(reader, Words), session);
+    let state = (FramedRead::new(reader, FrameDecoder), session);
     let frames = try_unfold(state, |mut state| async {
         Ok(state.0.next().await.transpose()?.flatten().map(|frame| (frame, state)))
     });
     Ok((Box::pin(sink), Box::pin(frames.fuse())))
 }
 
-/// Keeps the session until the relay has everything, since closing it drops what is unsent.
+/// Writes the queued frames. It keeps the session open until the relay has received them all, since
+/// closing the session would drop what is unsent.
 async fn write(
     mut outgoing: mpsc::Receiver<Bytes>,
     mut stream: SendStream,
-    _session: Arc<Closing>,
+    _session: Arc<CloseOnDrop>,
 ) {
     while let Some(frame) = outgoing.recv().await {
         let whole = [&StreamWord::Frame(frame.len()).encode()[..], &frame].concat();
@@ -117,18 +118,19 @@ fn settings() -> Result<ClientConfig, Failure> {
     Ok(config)
 }
 
-struct Closing(Session);
+/// Closes the session when it is dropped.
+struct CloseOnDrop(Session);
 
-impl Drop for Closing {
+impl Drop for CloseOnDrop {
     fn drop(&mut self) {
         quinn::Connection::close(&self.0, 0u8.into(), b"");
     }
 }
 
-/// Gives each frame, and `None` where the daemon ended the channel.
-struct Words;
+/// Decodes the relay's stream. An item is a frame, or `None` if the daemon ended the channel.
+struct FrameDecoder;
 
-impl Decoder for Words {
+impl Decoder for FrameDecoder {
     type Item = Option<Bytes>;
     type Error = DialError;
 

@@ -1,4 +1,7 @@
-//! What the two ends of an uplink have in common. The daemon uses it too; it is no stable API.
+//! The transports of an uplink, as far as the daemon's end and the relay's end share them.
+//!
+//! An uplink carries one stream for each channel. QUIC has streams built in. Where UDP is blocked,
+//! [`pipe`] turns a WebSocket into a stream of bytes, and [`mux`] runs many streams over that.
 
 pub mod mux;
 pub mod pipe;
@@ -9,17 +12,20 @@ use quinn::{TransportConfig, congestion::BbrConfig};
 use tokio::io::{AsyncRead, AsyncWrite};
 use transom_spec::{limits, relay::UPLINK_SILENCE};
 
+/// The receiving half of one stream, on either transport.
 pub type Reader = Box<dyn AsyncRead + Send + Unpin>;
+/// The sending half of one stream, on either transport.
 pub type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 
-/// What one stream may have unread: 130 Mbit/s at a round trip of 30 ms.
+/// The unread bytes that one stream may have. This allows 130 Mbit/s at a round trip of 30 ms.
 pub const STREAM_WINDOW: u32 = 512 << 10;
-/// Streams on an uplink: the channels, and as many that the other end has yet to let go of.
+/// The most streams on an uplink: one for each channel, and as many again for channels that have
+/// ended but that the other end has not yet released.
 pub const STREAMS: u32 = 2 * limits::CHANNELS_PER_MACHINE as u32;
-/// Room for every stream to stall with its window full, so that none can block another.
+/// Enough for every stream to stall with its window full, so that none can block another.
 pub const CONNECTION_WINDOW: u32 = STREAMS * STREAM_WINDOW;
 
-/// QUIC's settings for either end, which then says how many streams its peer may open.
+/// The QUIC settings of both ends. Each must still set how many streams its peer may open.
 pub fn quic_settings() -> TransportConfig {
     let mut settings = TransportConfig::default();
     settings
@@ -31,7 +37,7 @@ pub fn quic_settings() -> TransportConfig {
         .max_idle_timeout(UPLINK_SILENCE.try_into().ok())
         // A lost first packet is repeated after three times this.
         .initial_rtt(Duration::from_millis(100))
-        // Cubic takes the random loss of a radio link for congestion.
+        // The default, Cubic, mistakes the random losses of a radio link for congestion.
         .congestion_controller_factory(Arc::new(BbrConfig::default()));
     settings
 }

@@ -1,4 +1,4 @@
-//! Many streams over one stream of bytes, by yamux. Only the relay opens them.
+//! Multiplexes many streams over one stream of bytes, with yamux. Only the relay opens streams.
 
 use std::{future::poll_fn, io, task::Poll};
 
@@ -12,7 +12,7 @@ use yamux::{Config, Connection, Mode};
 
 use super::STREAMS;
 
-/// Both directions must be polled by one task, as they share one waker.
+/// One stream. The same task must poll both directions, because they share one waker.
 pub type Stream = Compat<yamux::Stream>;
 
 /// One end of the connection. It moves data only while [`Mux::accept`] or [`Mux::serve`] runs.
@@ -20,6 +20,7 @@ pub struct Mux(Connection<Compat<DuplexStream>>);
 
 /// Opens streams on a [`Mux`] that another task serves.
 pub struct StreamOpener(mpsc::Sender<Request>);
+/// What a [`StreamOpener`] has asked for. Give it to [`Mux::serve`].
 pub struct OpenRequests(mpsc::Receiver<Request>);
 
 enum Request {
@@ -27,23 +28,27 @@ enum Request {
     Echo(oneshot::Sender<()>),
 }
 
+/// Makes a [`StreamOpener`] and the queue that it sends its requests to.
 pub fn opener() -> (StreamOpener, OpenRequests) {
     let (opener, requests) = mpsc::channel(16);
     (StreamOpener(opener), OpenRequests(requests))
 }
 
 impl Mux {
+    /// The daemon's end, which accepts streams.
     pub fn for_daemon(pipe: DuplexStream) -> Self {
         Self::new(pipe, Mode::Client)
     }
 
+    /// The relay's end, which opens streams.
     pub fn for_relay(pipe: DuplexStream) -> Self {
         Self::new(pipe, Mode::Server)
     }
 
     fn new(pipe: DuplexStream, mode: Mode) -> Self {
-        // yamux ends the whole connection at its limit, so that is far above what the relay
-        // allows. With no credit to spare, each stream's window stays at its first size.
+        // yamux ends the whole connection when it reaches its stream limit, so the limit is far
+        // above what the relay allows. The connection's window is exactly the sum of the streams'
+        // initial windows, which keeps yamux from growing any of them.
         let streams = 4 * STREAMS as usize;
         let mut config = Config::default();
         config
@@ -86,17 +91,20 @@ impl Mux {
         .await;
     }
 
-    /// Sends what is queued, if there is room. yamux's own goodbye would leave readers asleep.
+    /// Sends what is queued if there is room, and drops the connection. yamux's own `close` would
+    /// not wake the tasks that are reading its streams.
     pub async fn close(mut self) {
         poll_immediate(self.accept()).await;
     }
 }
 
 impl StreamOpener {
+    /// Opens a stream. Fails if the connection has ended.
     pub async fn open(&self) -> io::Result<Stream> {
         self.ask(Request::Open).await.ok_or_else(|| io::ErrorKind::NotConnected.into())
     }
 
+    /// Whether the connection is still being served.
     pub async fn is_alive(&self) -> bool {
         self.ask(Request::Echo).await.is_some()
     }

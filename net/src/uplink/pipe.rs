@@ -1,4 +1,4 @@
-//! A WebSocket as a stream of bytes, kept alive and watched for silence.
+//! Turns a WebSocket into a stream of bytes. It sends pings, and ends if the peer goes silent.
 
 use std::io;
 
@@ -19,6 +19,7 @@ const MESSAGE_LIMIT: usize = 64 << 10;
 /// Small enough that a key's echo waits little behind another channel's file.
 const BUFFER: usize = 16 << 10;
 
+/// The WebSocket settings for both ends of an uplink.
 pub fn settings() -> WebSocketConfig {
     WebSocketConfig::default()
         .read_buffer_size(BUFFER)
@@ -27,7 +28,7 @@ pub fn settings() -> WebSocketConfig {
         .max_message_size(Some(MESSAGE_LIMIT))
 }
 
-/// The bytes of `socket`, which a task carries until either side ends.
+/// Starts a task that copies between `socket` and the returned stream, until either ends.
 pub fn open<S>(socket: WebSocketStream<S>) -> DuplexStream
 where
     S: AsyncRead + AsyncWrite + Send + Unpin + 'static,
@@ -65,7 +66,8 @@ where
     let receive = async {
         while let Some(message) = timeout(UPLINK_SILENCE, messages.next()).await? {
             match message.map_err(io::Error::other)? {
-                // If the reader has gone, what it wrote last must still be sent.
+                // The error is ignored: if our side has dropped its stream, its last writes must
+                // still be sent.
                 Message::Binary(bytes) => drop(incoming.write_all(&bytes).await),
                 Message::Ping(_) | Message::Pong(_) => {}
                 _ => break,
