@@ -1,4 +1,4 @@
-/** The frame: the list, and beside or over it the page that the route names. */
+/** The root component: the list, and beside or over it the page that the route names. */
 
 import { useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
@@ -19,6 +19,7 @@ import { machineModels } from "../model/machines";
 import { NewSessionSizer } from "../ui/NewSessionSizer";
 import "./app.css";
 
+/** Fetched from the start, apart from the list's code, so that the first terminal opens quickly. */
 const sessionCode = Promise.all([import("./SessionWorkspace"), loadFont()]);
 const SessionWorkspace = lazy(async () => (await sessionCode)[0].SessionWorkspace);
 const DirectoryPicker = lazy(
@@ -28,6 +29,7 @@ const Diagnostics = lazy(
   async () => (await import("../features/settings/Diagnostics")).Diagnostics,
 );
 
+/** Draws the whole app, and hands each feature the parts of others that it shows. */
 export function App(): JSX.Element {
   useSignalEffect(showNewDeviceNotices);
   const { page } = route.value;

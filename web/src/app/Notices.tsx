@@ -5,6 +5,7 @@ import type { JSX } from "preact";
 import { acknowledge, notices, showNotice } from "../ui/notices";
 import { writeFailed } from "../platform/storage/local";
 
+/** The strip above every page. It also adds the warning that storage is failing. */
 export function Notices(): JSX.Element {
   useSignalEffect(warnOfStorage);
   return (

@@ -16,7 +16,7 @@ import { Attach, UploadList } from "../features/upload/Attach";
 import type { SessionModel } from "../model/session";
 import { touchFirst } from "../platform/storage/preferences";
 
-/** Give it a `key`, so that another session gets a new one. */
+/** A session's whole page. It serves one session only, so give it a `key`. */
 export function SessionWorkspace({ session }: { session: SessionModel }): JSX.Element {
   const reader = useMemo(() => new Reader(session), []);
   useLayoutEffect(() => reader.start(), []);

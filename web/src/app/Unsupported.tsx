@@ -4,9 +4,10 @@ import type { JSX } from "preact";
 import { Logo } from "../ui/Logo";
 import { generateKeyPair } from "../protocol/noise";
 
-type Lacking = "https" | "x25519";
+type MissingSupport = "https" | "x25519";
 
-export async function missingSupport(): Promise<Lacking | undefined> {
+/** What this browser lacks for the encryption, if anything. */
+export async function missingSupport(): Promise<MissingSupport | undefined> {
   if (!isSecureContext) return "https";
   return generateKeyPair().then(
     () => undefined,
@@ -14,7 +15,8 @@ export async function missingSupport(): Promise<Lacking | undefined> {
   );
 }
 
-export function Unsupported({ lacking }: { lacking: Lacking }): JSX.Element {
+/** Is drawn in place of the app, and says what to do. */
+export function Unsupported({ lacking }: { lacking: MissingSupport }): JSX.Element {
   return (
     <main class="frame">
       <div class="empty">

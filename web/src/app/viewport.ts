@@ -1,10 +1,13 @@
 /** Keeps the app inside the part of the page that the keyboard leaves visible. */
 
-/** The browser's own bars move the viewport by less than this. */
+/** In pixels. The browser's own bars shrink the viewport by less than a keyboard does. */
 const KEYBOARD_AT_LEAST = 120;
-/** By then the keyboard of iOS has finished moving. */
+/** How long the keyboard of iOS takes to finish moving. */
 const SETTLED_MS = 300;
 
+/**
+ * Keeps the `--viewport-*` and `--layout-height` properties and the `keyboard-up` class current.
+ */
 export function followViewport(): void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   // After the keyboard closes or an app switch, iOS can give old values and no further event.

@@ -1,4 +1,4 @@
-/** Sessions in a person's words, and their order. Needs no DOM. */
+/** Names, describes, sorts and searches sessions for the list. */
 
 import type { Exit, SessionInfo } from "../protocol/messages";
 
@@ -13,15 +13,18 @@ const SIGNALS: Record<number, string> = {
   15: "SIGTERM",
 };
 
+/** The name that the user gave the session, or else the best stand-in. */
 export function nameOf({ name, title, foreground, cmd }: SessionInfo): string {
   return name || title || foreground || cmd.join(" ") || "Session";
 }
 
+/** Writes the home directory at the start of `path` as `~`. */
 export function shortPath(path: string, home: string | undefined): string {
   const inside = home && home !== "/" && (path === home || path.startsWith(`${home}/`));
   return inside ? `~${path.slice(home.length)}` : path;
 }
 
+/** How a session ended, in a few words. */
 export function describeExit({ code, signal, reason }: Exit): string {
   if (reason === "closed") return "Closed";
   if (reason === "runtime_limit") return "Stopped at its time limit";
@@ -31,6 +34,7 @@ export function describeExit({ code, signal, reason }: Exit): string {
   return code === 0 ? "Finished" : `Failed with status ${code}`;
 }
 
+/** The time since `seconds` after 1970, such as "now", "5 min" or "3 d". */
 export function ago(seconds: number, nowMs: number): string {
   const minutes = Math.floor((nowMs / 1000 - seconds) / 60);
   if (minutes < 1) return "now";
@@ -38,7 +42,10 @@ export function ago(seconds: number, nowMs: number): string {
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / 1440)} d`;
 }
 
-/** Waiting ones come first. Mere output moves nothing: rows must not shift under a finger. */
+/**
+ * Sorts sessions: those that wait for the user, then pinned, running and ended ones, each newest
+ * first. Recent output doesn't count, so that rows don't shift under a finger.
+ */
 export function inOrder(sessions: readonly SessionInfo[]): SessionInfo[] {
   const rank = ({ pinned, state }: SessionInfo): number =>
     pinned ? 0 : state === "running" ? 1 : 2;
@@ -46,7 +53,7 @@ export function inOrder(sessions: readonly SessionInfo[]): SessionInfo[] {
   return sessions.toReversed().sort((a, b) => waits(b) - waits(a) || rank(a) - rank(b));
 }
 
-/** Every word of the query must appear somewhere, in any letter case. */
+/** Whether each word of `query` is in the session's details or in `more`, in any letter case. */
 export function matches(query: string, session: SessionInfo, more: readonly string[]): boolean {
   const { name, title, foreground, cwd, cmd } = session;
   const text = [name, title, foreground, cwd, ...cmd, ...more].join("\n").toLowerCase();
@@ -56,7 +63,7 @@ export function matches(query: string, session: SessionInfo, more: readonly stri
     .every((word) => text.includes(word));
 }
 
-/** The last lines that say something: an agent's screen ends in rules and an empty input box. */
+/** The last `count` lines with a letter or digit. An agent's screen ends in borders and blanks. */
 export function previewLines(lines: readonly string[], count: number): string[] {
   return lines
     .filter((line) => /[\p{L}\p{N}]/u.test(line))

@@ -1,4 +1,4 @@
-/** The service worker's part: shows each push, and takes a tap to its session. */
+/** Shows each push as a notification, and opens its session when that is tapped. */
 
 import { withTimeout } from "../platform/timeout";
 import { read } from "../platform/storage/database";
@@ -11,6 +11,7 @@ const ICON = "/icons/icon-192.png";
 /** A browser gives a worker little time to show a push, and less to act on a tap. */
 const STORAGE_MS = { push: 2000, tap: 500 };
 
+/** Adds the service worker's listeners for pushes and taps. */
 export function handlePushes(): void {
   self.addEventListener("push", (event) => event.waitUntil(show(event.data)));
   self.addEventListener("notificationclick", (event) => {
@@ -58,10 +59,13 @@ function parse(data: PushMessageData | null): Push | null {
   }
 }
 
-/** Other machines count by their notifications that still stand. The page knows better. */
+/**
+ * Sets the number on the icon. A push counts only its own machine's waiting sessions, so each
+ * notification of another machine counts as one. The page corrects this when it opens.
+ */
 async function setBadge({ machine, waiting }: Push): Promise<void> {
-  const standing = (await self.registration.getNotifications()).map((it) => it.data as Push | null);
-  const elsewhere = standing.filter((push) => push?.session && push.machine !== machine);
+  const shown = (await self.registration.getNotifications()).map((it) => it.data as Push | null);
+  const elsewhere = shown.filter((push) => push?.session && push.machine !== machine);
   await self.navigator.setAppBadge(waiting + elsewhere.length);
 }
 

@@ -56,8 +56,10 @@ const PATHS = {
   download: "M12 4v11M7 10.5l5 5 5-5M5 20h14",
 };
 
+/** The icons that there are. */
 export type IconName = keyof typeof PATHS;
 
+/** Draws an icon in the text's colour, `size` pixels wide. */
 export function Icon({ name, size = 22 }: { name: IconName; size?: number }): JSX.Element {
   return (
     <svg

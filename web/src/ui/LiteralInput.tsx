@@ -1,4 +1,4 @@
-/** A field for commands, paths, links and searches, which a keyboard must not improve. */
+/** A field for commands, paths, links and searches, which a phone's keyboard must not correct. */
 
 import type { InputHTMLAttributes, JSX, Ref } from "preact";
 import { straightenTyped } from "./punctuation";
@@ -8,6 +8,7 @@ type Props = Omit<InputHTMLAttributes<HTMLInputElement>, "onInput" | "ref"> & {
   onText: (text: string) => void;
 };
 
+/** An `<input>` without autocorrect, capitals or smart punctuation. */
 export function LiteralInput({ inputRef, onText, ...attributes }: Props): JSX.Element {
   return (
     <input

@@ -13,6 +13,7 @@ interface ConfirmProps {
   children: ComponentChildren;
 }
 
+/** Asks before a destructive action. `verb` is the label of the button that does it. */
 export function Confirm({ title, verb, onConfirm, onClose, children }: ConfirmProps): JSX.Element {
   return (
     <Sheet title={title} onClose={onClose}>
@@ -40,6 +41,7 @@ interface RenameProps {
   onClose: () => void;
 }
 
+/** Asks for a new name. */
 export function Rename({ title, name, placeholder, onRename, onClose }: RenameProps): JSX.Element {
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => {

@@ -14,11 +14,12 @@ interface Props {
 
 const open = new Set<RefObject<() => void>>();
 
-/** A sheet belongs to the page that it was opened on, and must not cover the next. */
+/** Closes every sheet. Call it when the page changes: a sheet must not cover the next one. */
 export function closeSheets(): void {
   for (const close of open) close.current?.();
 }
 
+/** Is open for as long as it is drawn. Once the user has typed in it, it holds off app updates. */
 export function Sheet({ title, onClose, children }: Props): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const close = useRef(onClose);

@@ -8,9 +8,11 @@ import { networkUp } from "../platform/visibility";
 import { type Status, statusOf } from "../client/connection-status";
 import "./status.css";
 
+/** The words and the tone for the machine's connection state. */
 export const statusOfMachine = ({ connection, builtInRelay }: Machine): Status =>
   statusOf(connection.state.value, networkUp.value, builtInRelay);
 
+/** A short label, such as "Connected". */
 export function StatusLabel({ machine }: { machine: Machine }): JSX.Element {
   const { tone, label } = statusOfMachine(machine);
   return (

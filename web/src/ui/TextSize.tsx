@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { Icon } from "./Icon";
 import { setTextSize, textSize } from "../platform/storage/preferences";
 
+/** A row with buttons for smaller and larger text. */
 export function TextSize(): JSX.Element {
   const size = textSize.value;
   return (

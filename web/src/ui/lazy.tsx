@@ -3,6 +3,9 @@
 import { signal } from "@preact/signals";
 import type { FunctionComponent } from "preact";
 
+/**
+ * Wraps `load` in a component that shows a spinner until the code is there, or says that it failed.
+ */
 export function lazy<Props extends object>(
   load: () => Promise<FunctionComponent<Props>>,
   /** A likely cause of a failure to load. */

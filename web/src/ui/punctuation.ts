@@ -1,10 +1,11 @@
-/** Undoes smart punctuation, which would break a command's quotes and `--flags`. Needs no DOM. */
+/** Undoes smart punctuation, which would break a command's quotes and `--flags`. */
 
 interface Field {
   selectionEnd: number | null;
   setRangeText(text: string, start: number, end: number, mode: "end"): void;
 }
 
+/** Replaces curly quotes with straight ones, and a long dash with `--`. */
 export function straighten(text: string): string {
   return text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replaceAll("—", "--");
 }

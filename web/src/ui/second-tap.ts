@@ -12,17 +12,21 @@ import { useSignal } from "@preact/signals";
 export const DOUBLE_TAP = { ms: 450, pixels: 32 };
 
 const CONTROLS = "button, a, dialog";
-/** Going back harms nothing, and people tap it in runs. */
+/** Going back harms nothing, and people tap it several times in a row. */
 const BACK = "[data-back]";
 const TAP_EVENTS = ["pointerdown", "pointerup", "mousedown", "mouseup", "click"] as const;
 
+/** What `useAction` gives a button. */
 export interface Action<Args extends unknown[]> {
   run: (...args: Args) => void;
   /** For the button's `aria-disabled`. Unlike `disabled`, that leaves the focus where it is. */
   busy: boolean;
 }
 
-/** Runs `effect`, except while its last run is unsettled or less than a double tap ago. */
+/**
+ * Wraps `effect`, so that `run` does nothing while it is running or within a double tap of its
+ * start.
+ */
 export function useAction<Args extends unknown[]>(
   effect: (...args: Args) => unknown,
   onError: (error: unknown) => void,
@@ -49,18 +53,18 @@ interface Tap {
   name: string | null;
 }
 
-/** Drops a second tap if the first has changed what is under the finger. */
+/** From now on, drops a second tap if the first has changed what is under the finger. */
 export function guardTaps(): void {
   let first: Tap | undefined;
   const check = (event: MouseEvent): void => {
-    // A click from a key, a screen reader or a script has no place.
+    // A click from a key, a screen reader or a script has no position.
     if (event.type === "click" && event.detail === 0) return;
     if (event.type === "pointerdown" && first && !isDoubleTap(first.click, event))
       first = undefined;
     // Some screen readers click without a `pointerdown`.
     if (first && event.timeStamp - first.click.timeStamp > 2 * DOUBLE_TAP.ms) first = undefined;
     const control = event.target instanceof Element ? event.target.closest(CONTROLS) : null;
-    if (first && !isStillInReach(first, control)) {
+    if (first && !isDeliberate(first, control)) {
       event.preventDefault();
       event.stopImmediatePropagation();
       if (event.type === "click") first = undefined;
@@ -78,8 +82,8 @@ function isDoubleTap(first: MouseEvent, second: MouseEvent): boolean {
   return second.timeStamp - first.timeStamp < DOUBLE_TAP.ms && distance < DOUBLE_TAP.pixels;
 }
 
-/** The same control, or one beside it such as the next key, while the first is as it was. */
-function isStillInReach({ control, name }: Tap, second: Element | null): boolean {
+/** Whether the second tap is on the first control or a sibling, and that control is unchanged. */
+function isDeliberate({ control, name }: Tap, second: Element | null): boolean {
   if (control.matches(BACK) && second?.matches(BACK)) return true;
   const isNeighbour =
     second?.tagName === control.tagName && second.parentNode === control.parentNode;

@@ -5,6 +5,7 @@ import { DEFAULT_NOTICE } from "../../protocol/generated/constants";
 import { Icon } from "../../ui/Icon";
 import type { SessionInfo } from "../../protocol/messages";
 
+/** The marks beside a session's name. */
 export function ActivityMarks({ session }: { session: SessionInfo }): JSX.Element {
   const { activity, muted } = session;
   return (

@@ -7,23 +7,24 @@ import { Icon } from "../../ui/Icon";
 import { installHintDismissed } from "../../platform/storage/preferences";
 import { ios } from "../../platform/browser";
 
-interface InstallOffer extends Event {
+interface BeforeInstallPromptEvent extends Event {
   prompt(): Promise<unknown>;
 }
 
-/** Only Chromium offers to install by script, and only iOS has `standalone`. */
-const offer = signal<InstallOffer | undefined>(undefined);
+/** Only Chromium lets a script start the installation, with this event. */
+const installPrompt = signal<BeforeInstallPromptEvent | undefined>(undefined);
 
 addEventListener("beforeinstallprompt", (event) => {
   event.preventDefault();
-  offer.value = event as InstallOffer;
+  installPrompt.value = event as BeforeInstallPromptEvent;
 });
 
+/** The hint under the list, until the app is installed or the hint is dismissed. */
 export function InstallHint(): JSX.Element | null {
-  if (installed || installHintDismissed.value || !(ios || offer.value)) return null;
+  if (installed || installHintDismissed.value || !(ios || installPrompt.value)) return null;
   const install = (): void => {
-    void offer.value?.prompt();
-    offer.value = undefined;
+    void installPrompt.value?.prompt();
+    installPrompt.value = undefined;
   };
   return (
     <div class="notice">
@@ -32,7 +33,7 @@ export function InstallHint(): JSX.Element | null {
           ? "Safari forgets a pairing after a week without a visit. To keep it, tap Share, then Add to Home Screen, and pair inside the app."
           : "Install Transom to open it from your home screen."}
       </p>
-      {offer.value && (
+      {installPrompt.value && (
         <button class="button quiet" onClick={install}>
           Install
         </button>

@@ -1,4 +1,4 @@
-/** Starts a session: where, and what. */
+/** The form that starts a session. */
 
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
@@ -15,6 +15,7 @@ import { shortPath } from "../../model/describe";
 import type { MachineModel } from "../../model/machine";
 import { newSessionSize } from "../../ui/NewSessionSizer";
 
+/** How many directories and commands are remembered for each machine. */
 const RECENT = 6;
 
 /** Lets the user browse a machine's folders, beginning at `start`, and pick one. */
@@ -110,7 +111,7 @@ function Form({ model, Picker, onDone }: FormProps): JSX.Element {
     <form class="stack" onSubmit={submit}>
       <div>
         <div class="with-button">
-          <Literal label="Directory" placeholder="~" value={directory} onInput={setDirectory} />
+          <TextField label="Directory" placeholder="~" value={directory} onInput={setDirectory} />
           <button
             type="button"
             class="button"
@@ -128,7 +129,7 @@ function Form({ model, Picker, onDone }: FormProps): JSX.Element {
         />
       </div>
       <div>
-        <Literal label="Command" placeholder="Your shell" value={command} onInput={setCommand} />
+        <TextField label="Command" placeholder="Your shell" value={command} onInput={setCommand} />
         <Choices
           label="Recent commands"
           choices={["", ...recent("commands")]}
@@ -148,14 +149,14 @@ function Form({ model, Picker, onDone }: FormProps): JSX.Element {
   );
 }
 
-interface LiteralProps {
+interface TextFieldProps {
   label: string;
   placeholder: string;
   value: string;
   onInput: (value: string) => void;
 }
 
-function Literal({ label, placeholder, value, onInput }: LiteralProps): JSX.Element {
+function TextField({ label, placeholder, value, onInput }: TextFieldProps): JSX.Element {
   return (
     <label class="label grow">
       {label}

@@ -27,6 +27,7 @@ interface Props {
   Menu: RowMenu;
 }
 
+/** A link to the session, with its state, a preview and a button for its menu. */
 export function SessionRow({ session, info, preview = [], Menu }: Props): JSX.Element {
   const { machine } = session;
   const [menu, setMenu] = useState(false);

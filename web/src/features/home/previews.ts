@@ -11,6 +11,10 @@ const EVERY_MS = 2000;
 /** How long one session's preview may hold up the next. */
 const PATIENCE_MS = 500;
 
+/**
+ * The last lines of each session, by id. They are polled while `list` is visible. A change of
+ * `atHome` polls at once.
+ */
 export function usePreviews(
   machine: Machine,
   list: RefObject<HTMLElement>,
@@ -40,12 +44,12 @@ export function usePreviews(
       }
     };
     const refresh = async (): Promise<void> => {
-      // Pushes report mere activity only every 10 s.
+      // The daemon's own events report new output only every 10 s.
       const { sessions } = await machine.request({ type: "list" });
       for (const { id, lastActive } of sessions) {
         if (stopped || unanswered.has(id)) continue;
         const before = seen.get(id);
-        // `lastActive` counts whole seconds, so more may follow a peek under the same value.
+        // `lastActive` counts whole seconds, so output can follow a peek without changing it.
         const peeks = before?.lastActive === lastActive ? before.peeks + 1 : 1;
         seen.set(id, { lastActive, peeks });
         if (peeks <= 2) await settlesWithin(peek(id), PATIENCE_MS);

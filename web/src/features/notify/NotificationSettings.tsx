@@ -19,6 +19,7 @@ import { ios } from "../../platform/browser";
 import { checkSubscription } from "./upkeep";
 import "./notify.css";
 
+/** The section of Settings with the switch, and a test button for each machine. */
 export function NotificationSettings({ models }: { models: MachineModel[] }): JSX.Element {
   const [turningTo, setTurningTo] = useState<boolean>();
   const [refusal, setRefusal] = useState<string>();

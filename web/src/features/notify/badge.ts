@@ -7,8 +7,11 @@ import { machines } from "../../client/machines";
 import { pageVisible } from "../../platform/visibility";
 import type { Push, SessionInfo } from "../../protocol/messages";
 
+/**
+ * From now on, sets the badge to the number of waiting sessions, and closes outdated notifications.
+ */
 export function followWaiting(): void {
-  // As text, so that a list which changes nothing here, such as the one asked for below, is no news.
+  // Compared as text, so that an unchanged list does nothing. `closeAnswered` itself asks for one.
   const summary = computed(() =>
     JSON.stringify([
       pageVisible.value,
@@ -28,11 +31,12 @@ export function followWaiting(): void {
   });
 }
 
+/** Closes every notification that the machine has sent. */
 export async function closeNotificationsOf(machineId: string): Promise<void> {
   for (const shown of await shownFor(machineId)) shown.close();
 }
 
-/** A wait that was answered, here or at the desk, shouldn't linger on the lock screen. */
+/** Closes the notifications of sessions that no longer wait, wherever they were answered. */
 async function closeAnswered(machine: Machine): Promise<void> {
   if (isFinal(machine.connection.state.peek())) return closeNotificationsOf(machine.id);
   if (!machine.online) return;
@@ -44,7 +48,7 @@ async function closeAnswered(machine: Machine): Promise<void> {
     isAnswered(shown, machine.sessions.peek()),
   );
   if (doubtful.length === 0) return;
-  // The list at hand can be older than the push. One that is asked for now is not.
+  // Our list may be older than the push, so ask for a fresh one before closing anything.
   const { sessions } = await machine.request({ type: "list" });
   for (const shown of doubtful) if (isAnswered(shown, sessions)) shown.close();
 }

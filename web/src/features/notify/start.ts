@@ -9,6 +9,7 @@ import { failure, restore } from "../../platform/push-subscription";
 import { followTaps } from "./taps";
 import { checkSubscription } from "./upkeep";
 
+/** Call once, after `startModel`. */
 export function startNotifications(): void {
   followTaps();
   followWaiting();

@@ -1,4 +1,9 @@
-/** Opens the session of a tapped notification, once, whichever ways the tap reaches the page. */
+/**
+ * Opens the session of a tapped notification.
+ *
+ * Browsers lose some taps, so the service worker passes each one on in several ways: in storage,
+ * and in a message or the URL. Whichever arrives first is followed, and the others are ignored.
+ */
 
 import { machineModels } from "../../model/machines";
 import type { NotificationTap, SessionModel } from "../../model/session";
@@ -11,11 +16,12 @@ const FRESH_MS = 2 * 60_000;
 /** The system can show the app before the worker has heard of the tap. */
 const LOOK_AFTER_MS = [0, 500, 2000];
 
-/** A tap is known by its time. */
+/** The taps that were followed, each identified by its time. */
 const followed = new Set<string>();
 /** Only the latest tap counts, so a new one clears the tap that this session may still hold. */
 let lastTapped: SessionModel | undefined;
 
+/** From now on, follows every tap, including one that has started the app. */
 export function followTaps(): void {
   const { search, pathname, hash } = location;
   if (search) history.replaceState(null, "", `${pathname}${hash}`);

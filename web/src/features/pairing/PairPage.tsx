@@ -19,13 +19,14 @@ import "./pairing.css";
 
 const Scanner = lazy(async () => (await import("./Scanner")).Scanner);
 
-interface Reading {
+interface ParsedLink {
   link?: PairingLink;
   problem?: string;
 }
 
+/** The pairing page. `link` is set if the app was opened at a pairing link. */
 export function PairPage({ link: opened }: { link?: string }): JSX.Element {
-  const [{ link, problem }, setReading] = useState<Reading>(() => (opened ? read(opened) : {}));
+  const [{ link, problem }, setParsed] = useState<ParsedLink>(() => (opened ? parse(opened) : {}));
   const first = machines.value?.length === 0;
   return (
     <div class="page pairing">
@@ -45,16 +46,16 @@ export function PairPage({ link: opened }: { link?: string }): JSX.Element {
       <div class="page-body">
         <Logo size={72} />
         {link ? (
-          <UseLink link={link} onGiveUp={() => setReading({})} />
+          <UseLink link={link} onGiveUp={() => setParsed({})} />
         ) : (
-          <GetLink first={first} problem={problem} onText={(text) => setReading(read(text))} />
+          <GetLink first={first} problem={problem} onText={(text) => setParsed(parse(text))} />
         )}
       </div>
     </div>
   );
 }
 
-function read(text: string): Reading {
+function parse(text: string): ParsedLink {
   try {
     const link = parseLink(text);
     if (link.origin === location.origin) return { link };
@@ -119,7 +120,7 @@ function GetLink({ first, problem, onText }: GetLinkProps): JSX.Element {
   );
 }
 
-/** Nothing happens on load: link previews and scanner apps open links too, and would spend it. */
+/** Pairs only on a tap: link previews and scanner apps open links too, and would use them up. */
 function UseLink({ link, onGiveUp }: { link: PairingLink; onGiveUp: () => void }): JSX.Element {
   const [label, setLabel] = useState(() => guessLabel(navigator.userAgent));
   const [busy, setBusy] = useState(false);

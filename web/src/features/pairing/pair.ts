@@ -27,7 +27,7 @@ const EXPLANATIONS: Partial<Record<Cause, string>> = {
   daemonOutdated: "Your computer runs an older Transom than this app. Upgrade it there.",
 };
 
-/** Rejects with an error whose message tells a person what to do. */
+/** Pairs and stores the keys. Rejects with an error whose message tells the user what to do. */
 export async function pair(link: PairingLink, label: string): Promise<void> {
   const key = await keyForPairing(link).catch(storageFailed);
   const paired = await exchange(link, key, label).catch((error: unknown) => {

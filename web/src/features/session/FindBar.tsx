@@ -22,6 +22,7 @@ interface Props {
   onClose: () => void;
 }
 
+/** Takes the place of the page's header while the user searches. */
 export function FindBar({ view, onClose }: Props): JSX.Element {
   const { terminal } = view.attachment.screen.value;
   const field = useRef<HTMLInputElement>(null);

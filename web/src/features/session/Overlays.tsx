@@ -1,4 +1,4 @@
-/** What floats over a terminal. */
+/** What floats over a terminal: its progress, the selection's handles, and a few buttons. */
 
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
@@ -8,20 +8,22 @@ import { keepFocus } from "../../ui/keep-focus";
 import { TouchSelection } from "./TouchSelection";
 import type { MountedTerminal } from "./mounted-terminal";
 
-/** Longer than a round trip, so that nothing flashes while the session takes this screen's size. */
+/** Longer than a round trip, so that nothing flashes while the session is resized to fit here. */
 const GRACE_MS = 900;
+/** After this long, loading is reported as a session that doesn't answer. */
 const SILENT_MS = 10_000;
 
+/** Covers the whole terminal if the session is gone or lost. */
 export function Overlays({ terminal }: { terminal: MountedTerminal }): JSX.Element {
   const { view, keyboard } = terminal;
   const { attachment } = view;
-  const [size, wanted, phase] = [
+  const [size, fitting, phase] = [
     view.size.value,
     terminal.fittingSize.value,
     attachment.phase.value,
   ];
-  const differs = size?.cols !== wanted?.cols || size?.rows !== wanted?.rows;
-  const foreign = useLasting(phase === "live" && differs && !attachment.exit.value);
+  const differs = size?.cols !== fitting?.cols || size?.rows !== fitting?.rows;
+  const sizedElsewhere = useLasting(phase === "live" && differs && !attachment.exit.value);
   const attaching = phase === "attaching" && view.machine.online;
   const slow = useLasting(attaching);
   const silent = useLasting(attaching, SILENT_MS);
@@ -67,7 +69,7 @@ export function Overlays({ terminal }: { terminal: MountedTerminal }): JSX.Eleme
         )}
       </div>
       <div class="floating bottom" onMouseDown={keepFocus}>
-        {foreign && size && (
+        {sizedElsewhere && size && (
           <button class="pill" onClick={() => terminal.fit()}>
             <span class="muted">
               Another viewer set {size.cols}×{size.rows}
@@ -94,6 +96,7 @@ function Busy({ text }: { text: string }): JSX.Element {
   );
 }
 
+/** Whether `condition` has held for `ms` without a break. */
 function useLasting(condition: boolean, ms = GRACE_MS): boolean {
   const [lasted, setLasted] = useState(false);
   useEffect(() => {

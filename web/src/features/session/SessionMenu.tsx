@@ -22,6 +22,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
+/** The sheet to rename, pin, mute, restart or close a session. */
 export function SessionMenu({ session, info, onClose, children }: Props): JSX.Element {
   const [step, setStep] = useState<"rename" | "close">();
   const { machine, id } = session;

@@ -9,14 +9,15 @@ import { positionOf, selectTo } from "../../ui/terminal/selection";
 import type { TerminalView } from "../../ui/terminal/view";
 import { keepFocus } from "../../ui/keep-focus";
 
-/** Heights in pixels, with a gap. */
+/** The heights of the buttons and of a handle, in pixels and with a gap. */
 const BUTTONS = 52;
 const HANDLE = 44;
 
+/** Draws nothing while the terminal has no selection. */
 export function TouchSelection({ view }: { view: TerminalView }): JSX.Element | null {
   const { terminal } = view;
   const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
-  const drag = useRef<{ fixed: number; reach: Point }>();
+  const drag = useRef<{ fixed: number; offset: Point }>();
   useEffect(() => {
     const listeners = [terminal.onSelectionChange(redraw), terminal.onRender(redraw)];
     return () => listeners.forEach((listener) => listener.dispose());
@@ -51,12 +52,12 @@ export function TouchSelection({ view }: { view: TerminalView }): JSX.Element | 
           onPointerDown={({ clientX, clientY }) => {
             // The finger is below the text, so that it doesn't hide what it selects.
             const x = corner.x + (inward * width) / 2 - clientX;
-            drag.current = { fixed, reach: { x, y: corner.y + height / 2 - clientY } };
+            drag.current = { fixed, offset: { x, y: corner.y + height / 2 - clientY } };
           }}
           onPointerMove={({ clientX, clientY, buttons }) => {
             if (!drag.current || buttons === 0) return;
-            const { fixed, reach } = drag.current;
-            const cell = cellAt(terminal, { x: clientX + reach.x, y: clientY + reach.y });
+            const { fixed, offset } = drag.current;
+            const cell = cellAt(terminal, { x: clientX + offset.x, y: clientY + offset.y });
             selectTo(terminal, { first: fixed, last: fixed }, cell);
           }}
         />

@@ -76,6 +76,7 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
     else if (!this.view.attachment.exit.peek()) this.keyboard.raise();
   }
 
+  /** What the terminal shows now, for a message that is about to be sent. */
   sendContext(): SendContext {
     const { screen, phase } = this.view.attachment;
     const { seq, terminal } = screen.peek();
@@ -88,6 +89,7 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
     if (size) this.view.attachment.resize(size);
   }
 
+  /** Takes the terminal off the page. It stays in memory, detached from the session. */
   dispose(): void {
     for (const cleanup of this.#cleanups) cleanup();
     this.session.presence.shown.value = false;

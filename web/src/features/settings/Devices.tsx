@@ -11,14 +11,15 @@ import { toastError } from "../../ui/toast";
 import { isLost, messageOf } from "../../protocol/errors";
 import type { DeviceInfo } from "../../protocol/messages";
 
+/** One row for each device, which opens a sheet to rename or revoke it. */
 export function Devices({ machine }: { machine: Machine }): JSX.Element {
   const [chosen, setChosen] = useState<DeviceInfo>();
   const devices = machine.devices.value ?? [];
   const describe = ({ id, connected, pairedAt, pairedBy }: DeviceInfo): string => {
     const date = new Date(pairedAt * 1000).toLocaleDateString(undefined, { dateStyle: "medium" });
-    const sponsor = devices.find((device) => device.id === pairedBy)?.label ?? "a revoked device";
-    const presence = id === machine.pairing.deviceId ? "This device" : connected && "Connected";
-    return `${presence ? `${presence} · paired` : "Paired"} ${date}${pairedBy ? ` by ${sponsor}` : ""}`;
+    const pairer = devices.find((device) => device.id === pairedBy)?.label ?? "a revoked device";
+    const status = id === machine.pairing.deviceId ? "This device" : connected && "Connected";
+    return `${status ? `${status} · paired` : "Paired"} ${date}${pairedBy ? ` by ${pairer}` : ""}`;
   };
   return (
     <div class="devices">
@@ -50,7 +51,7 @@ function DeviceMenu({ machine, device, onClose }: MenuProps): JSX.Element {
   const [cascade, setCascade] = useState(false);
   const { id, label } = device;
   const itself = id === machine.pairing.deviceId;
-  const sponsored = machine.devices.value?.filter(({ pairedBy }) => pairedBy === id) ?? [];
+  const pairedByIt = machine.devices.value?.filter(({ pairedBy }) => pairedBy === id) ?? [];
 
   const rename = (name: string): void => {
     machine.request({ type: "renameDevice", id, label: name }).catch(toastError);
@@ -70,10 +71,10 @@ function DeviceMenu({ machine, device, onClose }: MenuProps): JSX.Element {
         <p>
           {itself ? "This device" : "It"} loses its access to {machine.name} at once.
         </p>
-        {sponsored.length > 0 && (
+        {pairedByIt.length > 0 && (
           <label class="row">
             <span class="grow">
-              Also revoke what it paired: {sponsored.map((each) => each.label).join(", ")}
+              Also revoke what it paired: {pairedByIt.map((each) => each.label).join(", ")}
             </span>
             <input type="checkbox" checked={cascade} onChange={() => setCascade(!cascade)} />
           </label>
@@ -95,7 +96,7 @@ function DeviceMenu({ machine, device, onClose }: MenuProps): JSX.Element {
   );
 }
 
-/** A failure stays on the screen, with a way to try again: the device may be gone from the list. */
+/** A failure gets a notice with a retry button, since the device's row may be gone by then. */
 function revokeDevice(machine: Machine, device: DeviceInfo, cascade: boolean): void {
   const { id, label } = device;
   const key = `revoke ${id}`;

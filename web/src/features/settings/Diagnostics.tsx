@@ -13,6 +13,7 @@ import "./diagnostics.css";
 
 const REFRESH_MS = 3000;
 
+/** The Diagnostics page. */
 export function Diagnostics({ machines }: { machines: Machine[] }): JSX.Element {
   const sections = report(machines, useMeasurements(machines));
   return (

@@ -1,4 +1,6 @@
-/** Forgetting a machine: nothing of it stays here, and it is told if it can be. */
+/**
+ * Forgetting a machine: revokes this device there if it can, and deletes all that is stored here.
+ */
 
 import type { JSX } from "preact";
 import { HOME_URL, go, route } from "../../platform/routes";
@@ -12,10 +14,10 @@ import { useAction } from "../../ui/second-tap";
 import { toast } from "../../ui/toast";
 import { messageOf } from "../../protocol/errors";
 
-/** For the revocation, and then a second dial that shows whether it held. */
+/** Time for the revocation, and then for a second dial that shows whether it took effect. */
 const CONFIRMATION_MS = 5000;
 
-type Outcome = "revoked" | "unconfirmed" | "notSent";
+type Revocation = "revoked" | "unconfirmed" | "notSent";
 
 /** Called once a machine is forgotten. `revoked`: it has confirmed that it dropped this device. */
 export type OnForgotten = (machineId: string, revoked: boolean) => void;
@@ -26,6 +28,7 @@ interface Props {
   onClose: () => void;
 }
 
+/** The sheet that asks first, and then shows the progress. */
 export function ForgetMachine({ machine, onForgotten, onClose }: Props): JSX.Element {
   const forgetting = useAction(
     () => forget(machine, onForgotten),
@@ -80,7 +83,7 @@ async function forget(machine: Machine, onForgotten: OnForgotten): Promise<void>
 }
 
 /** The daemon cuts the channel as it revokes, so the proof is often that it refuses the next one. */
-function revokeThisDevice(machine: Machine): Promise<Outcome> {
+function revokeThisDevice(machine: Machine): Promise<Revocation> {
   const { connection, pairing } = machine;
   if (isFinal(connection.state.peek())) return Promise.resolve("revoked");
   if (!connection.channel.peek()) return Promise.resolve("notSent");

@@ -17,6 +17,7 @@ interface Props {
   onPaired: () => void;
 }
 
+/** Shows a new link, and calls `onPaired` once a device has used it. */
 export function PairingCode({ machine, onPaired }: Props): JSX.Element {
   const [round, setRound] = useState(0);
   const invited = machine.invitedDevice.value;

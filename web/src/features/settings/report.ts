@@ -15,8 +15,10 @@ import { writeFailed } from "../../platform/storage/local";
 
 const PINGS = 5;
 
+/** One line of the report. */
 export type Row = [name: string, value: string];
 
+/** A titled group of rows. */
 export interface Section {
   title: string;
   rows: Row[];
@@ -28,6 +30,7 @@ export interface Measured {
   persistent?: boolean;
 }
 
+/** The whole report, as of now. */
 export function report(machines: Machine[], { roundTrips, persistent }: Measured): Section[] {
   return [
     { title: "App", rows: appRows() },
@@ -40,6 +43,7 @@ export function report(machines: Machine[], { roundTrips, persistent }: Measured
   ];
 }
 
+/** The report as plain text, for the clipboard. */
 export function asText(sections: Section[]): string {
   const lines = ({ title, rows }: Section): string[] => [
     title,
@@ -48,6 +52,7 @@ export function asText(sections: Section[]): string {
   return sections.flatMap(lines).join("\n");
 }
 
+/** Pings the machine a few times, and gives the median and the range as text. */
 export async function measureRoundTrip(machine: Machine): Promise<string> {
   const times: number[] = [];
   while (times.length < PINGS) {

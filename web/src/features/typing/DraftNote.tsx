@@ -17,6 +17,7 @@ interface Props {
   pressEnter?: () => void;
 }
 
+/** Draws nothing while the draft has neither a wait nor a note. */
 export function DraftNote({ draft, pressEnter }: Props): JSX.Element | null {
   const [wait, note] = [draft.wait.value, draft.note.value];
   if (wait) {
@@ -40,7 +41,7 @@ export function DraftNote({ draft, pressEnter }: Props): JSX.Element | null {
   );
 }
 
-/** Shown for each machine until it is dismissed. */
+/** Warns that the machine's daemon can't check messages. It is dismissed once for each machine. */
 export function UpgradeNote({ machine }: { machine: Machine }): JSX.Element | null {
   const key = machineKey(machine.id, "upgradeNoted");
   const [noted, setNoted] = useState(() => load(key, false));

@@ -19,6 +19,7 @@ const ARROWS: [string, IconName, CursorKey][] = [
 const SYMBOLS = [..."/-|~:_*$&`\\'\"<>{}[]#!=;^"];
 const REPEAT_MS = { first: 400, next: 60 };
 
+/** The row of keys above the message box, which scrolls sideways. */
 export function KeyBar({ keyboard }: { keyboard: Keyboard }): JSX.Element {
   const sends = (text: string) => () => keyboard.press(text);
   const paste = useAction(

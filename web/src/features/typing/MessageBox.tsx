@@ -1,4 +1,4 @@
-/** The message box: prose with autocorrect and dictation, sent whole. */
+/** The message box: text is written with autocorrect and dictation, and then sent whole. */
 
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
@@ -14,12 +14,15 @@ import { type Keyboard, belongsToInputMethod } from "./keyboard";
 interface Props {
   draft: Draft;
   keyboard: Keyboard;
+  /** Gives what the terminal shows at this moment. */
   sendContext: () => SendContext;
+  /** Called just before a message or Enter is sent. */
   onSend: () => void;
   /** More buttons, left of the box. */
   children?: ComponentChildren;
 }
 
+/** The box and its buttons. With an empty box, Send presses Enter. */
 export function MessageBox({ draft, keyboard, sendContext, onSend, children }: Props): JSX.Element {
   const field = useRef<HTMLTextAreaElement>(null);
   const [choosing, setChoosing] = useState(false);

@@ -1,4 +1,4 @@
-/** Turns what a soft keyboard does to a text field into keys. Needs no DOM. */
+/** Turns what an on-screen keyboard does to a text field into keys. */
 
 const BACKSPACE = "\x7f";
 

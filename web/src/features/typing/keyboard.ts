@@ -1,6 +1,9 @@
 /**
- * Raw typing on a touch screen. xterm.js's own field repeats what suggestions and dictation
- * rewrite, so a field of ours takes the soft keyboard and sends each committed edit once.
+ * Typing straight into the terminal on a touch screen.
+ *
+ * Suggestions and dictation rewrite text that they have already entered, and xterm.js's own field
+ * sends that text twice. So a hidden field of ours takes the on-screen keyboard. After each edit we
+ * compare its text with what was sent, and send only the difference, as backspaces and characters.
  */
 
 import { signal } from "@preact/signals";
@@ -17,17 +20,20 @@ import {
 
 /** Android reports Backspace only as an edit, so there must always be something to delete. */
 const FILLER = "  ";
+/** The field is emptied once it holds more characters than this. */
 const LONGEST = 2000;
 /** The code of a key that an input method is handling. */
 const IME_KEY = 229;
 /** Some Android keyboards compose every word, whatever the field's attributes ask. */
 const COMPOSES_WORDS = /Android/.test(navigator.userAgent);
-/** Text in these scripts is still to be converted, so it waits until it is committed. */
+/** An input method may yet convert text in these scripts, so it waits until it is committed. */
 const CONVERTED = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Hang}\p{scx=Bopo}\uff00-\uffef]/u;
 
+/** Owns the hidden field, and takes the key bar's presses too, so that the two stay in order. */
 export class Keyboard {
   readonly field = document.createElement("textarea");
   readonly modifiers = new StickyModifiers();
+  /** The field has the focus, so the on-screen keyboard is up. */
   readonly raised = signal(false);
   /** Text that an input method has not yet committed. */
   readonly composing = signal("");
@@ -59,37 +65,41 @@ export class Keyboard {
     });
   }
 
+  /** Opens the on-screen keyboard. */
   raise(): void {
     this.field.focus({ preventScroll: true });
   }
 
+  /** Sends a key's text, with the sticky modifiers. */
   press(text: string): void {
-    this.#settle();
+    this.#flush();
     this.#send(text);
   }
 
-  /** The key that follows is usually a letter, so this raises the keyboard. */
+  /** Steps a sticky modifier. A letter usually follows, so this raises the keyboard. */
   pressModifier(modifier: Modifier): void {
-    this.#settle();
+    this.#flush();
     this.modifiers.press(modifier);
     this.raise();
   }
 
+  /** Sends an arrow, Home or End. */
   pressCursor(key: CursorKey): void {
-    this.#settle();
+    this.#flush();
     const terminal = this.terminal();
     const { applicationCursorKeysMode } = terminal.modes;
     terminal.input(cursorSequence(key, applicationCursorKeysMode, this.modifiers.take()));
   }
 
+  /** Pastes `text`, bracketed if the program has asked for that. */
   paste(text: string): void {
-    this.#settle();
+    this.#flush();
     this.terminal().paste(text);
   }
 
   #edited(event: InputEvent): void {
     // After Ctrl a letter is a command, and can't wait for the end of a word.
-    if (this.modifiers.any) return this.#settle();
+    if (this.modifiers.any) return this.#flush();
     if (this.#beforeComposition === undefined) {
       straightenTyped(this.field, event);
       return this.#commit();
@@ -116,7 +126,7 @@ export class Keyboard {
   }
 
   /** Sends what is being composed and forgets the text: the prompt may be about to change. */
-  #settle(): void {
+  #flush(): void {
     this.#commit();
     this.#reset();
   }
@@ -139,7 +149,7 @@ export class Keyboard {
     const text = [...key].length === 1 || ["Backspace", "Dead", "Unidentified"].includes(key);
     if (text && !ctrlKey && !altKey) return;
     if (["Shift", "Control", "Alt", "Meta", "CapsLock"].includes(key)) return;
-    this.#settle();
+    this.#flush();
     const init = { key, code, keyCode, ctrlKey, altKey, shiftKey, metaKey, cancelable: true };
     if (key === "Enter" && this.modifiers.any) this.#send("\r");
     else if (this.terminal().textarea?.dispatchEvent(new KeyboardEvent("keydown", init))) return;
@@ -147,7 +157,10 @@ export class Keyboard {
   }
 }
 
-/** Safari has already ended the composition when the key that commits it comes. */
+/**
+ * Whether an input method is handling this key. `isComposing` is not enough: Safari ends the
+ * composition before it reports the Enter that commits it.
+ */
 export function belongsToInputMethod({ isComposing, keyCode }: KeyboardEvent): boolean {
   return isComposing || keyCode === IME_KEY;
 }

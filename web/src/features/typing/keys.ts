@@ -1,9 +1,12 @@
-/** What the key bar's keys send, and its sticky modifiers. Needs no DOM. */
+/** What the key bar's keys send, and its sticky modifiers. */
 
 import { signal } from "@preact/signals";
 
+/** A modifier that the key bar has a key for. */
 export type Modifier = "ctrl" | "alt";
-export type Held = Record<Modifier, boolean>;
+/** Which modifiers apply to a key. */
+export type HeldModifiers = Record<Modifier, boolean>;
+/** Whether a modifier applies to no key, to the next one, or to all until it is pressed again. */
 export type Stickiness = "off" | "once" | "locked";
 
 /** A key whose sequence ends in this letter: the arrows, Home and End. */
@@ -18,10 +21,12 @@ const CONTROLS: Record<string, string> = {
   "\x7f": "\b",
 };
 
+/** Ctrl and Alt for a touch screen, where they are tapped before a key and not held. */
 export class StickyModifiers {
   readonly ctrl = signal<Stickiness>("off");
   readonly alt = signal<Stickiness>("off");
 
+  /** Whether a modifier will apply to the next key. */
   get any(): boolean {
     return this.ctrl.peek() !== "off" || this.alt.peek() !== "off";
   }
@@ -31,22 +36,27 @@ export class StickyModifiers {
     this[modifier].value = NEXT[this[modifier].peek()];
   }
 
-  /** The modifiers for the next key. */
-  take(): Held {
+  /** The modifiers for the next key. Those that were set for one key are released. */
+  take(): HeldModifiers {
     const held = { ctrl: this.ctrl.peek() !== "off", alt: this.alt.peek() !== "off" };
     for (const state of [this.ctrl, this.alt]) if (state.peek() === "once") state.value = "off";
     return held;
   }
 }
 
-export function cursorSequence(key: CursorKey, applicationMode: boolean, held: Held): string {
+/** The escape sequence of a cursor key. `applicationMode` is the terminal's DECCKM. */
+export function cursorSequence(
+  key: CursorKey,
+  applicationMode: boolean,
+  held: HeldModifiers,
+): string {
   const parameter = 1 + (held.alt ? 2 : 0) + (held.ctrl ? 4 : 0);
   if (parameter > 1) return `\x1b[1;${parameter}${key}`;
   return (applicationMode ? "\x1bO" : "\x1b[") + key;
 }
 
-/** The modifiers apply to the first character of `text`. */
-export function withModifiers(text: string, held: Held): string {
+/** Applies the modifiers to the first character of `text`. */
+export function withModifiers(text: string, held: HeldModifiers): string {
   const first = text.charAt(0);
   const control = /[@-_a-z]/.test(first)
     ? String.fromCharCode(first.charCodeAt(0) & 0x1f)

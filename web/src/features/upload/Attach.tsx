@@ -1,4 +1,4 @@
-/** Picking, photographing or pasting a file, and its way to the computer. */
+/** Picking, photographing, pasting or dropping a file, and the progress of its upload. */
 
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
@@ -9,6 +9,9 @@ import { keepFocus } from "../../ui/keep-focus";
 import type { Upload, Uploads } from "../../model/uploads/queue";
 import "./upload.css";
 
+/**
+ * The paper clip. While it is shown, files that are pasted or dropped on the page are uploaded too.
+ */
 export function Attach({ uploads }: { uploads: Uploads }): JSX.Element {
   const [picker, camera] = [useRef<HTMLInputElement>(null), useRef<HTMLInputElement>(null)];
   const [choosing, setChoosing] = useState(false);
@@ -57,6 +60,7 @@ export function Attach({ uploads }: { uploads: Uploads }): JSX.Element {
   );
 }
 
+/** One row for each unfinished upload. */
 export function UploadList({ uploads }: { uploads: Uploads }): JSX.Element {
   return (
     <ul class="uploads" aria-label="Uploads">
@@ -107,7 +111,7 @@ function UploadRow({ upload, uploads }: { upload: Upload; uploads: Uploads }): J
   );
 }
 
-/** Returns what stops it. */
+/** Uploads the files that are pasted or dropped on the page. Returns what stops that. */
 function takePastedFiles(uploads: Uploads): () => void {
   const stop = new AbortController();
   const options = { capture: true, signal: stop.signal };

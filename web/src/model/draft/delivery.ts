@@ -1,12 +1,14 @@
 /**
- * Takes one message to its outcome, across lost channels. Needs no DOM.
+ * Sends one message until its outcome is known, across lost channels.
  *
- * The request is repeated under one id until it is answered. It says how long it has waited and
- * when it left, and the daemon decides whether a late message may still be typed. A message that is
- * withdrawn after a copy has left is repeated as too old to type, which stops that copy or tells
- * what became of it.
+ * The request is repeated with the same id until it is answered, and the daemon types each id at
+ * most once. The request says how long the message has waited and when it left, and the daemon
+ * decides whether a late message may still be typed. To withdraw a message after a copy has left,
+ * we repeat it with an age that is too great to be typed. That either stops the first copy or tells
+ * us what became of it.
  *
- * A daemon without `send` makes no such checks. It gets `submit`, and only at once.
+ * An older daemon, without the `send` capability, makes none of these checks. It gets a `submit`
+ * request instead, and only if that can leave at once.
  */
 
 import { signal } from "@preact/signals";
@@ -22,44 +24,58 @@ import { until } from "../../platform/until";
 import { settlesWithin } from "../../platform/timeout";
 import { partsOf } from "./parts";
 
+/** The parts of a machine that a delivery uses. */
 export type Recipient = Pick<Machine, "connection" | "welcome">;
 
 /** A message on its way, as it is stored. */
 export interface Outgoing {
+  /** Chosen at random. The daemon recognises a repeat by it. */
   submitId: string;
   text: string;
-  /** The session's foreground program, the output offset on the screen, and the time, at Send. */
+  /** The session's foreground program when Send was tapped. */
   foreground: string;
+  /** The output offset that the screen had reached then. */
   seen?: number;
+  /** When Send was tapped, in milliseconds since 1970. */
   at: number;
   /** It answers a password prompt, so its text is stored nowhere. */
   secret?: boolean;
-  /** The request by which a copy has left. */
+  /** The type of request in which a copy has left, if one has. */
   left?: "send" | "submit";
 }
 
+/** How a delivery ended. */
 export interface DeliveryResult {
   /**
-   * The daemon's, or `withdrawn` or `held` if the person or the app kept it from leaving,
-   * `refused` after an error, and `unknown` if a copy left and nobody can tell what became of it.
+   * The daemon's outcome, or one of the app's own: `withdrawn` if the user kept the message from
+   * leaving, `held` if the app did, `refused` after an error, and `unknown` if a copy left and
+   * nobody can tell what became of it.
    */
   outcome: Outcome | "withdrawn" | "held" | "refused" | "unknown";
+  /** The error's message, for `refused` and `unknown`. */
   reason?: string;
 }
 
 const TOO_OLD_MS = limits.SEND_AGE_MS + 1;
-/** A message that leaves within this time of the tap has left at once. */
+/** A message that leaves within this time of the tap does not count as late. */
 const AT_ONCE_MS = 1500;
-/** The daemon watches the screen for 3 s. Any longer, and the program is slow or isn't reading. */
+/**
+ * The daemon watches the screen for 3 s. If it takes longer, the program is slow or not reading.
+ */
 const SLOW_MS = 4000;
+/** The daemon answers within this time if it never got the message that we ask about. */
 const PROMPT_ANSWER_MS = 1000;
 
-/** Undefined until the machine has been heard from. */
+/**
+ * Whether the daemon checks that a program took a message before it presses Enter. Undefined until
+ * the machine has been heard from.
+ */
 export const checksMessages = ({ welcome }: Pick<Machine, "welcome">): boolean | undefined =>
   supports(welcome.value, "send");
 
+/** One message on its way to a session. */
 export class Delivery {
-  /** A copy has gone unanswered for long. */
+  /** True while a request has gone unanswered for `SLOW_MS`. */
   readonly slow = signal(false);
   readonly #withdrawn = signal(false);
 
@@ -71,11 +87,15 @@ export class Delivery {
     private readonly store: (step: () => void) => void,
   ) {}
 
+  /** Keeps the message from being typed, if that is still possible. `run` gives the outcome. */
   withdraw(): void {
     this.#withdrawn.value = true;
   }
 
-  /** `late` if the message has waited already, or answers a screen that may be out of date. */
+  /**
+   * Sends the message, and never rejects. `late`: it has waited already, or was written for a
+   * screen that may be out of date.
+   */
   async run(late: boolean): Promise<DeliveryResult> {
     const { message } = this;
     const { connection } = this.machine;
@@ -85,9 +105,9 @@ export class Delivery {
       connection.channel.value;
     for (; ; late = true) {
       if (this.#dropped) return { outcome: "withdrawn" };
-      const doubt = message.left ? "unknown" : "refused";
+      const onFailure = message.left ? "unknown" : "refused";
       const state = connection.state.peek();
-      if (isFinal(state)) return { outcome: doubt, reason: FINAL_MESSAGES[state] };
+      if (isFinal(state)) return { outcome: onFailure, reason: FINAL_MESSAGES[state] };
       const channel = open();
       if (!channel && !message.left && checksMessages(this.machine) === false) {
         return { outcome: "held" };
@@ -95,24 +115,25 @@ export class Delivery {
       try {
         if (channel) return await this.#attempt(channel, late);
       } catch (error) {
-        if (!isLost(error)) return { outcome: doubt, reason: messageOf(error) };
+        if (!isLost(error)) return { outcome: onFailure, reason: messageOf(error) };
       }
       if (!channel) await until(() => open() || isFinal(connection.state.value) || this.#dropped);
     }
   }
 
+  /** It was withdrawn before any copy left, so there is nothing to ask the daemon. */
   get #dropped(): boolean {
     return this.#withdrawn.value && !this.message.left;
   }
 
-  /** A clock that was set back leaves the age unknown. */
+  /** The message's age. If the clock was set back, the age is unknown and counts as too old. */
   get #waited(): number {
     const waited = Date.now() - this.message.at;
     return waited < 0 ? TOO_OLD_MS : waited;
   }
 
   async #attempt(channel: Channel, late: boolean): Promise<DeliveryResult> {
-    // Either answer follows this channel's `welcome`, and the machine may run another release by now.
+    // The machine may have been upgraded. Once it answers a ping, its new `welcome` has arrived too.
     if (!checksMessages(this.machine)) {
       const pong = this.#timed(channel.request({ type: "ping" }));
       const mustLeaveAtOnce = checksMessages(this.machine) === false && !this.message.left;
@@ -131,18 +152,18 @@ export class Delivery {
   async #send(channel: Channel, late: boolean): Promise<DeliveryResult> {
     if (!this.#recordLeaving("send")) return { outcome: "withdrawn" };
     const { submitId, text, foreground, seen } = this.message;
-    const asking = this.#withdrawn.peek();
+    const onlyAsking = this.#withdrawn.peek();
     const request: ClientMessageOf<"send"> = {
       type: "send",
       id: this.sessionId,
       submitId,
       parts: partsOf(text, foreground),
       seen,
-      waited: asking ? Math.max(this.#waited, TOO_OLD_MS) : late ? this.#waited : undefined,
+      waited: onlyAsking ? Math.max(this.#waited, TOO_OLD_MS) : late ? this.#waited : undefined,
       leftAt: channel.daemonTime(),
     };
     const answer = this.#timed(channel.request(request));
-    await this.#discardIfWithdrawn(channel, answer, asking);
+    await this.#discardIfWithdrawn(channel, answer, onlyAsking);
     const { outcome } = await answer;
     // If either clock has been set since the last reading, every message would seem late.
     if (outcome === "changed" || outcome === "stale") void channel.readClock();
@@ -153,7 +174,7 @@ export class Delivery {
     const { submitId, text, left } = this.message;
     if (!left && late) return { outcome: "held" };
     if (!this.#recordLeaving(left ?? "submit")) return { outcome: "withdrawn" };
-    // Only a repeat can tell whether the first copy arrived, and it would be typed if none did.
+    // The only way to ask about a copy is to repeat it, which types it if that copy never arrived.
     if (left === "send" || this.#withdrawn.peek() || this.#waited > limits.SEND_AGE_MS) {
       return { outcome: "unknown" };
     }
@@ -175,23 +196,27 @@ export class Delivery {
     return !this.#dropped;
   }
 
+  /** Sets `slow` while `answer` is overdue. */
   #timed<A>(answer: Promise<A>): Promise<A> {
     void settlesWithin(answer, SLOW_MS).then((settled) => (this.slow.value = !settled));
     return answer.finally(() => (this.slow.value = false));
   }
 
-  /** A copy that the program isn't reading waits in the session, and is answered when it is dropped. */
+  /**
+   * A copy that the program isn't reading waits in the session's input, unanswered. If the message
+   * is withdrawn meanwhile, this discards that input, which makes the daemon answer.
+   */
   async #discardIfWithdrawn(
     channel: Channel,
     answer: Promise<unknown>,
-    asking: boolean,
+    onlyAsking: boolean,
   ): Promise<void> {
     const answered = signal(false);
     const settled = (): void => void (answered.value = true);
     answer.then(settled, settled);
     await until(() => answered.value || this.#withdrawn.value);
-    // If no copy arrived, the answer is prompt, and other input that waits is left alone.
-    if (asking) await settlesWithin(answer, PROMPT_ANSWER_MS);
+    // If no copy arrived the answer comes quickly, and we need not discard other waiting input.
+    if (onlyAsking) await settlesWithin(answer, PROMPT_ANSWER_MS);
     if (!answered.peek()) void discardInput(channel, this.sessionId);
   }
 }

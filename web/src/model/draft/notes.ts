@@ -1,11 +1,15 @@
-/** What the message box says about a message. Needs no DOM. */
+/** The notes above the message box: what a message waits for, and what became of it. */
 
 import * as limits from "../../protocol/generated/limits";
 import type { DeliveryResult } from "./delivery";
 
+/** A note that stays until it is dismissed or outdated. */
 export interface Note {
   text: string;
-  /** What it is about, where the box treats that specially. `unconfirmed` offers to press Enter. */
+  /**
+   * Set for the outcomes that get special treatment. `key` is shown quietly, `blocked` scrolls to
+   * the program's question, and `unconfirmed` has a button that presses Enter.
+   */
   kind?: "key" | "blocked" | "unconfirmed";
   /** The length of the text, at the start of the box, that was typed without Enter. */
   typed?: number;
@@ -14,6 +18,7 @@ export interface Note {
 /** What a message that was sent, or withdrawn, is waiting for. */
 export type WaitReason = "upload" | "connection" | "confirmation" | "program" | "outcome";
 
+/** What is shown while a message waits. */
 export const WAIT_NOTES: Record<WaitReason, string> = {
   upload: "Will be sent when the upload is done.",
   connection: "Will be sent when the connection is back, unless the session has moved on by then.",
@@ -23,6 +28,7 @@ export const WAIT_NOTES: Record<WaitReason, string> = {
   outcome: "A message that you took back had already left. Waiting to hear what became of it.",
 };
 
+/** Why the app itself did not send a message. */
 export const NOTES = {
   tooLong: `Not sent: a message may hold at most ${limits.SUBMIT_TEXT >> 10} KiB.`,
   blank: "Not sent: the message holds only blank lines. Empty the box to press Enter.",
@@ -35,6 +41,7 @@ export const NOTES = {
   secretForgotten: "Not sent: a password is not kept across a reload.",
 };
 
+/** The notes for the outcomes in which nothing was typed. */
 const UNTYPED: Partial<Record<DeliveryResult["outcome"], string>> = {
   withdrawn: NOTES.cancelled,
   blocked:
@@ -50,10 +57,11 @@ const USE_KEYS = "Answer a question or a menu with the keys.";
 
 const hasLines = (text: string): boolean => /[\r\n]/.test(text.replace(/[\r\n]+$/, ""));
 
+/** Whether it is certain that none of the message reached the program. */
 export const nothingTyped = ({ outcome }: DeliveryResult): boolean =>
   outcome in UNTYPED || outcome === "refused";
 
-/** A delivered message needs no note. */
+/** The note on the result of sending `text`. A delivered message needs none. */
 export function noteOn({ outcome, reason = "" }: DeliveryResult, text: string): Note | undefined {
   const untyped = UNTYPED[outcome];
   if (untyped) return { text: untyped, kind: outcome === "blocked" ? outcome : undefined };
@@ -87,13 +95,19 @@ export function noteOn({ outcome, reason = "" }: DeliveryResult, text: string): 
   }
 }
 
-/** After a key, Enter would answer something else, and a question may have been answered. */
+/**
+ * What is left of a note once the user has typed in the terminal. That key may have answered the
+ * program's question, and Enter could now answer something else, so it is no longer offered.
+ */
 export function noteAfterKey(note?: Note): Note | undefined {
   if (note?.kind === "unconfirmed") return { ...note, kind: undefined };
   return note?.kind ? undefined : note;
 }
 
-/** The note on text that got no Enter loses its offer at any edit, and goes with that text. */
+/**
+ * What is left of a note once the text has changed from `before` to `after`. The note on text that
+ * got no Enter loses its button at any edit, and disappears when that text does.
+ */
 export function noteAfterEdit(
   note: Note | undefined,
   before: string,
@@ -119,5 +133,6 @@ export function noteOnWithdrawn(result: DeliveryResult, text: string): Note {
     : { text: `${name} was stopped before Enter. ${rest}` };
 }
 
+/** The note on uploads that ended with their tab. */
 export const noteOnLostUploads = (names: string[]): string =>
   `The page was closed or reloaded before ${names.join(", ")} had arrived. Attach ${names.length > 1 ? "them" : "it"} again.`;

@@ -1,4 +1,4 @@
-/** Where an uploaded file's path goes in a message, and how the message is pasted. Needs no DOM. */
+/** Where an uploaded file's path goes in a message, and how a message is split into pastes. */
 
 import * as limits from "../../protocol/generated/limits";
 
@@ -9,7 +9,10 @@ const PICTURE = String.raw`(?:/\S*${PICTURE_NAME}|'/(?:[^'\n]|'\\'')*?${PICTURE_
 const PICTURES = new RegExp(String.raw`(?<=^|\s)(${PICTURE})`, "i");
 const LEADING_PICTURES = new RegExp(String.raw`^(?:${PICTURE}\s?)*`, "i");
 
-/** A path is a command's last argument. For an agent, a picture comes before its caption. */
+/**
+ * Adds `path` to `text`. It goes last, as a command's argument would, except that a picture for an
+ * agent goes before its caption.
+ */
 export function withPath(text: string, path: string, foreground: string): string {
   // The daemon's names are plain, but its state directory can hold a space, as on macOS.
   const word = /^[\p{L}\p{N}\p{M}/._-]+$/u.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
@@ -18,7 +21,10 @@ export function withPath(text: string, path: string, foreground: string): string
   return `${before}${/\S$/.test(before) ? " " : ""}${word} ${text.slice(before.length)}`;
 }
 
-/** An agent takes a paste as a picture only if it holds nothing but the path. */
+/**
+ * Splits `text` into the parts that are pasted one after another. Each picture's path is a part,
+ * since an agent attaches a picture only if the paste holds nothing else.
+ */
 export function partsOf(text: string, foreground: string): string[] {
   if (SHELL.test(foreground) || !PICTURES.test(text)) return [text];
   const parts: string[] = [];

@@ -4,6 +4,7 @@ import type { Terminal } from "@xterm/xterm";
 
 const PROMPT = /\b(?:pass ?(?:word|phrase|code)|pin|secret|token|api key)\b.*[:›]\s*$/i;
 
+/** Whether the text before the cursor looks like a prompt for a password or the like. */
 export function asksForPassword({ buffer: { active } }: Terminal): boolean {
   let row = active.baseY + active.cursorY;
   let text = active.getLine(row)?.translateToString(false, 0, active.cursorX) ?? "";
@@ -20,7 +21,7 @@ export function keepsPassword(before: string, after: string): boolean {
   let [start, end] = [0, 0];
   while (start < most && before[start] === after[start]) start++;
   while (start + end < most && before.at(-1 - end) === after.at(-1 - end)) end++;
-  const kept = start + end;
+  const unchanged = start + end;
   // One letter that is typed over a selected password can be its first or last by chance.
-  return 2 * kept >= before.length || (kept === after.length && kept > 1);
+  return 2 * unchanged >= before.length || (unchanged === after.length && unchanged > 1);
 }

@@ -1,8 +1,8 @@
 /**
- * A draft's record in storage, which all tabs share. Needs no DOM.
+ * A draft's record in localStorage, which all tabs share.
  *
- * A tab that is sending the message or uploading for it holds a lock. When the record names such
- * work and no tab holds the lock, its tab has been closed or reloaded.
+ * A tab that is sending the message, or uploading a file for it, holds a Web Lock. If the record
+ * shows such work and no tab holds the lock, the tab that did it has been closed or reloaded.
  */
 
 import { afterWork, beginWork } from "../../platform/unfinished";
@@ -10,25 +10,30 @@ import { followOtherTabs, load, machineKey, save } from "../../platform/storage/
 import type { Outgoing } from "./delivery";
 import type { Note, WaitReason } from "./notes";
 
-/** A tab's last write can reach the others after the news that it has let go of the lock. */
+/** A closing tab's last write can become visible here only after its lock has been released. */
 const HANDOVER_MS = 300;
 
+/** A draft as it is stored. Earlier releases read and write these field names too. */
 export interface DraftRecord {
   text: string;
   note?: Note;
+  /** The message that is being sent. */
   sending?: Outgoing;
   /** What `sending` waits for, in the tab that is sending it. */
   wait?: WaitReason;
+  /** A message that was withdrawn after a copy had left, until its outcome is known. */
   withdrawn?: Outgoing;
-  /** The names of files that have not arrived. */
+  /** The names of the files that are still uploading. */
   uploads?: string[];
   /** A message whose outcome is unknown. Sending the same text again reuses its id. */
   unconfirmed?: { submitId: string; text: string };
 }
 
+/** The storage key of a session's draft, which is also the name of its lock. */
 export const draftKey = (machineId: string, sessionId: string): string =>
   machineKey(machineId, `draft.${sessionId}`);
 
+/** Reads and writes one record, and manages its lock. */
 export class DraftStore {
   /** The record as this tab last read or wrote it, as JSON. */
   #known?: string;
@@ -43,22 +48,24 @@ export class DraftStore {
     this.#stopFollowing = followOtherTabs(key, onWrittenElsewhere);
   }
 
-  /** The record, unless this tab knows it already. */
+  /** The record, if it differs from what this tab last read or wrote. */
   readIfChanged(): DraftRecord | undefined {
     const [stored, known] = [this.#load(), this.#known];
     this.#known = JSON.stringify(stored);
     return this.#known === known ? undefined : stored;
   }
 
+  /** Stores the record without any password in it. An empty record is deleted. */
   write(stored: DraftRecord): void {
     const [sending, withdrawn] = [stored.sending, stored.withdrawn].map(withoutSecret);
-    // If storage is full, the older record must go too: it may hold a message since withdrawn.
+    // If the write fails, delete the old record: its message may have been withdrawn since.
     const saved =
       Object.values(stored).some(Boolean) && save(this.key, { ...stored, sending, withdrawn });
     if (!saved) save(this.key, undefined);
     this.#known = JSON.stringify(this.#load());
   }
 
+  /** Takes or releases the lock that says that this tab has work for the draft. */
   holdLock(held: boolean): void {
     if (held) this.#endWork ??= beginWork(this.key);
     else {
@@ -67,7 +74,10 @@ export class DraftStore {
     }
   }
 
-  /** Calls back once the lock is free. If the record then changes, some tab is still at work. */
+  /**
+   * Calls `then` shortly after no tab holds the lock any more. `abandoned` is true if the record
+   * stayed the same meanwhile, so that no tab is working on it.
+   */
   awaitHandover(then: (abandoned: boolean) => void): void {
     if (this.#awaitingHandover) return;
     this.#awaitingHandover = true;
@@ -80,6 +90,7 @@ export class DraftStore {
     });
   }
 
+  /** Stops following other tabs, and releases the lock. */
   close(): void {
     this.#stopFollowing();
     this.holdLock(false);
@@ -90,7 +101,7 @@ export class DraftStore {
   }
 }
 
-/** The id is enough to ask for the outcome, though the request must still carry some text. */
+/** Asking for a message's outcome takes only its id, but the request must still carry some text. */
 const withoutSecret = (message?: Outgoing): Outgoing | undefined =>
   message?.secret ? { ...message, text: "(not kept)" } : message;
 

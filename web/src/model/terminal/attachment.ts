@@ -1,4 +1,4 @@
-/** One attachment: a session's output into a screen, and input back. Needs no DOM. */
+/** One attachment on one channel: writes a session's output to a screen, and sends input back. */
 
 import type { ReadonlySignal } from "@preact/signals";
 import type { Bytes } from "../../protocol/bytes";
@@ -19,6 +19,7 @@ import { reportWatching } from "./watching";
 /** Why the rest of a paste that was held back will never be sent. */
 export type PasteCut = "discarded" | "exited" | "disconnected";
 
+/** What an attachment reports to its owner. */
 export interface AttachmentEvents {
   /** The daemon has answered, so input can be sent. */
   opened?(): void;
@@ -27,9 +28,11 @@ export interface AttachmentEvents {
   /** Whether a snapshot may replace what the screen shows. If not, output is dropped from here. */
   mayRepaint?(): boolean;
   exited?(exit: Exit): void;
-  /** Input has begun, or ceased, to wait for credit. These two are also called after `detach`. */
+  /** Input has begun, or ceased, to wait for credit. Can be called after `detach` too. */
   holding?(held: boolean): void;
+  /** The rest of a paste will never be sent. Can be called after `detach` too. */
   pasteCut?(why: PasteCut): void;
+  /** The attachment is over. `inputInDoubt`: some input may not have arrived. */
   failed(error: WireError, inputInDoubt: boolean): void;
 }
 
@@ -38,13 +41,15 @@ interface Snapshot {
   chunks: Bytes[];
 }
 
+/** Attaches when it is made. It ends with `detach`, the session's exit or the channel. */
 export class Attachment {
   #open?: { ref: number; input: InputQueue; unsubscribe(): void; stopWatching(): void };
   #snapshot?: Snapshot;
   #written: Promise<void> = Promise.resolve();
   #size?: Size;
-  #over = false;
+  #ended = false;
   #detached = false;
+  /** How the session ended, once it has. */
   exit?: Exit;
 
   constructor(
@@ -68,32 +73,37 @@ export class Attachment {
       .catch((error: WireError) => this.#fail(error));
   }
 
+  /** Whether the daemon has answered, and the attachment has not ended since. */
   get acceptsInput(): boolean {
-    return this.#open !== undefined && !this.#over;
+    return this.#open !== undefined && !this.#ended;
   }
 
+  /** Whether some input has not yet been acknowledged. */
   get inputInDoubt(): boolean {
     return this.acceptsInput && this.#open?.input.unconfirmed === true;
   }
 
-  /** Whether the daemon knows a size for this viewer, which typing then brings back. */
+  /** Whether this attachment has a size. If so, typing gives the session that size again. */
   get sized(): boolean {
     return this.#size !== undefined;
   }
 
+  /** Sends input, or queues it until there is credit. */
   send(bytes: Bytes): void {
     this.#open?.input.push(bytes);
   }
 
+  /** Asks the session to take this size. */
   resize(size: Size): void {
     this.#size = size;
-    if (this.#open && !this.#over) {
+    if (this.#open && !this.#ended) {
       this.channel.send({ type: "resize", ref: this.#open.ref, ...size });
     }
   }
 
+  /** Ends the attachment. A paste that waits for credit is first sent to its end. */
   detach(): void {
-    const open = this.#over ? undefined : this.#open;
+    const open = this.#ended ? undefined : this.#open;
     this.#end();
     this.#detached = true;
     if (open?.input.heldBack) this.#detachAfter(open.ref, open.input);
@@ -123,13 +133,13 @@ export class Attachment {
   }
 
   #end(): void {
-    if (!this.#over) this.#open?.stopWatching();
-    this.#over = true;
+    if (!this.#ended) this.#open?.stopWatching();
+    this.#ended = true;
     this.#open?.unsubscribe();
   }
 
   #fail(error: WireError): void {
-    if (this.#over) return;
+    if (this.#ended) return;
     const inputInDoubt = !this.#abandonInput("disconnected") && this.inputInDoubt;
     this.#end();
     this.events.failed(error, inputInDoubt);
@@ -137,7 +147,7 @@ export class Attachment {
 
   #begin(attached: DaemonMessageOf<"attached">, asked: { id: string } & Partial<Size>): void {
     const { ref, head, credit, snapshot } = attached;
-    if (this.#over) return this.channel.send({ type: "detach", ref });
+    if (this.#ended) return this.channel.send({ type: "detach", ref });
     this.#open = {
       ref,
       input: new InputQueue(this.channel, asked.id, credit, {
@@ -161,7 +171,9 @@ export class Attachment {
     this.events.opened?.();
   }
 
-  /** Settles when the bytes may be acknowledged. */
+  /**
+   * Takes output, and settles when it may be acknowledged. Output before `head` is from the past.
+   */
   #output(bytes: Bytes, head: number): Promise<void> {
     const { screen } = this;
     // A snapshot is painted whole, so it never flickers and a cut leaves the old screen valid.
@@ -217,6 +229,7 @@ export class Attachment {
     for (const chunk of chunks) this.#track(screen.replay(chunk));
   }
 
+  /** Reports `painted` once `writing` is done, unless more has been written by then. */
   #track(writing: Promise<void>): void {
     this.#written = writing;
     void writing.then(() => {

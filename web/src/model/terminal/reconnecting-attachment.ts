@@ -1,9 +1,10 @@
 /**
- * Keeps a screen showing one session, across lost channels. Needs no DOM.
+ * Keeps a screen showing one session, by attaching again on each new channel.
  *
- * It asks for the screen and a few pages first. The rest of the history comes through a second
- * attachment into a hidden screen, which then takes the place of the first. So does all of it
- * after a change of width.
+ * A long history would delay the first paint, so the first attachment asks only for the screen and
+ * a few pages. When the session is quiet or the user scrolls up, a second attachment fetches the
+ * whole history into a hidden screen, which then replaces the shown one. The same is done after a
+ * change of width, since xterm.js rewraps lines a little unlike the holder.
  */
 
 import { type Signal, effect, signal, untracked } from "@preact/signals";
@@ -16,29 +17,39 @@ import type { Exit, Size } from "../../protocol/messages";
 import { Attachment, type AttachmentEvents, type PasteCut } from "./attachment";
 import type { Screen } from "./screen";
 
+/** What the owner of a `ReconnectingAttachment` provides, and what it is told. */
 export interface AttachmentHost {
+  /** Makes an empty screen, which is not yet shown. */
   newScreen(): Screen;
-  /** Whether a swap would now undo something, such as a selection. */
+  /** Whether replacing the screen now would undo something, such as a selection. */
   busy(): boolean;
+  /** Keys were `dropped` for lack of a connection, or are `unconfirmed` after it broke. */
   inputLost(how: "dropped" | "unconfirmed"): void;
   /** A paste has begun, or ceased, to wait for the program to read. */
   holding(held: boolean): void;
-  /** `stuck`: the machine can't drop its share of the paste, so an interrupt key waits behind it. */
+  /**
+   * The rest of a paste was dropped. `stuck`: an older daemon can't drop the part that it already
+   * has, so the user's interrupt key waits behind that.
+   */
   pasteCut(why: PasteCut | "stuck"): void;
 }
 
+/** `live` once the screen has caught up, and `gone` if the daemon knows no such session. */
 export type Phase = "attaching" | "live" | "gone";
 
+/** The lines of history that come with the first snapshot. */
 const FIRST_HISTORY = 200;
-/** Quiet on the session before its history is fetched unasked. */
-const REST_MS = 1500;
+/** The whole history is fetched once the session has been quiet for this long. */
+const QUIET_MS = 1500;
 /** How long a key may wait for an attachment. Any later, it could land in another command. */
 const KEY_LIFETIME_MS = 1500;
 const RETRY = Backoff.constant(2000);
 
 type Timer = ReturnType<typeof setTimeout>;
 
+/** Is attached only while `watch` says so, and keeps its screen in between. */
 export class ReconnectingAttachment {
+  /** The screen to show. It is replaced when a fuller one has been fetched. */
   readonly screen: Signal<Screen>;
   readonly phase = signal<Phase>("attaching");
   readonly exit = signal<Exit | undefined>(undefined);
@@ -76,16 +87,18 @@ export class ReconnectingAttachment {
     });
   }
 
-  /** A session that nobody looks at is let go, which gives its size back to other viewers. */
+  /** Attaches or detaches. Detaching gives the session's size back to its other viewers. */
   watch(watched: boolean): void {
     this.#watched.value = watched;
   }
 
+  /** Sets the size that the session should have, on this channel and later ones. */
   resize(size: Size): void {
     this.#size = size;
     this.#shown?.resize(size);
   }
 
+  /** Sends keys. Without an attachment they wait briefly, and are then dropped. */
   type(bytes: Bytes): void {
     if (this.exit.peek() || this.phase.peek() === "gone") return;
     this.#keys.push(bytes);
@@ -102,12 +115,15 @@ export class ReconnectingAttachment {
     if (this.#shown) void discardInput(this.#shown.channel, this.id);
   }
 
-  /** Call when the view is back at the end, in case output was dropped while it was held. */
+  /**
+   * Call when the view is back at the end: output may have been dropped while it was scrolled up.
+   */
   catchUp(): void {
     const held = this.phase.peek() === "live" && this.screen.peek().seq === undefined;
     if (held) this.#attach(this.#shown?.channel);
   }
 
+  /** Starts to fetch the whole history, unless the screen has it already. */
   fetchHistory(): void {
     const shown = this.#shown;
     if (!shown || this.#hidden || !shown.screen.incomplete) return;
@@ -129,6 +145,7 @@ export class ReconnectingAttachment {
     );
   }
 
+  /** Detaches, and frees the screen. */
   dispose(): void {
     this.#stopFollowing();
     this.#attach(undefined);
@@ -165,7 +182,7 @@ export class ReconnectingAttachment {
         this.refusal.value = undefined;
         if (this.exit.peek()) this.blank.value = this.screen.peek().empty;
         this.#swapIfReady();
-        this.#whenAtRest();
+        this.#fetchHistoryWhenQuiet();
       },
       mayRepaint: () => {
         // Someone who has scrolled back is reading, and a snapshot would take the text away.
@@ -214,20 +231,20 @@ export class ReconnectingAttachment {
     if (!done && !channel.closed && holdsInput(channel, this.id)) this.host.pasteCut("stuck");
   }
 
-  #whenAtRest(): void {
+  #fetchHistoryWhenQuiet(): void {
     clearTimeout(this.#timer);
     if (!this.#shown?.screen.incomplete) return;
     this.#timer = setTimeout(() => {
       this.fetchHistory();
       this.#swapIfReady();
-      this.#whenAtRest();
-    }, REST_MS);
+      this.#fetchHistoryWhenQuiet();
+    }, QUIET_MS);
   }
 
   #swapIfReady(): void {
     const [shown, hidden] = [this.#shown, this.#hidden];
     if (!shown || !hidden || !this.#hiddenReady) return;
-    // A flood or a resize has reached it too, so it is no better than the screen that is shown.
+    // A flood of output or a resize has made it incomplete too, so it is no improvement.
     if (hidden.screen.incomplete) return this.#dropHidden();
     const behind = (hidden.screen.seq ?? 0) < (shown.screen.seq ?? 0);
     if (behind || shown.inputInDoubt || this.host.busy()) return;

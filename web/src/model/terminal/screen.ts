@@ -1,10 +1,11 @@
-/** A terminal emulator and how much of a session's output it holds. Needs no DOM. */
+/** A terminal emulator, and how much of a session's output it holds. */
 
 import type { Terminal } from "@xterm/xterm";
 import { type Bytes, fromBase64 } from "../../protocol/bytes";
 import type { Size } from "../../protocol/messages";
 
-export interface Effects {
+/** What output can do besides drawing. */
+export interface ScreenEffects {
   bell(): void;
   /** A program asks, by OSC 52, to put text on the clipboard. */
   clipboard(text: string): void;
@@ -23,19 +24,20 @@ const CSI_QUERIES = [
 const COLOUR_OSCS = [4, 10, 11, 12];
 const CLIPBOARD_OSC = 52;
 
+/** Wraps an xterm.js terminal, which may be a headless one. */
 export class Screen {
-  /** The offset that output has reached, if what is held can be continued. */
+  /** The output offset that the screen has reached. Undefined if it needs a snapshot to go on. */
   seq?: number;
   /** Lines of history that the last snapshot left out. */
   omitted = 0;
-  /** The width has changed since then, and xterm.js rewraps a little unlike the session. */
+  /** The width has changed since that snapshot. xterm.js rewraps a little unlike the holder. */
   rewrapped = false;
   #replaying = 0;
   readonly #unparsed = new Set<() => void>();
 
   constructor(
     readonly terminal: Terminal,
-    effects: Effects,
+    effects: ScreenEffects,
   ) {
     const { parser } = terminal;
     // The session answers queries. A second answer would arrive in the shell as typing.
@@ -57,6 +59,7 @@ export class Screen {
     return baseY - viewportY;
   }
 
+  /** Whether the screen and its history hold no text. */
   get empty(): boolean {
     const { active } = this.terminal.buffer;
     for (let row = 0; row < active.length; row++) {
@@ -65,7 +68,7 @@ export class Screen {
     return true;
   }
 
-  /** Whether a whole snapshot would hold anything more or other. */
+  /** Whether a snapshot with all history would differ from what this screen holds. */
   get incomplete(): boolean {
     return this.omitted > 0 || this.rewrapped;
   }
@@ -75,19 +78,21 @@ export class Screen {
     return this.#write(bytes, () => {});
   }
 
-  /** Writes what has happened before, which rings no bell and offers no clipboard. */
+  /**
+   * Like `write`, for output from the past: it rings no bell and offers nothing to the clipboard.
+   */
   replay(bytes: Bytes): Promise<void> {
     this.#replaying++;
     return this.#write(bytes, () => this.#replaying--);
   }
 
-  /** xterm.js parses what is waiting before it resizes, so this keeps its place in the output. */
+  /** xterm.js first parses what was written before, so the resize keeps its place in the output. */
   resize({ cols, rows }: Size): void {
     this.rewrapped ||= cols !== this.terminal.cols;
     this.terminal.resize(cols, rows);
   }
 
-  /** Settles the writes that will now never be parsed, since their bytes must be acknowledged. */
+  /** Frees the emulator. Pending writes settle, since their bytes must still be acknowledged. */
   dispose(): void {
     this.terminal.dispose();
     for (const settle of this.#unparsed) settle();

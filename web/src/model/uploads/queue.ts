@@ -1,4 +1,4 @@
-/** A session's uploads, one at a time. They go on while the person looks at something else. */
+/** A session's uploads, sent one at a time. They go on while another page is shown. */
 
 import { signal } from "@preact/signals";
 import type { Machine } from "../../client/machine";
@@ -7,10 +7,12 @@ import { isLost, messageOf } from "../../protocol/errors";
 import type { Draft } from "../draft/draft";
 import { sendFile } from "./send";
 
-/** A phone that has just left its camera often comes back to a dead socket. */
+/** A lost channel is retried, since a phone often comes back from its camera to a dead socket. */
 const ATTEMPTS = 3;
 
+/** One file that waits, is being sent, or has failed. */
 export class Upload {
+  /** The bytes that the daemon has acknowledged. */
   readonly sent = signal(0);
   readonly failure = signal<string | undefined>(undefined);
   readonly cancelled = new AbortController();
@@ -18,6 +20,7 @@ export class Upload {
   constructor(readonly file: File) {}
 }
 
+/** The queue. It keeps the draft informed, which adds each finished file's path to its text. */
 export class Uploads {
   readonly all = signal<Upload[]>([]);
   #last: Promise<unknown> = Promise.resolve();
@@ -27,31 +30,36 @@ export class Uploads {
     private readonly draft: Draft,
   ) {}
 
+  /** Puts `file` at the end of the queue. */
   add(file: File): void {
     const upload = new Upload(file);
-    this.#list([...this.all.peek(), upload]);
-    // One that is cancelled holds up no other, even if the machine never answers it.
+    this.#setAll([...this.all.peek(), upload]);
+    // A cancelled upload must not hold up the next, even if the machine never answers it.
     const cancelled = new Promise((resolve) => (upload.cancelled.signal.onabort = resolve));
     const turn = this.#last;
     this.#last = turn.then(() => Promise.race([this.#run(upload), cancelled]));
   }
 
-  remove(upload: Upload, arrivedAt?: string): void {
+  /**
+   * Takes an upload off the list, and cancels it if it is running. `path`: it has arrived there.
+   */
+  remove(upload: Upload, path?: string): void {
     upload.cancelled.abort();
     const others = this.all.peek().filter((other) => other !== upload);
-    this.#list(others, arrivedAt);
+    this.#setAll(others, path);
   }
 
+  /** Queues a failed upload again. */
   retry(upload: Upload): void {
     if (upload.cancelled.signal.aborted) return;
     this.remove(upload);
     this.add(upload.file);
   }
 
-  #list(all: Upload[], arrivedAt?: string): void {
+  #setAll(all: Upload[], path?: string): void {
     this.all.value = all;
     const files = all.map(({ file, failure }) => ({ name: file.name, failed: !!failure.peek() }));
-    this.draft.setUploads(files, arrivedAt);
+    this.draft.setUploads(files, path);
   }
 
   async #run(upload: Upload): Promise<void> {
@@ -61,7 +69,7 @@ export class Uploads {
     } catch (error) {
       if (upload.cancelled.signal.aborted) return;
       upload.failure.value = messageOf(error);
-      this.#list(this.all.peek());
+      this.#setAll(this.all.peek());
     }
   }
 

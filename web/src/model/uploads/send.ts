@@ -1,4 +1,4 @@
-/** Sends one file to a machine's inbox. Needs no DOM. */
+/** Sends one file to a machine's inbox. */
 
 import type { Bytes } from "../../protocol/bytes";
 import type { Channel } from "../../protocol/channel";
@@ -8,7 +8,7 @@ import { FRAME_TYPES } from "../../protocol/generated/constants";
 import type { ClientMessageOf, DaemonMessageOf, StreamMessage } from "../../protocol/messages";
 import { SendWindow } from "./window";
 
-/** Read from the file at once, so that a video is never in memory whole. */
+/** How much of the file is read at a time, so that a whole video is never in memory. */
 const BLOCK = 1 << 20;
 
 interface Options {
@@ -16,7 +16,7 @@ interface Options {
   onProgress(bytes: number): void;
 }
 
-/** Gives the file's path on the machine. */
+/** Uploads `file`, and gives its path on the machine. */
 export async function sendFile(channel: Channel, file: File, options: Options): Promise<string> {
   options.signal.throwIfAborted();
   const request: ClientMessageOf<"upload"> = { type: "upload", name: file.name, size: file.size };

@@ -1,25 +1,34 @@
 /**
- * How much of an upload may be in flight: enough to fill the link, and little more. What is more
- * sits in the phone's send queue, where every key would wait behind it.
+ * Decides how much of an upload may be in flight.
+ *
+ * Too little wastes the link. Too much sits in the phone's send queue, where every key press would
+ * wait behind it. So once per round trip we compare the quickest acknowledgement with the quickest
+ * ever seen, which had no queue, and grow or shrink the window to keep the difference small.
  */
 
 const WINDOW = { least: 8 << 10, first: 16 << 10, most: 1 << 20 };
 const FRAME = { least: 2 << 10, most: 32 << 10, perWindow: 8 };
-/** The queue that is aimed for, as a share of the bare round trip, and at the least. */
+/**
+ * The queueing delay to aim for: a share of the round trip without a queue, but at least `leastMs`.
+ */
 const QUEUE = { share: 0.4, leastMs: 20 };
 
+/** The window of one upload. It is given the time, and does no I/O. */
 export class SendWindow {
   #size = WINDOW.first;
   #sent = 0;
   #acknowledged = 0;
   readonly #inFlight: { end: number; sentAt: number }[] = [];
-  #bareMs: number;
-  /** A lost packet delays many frames, but only a queue delays all the frames of a round. */
+  #minRoundTripMs: number;
+  /**
+   * The quickest frame of a round is what counts: a lost packet delays many, but a queue delays
+   * all.
+   */
   #round = { end: 0, quickestMs: Infinity };
 
   /** Starts from the round trip of the request that opened the upload. */
   constructor(roundTripMs: number) {
-    this.#bareMs = roundTripMs;
+    this.#minRoundTripMs = roundTripMs;
   }
 
   /** The size of the frame that may be sent now, or 0. */
@@ -28,11 +37,13 @@ export class SendWindow {
     return this.#sent - this.#acknowledged + frame <= this.#size ? frame : 0;
   }
 
+  /** Records that a frame of `bytes` has left. */
   sent(bytes: number, now: number): void {
     this.#sent += bytes;
     this.#inFlight.push({ end: this.#sent, sentAt: now });
   }
 
+  /** Records that the daemon has the first `seq` bytes, and adjusts the window after each round. */
   acknowledged(seq: number, now: number): void {
     this.#acknowledged = seq;
     while (this.#inFlight[0] && this.#inFlight[0].end <= seq) {
@@ -41,8 +52,9 @@ export class SendWindow {
     }
     const { end, quickestMs } = this.#round;
     if (seq <= end || quickestMs === Infinity) return;
-    this.#bareMs = Math.min(this.#bareMs, quickestMs);
-    const targetMs = this.#bareMs + Math.max(QUEUE.leastMs, this.#bareMs * QUEUE.share);
+    this.#minRoundTripMs = Math.min(this.#minRoundTripMs, quickestMs);
+    const targetMs =
+      this.#minRoundTripMs + Math.max(QUEUE.leastMs, this.#minRoundTripMs * QUEUE.share);
     // Half a step, because a change shows only a round later.
     const factor = clamp(Math.sqrt(targetMs / quickestMs), { least: 0.7, most: 2 });
     this.#size = clamp(this.#size * factor, WINDOW);
