@@ -38,6 +38,18 @@ test("the list puts a waiting session first, says why, and badges the app", asyn
   await expect.poll(() => phone.page.evaluate(() => window.badge)).toBe(0);
 });
 
+test("a revoked device loses the badge and the notifications of that machine", async () => {
+  const phone = await subscribedPhone();
+  const badge = () => phone.page.evaluate(() => window.badge);
+  await world.machine.run(`${TRANSOM} notify 'Deploy?'; read`);
+  await phone.forward("Deploy?");
+  await expect.poll(badge).toBe(1);
+
+  await world.machine.transom("revoke", (await world.machine.json("devices")).at(-1).id);
+  await expect.poll(badge).toBe(0);
+  await expect.poll(phone.shown).toEqual([]);
+});
+
 test("one subscription serves two machines, and a tap opens the session that it is about", async () => {
   const phone = await subscribedPhone();
   const other = await world.anotherMachine();

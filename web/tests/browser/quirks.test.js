@@ -1,7 +1,7 @@
 /** The app against stand-ins for what Safari is reported to do. */
 
 import { expect, test } from "vitest";
-import { until, useWorld } from "./harness/index.js";
+import { DESKTOP, recordKeys, until, useWorld } from "./harness/index.js";
 
 const world = useWorld();
 
@@ -49,4 +49,30 @@ test("a database that never opens is reported, and read again when the app comes
   await page.evaluate(() => delete indexedDB.open);
   await phone.setHidden(false);
   await phone.sees("No sessions yet");
+});
+
+/** Safari reports the Enter that commits a composition after its end, with only this key code. */
+const commitAsSafari = (field) =>
+  field.dispatchEvent("keydown", { key: "Enter", code: "Enter", keyCode: 229, isComposing: false });
+
+test("the Enter that commits a composition doesn't send the message", async () => {
+  const desktop = await world.paired(DESKTOP);
+  const received = await recordKeys(world.machine, desktop, "", { echo: true });
+  const box = desktop.page.getByRole("textbox", { name: "Message" });
+  await box.fill("nihon");
+  await commitAsSafari(box);
+  await desktop.page.keyboard.insertText(" go");
+  await box.press("Enter");
+  await received("nihon go\r");
+});
+
+test("the Enter that commits a composition on a phone doesn't reach the program", async () => {
+  const phone = await world.paired();
+  const received = await recordKeys(world.machine, phone);
+  await phone.tapText("ready");
+  // With a sticky modifier the app sends Enter itself. Without one, xterm.js would drop this key.
+  await phone.press("Alt");
+  await commitAsSafari(phone.page.getByLabel("Type in the terminal"));
+  await phone.page.keyboard.type("b");
+  await received("\x1bb");
 });
