@@ -14,9 +14,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use nix::unistd::geteuid;
 use ring::digest;
-use transom_spec::wire::SessionId;
-
-use crate::platform;
+use transom_holder::SessionPaths;
+use transom_platform as platform;
 
 /// A socket's whole path must fit in 104 bytes on macOS, and our names take up to 18.
 const LONGEST_SOCKET_DIRECTORY: usize = 84;
@@ -82,10 +81,6 @@ impl Home {
         self.root.join("machines")
     }
 
-    pub fn sessions(&self) -> PathBuf {
-        self.root.join("sessions")
-    }
-
     pub fn wire_socket(&self) -> PathBuf {
         self.sockets.join("daemon.sock")
     }
@@ -94,19 +89,9 @@ impl Home {
         self.sockets.join("start.sock")
     }
 
-    pub fn holder_socket(&self, id: &SessionId) -> PathBuf {
-        self.sockets.join(format!("{id}.sock"))
-    }
-
-    /// The sessions that have a socket, which a holder makes before it stores anything.
-    pub fn holder_ids(&self) -> io::Result<Vec<SessionId>> {
-        let mut ids = ids_in(&self.sockets, ".sock")?;
-        ids.retain(|id| id.0.bytes().all(|byte| byte.is_ascii_hexdigit()));
-        Ok(ids)
-    }
-
-    pub fn stored_session_ids(&self) -> io::Result<Vec<SessionId>> {
-        ids_in(&self.sessions(), ".json")
+    /// Where the sessions' sockets and stored files are.
+    pub fn session_paths(&self) -> SessionPaths {
+        SessionPaths { sockets: self.sockets.clone(), stored: self.root.join("sessions") }
     }
 
     /// Locked for as long as a daemon runs.
@@ -150,11 +135,6 @@ pub fn make_private_directory(path: &Path) -> Result<()> {
 fn open_lock(path: &Path) -> Result<File> {
     let opened = open_private(path).or_else(|error| File::open(path).map_err(|_| error));
     opened.with_context(|| format!("could not open {}", path.display()))
-}
-
-fn ids_in(directory: &Path, suffix: &str) -> io::Result<Vec<SessionId>> {
-    let id = |entry: fs::DirEntry| Some(entry.file_name().to_str()?.strip_suffix(suffix)?.into());
-    Ok(fs::read_dir(directory)?.flatten().filter_map(id).map(SessionId).collect())
 }
 
 fn short_link_to(directory: &Path) -> Result<PathBuf> {

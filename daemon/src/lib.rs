@@ -7,17 +7,18 @@ mod access;
 mod channel;
 pub mod cli;
 mod clock;
-mod holder;
 mod home;
 mod inbox;
 mod notify;
 mod server;
 mod service;
-mod session;
+mod sessions;
 mod settings;
 pub mod uplink;
 
+use self::sessions as session;
 use transom_files as files;
+use transom_holder as holder;
 use transom_platform as platform;
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");

@@ -40,7 +40,7 @@ use self::{
     args::{Cli, Command, Json},
     destination::Destination,
 };
-use crate::{holder, home::Home};
+use crate::home::Home;
 
 /// The kernel closes a TCP connection for us, but a QUIC one needs a moment to say that it ends.
 const PARTING: Duration = Duration::from_millis(2);
@@ -128,7 +128,7 @@ async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
             output::write(&mut io::stdout(), &script)?;
         }
         Command::Daemon => lifecycle::serve_in_background(here()).await?,
-        Command::Holder => holder::run().await?,
+        Command::Holder => transom_holder::run(|| Ok(Home::open()?.session_paths())).await?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Cause, Gesture, Streak, Told, Tracker, audience::Sign};
-use crate::holder::viewers::ViewerId;
+use crate::viewers::ViewerId;
 
 /// Output this soon after a key or a resize only redraws.
 const ECHO: Duration = Duration::from_millis(250);

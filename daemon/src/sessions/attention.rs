@@ -12,7 +12,7 @@ use transom_spec::{
 };
 
 use super::{Entry, Sessions, ended};
-use crate::holder::{
+use transom_holder::{
     protocol::Request,
     record::{Alert, Facts},
 };
@@ -52,7 +52,7 @@ impl Sessions {
         if facts.exit.is_some() && facts.attention.activity == Activity::Waiting {
             let attention = Attention { activity: Activity::Idle, notice: None, ..facts.attention };
             let seen = |facts: &mut Facts| (facts.attention, facts.alert) = (attention, None);
-            if let Ok(Err(error)) = self.amend(id, seen).map(|facts| facts.save(&self.home)) {
+            if let Ok(Err(error)) = self.amend(id, seen).map(|facts| facts.save(&self.paths)) {
                 tracing::warn!(%error);
             }
         }

@@ -6,6 +6,7 @@ mod input;
 mod input_queue;
 mod life;
 pub mod paste;
+mod paths;
 mod program;
 pub mod protocol;
 pub mod record;
@@ -24,7 +25,7 @@ use std::{
         unix::net,
     },
     rc::Rc,
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use anyhow::{Context, Result};
@@ -37,12 +38,14 @@ use tokio::{
     net::{UnixListener, UnixStream},
     sync::{Notify, watch},
 };
+use transom_platform as platform;
 use transom_spec::{
     start::Start,
     text,
     wire::{ErrorCode, Refusal},
 };
 
+pub use self::paths::SessionPaths;
 use self::{
     input::Input,
     program::Program,
@@ -50,11 +53,10 @@ use self::{
     record::Facts,
     terminal::Terminal,
 };
-use crate::{clock, home::Home, platform};
 
 /// What the tasks of a holder share. They all run on one thread.
 struct Holder {
-    home: Home,
+    paths: SessionPaths,
     program: Program,
     pty: AsyncFd<OwnedFd>,
     terminal: RefCell<Terminal>,
@@ -75,7 +77,7 @@ struct Holder {
 
 /// The whole life of a holder. Its standard input is a socket to the daemon that is starting it,
 /// and its standard output is the session's directory.
-pub async fn run() -> Result<()> {
+pub async fn run(open_paths: impl FnOnce() -> Result<SessionPaths>) -> Result<()> {
     platform::become_holder();
     let signals = life::Signals::listen()?;
     let socket = net::UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
@@ -83,7 +85,10 @@ pub async fn run() -> Result<()> {
     let (mut from_daemon, mut to_daemon) = protocol::split(UnixStream::from_std(socket)?);
     let (launch, start) = from_daemon.receive().await?;
 
-    let started = Holder::start(&launch, &Start::decode(&start)?);
+    let started = {
+        let start = Start::decode(&start)?;
+        open_paths().and_then(|paths| Holder::start(paths, &launch, &start))
+    };
     let refusal = |error| Refusal::new(ErrorCode::SpawnFailed, format!("{error:#}"));
     let outcome: Launched = started.as_ref().map(|_| ()).map_err(refusal);
     // The session stands even if the daemon has just died.
@@ -96,8 +101,11 @@ pub async fn run() -> Result<()> {
 }
 
 impl Holder {
-    fn start(launch: &Launch, start: &Start) -> Result<(Rc<Self>, UnixListener)> {
-        let home = Home::open()?;
+    fn start(
+        paths: SessionPaths,
+        launch: &Launch,
+        start: &Start,
+    ) -> Result<(Rc<Self>, UnixListener)> {
         fchdir(io::stdout()).context("Could not enter the directory")?;
         dup2_stdout(File::create("/dev/null")?)?;
         let (_, most_files) = getrlimit(Resource::RLIMIT_NOFILE)?;
@@ -105,7 +113,7 @@ impl Holder {
 
         let size = start.size.unwrap_or_default();
         // Before the program starts: one that nobody could reach must not run at all.
-        let socket = home.holder_socket(&launch.id);
+        let socket = paths.socket(&launch.id);
         let listener = UnixListener::bind(&socket)
             .with_context(|| format!("Could not make the session's socket {}", socket.display()))?;
         let (program, pty) = Program::start(start, size)
@@ -118,6 +126,7 @@ impl Holder {
         // Staying would keep the directory's file system from being unmounted.
         env::set_current_dir("/")?;
 
+        let now = unix_time();
         let facts = Facts {
             id: launch.id.clone(),
             name: text::label(start.name.as_deref().unwrap_or_default()),
@@ -131,13 +140,13 @@ impl Holder {
             directories: vec![started_in.clone().into()],
             started_in: started_in.into(),
             size,
-            created_at: clock::now(),
-            created_nanos: SystemTime::UNIX_EPOCH.elapsed()?.subsec_nanos(),
-            last_active: clock::now(),
+            created_at: now.as_secs(),
+            created_nanos: now.subsec_nanos(),
+            last_active: now.as_secs(),
             ..Facts::default()
         };
         let holder = Self {
-            home,
+            paths,
             program,
             pty: platform::watch(pty)?,
             published: watch::Sender::new(facts.clone()),
@@ -193,7 +202,7 @@ impl Holder {
     }
 
     fn note_activity(&self) {
-        let now = clock::now();
+        let now = unix_time().as_secs();
         if std::mem::replace(&mut self.terminal.borrow_mut().facts.last_active, now) != now {
             self.publish();
         }
@@ -207,4 +216,15 @@ impl Holder {
             self.published.send_replace(facts.clone());
         }
     }
+}
+
+fn unix_time() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+/// Makes property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
 }

@@ -20,7 +20,7 @@ use transom_spec::{
 use transom_store::{self as store, StoreError, Stored};
 
 use super::protocol;
-use crate::home::Home;
+use crate::SessionPaths;
 
 const REMAINS_VERSION: u32 = 1;
 
@@ -108,19 +108,19 @@ impl Stored for Facts {
 }
 
 impl Facts {
-    pub fn save(&self, home: &Home) -> Result<(), StoreError> {
-        store::save(&path(home, &self.id, "json"), self)
+    pub fn save(&self, paths: &SessionPaths) -> Result<(), StoreError> {
+        store::save(&paths.record(&self.id), self)
     }
 
     /// Saves a change that the user asked for, and that has already been made in memory.
-    pub fn save_change(&self, home: &Home) -> Result<(), Refusal> {
-        self.save(home).map_err(|error| {
+    pub fn save_change(&self, paths: &SessionPaths) -> Result<(), Refusal> {
+        self.save(paths).map_err(|error| {
             Refusal::new(ErrorCode::Failed, format!("Changed, but only for now: {error}."))
         })
     }
 
-    pub fn load(home: &Home, id: &SessionId) -> Result<Option<Self>, StoreError> {
-        store::load(&path(home, id, "json"))
+    pub fn load(paths: &SessionPaths, id: &SessionId) -> Result<Option<Self>, StoreError> {
+        store::load(&paths.record(id))
     }
 
     pub fn update(&mut self, name: Option<&str>, pinned: Option<bool>) {
@@ -163,19 +163,19 @@ impl From<PathBuf> for OsText {
 }
 
 impl Remains {
-    pub fn save(&self, home: &Home, id: &SessionId) -> io::Result<()> {
+    pub fn save(&self, paths: &SessionPaths, id: &SessionId) -> io::Result<()> {
         let (output, screen) = (self.output.len(), self.screen.len());
         let header = RemainsHeader { version: REMAINS_VERSION, about: &self.about, output, screen };
         let header = protocol::header(&header, output + screen + self.history.len())?;
         let parts = [&header[..], &self.output, &self.screen, &self.history];
-        store::replace(&path(home, id, "screen"), &parts)
+        store::replace(&paths.final_snapshot(id), &parts)
     }
 }
 
 impl StoredScreen {
-    pub fn open(home: &Home, id: &SessionId) -> io::Result<Self> {
+    pub fn open(paths: &SessionPaths, id: &SessionId) -> io::Result<Self> {
         let damaged = || io::Error::other("it is damaged, or from a newer Transom");
-        let file = File::open(path(home, id, "screen"))?;
+        let file = File::open(paths.final_snapshot(id))?;
         let end = file.metadata()?.len();
         let mut lengths = read_range(&file, 0..8)?;
         let (packet_end, header_end) =
@@ -218,18 +218,8 @@ impl StoredScreen {
 }
 
 /// When the session's last screen was stored, which is when it exited.
-pub fn stored_at(home: &Home, id: &SessionId) -> Option<SystemTime> {
-    fs::metadata(path(home, id, "screen")).and_then(|found| found.modified()).ok()
-}
-
-pub fn remove(home: &Home, id: &SessionId) {
-    for extension in ["screen", "json"] {
-        let _ = fs::remove_file(path(home, id, extension));
-    }
-}
-
-fn path(home: &Home, id: &SessionId, extension: &str) -> PathBuf {
-    home.sessions().join(format!("{id}.{extension}"))
+pub fn stored_at(paths: &SessionPaths, id: &SessionId) -> Option<SystemTime> {
+    fs::metadata(paths.final_snapshot(id)).and_then(|found| found.modified()).ok()
 }
 
 fn read_range(file: &File, range: Range<u64>) -> io::Result<Bytes> {

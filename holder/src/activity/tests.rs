@@ -3,7 +3,7 @@ use transom_screen::Event;
 use transom_spec::wire::{Exit, ExitReason};
 
 use super::*;
-use crate::holder::viewers::{ViewerId, Viewers};
+use crate::viewers::{ViewerId, Viewers};
 
 /// A tracker on a virtual clock, which is woken only when it asks to be.
 struct Session {

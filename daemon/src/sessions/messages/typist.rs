@@ -23,7 +23,7 @@ use crate::{
         protocol::{Request, Written},
     },
     platform,
-    session::{
+    sessions::{
         Controls, Read, Sessions, Viewer,
         calls::{HOLDER_PATIENCE, not_answering},
     },

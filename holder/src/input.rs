@@ -33,7 +33,7 @@ use super::{
     paste,
     protocol::{Inspection, Progress, Reply, Written},
 };
-use crate::platform;
+use transom_platform as platform;
 
 const MESSAGES_REMEMBERED: usize = 256;
 /// A program that asks and never reads gets no more answers than this.

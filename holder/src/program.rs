@@ -30,7 +30,7 @@ use transom_spec::{
     wire::{Exit, ExitReason},
 };
 
-use crate::platform;
+use transom_platform as platform;
 
 /// Between asking processes to end and killing them.
 const GRACE: Duration = Duration::from_secs(2);

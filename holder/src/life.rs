@@ -22,7 +22,7 @@ use transom_spec::{
 };
 
 use super::{Holder, protocol::OUTPUT_CHUNK, record, serve};
-use crate::platform;
+use transom_platform as platform;
 
 /// How soon, and how often at most, activity is followed by a look at the foreground.
 const LOOK_AFTER: Duration = Duration::from_millis(200);
@@ -54,7 +54,7 @@ impl Signals {
 pub async fn live(holder: Rc<Holder>, listener: UnixListener, mut signals: Signals) {
     let runtime = holder.terminal.borrow().facts.runtime;
     let limit = (runtime > 0).then(|| Instant::now() + Duration::from_secs(runtime.into()));
-    if let Err(error) = holder.terminal.borrow().facts.save(&holder.home) {
+    if let Err(error) = holder.terminal.borrow().facts.save(&holder.paths) {
         let _ = writeln!(io::stderr(), "holder: {error}");
     }
     let server = spawn_local(serve::accept(holder.clone(), listener));
@@ -83,7 +83,7 @@ pub async fn live(holder: Rc<Holder>, listener: UnixListener, mut signals: Signa
             }
         }
         server.abort();
-        let _ = fs::remove_file(holder.home.holder_socket(&holder.published.borrow().id));
+        let _ = fs::remove_file(holder.paths.socket(&holder.published.borrow().id));
         let patience = if exit.reason == ExitReason::Shutdown { LAST_WORDS } else { limits::STALL };
         let viewers_gone = holder.until(|terminal| terminal.viewers.is_empty().then_some(()));
         let _ = timeout(patience, async { tokio::join!(viewers_gone, holder.published.closed()) })
@@ -146,11 +146,11 @@ fn wind_up(holder: &Holder, exit: Exit) -> bool {
     holder.terminal.borrow_mut().facts.exit = Some(exit);
     let stored = match exit.reason {
         ExitReason::Closed => {
-            record::remove(&holder.home, &holder.terminal.borrow().facts.id);
+            holder.paths.remove_stored(&holder.terminal.borrow().facts.id);
             Ok(())
         }
         ExitReason::Shutdown => {
-            holder.terminal.borrow().facts.save(&holder.home).map_err(Into::into)
+            holder.terminal.borrow().facts.save(&holder.paths).map_err(Into::into)
         }
         _ => store(holder, exit),
     };
@@ -164,8 +164,8 @@ fn wind_up(holder: &Holder, exit: Exit) -> bool {
 
 fn store(holder: &Holder, exit: Exit) -> anyhow::Result<()> {
     let mut terminal = holder.terminal.borrow_mut();
-    terminal.remains().save(&holder.home, &terminal.facts.id)?;
-    Ok(record::Facts { exit: Some(exit), ..terminal.facts.clone() }.save(&holder.home)?)
+    terminal.remains().save(&holder.paths, &terminal.facts.id)?;
+    Ok(record::Facts { exit: Some(exit), ..terminal.facts.clone() }.save(&holder.paths)?)
 }
 
 /// Reads the program's output as fast as it comes, whoever is or isn't looking.

@@ -13,7 +13,7 @@ use std::{
 use bytes::{Buf, Bytes};
 
 use super::paste;
-use crate::platform;
+use transom_platform as platform;
 
 /// A little under the limit, as the key can't safely follow a control character.
 const LONG_LINE: usize = platform::LONGEST_LINE - 64;

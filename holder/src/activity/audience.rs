@@ -4,7 +4,7 @@ use std::{collections::HashMap, time::Instant};
 
 use transom_spec::limits::WATCH;
 
-use crate::holder::viewers::ViewerId;
+use crate::viewers::ViewerId;
 
 #[derive(Debug, Default)]
 pub struct Audience {

@@ -11,7 +11,7 @@ use transom_spec::{
 };
 
 use super::{LOST, Read, Sessions, Snapshot, unknown};
-use crate::holder::{protocol::OUTPUT_CHUNK, record::StoredScreen};
+use transom_holder::{protocol::OUTPUT_CHUNK, record::StoredScreen};
 
 /// Cutting a history short takes an emulator's memory, so viewers take turns at it.
 static SNAPSHOTS: Semaphore = Semaphore::const_new(1);
@@ -33,8 +33,8 @@ impl Sessions {
         &self,
         id: &SessionId,
     ) -> Result<Option<StoredScreen>, Refusal> {
-        let (home, id) = (self.home.clone(), id.clone());
-        match on_disk(move || StoredScreen::open(&home, &id)).await {
+        let (paths, id) = (self.paths.clone(), id.clone());
+        match on_disk(move || StoredScreen::open(&paths, &id)).await {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             opened => opened.map(Some).map_err(unreadable),
         }

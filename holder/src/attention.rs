@@ -11,7 +11,7 @@ use super::{
     activity::{Foreground, Tracker},
     terminal::Terminal,
 };
-use crate::platform;
+use transom_platform as platform;
 
 impl Holder {
     /// Tells the tracker something, and has the consequences drawn shortly.

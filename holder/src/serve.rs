@@ -24,7 +24,7 @@ use super::{
     protocol::{self, Reader, Reply, Request, Writer, Written},
     viewers::ViewerId,
 };
-use crate::platform;
+use transom_platform as platform;
 
 /// How long a snapshot waits for the program to finish drawing a frame.
 const FRAME_PATIENCE: Duration = Duration::from_millis(100);
@@ -34,7 +34,7 @@ const ACKNOWLEDGE_AFTER: Duration = Duration::from_millis(10);
 const LARGE_SNAPSHOT: usize = 256 << 10;
 
 pub async fn accept(holder: Rc<Holder>, mut listener: UnixListener) {
-    let path = holder.home.holder_socket(&holder.published.borrow().id);
+    let path = holder.paths.socket(&holder.published.borrow().id);
     loop {
         select! {
             accepted = listener.accept() => match accepted {
@@ -130,7 +130,7 @@ async fn answer(holder: &Holder, request: Request, bytes: &[u8]) -> io::Result<R
 /// The change holds even if it can't be stored.
 fn store_change(holder: &Holder) -> Reply {
     holder.publish();
-    let stored = holder.terminal.borrow().facts.save_change(&holder.home);
+    let stored = holder.terminal.borrow().facts.save_change(&holder.paths);
     stored.map_or_else(Reply::Refused, |()| Reply::Done)
 }
 

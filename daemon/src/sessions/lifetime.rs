@@ -22,7 +22,7 @@ use super::{
     Entry, LOST, Sessions,
     calls::{is_gone, not_answering},
 };
-use crate::holder::{
+use transom_holder::{
     protocol::{self, Reply, Request},
     record::{self, Facts},
 };
@@ -84,7 +84,7 @@ impl Sessions {
                 self.dismiss(&id);
             }
             Some(facts) => {
-                let exited_at = record::stored_at(&self.home, &id).unwrap_or(SystemTime::now());
+                let exited_at = record::stored_at(&self.paths, &id).unwrap_or(SystemTime::now());
                 self.list_as(&id, Entry { facts, holder: None, exited_at: Some(exited_at) });
                 self.dismiss_oldest().await;
             }
@@ -109,8 +109,8 @@ impl Sessions {
 
     /// The facts of a session whose holder isn't there.
     fn left_behind(&self, id: &SessionId) -> Option<Facts> {
-        let _ = fs::remove_file(self.home.holder_socket(id));
-        let stored = Facts::load(&self.home, id).inspect_err(|error| tracing::error!(%error));
+        let _ = fs::remove_file(self.paths.socket(id));
+        let stored = Facts::load(&self.paths, id).inspect_err(|error| tracing::error!(%error));
         let facts = match (stored.ok().flatten(), self.facts(id).ok()) {
             (Some(stored), _) if stored.exit.is_some() => stored,
             (stored, reported) => reported.or(stored)?,
@@ -136,7 +136,7 @@ impl Sessions {
     }
 
     fn dismiss(&self, id: &SessionId) {
-        record::remove(&self.home, id);
+        self.paths.remove_stored(id);
         self.table.send_modify(|table| drop(table.remove(id)));
     }
 

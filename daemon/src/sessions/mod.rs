@@ -22,17 +22,16 @@ use std::{
 use futures_util::future::join_all;
 use nix::{sys::signal::Signal, unistd::Pid};
 use tokio::sync::watch;
+use transom_holder::{
+    SessionPaths,
+    protocol::{Reply, Request},
+    record::Facts,
+};
 use transom_spec::wire::{ErrorCode, Exit, ExitReason, Refusal, SessionId, SessionInfo};
 
 pub use self::viewer::{Controls, Read, Snapshot, Viewer};
 use self::{launch::Launches, messages::Messages};
-use crate::{
-    holder::{
-        protocol::{Reply, Request},
-        record::Facts,
-    },
-    home::Home,
-};
+use crate::home::Home;
 
 /// A stopped holder mustn't keep the daemon from starting; it is listed once it answers.
 const RECOVERY_PATIENCE: Duration = Duration::from_secs(3);
@@ -41,6 +40,7 @@ const LOST: Exit = Exit { code: u8::MAX, signal: None, reason: ExitReason::Lost 
 #[derive(Clone)]
 pub struct Sessions {
     home: Arc<Home>,
+    paths: Arc<SessionPaths>,
     table: watch::Sender<BTreeMap<SessionId, Entry>>,
     launches: Arc<Launches>,
     messages: Arc<Messages>,
@@ -64,11 +64,10 @@ pub struct Directories {
 impl Sessions {
     /// Finds the sessions that earlier daemons left. New ones get `open_files` as their soft limit.
     pub async fn recover(home: Home, open_files: u64) -> io::Result<Self> {
-        let mut ids = home.stored_session_ids()?;
-        ids.extend(home.holder_ids()?);
-        ids.sort();
-        ids.dedup();
+        let paths = home.session_paths();
+        let ids = paths.session_ids()?;
         let sessions = Self {
+            paths: paths.into(),
             home: home.into(),
             table: watch::Sender::default(),
             launches: Arc::default(),
@@ -140,7 +139,7 @@ impl Sessions {
         match reply {
             Some(Reply::Refused(not_stored)) => Err(not_stored),
             Some(_) => Ok(()),
-            None => facts.save_change(&self.home),
+            None => facts.save_change(&self.paths),
         }
     }
 

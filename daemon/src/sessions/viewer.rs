@@ -12,7 +12,7 @@ use transom_spec::{
 };
 
 use super::{LOST, Sessions, stored::Stored};
-use crate::holder::protocol::{Reader, Reply, Request, Writer, Written};
+use transom_holder::protocol::{Reader, Reply, Request, Writer, Written};
 
 pub struct Viewer {
     sessions: Sessions,
@@ -241,7 +241,7 @@ mod tests {
     use tokio::net::UnixStream;
 
     use super::*;
-    use crate::holder::protocol;
+    use transom_holder::protocol;
 
     #[tokio::test]
     async fn of_the_resizes_that_wait_for_a_holder_only_the_last_is_kept() {

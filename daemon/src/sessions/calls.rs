@@ -7,7 +7,7 @@ use tokio::{net::UnixStream, time::timeout};
 use transom_spec::wire::{ErrorCode, Refusal, SessionId};
 
 use super::{Sessions, unknown};
-use crate::holder::{
+use transom_holder::{
     protocol::{self, Reader, Reply, Request, Writer},
     record::Facts,
 };
@@ -60,7 +60,7 @@ impl Sessions {
     }
 
     pub(super) async fn connect(&self, id: &SessionId) -> io::Result<UnixStream> {
-        UnixStream::connect(self.home.holder_socket(id)).await
+        UnixStream::connect(self.paths.socket(id)).await
     }
 
     /// Waits for the news of an exit that has happened. `None` if the session has left the list.
@@ -71,7 +71,7 @@ impl Sessions {
             Ok(table) => Ok(table.map_err(|_| unknown())?.get(id).map(|it| it.facts.clone())),
             Err(_) => Err(unreachable(&format!(
                 "its socket, {}, is gone. Closing it still works",
-                self.home.holder_socket(id).display()
+                self.paths.socket(id).display()
             ))),
         }
     }
