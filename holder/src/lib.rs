@@ -4,7 +4,7 @@ mod activity;
 mod attention;
 mod input;
 mod input_queue;
-mod life;
+mod lifecycle;
 pub mod paste;
 mod paths;
 mod program;
@@ -79,7 +79,7 @@ struct Holder {
 /// and its standard output is the session's directory.
 pub async fn run(open_paths: impl FnOnce() -> Result<SessionPaths>) -> Result<()> {
     platform::become_holder();
-    let signals = life::Signals::listen()?;
+    let signals = lifecycle::Signals::listen()?;
     let socket = net::UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     socket.set_nonblocking(true).context("a holder is started by the daemon")?;
     let (mut from_daemon, mut to_daemon) = protocol::split(UnixStream::from_std(socket)?);
@@ -95,7 +95,7 @@ pub async fn run(open_paths: impl FnOnce() -> Result<SessionPaths>) -> Result<()
     let _ = to_daemon.send(&outcome, &[]).await;
     drop((from_daemon, to_daemon, start));
     if let Ok((holder, listener)) = started {
-        tokio::task::LocalSet::new().run_until(life::live(holder, listener, signals)).await;
+        tokio::task::LocalSet::new().run_until(lifecycle::live(holder, listener, signals)).await;
     }
     Ok(())
 }

@@ -24,7 +24,7 @@ use transom_spec::{
     wire::{self, ErrorCode, Refusal, SessionId, Spawn},
 };
 
-use super::{Sessions, calls::not_answering, environment, once::Once};
+use super::{Sessions, environment, holder_calls::not_answering, idempotency::Once};
 use crate::{
     holder::protocol::{self, Launch, Launched},
     home::user_home,

@@ -1,14 +1,14 @@
 //! The daemon's view of its sessions. Holders own them; this finds, follows and asks the holders.
 
 mod attention;
-mod calls;
 pub mod environment;
+mod exited;
+mod holder_calls;
+mod idempotency;
 mod info;
 mod launch;
-mod lifetime;
+mod lifecycle;
 mod messages;
-mod once;
-mod stored;
 mod viewer;
 
 use std::{

@@ -11,7 +11,7 @@ use transom_spec::{
     wire::{Exit, ExitReason, Refusal, SessionId},
 };
 
-use super::{LOST, Sessions, stored::Stored};
+use super::{LOST, Sessions, exited::Stored};
 use transom_holder::protocol::{Reader, Reply, Request, Writer, Written};
 
 pub struct Viewer {

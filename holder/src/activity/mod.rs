@@ -3,19 +3,19 @@
 //! A wait is pushed once. Programs often report one event in several ways, such as a bell, then a
 //! notification, then an exit, so a signal is merged into the standing wait unless it is news.
 
-mod audience;
-mod keys;
-mod people;
-mod program;
+mod input_kind;
+mod presence;
+mod program_events;
 #[cfg(test)]
 mod tests;
+mod viewer_events;
 
 use std::time::{Duration, Instant};
 
 use transom_spec::{text, wire::notify::Activity};
 
-use self::audience::Audience;
-pub use self::{keys::Gesture, program::Foreground};
+use self::presence::Audience;
+pub use self::{input_kind::Gesture, program_events::Foreground};
 use super::record::Alert;
 
 /// A session counts as working for this long after its output.
@@ -156,8 +156,8 @@ impl Tracker {
         self.reported_focus = wants.then_some(is_focused);
         match (wants && believed != is_focused, is_focused) {
             (false, _) => b"",
-            (true, true) => keys::FOCUS_IN,
-            (true, false) => keys::FOCUS_OUT,
+            (true, true) => input_kind::FOCUS_IN,
+            (true, false) => input_kind::FOCUS_OUT,
         }
     }
 

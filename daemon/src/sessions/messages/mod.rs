@@ -4,9 +4,9 @@
 //! `spec/messages.md` has the rules.
 
 mod evidence;
+mod queue;
 mod status;
-mod turns;
-mod typist;
+mod typing;
 
 use std::{
     fs::OpenOptions,
@@ -25,11 +25,11 @@ use transom_spec::{
 };
 
 use self::{
+    queue::{Turn, Turns},
     status::Status,
-    turns::{Turn, Turns},
-    typist::Typist,
+    typing::Typist,
 };
-use super::{Sessions, ended, once::Once};
+use super::{Sessions, ended, idempotency::Once};
 use crate::{
     clock,
     holder::{

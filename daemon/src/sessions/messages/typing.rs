@@ -25,7 +25,7 @@ use crate::{
     platform,
     sessions::{
         Controls, Read, Sessions, Viewer,
-        calls::{HOLDER_PATIENCE, not_answering},
+        holder_calls::{HOLDER_PATIENCE, not_answering},
     },
 };
 

@@ -20,7 +20,7 @@ use transom_spec::{
 
 use super::{
     Entry, LOST, Sessions,
-    calls::{is_gone, not_answering},
+    holder_calls::{is_gone, not_answering},
 };
 use transom_holder::{
     protocol::{self, Reply, Request},

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Cause, Gesture, Streak, Told, Tracker, audience::Sign};
+use super::{Cause, Gesture, Streak, Told, Tracker, presence::Sign};
 use crate::viewers::ViewerId;
 
 /// Output this soon after a key or a resize only redraws.
