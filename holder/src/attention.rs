@@ -1,4 +1,5 @@
-//! Joins the activity tracker to the clock, the PTY and the published facts.
+//! Connects the activity tracker, which does no I/O, to the clock, the PTY and the published
+//! record.
 
 use std::{path::Path, rc::Rc, time::Instant};
 
@@ -8,65 +9,68 @@ use transom_spec::wire::{Exit, notify::Offer};
 
 use super::{
     Holder,
-    activity::{Foreground, Tracker},
+    activity::{ActivityTracker, ForegroundState},
     terminal::Terminal,
 };
 use transom_platform as platform;
 
 impl Holder {
-    /// Tells the tracker something, and has the consequences drawn shortly.
-    pub(super) fn track(&self, tell: impl FnOnce(&mut Tracker, Instant)) {
+    /// Gives the tracker an event, and wakes `run_tracker` to publish what follows from it.
+    pub(super) fn track(&self, tell: impl FnOnce(&mut ActivityTracker, Instant)) {
         tell(&mut self.terminal.borrow_mut().tracker, Instant::now());
-        self.tracked.notify_one();
+        self.tracker_changed.notify_one();
     }
 
-    /// Sleeps for good once the tracker has no deadline.
-    pub(super) async fn keep_attention(self: Rc<Self>) {
+    /// Advances the tracker after each event and at each of its deadlines.
+    pub(super) async fn run_tracker(self: Rc<Self>) {
         loop {
-            match self.settle_attention() {
-                Some(due) => drop(timeout_at(due.into(), self.tracked.notified()).await),
-                None => self.tracked.notified().await,
+            match self.publish_attention() {
+                Some(due) => drop(timeout_at(due.into(), self.tracker_changed.notified()).await),
+                None => self.tracker_changed.notified().await,
             }
         }
     }
 
-    fn settle_attention(&self) -> Option<Instant> {
-        let due = self.terminal.borrow_mut().note_attention();
+    /// Advances the tracker, publishes its state, and gives its next deadline.
+    fn publish_attention(&self) -> Option<Instant> {
+        let due = self.terminal.borrow_mut().advance_tracker();
         let report = self.terminal.borrow_mut().focus_report();
         self.queue_answers(report);
         self.publish();
         due
     }
 
-    /// Expects the foreground's name in the facts to be fresh.
+    /// Tells the tracker what is in the foreground. Update the name in the record first.
     pub(super) fn track_foreground(&self) {
         let Ok(group) = tcgetpgrp(&self.pty) else { return };
-        let name = self.terminal.borrow().facts.foreground.clone();
-        let foreground = Foreground {
+        let name = self.terminal.borrow().record.foreground.clone();
+        let foreground = ForegroundState {
             job: (group.as_raw() > 0 && group != self.program.pid).then_some(&name),
             reads_keys: !platform::is_line_mode(&self.pty),
         };
         self.track(|tracker, now| tracker.foreground(now, &foreground));
     }
 
+    /// Records the file that `transom show` offers.
     pub(super) fn offer(&self, path: String) {
         let name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy();
         self.track(|tracker, now| tracker.offer(now, &name));
-        let offer = &mut self.terminal.borrow_mut().facts.attention.offer;
+        let offer = &mut self.terminal.borrow_mut().record.attention.offer;
         *offer = Some(Offer { path, serial: offer.as_ref().map_or(0, |last| last.serial) + 1 });
     }
 }
 
 impl Terminal {
-    /// Brings the facts up to date, and tells when that is next needed.
-    fn note_attention(&mut self) -> Option<Instant> {
+    /// Copies the tracker's present state to the record, and gives its next deadline.
+    fn advance_tracker(&mut self) -> Option<Instant> {
         let due = self.tracker.advance(Instant::now());
-        self.facts.attention.activity = self.tracker.activity();
-        self.facts.attention.notice = self.tracker.notice().map(str::to_owned);
-        self.facts.alert = self.tracker.alert();
+        self.record.attention.activity = self.tracker.activity();
+        self.record.attention.notice = self.tracker.notice().map(str::to_owned);
+        self.record.alert = self.tracker.alert();
         due
     }
 
+    /// The focus report that is due to the program, or no bytes.
     pub fn focus_report(&mut self) -> &'static [u8] {
         let report = self.tracker.focus_report(self.screen.reports_focus());
         if !report.is_empty() {
@@ -75,8 +79,9 @@ impl Terminal {
         report
     }
 
+    /// Tells the tracker that the program has exited.
     pub fn note_exit(&mut self, exit: Exit) {
         self.tracker.exit(Instant::now(), exit, !self.viewers.is_empty());
-        self.note_attention();
+        self.advance_tracker();
     }
 }

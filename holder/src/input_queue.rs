@@ -15,7 +15,8 @@ use bytes::{Buf, Bytes};
 use super::paste;
 use transom_platform as platform;
 
-/// A little under the limit, as the key can't safely follow a control character.
+/// The length at which a line is handed over with the end-of-file key. It is a little under the
+/// kernel's limit, since that key may have to wait for a byte that isn't a control character.
 const LONG_LINE: usize = platform::LONGEST_LINE - 64;
 
 /// The writing end of a PTY.
@@ -26,15 +27,16 @@ pub trait Sink {
     fn end_of_file(&self) -> Option<u8>;
 }
 
-/// `R` is a receipt: whatever the caller wants back once a piece has been written or dropped.
+/// The queue. `R` is a receipt: whatever the caller wants back once a piece has been written or
+/// dropped.
 pub struct InputQueue<R> {
     pieces: VecDeque<Piece<R>>,
     bytes: usize,
     /// When the first piece's pause ends, once it has begun.
     resume_at: Option<Instant>,
-    /// No fewer than the bytes in the kernel's unfinished line.
+    /// An upper bound on the length of the kernel's unfinished line.
     line: usize,
-    /// The last byte written was text, and made that line long.
+    /// The last byte written made that line long, so the end-of-file key must come next.
     owes_end_of_file: bool,
     /// The last bytes written, enough to hold a paste's marker.
     latest: [u8; paste::END.len()],
@@ -49,10 +51,13 @@ struct Piece<R> {
 
 /// What writing has to wait for.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Wait {
+pub enum WaitFor {
+    /// The queue is empty.
     Input,
+    /// The terminal is full.
     Room,
-    Until(Instant),
+    /// The end of the next piece's pause.
+    Time(Instant),
 }
 
 impl<R> Default for InputQueue<R> {
@@ -100,20 +105,20 @@ impl<R> InputQueue<R> {
         sink: &mut impl Sink,
         now: Instant,
         mut done: impl FnMut(R),
-    ) -> Wait {
+    ) -> WaitFor {
         loop {
             if self.owes_end_of_file {
                 if let Some(key) = sink.end_of_file()
                     && sink.write(&[key]) == 0
                 {
-                    return Wait::Room;
+                    return WaitFor::Room;
                 }
                 (self.line, self.owes_end_of_file) = (0, false);
             }
-            let Some(piece) = self.pieces.front() else { return Wait::Input };
+            let Some(piece) = self.pieces.front() else { return WaitFor::Input };
             let resume_at = *self.resume_at.get_or_insert(now + piece.pause);
             if now < resume_at {
-                return Wait::Until(resume_at);
+                return WaitFor::Time(resume_at);
             }
             if piece.bytes.is_empty() {
                 self.resume_at = None;
@@ -126,7 +131,7 @@ impl<R> InputQueue<R> {
             let bytes = piece.bytes.slice(..step.unwrap_or(piece.bytes.len()));
             let count = sink.write(&bytes);
             if count == 0 {
-                return Wait::Room;
+                return WaitFor::Room;
             }
             self.note_written(&bytes[..count]);
             if !is_line_mode {
@@ -137,8 +142,9 @@ impl<R> InputQueue<R> {
         }
     }
 
-    /// The length up to the first byte of text that leaves a line long. After text the line can't
-    /// be empty, where the end-of-file key would end the program's input.
+    /// How many of `bytes` to write before the end-of-file key: up to the first byte of text that
+    /// makes a line long. A control character may have erased the line, and on an empty line that
+    /// key would end the program's input.
     fn until_line_is_long(&self, bytes: &[u8]) -> Option<usize> {
         let mut line = self.line;
         let last = bytes.iter().position(|&byte| {
@@ -212,7 +218,7 @@ mod tests {
         let mut kernel = Kernel { is_raw, ..Kernel::default() };
         for (number, piece) in pieces.iter().enumerate() {
             queue.push(piece.clone().into(), Duration::ZERO, number);
-            while queue.write_to(&mut kernel, Instant::now(), |it| done.push(it)) == Wait::Room {
+            while queue.write_to(&mut kernel, Instant::now(), |it| done.push(it)) == WaitFor::Room {
                 kernel.room = room;
             }
         }
@@ -256,11 +262,11 @@ mod tests {
         let (start, pause) = (Instant::now(), Duration::from_secs(1));
         queue.push("text".into(), Duration::ZERO, ());
         queue.push("\n".into(), pause, ());
-        assert_eq!(queue.write_to(&mut kernel, start, drop), Wait::Room);
+        assert_eq!(queue.write_to(&mut kernel, start, drop), WaitFor::Room);
         kernel.room = 100;
         let later = start + 5 * pause;
-        assert_eq!(queue.write_to(&mut kernel, later, drop), Wait::Until(later + pause));
-        assert_eq!(queue.write_to(&mut kernel, later + pause, drop), Wait::Input);
+        assert_eq!(queue.write_to(&mut kernel, later, drop), WaitFor::Time(later + pause));
+        assert_eq!(queue.write_to(&mut kernel, later + pause, drop), WaitFor::Input);
         assert_eq!(kernel.read, b"text\n");
     }
 

@@ -1,7 +1,20 @@
-//! The holder: one small process for each session, which owns its PTY and outlives the daemon.
+//! The holder: one small process for each session, which owns the session's PTY and outlives the
+//! daemon. That is why a program keeps running while the daemon restarts or is upgraded.
+//!
+//! The daemon starts a holder as `transom holder`, which calls [`run`], and talks to it over a Unix
+//! socket in the [`protocol`]. A holder keeps running the release that started it, so it does as
+//! little as it can: it emulates the terminal, keeps recent output, queues input and tracks
+//! activity. What it stores, a [`SessionRecord`] and a final snapshot, lets the daemon list and
+//! show the session after the holder has gone.
+//!
+//! This crate is internal to the `transom` binary, and its Rust API carries no compatibility
+//! promise. The protocol and the stored files do.
+
+#![warn(missing_docs)]
 
 mod activity;
 mod attention;
+mod final_snapshot;
 mod input;
 mod input_queue;
 mod lifecycle;
@@ -9,7 +22,7 @@ pub mod paste;
 mod paths;
 mod program;
 pub mod protocol;
-pub mod record;
+mod record;
 mod ring;
 mod serve;
 mod terminal;
@@ -45,12 +58,15 @@ use transom_spec::{
     wire::{ErrorCode, Refusal},
 };
 
-pub use self::paths::SessionPaths;
+pub use self::{
+    final_snapshot::{FinalSnapshotFile, Summary},
+    paths::SessionPaths,
+    record::{Alert, OsText, SessionRecord},
+};
 use self::{
     input::Input,
     program::Program,
     protocol::{Launch, Launched},
-    record::Facts,
     terminal::Terminal,
 };
 
@@ -58,25 +74,34 @@ use self::{
 struct Holder {
     paths: SessionPaths,
     program: Program,
+    /// The master side of the PTY.
     pty: AsyncFd<OwnedFd>,
     terminal: RefCell<Terminal>,
     input: Input,
-    /// The latest status report by its number, and the process group that had the terminal then.
+    /// How many OSC 7501 status reports there have been, and the foreground process group at the
+    /// time of the latest.
     status_origin: Cell<(u64, Option<Pid>)>,
-    /// Wakes viewers: there is output, a new size, the exit, or one viewer fewer.
-    moved: Notify,
-    /// There was input or output, so the facts may be stale.
-    stirred: Notify,
-    /// The activity tracker was told something.
-    tracked: Notify,
+    /// Wakes whoever waits in `wait_until`: there is output, a new size, the exit, or a viewer has
+    /// left.
+    terminal_changed: Notify,
+    /// There was input or output, so the title and the foreground process may have changed.
+    record_stale: Notify,
+    /// The activity tracker was given an event, so its state and its next deadline may have
+    /// changed.
+    tracker_changed: Notify,
+    /// The daemon has asked for the session to be closed.
     close_requested: Notify,
-    /// A daemon has gone, and the next will look for the socket.
+    /// The daemon that watched the record has gone. The next one will need the socket to be there.
     watcher_left: Notify,
-    published: watch::Sender<Facts>,
+    /// The record as it was last sent to the daemon.
+    published: watch::Sender<SessionRecord>,
 }
 
-/// The whole life of a holder. Its standard input is a socket to the daemon that is starting it,
-/// and its standard output is the session's directory.
+/// Runs this process as a holder, until its session has ended and its viewers have left.
+///
+/// Standard input must be a socket on which the daemon sends a [`Launch`], and standard output must
+/// be the directory to start the program in. If `open_paths` fails, the daemon is told why, as for
+/// any other failure to start.
 pub async fn run(open_paths: impl FnOnce() -> Result<SessionPaths>) -> Result<()> {
     platform::become_holder();
     let signals = lifecycle::Signals::listen()?;
@@ -91,16 +116,17 @@ pub async fn run(open_paths: impl FnOnce() -> Result<SessionPaths>) -> Result<()
     };
     let refusal = |error| Refusal::new(ErrorCode::SpawnFailed, format!("{error:#}"));
     let outcome: Launched = started.as_ref().map(|_| ()).map_err(refusal);
-    // The session stands even if the daemon has just died.
+    // If the daemon has just died, the session goes on, and the next daemon finds it.
     let _ = to_daemon.send(&outcome, &[]).await;
     drop((from_daemon, to_daemon, start));
     if let Ok((holder, listener)) = started {
-        tokio::task::LocalSet::new().run_until(lifecycle::live(holder, listener, signals)).await;
+        tokio::task::LocalSet::new().run_until(lifecycle::run(holder, listener, signals)).await;
     }
     Ok(())
 }
 
 impl Holder {
+    /// Binds the session's socket and starts its program.
     fn start(
         paths: SessionPaths,
         launch: &Launch,
@@ -108,11 +134,11 @@ impl Holder {
     ) -> Result<(Rc<Self>, UnixListener)> {
         fchdir(io::stdout()).context("Could not enter the directory")?;
         dup2_stdout(File::create("/dev/null")?)?;
-        let (_, most_files) = getrlimit(Resource::RLIMIT_NOFILE)?;
-        setrlimit(Resource::RLIMIT_NOFILE, launch.open_files.min(most_files), most_files)?;
+        let (_, hard_limit) = getrlimit(Resource::RLIMIT_NOFILE)?;
+        setrlimit(Resource::RLIMIT_NOFILE, launch.open_files.min(hard_limit), hard_limit)?;
 
         let size = start.size.unwrap_or_default();
-        // Before the program starts: one that nobody could reach must not run at all.
+        // The socket comes first: without one nobody could reach the program, so it must not run.
         let socket = paths.socket(&launch.id);
         let listener = UnixListener::bind(&socket)
             .with_context(|| format!("Could not make the session's socket {}", socket.display()))?;
@@ -123,11 +149,11 @@ impl Holder {
                 format!("Could not start `{command}`")
             })?;
         let started_in = env::current_dir().unwrap_or_default();
-        // Staying would keep the directory's file system from being unmounted.
+        // Staying in the directory would keep its file system from being unmounted.
         env::set_current_dir("/")?;
 
         let now = unix_time();
-        let facts = Facts {
+        let record = SessionRecord {
             id: launch.id.clone(),
             name: text::label(start.name.as_deref().unwrap_or_default()),
             pid: program.pid.as_raw() as u32,
@@ -143,49 +169,49 @@ impl Holder {
             created_at: now.as_secs(),
             created_nanos: now.subsec_nanos(),
             last_active: now.as_secs(),
-            ..Facts::default()
+            ..SessionRecord::default()
         };
         let holder = Self {
             paths,
             program,
             pty: platform::watch(pty)?,
-            published: watch::Sender::new(facts.clone()),
-            terminal: RefCell::new(Terminal::new(facts, launch.history_lines)),
+            published: watch::Sender::new(record.clone()),
+            terminal: RefCell::new(Terminal::new(record, launch.history_lines)),
             input: Input::default(),
             status_origin: Cell::default(),
-            moved: Notify::new(),
-            stirred: Notify::new(),
-            tracked: Notify::new(),
+            terminal_changed: Notify::new(),
+            record_stale: Notify::new(),
+            tracker_changed: Notify::new(),
             close_requested: Notify::new(),
             watcher_left: Notify::new(),
         };
         Ok((Rc::new(holder), listener))
     }
 
-    /// Waits until `look` finds something.
-    async fn until<T>(&self, look: impl Fn(&Terminal) -> Option<T>) -> T {
+    /// Waits until `check` gives a value. It is called again at each `terminal_changed`.
+    async fn wait_until<T>(&self, check: impl Fn(&Terminal) -> Option<T>) -> T {
         loop {
-            if let Some(found) = look(&self.terminal.borrow()) {
+            if let Some(found) = check(&self.terminal.borrow()) {
                 return found;
             }
-            self.moved.notified().await;
+            self.terminal_changed.notified().await;
         }
     }
 
-    /// Changes who is viewing, and gives the terminal the size that follows.
+    /// Changes the list of viewers, and then resizes the terminal if another size now applies.
     fn with_viewers<T>(&self, change: impl FnOnce(&mut viewers::Viewers) -> T) -> T {
         let result = change(&mut self.terminal.borrow_mut().viewers);
         let resized = self.terminal.borrow_mut().follow_viewers();
         if let Some(size) = resized {
             let _ = platform::set_terminal_size(&self.pty, size);
-            self.track(activity::Tracker::redraw);
+            self.track(activity::ActivityTracker::redraw);
             self.publish();
-            self.moved.notify_waiters();
+            self.terminal_changed.notify_waiters();
         }
         result
     }
 
-    /// Takes in the program's output.
+    /// Gives the program's output to the emulator, and queues the answers to its queries.
     fn feed(&self, output: &[u8]) {
         let answers = self.terminal.borrow_mut().feed(output);
         self.queue_answers(&answers);
@@ -195,25 +221,28 @@ impl Holder {
         }
     }
 
-    /// A report says nothing of the shell that is back after its program was killed or suspended.
+    /// The latest OSC 7501 report, if the program that made it is still in the foreground. Once it
+    /// is killed or suspended, its report says nothing about the shell that has taken over.
     fn foreground_status(&self) -> Option<String> {
         let is_in_front = self.status_origin.get().1 == tcgetpgrp(&self.pty).ok();
         self.terminal.borrow().screen.status().filter(|_| is_in_front).map(str::to_owned)
     }
 
+    /// Records that there was input or output just now.
     fn note_activity(&self) {
         let now = unix_time().as_secs();
-        if std::mem::replace(&mut self.terminal.borrow_mut().facts.last_active, now) != now {
+        if std::mem::replace(&mut self.terminal.borrow_mut().record.last_active, now) != now {
             self.publish();
         }
-        self.stirred.notify_one();
-        self.tracked.notify_one();
+        self.record_stale.notify_one();
+        self.tracker_changed.notify_one();
     }
 
+    /// Sends the record to the daemon, if it has changed.
     fn publish(&self) {
-        let facts = &self.terminal.borrow().facts;
-        if *self.published.borrow() != *facts {
-            self.published.send_replace(facts.clone());
+        let record = &self.terminal.borrow().record;
+        if *self.published.borrow() != *record {
+            self.published.send_replace(record.clone());
         }
     }
 }

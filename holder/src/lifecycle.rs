@@ -1,4 +1,6 @@
-//! A holder from its program's start to its own end. While nothing happens, no timer runs.
+//! A holder's main loop, from the start of its program to its own exit. It reads the output, waits
+//! for the program to end, stores the session, and lets the last viewers finish reading. While
+//! nothing happens, no timer runs.
 
 use std::{
     fs,
@@ -21,60 +23,64 @@ use transom_spec::{
     wire::{Exit, ExitReason},
 };
 
-use super::{Holder, protocol::OUTPUT_CHUNK, record, serve};
+use super::{Holder, SessionRecord, protocol::OUTPUT_CHUNK, serve};
 use transom_platform as platform;
 
-/// How soon, and how often at most, activity is followed by a look at the foreground.
-const LOOK_AFTER: Duration = Duration::from_millis(200);
-/// More than a PTY buffers. What comes later is from processes that the program left behind.
+/// After input or output, the foreground process is looked up this much later, and no more often.
+const FOREGROUND_CHECK_DELAY: Duration = Duration::from_millis(200);
+/// The most output that is read after the exit. It is more than a PTY buffers, so anything beyond
+/// it comes from processes that the program left behind.
 const LAST_OUTPUT: usize = 1 << 20;
-/// How long output is read before requests get their turn.
+/// How long output is read at a stretch, before other tasks may run.
 const OUTPUT_SLICE: Duration = Duration::from_millis(5);
-/// Four bytes can fill the screen, so the larger it is, the less is read at a time: this many bytes
-/// divided by its cells. That keeps one read to some tens of milliseconds, whatever it holds.
+/// One read takes at most this many bytes, divided by the screen's number of cells. Four bytes can
+/// fill the whole screen, so this keeps the emulator's work for one read to some tens of
+/// milliseconds.
 const READ_BUDGET: usize = 1 << 26;
 /// Between attempts to store an exited session on a full disk.
-const STORE_AGAIN: Duration = Duration::from_secs(5);
-/// For viewers to hear of the exit while the system is shutting down.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+const STORE_RETRY_INTERVAL: Duration = Duration::from_secs(5);
+/// How long viewers get to hear of the exit while the system is shutting down.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(1);
 
+/// SIGCHLD and SIGTERM.
 pub struct Signals {
     child: Signal,
     terminate: Signal,
 }
 
 impl Signals {
-    /// Must come before the program starts, or its end could be missed.
+    /// Call this before the program starts, or its exit could be missed.
     pub fn listen() -> io::Result<Self> {
         let terminate = signal(SignalKind::terminate())?;
         Ok(Self { child: signal(SignalKind::child())?, terminate })
     }
 }
 
-pub async fn live(holder: Rc<Holder>, listener: UnixListener, mut signals: Signals) {
-    let runtime = holder.terminal.borrow().facts.runtime;
+/// Returns when the holder has nothing left to do.
+pub async fn run(holder: Rc<Holder>, listener: UnixListener, mut signals: Signals) {
+    let runtime = holder.terminal.borrow().record.runtime;
     let limit = (runtime > 0).then(|| Instant::now() + Duration::from_secs(runtime.into()));
-    if let Err(error) = holder.terminal.borrow().facts.save(&holder.paths) {
+    if let Err(error) = holder.terminal.borrow().record.save(&holder.paths) {
         let _ = writeln!(io::stderr(), "holder: {error}");
     }
     let server = spawn_local(serve::accept(holder.clone(), listener));
     let readers = [
-        spawn_local(pump(holder.clone())),
-        spawn_local(keep_facts(holder.clone())),
-        spawn_local(holder.clone().keep_attention()),
+        spawn_local(read_output(holder.clone())),
+        spawn_local(refresh_record(holder.clone())),
+        spawn_local(holder.clone().run_tracker()),
     ];
     spawn_local(holder.clone().keep_writing());
 
     let exit = run_to_exit(&holder, &mut signals, limit).await;
     readers.iter().for_each(JoinHandle::abort);
-    let is_stored = wind_up(&holder, exit);
+    let is_stored = finish(&holder, exit);
 
     let serve_to_the_end = async {
-        // With nothing on disk, this process is the only place that has the screen.
+        // If storing failed, only this process has the screen, so it goes on serving viewers.
         if !is_stored {
             let store_at_last = async {
                 while store(&holder, exit).is_err() {
-                    sleep(STORE_AGAIN).await;
+                    sleep(STORE_RETRY_INTERVAL).await;
                 }
             };
             select! {
@@ -84,32 +90,36 @@ pub async fn live(holder: Rc<Holder>, listener: UnixListener, mut signals: Signa
         }
         server.abort();
         let _ = fs::remove_file(holder.paths.socket(&holder.published.borrow().id));
-        let patience = if exit.reason == ExitReason::Shutdown { LAST_WORDS } else { limits::STALL };
-        let viewers_gone = holder.until(|terminal| terminal.viewers.is_empty().then_some(()));
-        let _ = timeout(patience, async { tokio::join!(viewers_gone, holder.published.closed()) })
-            .await;
+        let linger =
+            if exit.reason == ExitReason::Shutdown { SHUTDOWN_TIMEOUT } else { limits::STALL };
+        let viewers_gone = holder.wait_until(|terminal| terminal.viewers.is_empty().then_some(()));
+        let _ =
+            timeout(linger, async { tokio::join!(viewers_gone, holder.published.closed()) }).await;
     };
-    let hold_to_the_limit = async {
+    // Processes that the program left behind must not outlive the runtime limit either.
+    let enforce_limit = async {
         while limit.is_some()
             && exit.reason != ExitReason::Shutdown
             && !holder.program.reap().is_childless
         {
             select! {
                 _ = signals.child.recv() => {}
-                () = reach(limit) => return holder.program.end(ExitReason::RuntimeLimit).await,
+                () = wait_for_limit(limit) => return holder.program.end(ExitReason::RuntimeLimit).await,
             }
         }
     };
     select! {
-        _ = async { tokio::join!(serve_to_the_end, hold_to_the_limit) } => {}
+        _ = async { tokio::join!(serve_to_the_end, enforce_limit) } => {}
         _ = signals.terminate.recv(), if exit.reason != ExitReason::Shutdown => {}
     }
 }
 
+/// Waits for the program to exit, or ends it: on request, at the runtime limit, or at a shutdown.
 async fn run_to_exit(holder: &Holder, signals: &mut Signals, limit: Option<Instant>) -> Exit {
     let reason = loop {
         select! {
-            // At a shutdown the program is signalled too, and its death isn't the cause.
+            // A shutdown signals the program too. SIGTERM is checked first, so that the reason is
+            // recorded as the shutdown.
             biased;
             _ = signals.terminate.recv() => break ExitReason::Shutdown,
             _ = signals.child.recv() => {
@@ -118,11 +128,12 @@ async fn run_to_exit(holder: &Holder, signals: &mut Signals, limit: Option<Insta
                 }
             }
             () = holder.close_requested.notified() => break ExitReason::Closed,
-            () = reach(limit) => break ExitReason::RuntimeLimit,
+            () = wait_for_limit(limit) => break ExitReason::RuntimeLimit,
         }
     };
     if reason == ExitReason::Shutdown {
-        // Now, since the system may not wait, and the program may clear its screen as it goes.
+        // Store first: the system may not wait for us, and the program may clear its screen as it
+        // exits.
         drain_last(holder);
         let _ = store(holder, Exit { code: u8::MAX, signal: None, reason });
     }
@@ -131,7 +142,8 @@ async fn run_to_exit(holder: &Holder, signals: &mut Signals, limit: Option<Insta
     Exit { reason, ..holder.program.reap().exit.unwrap_or(unreaped) }
 }
 
-async fn reach(limit: Option<Instant>) {
+/// Never returns if there is no limit.
+async fn wait_for_limit(limit: Option<Instant>) {
     match limit {
         Some(limit) => sleep_until(limit).await,
         None => pending().await,
@@ -139,23 +151,23 @@ async fn reach(limit: Option<Instant>) {
 }
 
 /// Takes the last output, stores the session and announces the exit. False if storing failed.
-fn wind_up(holder: &Holder, exit: Exit) -> bool {
+fn finish(holder: &Holder, exit: Exit) -> bool {
     drain_last(holder);
     holder.terminal.borrow_mut().finish();
     holder.terminal.borrow_mut().note_exit(exit);
-    holder.terminal.borrow_mut().facts.exit = Some(exit);
+    holder.terminal.borrow_mut().record.exit = Some(exit);
     let stored = match exit.reason {
         ExitReason::Closed => {
-            holder.paths.remove_stored(&holder.terminal.borrow().facts.id);
+            holder.paths.remove_stored(&holder.terminal.borrow().record.id);
             Ok(())
         }
         ExitReason::Shutdown => {
-            holder.terminal.borrow().facts.save(&holder.paths).map_err(Into::into)
+            holder.terminal.borrow().record.save(&holder.paths).map_err(Into::into)
         }
         _ => store(holder, exit),
     };
     holder.publish();
-    holder.moved.notify_waiters();
+    holder.terminal_changed.notify_waiters();
     if let Err(error) = &stored {
         let _ = writeln!(io::stderr(), "holder: could not store the session: {error:#}");
     }
@@ -164,12 +176,12 @@ fn wind_up(holder: &Holder, exit: Exit) -> bool {
 
 fn store(holder: &Holder, exit: Exit) -> anyhow::Result<()> {
     let mut terminal = holder.terminal.borrow_mut();
-    terminal.remains().save(&holder.paths, &terminal.facts.id)?;
-    Ok(record::Facts { exit: Some(exit), ..terminal.facts.clone() }.save(&holder.paths)?)
+    terminal.final_snapshot().save(&holder.paths, &terminal.record.id)?;
+    Ok(SessionRecord { exit: Some(exit), ..terminal.record.clone() }.save(&holder.paths)?)
 }
 
-/// Reads the program's output as fast as it comes, whoever is or isn't looking.
-async fn pump(holder: Rc<Holder>) {
+/// Reads the program's output as fast as it comes. Viewers play no part, so none can slow it.
+async fn read_output(holder: Rc<Holder>) {
     let mut buffer = vec![0; OUTPUT_CHUNK];
     while let Ok(mut ready) = holder.pty.readable().await {
         let began = Instant::now();
@@ -192,7 +204,7 @@ fn drain(
     buffer: &mut [u8],
     is_enough: impl Fn(usize) -> bool,
 ) -> Result<(), Errno> {
-    let size = holder.terminal.borrow().facts.size;
+    let size = holder.terminal.borrow().record.size;
     let at_a_time = READ_BUDGET / (usize::from(size.cols) * usize::from(size.rows)).max(1);
     let buffer = &mut buffer[..at_a_time.min(OUTPUT_CHUNK)];
     let mut total = 0;
@@ -212,19 +224,20 @@ fn drain(
     };
     if total > 0 {
         holder.note_activity();
-        holder.moved.notify_waiters();
+        holder.terminal_changed.notify_waiters();
     }
     outcome
 }
 
-async fn keep_facts(holder: Rc<Holder>) {
+/// Keeps the record's title, foreground process and directory up to date.
+async fn refresh_record(holder: Rc<Holder>) {
     loop {
-        sleep(LOOK_AFTER).await;
+        sleep(FOREGROUND_CHECK_DELAY).await;
         {
             let mut terminal = holder.terminal.borrow_mut();
             terminal.note_title();
             if let Some(foreground) = platform::foreground(holder.program.pid) {
-                terminal.facts.foreground = text::printable(&foreground.name);
+                terminal.record.foreground = text::printable(&foreground.name);
                 if let Some(directory) = foreground.directory {
                     terminal.note_directory(directory);
                 }
@@ -232,6 +245,6 @@ async fn keep_facts(holder: Rc<Holder>) {
         }
         holder.track_foreground();
         holder.publish();
-        holder.stirred.notified().await;
+        holder.record_stale.notified().await;
     }
 }

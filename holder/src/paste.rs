@@ -1,13 +1,17 @@
-//! Text as a terminal pastes it.
+//! Encodes text as a terminal does when it is pasted.
 
 use std::time::Duration;
 
-/// Text and Enter that arrive together are taken for one paste, and not submitted.
+/// The pause between a paste and its Enter. Programs take an Enter that arrives together with text
+/// for part of the paste, and don't submit it.
 pub const BEFORE_ENTER: Duration = Duration::from_millis(150);
-pub const START: &[u8] = b"\x1b[200~";
-pub const END: &[u8] = b"\x1b[201~";
+/// Opens a bracketed paste.
+pub(crate) const START: &[u8] = b"\x1b[200~";
+/// Closes a bracketed paste.
+pub(crate) const END: &[u8] = b"\x1b[201~";
 
-/// Line ends become carriage returns. Between brackets, the text can't hold an end marker.
+/// Turns line ends into carriage returns. If `is_bracketed`, it also adds the markers of a
+/// bracketed paste, and removes any end marker from the text.
 pub fn encode(text: &[u8], is_bracketed: bool) -> Vec<u8> {
     let mut paste = Vec::with_capacity(text.len());
     for (index, &byte) in text.iter().enumerate() {

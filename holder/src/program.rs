@@ -32,28 +32,33 @@ use transom_spec::{
 
 use transom_platform as platform;
 
-/// Between asking processes to end and killing them.
+/// The time between asking processes to end and killing them.
 const GRACE: Duration = Duration::from_secs(2);
-/// They aren't all our children, so no signal tells us when they have gone.
-const LOOK_AGAIN: Duration = Duration::from_millis(40);
+/// How often to check whether they have ended. They aren't all our children, so no signal tells us.
+const POLL_INTERVAL: Duration = Duration::from_millis(40);
 
+/// The process that was started for the session. It leads the terminal's Unix session.
 pub struct Program {
     pub pid: Pid,
-    /// Held open so that the terminal lasts even while the program has it closed.
+    /// The PTY's slave side. It is held open so that the terminal lasts even if the program closes
+    /// it.
     pub terminal: OwnedFd,
 }
 
 /// What [`Program::reap`] found.
 pub struct Reaped {
+    /// Set if the program itself was among the children that had ended.
     pub exit: Option<Exit>,
+    /// Whether the holder has no children left.
     pub is_childless: bool,
 }
 
 impl Program {
-    /// Starts it in the current directory. Also gives the PTY's master side, which doesn't block.
+    /// Starts the program in the current directory. Also gives the PTY's master side, which doesn't
+    /// block.
     pub fn start(start: &Start, size: Size) -> io::Result<(Self, OwnedFd)> {
         let pty = openpty(None, None).map_err(|error| match error {
-            // The systems' own words for this speak of disks and devices.
+            // The system's message for these, such as "No space left on device", would mislead.
             Errno::ENOSPC | Errno::EAGAIN | Errno::ENXIO => {
                 io::Error::other("the system has no pseudo-terminal left; close some terminals")
             }
@@ -106,16 +111,16 @@ impl Program {
     /// Closing is like closing a terminal's window, and spares what has detached itself from it.
     /// The runtime limit spares nothing.
     pub async fn end(&self, reason: ExitReason) {
-        let is_total = reason == ExitReason::RuntimeLimit;
-        for pid in self.family(is_total) {
-            let _ = kill(pid, if is_total { Signal::SIGTERM } else { Signal::SIGHUP });
+        let with_detached = reason == ExitReason::RuntimeLimit;
+        for pid in self.members(with_detached) {
+            let _ = kill(pid, if with_detached { Signal::SIGTERM } else { Signal::SIGHUP });
             let _ = kill(pid, Signal::SIGCONT);
         }
         let asked = Instant::now();
         // Another user's process, or one stuck in the kernel, may never go.
         while asked.elapsed() < 2 * GRACE {
-            sleep(LOOK_AGAIN).await;
-            let remaining = self.family(is_total);
+            sleep(POLL_INTERVAL).await;
+            let remaining = self.members(with_detached);
             if remaining.is_empty() {
                 return;
             }
@@ -125,23 +130,25 @@ impl Program {
         }
     }
 
-    /// The processes in the terminal's session and, if asked, all others below the holder.
-    fn family(&self, with_detached: bool) -> HashSet<Pid> {
+    /// The processes in the terminal's Unix session and, if `with_detached`, all other descendants
+    /// of the holder.
+    fn members(&self, with_detached: bool) -> HashSet<Pid> {
         let all = platform::processes();
-        // Once the program is reaped and its session is empty, a stranger may be given its number.
+        // Once the program is reaped and its session is empty, an unrelated process may get its id.
         let is_reused = all.iter().any(|each| each.pid == self.pid && each.parent != getpid());
         let in_session = all.iter().filter(|each| each.session == self.pid && !is_reused);
-        let mut family: HashSet<Pid> = in_session.map(|each| each.pid).collect();
-        let mut parents: Vec<Pid> = family.iter().copied().chain([getpid()]).collect();
+        let mut members: HashSet<Pid> = in_session.map(|each| each.pid).collect();
+        let mut parents: Vec<Pid> = members.iter().copied().chain([getpid()]).collect();
         while let Some(parent) = parents.pop().filter(|_| with_detached) {
             let children = all.iter().filter(|each| each.parent == parent).map(|each| each.pid);
-            parents.extend(children.filter(|&child| family.insert(child)));
+            parents.extend(children.filter(|&child| members.insert(child)));
         }
-        family
+        members
     }
 }
 
-/// Programs such as make believe `PWD`. A true one is kept, since it may lead through a symlink.
+/// Makes `PWD` name the current directory, since programs such as make trust it. A value that is
+/// already right is kept, since it may lead through a symlink.
 fn correct_pwd(command: &mut Command) {
     let identity = |path: &OsStr| fs::metadata(path).ok().map(|found| (found.dev(), found.ino()));
     let given = command.get_envs().find_map(|(name, value)| value.filter(|_| name == "PWD"));

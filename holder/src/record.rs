@@ -1,61 +1,66 @@
-//! What is stored of a session, so that it can be listed and read after its holder has gone.
+//! A session's record: what the daemon needs to list it, and to restart it after its holder has
+//! gone.
 
-use std::{
-    ffi::OsStr,
-    fs::{self, File},
-    io,
-    ops::Range,
-    os::unix::{ffi::OsStrExt, fs::FileExt},
-    path::PathBuf,
-    time::SystemTime,
-};
+use std::{ffi::OsStr, os::unix::ffi::OsStrExt, path::PathBuf};
 
-use bytes::{Buf, Bytes};
 use serde::{Deserialize, Serialize};
-use transom_screen::{Effects, Screen};
 use transom_spec::{
     Size, text,
     wire::{ErrorCode, Exit, Refusal, SessionId, notify::Attention},
 };
 use transom_store::{self as store, StoreError, Stored};
 
-use super::protocol;
 use crate::SessionPaths;
 
-const REMAINS_VERSION: u32 = 1;
-
-/// `sessions/ID.json`. The holder writes it until it has reported the exit; then the daemon does.
+/// Everything about a session but its output. It is sent to the daemon at each change, and stored
+/// as `sessions/ID.json`: by the holder until it has reported the exit, and by the daemon after
+/// that.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Facts {
+pub struct SessionRecord {
+    /// The session's id.
     pub id: SessionId,
+    /// The name that the user gave it, or nothing.
     pub name: String,
+    /// Whether it is kept ahead of others when old exited sessions are removed.
     pub pinned: bool,
+    /// The window title that the program set.
     pub title: String,
+    /// The program's process id.
     pub pid: u32,
     /// The command and its arguments.
     pub argv: Vec<OsText>,
+    /// The limit on its running time in seconds, or 0 for none.
     pub runtime: u32,
+    /// The directory that the program was started in.
     pub started_in: OsText,
+    /// The name of the program in the terminal's foreground. Empty after the exit.
     pub foreground: String,
-    /// Where the foreground has been, latest first.
+    /// The working directories that the foreground has had, latest first.
     pub directories: Vec<OsText>,
+    /// The terminal's size.
     pub size: Size,
+    /// When it started, in Unix seconds.
     pub created_at: u64,
     /// Orders sessions that were created in the same second.
     pub created_nanos: u32,
+    /// When there was last input or output, in Unix seconds.
     pub last_active: u64,
+    /// How it ended. `None` while it runs.
     pub exit: Option<Exit>,
+    /// Whether it is working, idle or waiting, and what it has to tell the user.
     pub attention: Attention,
+    /// Set while it waits for its user and nobody has seen that.
     pub alert: Option<Alert>,
 }
 
-/// A wait that is worth a push.
+/// Says that a session waits for its user and nobody has seen it, so a push should be sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Alert {
-    /// Rises within a session.
+    /// Counts the session's alerts, so that each is pushed once.
     pub serial: u32,
+    /// Whether the session waits because it has offered a file.
     pub is_offer: bool,
 }
 
@@ -63,66 +68,36 @@ pub struct Alert {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum OsText {
+    /// Valid UTF-8.
     Text(String),
+    /// Any other bytes.
     Bytes(Vec<u8>),
 }
 
-/// `sessions/ID.screen`: the last state of an exited session's terminal, as one holder packet.
-pub struct Remains {
-    pub about: About,
-    /// The output that ends at `about.head`.
-    pub output: Bytes,
-    /// Snapshots with no history, and with all of it.
-    pub screen: Bytes,
-    pub history: Bytes,
-}
-
-/// That file, opened. Its parts are read only on demand, since the history can be megabytes.
-pub struct StoredScreen {
-    pub about: About,
-    file: File,
-    output: Range<u64>,
-    screen: Range<u64>,
-    history: Range<u64>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct About {
-    pub head: u64,
-    pub size: Size,
-    pub history_lines: usize,
-    pub preview: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct RemainsHeader<A> {
-    version: u32,
-    about: A,
-    output: usize,
-    screen: usize,
-}
-
-impl Stored for Facts {
+impl Stored for SessionRecord {
     const VERSION: u32 = 1;
 }
 
-impl Facts {
+impl SessionRecord {
+    /// Replaces the stored record.
     pub fn save(&self, paths: &SessionPaths) -> Result<(), StoreError> {
         store::save(&paths.record(&self.id), self)
     }
 
-    /// Saves a change that the user asked for, and that has already been made in memory.
+    /// Like [`Self::save`], for a change that the user asked for. The error tells the user that the
+    /// change holds but wasn't stored.
     pub fn save_change(&self, paths: &SessionPaths) -> Result<(), Refusal> {
         self.save(paths).map_err(|error| {
             Refusal::new(ErrorCode::Failed, format!("Changed, but only for now: {error}."))
         })
     }
 
+    /// Reads a stored record. `None` if there is none.
     pub fn load(paths: &SessionPaths, id: &SessionId) -> Result<Option<Self>, StoreError> {
         store::load(&paths.record(id))
     }
 
+    /// Sets the name and the pin, each if it is given.
     pub fn update(&mut self, name: Option<&str>, pinned: Option<bool>) {
         if let Some(name) = name {
             self.name = text::label(name);
@@ -132,6 +107,7 @@ impl Facts {
 }
 
 impl OsText {
+    /// The bytes that the operating system gave.
     pub fn as_bytes(&self) -> &[u8] {
         match self {
             Self::Text(text) => text.as_bytes(),
@@ -139,6 +115,7 @@ impl OsText {
         }
     }
 
+    /// The same bytes as a path.
     pub fn to_path(&self) -> PathBuf {
         OsStr::from_bytes(self.as_bytes()).into()
     }
@@ -160,69 +137,4 @@ impl From<PathBuf> for OsText {
     fn from(path: PathBuf) -> Self {
         path.into_os_string().into_encoded_bytes().into()
     }
-}
-
-impl Remains {
-    pub fn save(&self, paths: &SessionPaths, id: &SessionId) -> io::Result<()> {
-        let (output, screen) = (self.output.len(), self.screen.len());
-        let header = RemainsHeader { version: REMAINS_VERSION, about: &self.about, output, screen };
-        let header = protocol::header(&header, output + screen + self.history.len())?;
-        let parts = [&header[..], &self.output, &self.screen, &self.history];
-        store::replace(&paths.final_snapshot(id), &parts)
-    }
-}
-
-impl StoredScreen {
-    pub fn open(paths: &SessionPaths, id: &SessionId) -> io::Result<Self> {
-        let damaged = || io::Error::other("it is damaged, or from a newer Transom");
-        let file = File::open(paths.final_snapshot(id))?;
-        let end = file.metadata()?.len();
-        let mut lengths = read_range(&file, 0..8)?;
-        let (packet_end, header_end) =
-            (4 + u64::from(lengths.get_u32()), 8 + u64::from(lengths.get_u32()));
-        if packet_end != end || header_end > end {
-            return Err(damaged());
-        }
-        let header: RemainsHeader<About> =
-            serde_json::from_slice(&read_range(&file, 8..header_end)?)?;
-        let output = header_end..header_end.saturating_add(header.output as u64);
-        let screen = output.end..output.end.saturating_add(header.screen as u64);
-        let fits = screen.end <= end && header.output as u64 <= header.about.head;
-        if !fits || header.version != REMAINS_VERSION {
-            return Err(damaged());
-        }
-        Ok(Self { about: header.about, file, output, history: screen.end..end, screen })
-    }
-
-    pub fn output(&self) -> io::Result<Bytes> {
-        read_range(&self.file, self.output.clone())
-    }
-
-    /// A snapshot with the newest `history` lines, and how many it leaves out.
-    pub fn snapshot(&self, history: usize) -> io::Result<(Bytes, usize)> {
-        let stored = self.about.history_lines;
-        if history >= stored {
-            return Ok((read_range(&self.file, self.history.clone())?, 0));
-        }
-        if history == 0 {
-            return Ok((read_range(&self.file, self.screen.clone())?, stored));
-        }
-        // Played into an emulator that keeps only as many lines as are wanted.
-        let mut screen = Screen::new(self.about.size, history);
-        for start in self.history.clone().step_by(protocol::OUTPUT_CHUNK) {
-            let end = self.history.end.min(start + protocol::OUTPUT_CHUNK as u64);
-            screen.feed(&read_range(&self.file, start..end)?, &mut Effects::default());
-        }
-        Ok((screen.snapshot(history).bytes.into(), stored - history))
-    }
-}
-
-/// When the session's last screen was stored, which is when it exited.
-pub fn stored_at(paths: &SessionPaths, id: &SessionId) -> Option<SystemTime> {
-    fs::metadata(paths.final_snapshot(id)).and_then(|found| found.modified()).ok()
-}
-
-fn read_range(file: &File, range: Range<u64>) -> io::Result<Bytes> {
-    let mut bytes = vec![0; (range.end - range.start) as usize];
-    file.read_exact_at(&mut bytes, range.start).map(|()| bytes.into())
 }

@@ -4,9 +4,11 @@ use std::collections::VecDeque;
 
 use transom_spec::Size;
 
-/// Dragging a window resizes it many times; older output then counts as gone.
-const MOST_SIZES: usize = 256;
+/// How many resizes are remembered; dragging a window makes many. Output from before them is
+/// dropped.
+const MAX_SIZES: usize = 256;
 
+/// A ring buffer of output. An offset counts bytes from the start of the session.
 pub struct Ring {
     bytes: VecDeque<u8>,
     capacity: usize,
@@ -21,10 +23,12 @@ impl Ring {
         Self { bytes: VecDeque::new(), capacity, tail: 0, sizes: [(0, size)].into() }
     }
 
+    /// The offset of the oldest byte that is kept.
     pub fn tail(&self) -> u64 {
         self.tail
     }
 
+    /// The offset that the next byte will have.
     pub fn head(&self) -> u64 {
         self.tail + self.bytes.len() as u64
     }
@@ -34,17 +38,19 @@ impl Ring {
         let excess = (self.bytes.len() + kept.len()).saturating_sub(self.capacity);
         self.forget_before(self.tail + excess as u64);
         self.tail += unkept.len() as u64;
-        // Left to itself, the queue could double past its capacity, and in time touch all of that.
+        // `VecDeque` would double its allocation past `capacity`, and in time use all of that
+        // memory.
         let room = (self.bytes.len() + kept.len()).next_power_of_two().min(self.capacity);
         self.bytes.reserve_exact(room - self.bytes.len());
         self.bytes.extend(kept);
     }
 
+    /// Records that later output is written at `size`.
     pub fn resize(&mut self, size: Size) {
         let head = self.head();
         self.sizes.retain(|&(from, _)| from < head);
         self.sizes.push_back((head, size));
-        if self.sizes.len() > MOST_SIZES {
+        if self.sizes.len() > MAX_SIZES {
             self.sizes.pop_front();
             self.forget_before(self.sizes[0].0);
         }

@@ -1,4 +1,4 @@
-//! The holder's side of its socket.
+//! Accepts the daemon's connections on the holder's socket, and answers its requests.
 
 use std::{io, rc::Rc, time::Duration};
 
@@ -20,19 +20,21 @@ use transom_spec::{
 
 use super::{
     Holder,
-    activity::Gesture,
+    activity::InputKind,
     protocol::{self, Reader, Reply, Request, Writer, Written},
     viewers::ViewerId,
 };
 use transom_platform as platform;
 
 /// How long a snapshot waits for the program to finish drawing a frame.
-const FRAME_PATIENCE: Duration = Duration::from_millis(100);
-/// Lets a key's echo leave ahead of its acknowledgement, and several keys share one.
+const FRAME_TIMEOUT: Duration = Duration::from_millis(100);
+/// Input is acknowledged this late, so that a key's echo is sent first and several keys share one
+/// acknowledgement.
 const ACKNOWLEDGE_AFTER: Duration = Duration::from_millis(10);
-/// A snapshot this large leaves enough behind on the heap to be worth returning.
+/// After a snapshot of this size, the memory that it took is returned to the system.
 const LARGE_SNAPSHOT: usize = 256 << 10;
 
+/// Serves each connection on a task of its own.
 pub async fn accept(holder: Rc<Holder>, mut listener: UnixListener) {
     let path = holder.paths.socket(&holder.published.borrow().id);
     loop {
@@ -41,8 +43,8 @@ pub async fn accept(holder: Rc<Holder>, mut listener: UnixListener) {
                 Ok((socket, _)) => drop(spawn_local(serve(holder.clone(), socket))),
                 Err(_) => sleep(Duration::from_millis(100)).await,
             },
-            // If the socket was deleted, the next daemon would take this session for lost.
-            // While it is still there, binding fails.
+            // If the socket file was deleted, the next daemon would take this session for lost, so
+            // make it again. If the file is still there, binding fails and nothing changes.
             () = holder.watcher_left.notified() => {
                 listener = UnixListener::bind(&path).unwrap_or(listener);
             }
@@ -54,12 +56,12 @@ async fn serve(holder: Rc<Holder>, socket: UnixStream) -> io::Result<()> {
     if socket.peer_cred()?.uid() != geteuid().as_raw() {
         return Ok(());
     }
-    // Held by every connection: a holder that is ending waits for these to be dropped.
-    let facts = holder.published.subscribe();
+    // Every connection holds a receiver: a holder that is ending waits until all are dropped.
+    let record = holder.published.subscribe();
     let (mut reader, mut writer) = protocol::split(socket);
     match reader.receive().await? {
         (Request::Watch, _) => select! {
-            result = report(facts, &mut writer) => result,
+            result = report(record, &mut writer) => result,
             _ = reader.receive::<Request>() => {
                 holder.watcher_left.notify_one();
                 Ok(())
@@ -75,20 +77,22 @@ async fn serve(holder: Rc<Holder>, socket: UnixStream) -> io::Result<()> {
     }
 }
 
+/// Sends the record now and at every change, until it has the exit.
 async fn report(
-    mut published: watch::Receiver<super::Facts>,
+    mut published: watch::Receiver<super::SessionRecord>,
     writer: &mut Writer,
 ) -> io::Result<()> {
     loop {
-        let facts = Box::new(published.borrow_and_update().clone());
-        let is_last = facts.exit.is_some();
-        writer.send(&Reply::Facts { version: protocol::VERSION, facts }, &[]).await?;
+        let record = Box::new(published.borrow_and_update().clone());
+        let is_last = record.exit.is_some();
+        writer.send(&Reply::Record { version: protocol::VERSION, record }, &[]).await?;
         if is_last || published.changed().await.is_err() {
             return Ok(());
         }
     }
 }
 
+/// Carries out a request that has a connection to itself.
 async fn answer(holder: &Holder, request: Request, bytes: &[u8]) -> io::Result<Reply> {
     match request {
         Request::Peek { rows } => {
@@ -106,19 +110,21 @@ async fn answer(holder: &Holder, request: Request, bytes: &[u8]) -> io::Result<R
         Request::Signal { name } => {
             let signal: Signal = name.parse()?;
             let group = tcgetpgrp(&holder.pty)?;
-            if group.as_raw() <= 0 || holder.terminal.borrow().facts.exit.is_some() {
+            if group.as_raw() <= 0 || holder.terminal.borrow().record.exit.is_some() {
                 return Err(io::Error::other("nothing is running in the session"));
             }
             killpg(group, signal)?;
         }
         Request::Update { name, pinned } => {
-            holder.terminal.borrow_mut().facts.update(name.as_deref(), pinned);
+            holder.terminal.borrow_mut().record.update(name.as_deref(), pinned);
             return Ok(store_change(holder));
         }
-        Request::Notify { message } => holder.track(|tracker, now| tracker.request(now, &message)),
+        Request::Notify { message } => {
+            holder.track(|tracker, now| tracker.notify_command(now, &message))
+        }
         Request::Offer { path } => holder.offer(path),
         Request::Mute { muted } => {
-            holder.terminal.borrow_mut().facts.attention.muted = muted;
+            holder.terminal.borrow_mut().record.attention.muted = muted;
             return Ok(store_change(holder));
         }
         Request::Close => holder.close_requested.notify_one(),
@@ -127,13 +133,14 @@ async fn answer(holder: &Holder, request: Request, bytes: &[u8]) -> io::Result<R
     Ok(Reply::Done)
 }
 
-/// The change holds even if it can't be stored.
+/// Publishes and stores a change to the record. The change holds even if it can't be stored.
 fn store_change(holder: &Holder) -> Reply {
     holder.publish();
-    let stored = holder.terminal.borrow().facts.save_change(&holder.paths);
+    let stored = holder.terminal.borrow().record.save_change(&holder.paths);
     stored.map_or_else(Reply::Refused, |()| Reply::Done)
 }
 
+/// Serves one viewer until its connection closes.
 async fn view(
     holder: &Holder,
     size: Option<Size>,
@@ -142,70 +149,73 @@ async fn view(
 ) -> io::Result<()> {
     let viewer = holder.with_viewers(|viewers| viewers.join(size));
     // The daemon waits for the answer to each read, which bounds this queue.
-    let (wanted, wants) = mpsc::unbounded_channel();
+    let (forward, requests) = mpsc::unbounded_channel();
     let written = watch::Sender::default();
-    // Input that the daemon sent before it stopped reading must still be taken.
+    // A failed reply doesn't end the viewer: input that the daemon sent earlier must still be read.
     let replying = async {
-        let _ = reply(holder, wants, written.subscribe(), &mut writer).await;
+        let _ = reply(holder, requests, written.subscribe(), &mut writer).await;
         std::future::pending().await
     };
     select! {
-        () = listen(holder, viewer, reader, &written, wanted) => {}
+        () = listen(holder, viewer, reader, &written, forward) => {}
         () = replying => {}
     }
     holder.with_viewers(|viewers| viewers.leave(viewer));
     holder.track(|tracker, _| tracker.leave(viewer));
     holder.bound_input_left_by(&written);
-    holder.moved.notify_waiters();
+    holder.terminal_changed.notify_waiters();
     Ok(())
 }
 
+/// Handles a viewer's input, size and visibility at once, and passes its other requests to `reply`.
 async fn listen(
     holder: &Holder,
     viewer: ViewerId,
     mut reader: Reader,
     written: &watch::Sender<Written>,
-    wanted: mpsc::UnboundedSender<Request>,
+    forward: mpsc::UnboundedSender<Request>,
 ) {
     while let Ok((request, bytes)) = reader.receive().await {
         match request {
             Request::Input => {
-                let gesture = Gesture::of(&bytes);
-                // A desk's terminal says this when its screen locks, with nobody there.
-                if gesture != Gesture::Focus(false) {
+                let kind = InputKind::of(&bytes);
+                // A desktop terminal reports lost focus when the screen locks. That is no sign of a
+                // person, so it must not win the terminal's size.
+                if kind != InputKind::Focus(false) {
                     holder.with_viewers(|viewers| viewers.activate(viewer, None));
                 }
-                holder.track(|tracker, now| tracker.input(now, Some(viewer), gesture));
+                holder.track(|tracker, now| tracker.input(now, Some(viewer), kind));
                 holder.type_in(bytes, written);
             }
             Request::Visible { visible } => holder.track(|it, now| it.watch(now, viewer, visible)),
             Request::Resize { size } => holder.with_viewers(|all| all.activate(viewer, Some(size))),
-            other => drop(wanted.send(other)),
+            other => drop(forward.send(other)),
         }
     }
 }
 
+/// Sends a viewer its output, snapshots and acknowledgements.
 async fn reply(
     holder: &Holder,
-    mut wants: mpsc::UnboundedReceiver<Request>,
+    mut requests: mpsc::UnboundedReceiver<Request>,
     mut written: watch::Receiver<Written>,
     writer: &mut Writer,
 ) -> io::Result<()> {
     let viewing = {
         let terminal = holder.terminal.borrow();
         let (tail, head) = (terminal.ring.tail(), terminal.ring.head());
-        Reply::Viewing { tail, head, size: terminal.facts.size }
+        Reply::Viewing { tail, head, size: terminal.record.size }
     };
     writer.send(&viewing, &[]).await?;
 
     let (mut reading, mut acknowledge_at, mut acknowledged) = (None, None, 0);
     loop {
         select! {
-            output = holder.until(|terminal| reading.and_then(|(from, size)| terminal.read(from, size))) => {
+            output = holder.wait_until(|terminal| reading.and_then(|(from, size)| terminal.read(from, size))) => {
                 reading = None;
                 writer.send(&output.0, &output.1).await?;
             }
-            Some(request) = wants.recv() => {
+            Some(request) = requests.recv() => {
                 reading = None;
                 match request {
                     Request::Read { from, size } => reading = Some((from, size)),
@@ -228,8 +238,9 @@ async fn reply(
 }
 
 async fn send_snapshot(holder: &Holder, history: usize, writer: &mut Writer) -> io::Result<()> {
-    let between_frames = holder.until(|terminal| (!terminal.screen.is_mid_frame()).then_some(()));
-    let _ = timeout(FRAME_PATIENCE, between_frames).await;
+    let between_frames =
+        holder.wait_until(|terminal| (!terminal.screen.is_mid_frame()).then_some(()));
+    let _ = timeout(FRAME_TIMEOUT, between_frames).await;
     let (reply, bytes) = holder.terminal.borrow_mut().snapshot(history);
     writer.send(&reply, &bytes).await?;
     if bytes.len() >= LARGE_SNAPSHOT {

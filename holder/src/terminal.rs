@@ -1,4 +1,5 @@
-//! A session's terminal without its I/O: the emulator, the ring and the facts that follow from them.
+//! A session's terminal without its I/O: the emulator, the recent output, the viewers, the activity
+//! tracker, and the record that follows from them.
 
 use std::{path::PathBuf, time::Instant};
 
@@ -7,36 +8,38 @@ use transom_screen::{Effects, Event, Screen};
 use transom_spec::{Size, limits, text};
 
 use super::{
-    activity::Tracker,
+    activity::ActivityTracker,
+    final_snapshot::{FinalSnapshot, Summary},
     protocol::{OUTPUT_CHUNK, Reply},
-    record::{About, Facts, OsText, Remains},
+    record::{OsText, SessionRecord},
     ring::Ring,
     viewers::Viewers,
 };
 
-/// How far a viewer can fall behind and still be given every byte.
+/// How many bytes of output a viewer can fall behind, and still be given every one.
 const RING: usize = 4 << 20;
-/// Enough for the relative paths that are still in a session's history.
+/// Earlier working directories that are kept, to resolve relative paths in older output.
 const DIRECTORIES_KEPT: usize = 16;
 const TITLE_CHARS: usize = 256;
 
+/// The state that changes with the program's output.
 pub struct Terminal {
     pub screen: Screen,
     pub ring: Ring,
     pub viewers: Viewers,
-    pub tracker: Tracker,
-    pub facts: Facts,
+    pub tracker: ActivityTracker,
+    pub record: SessionRecord,
     effects: Effects,
 }
 
 impl Terminal {
-    pub fn new(facts: Facts, history_lines: usize) -> Self {
+    pub fn new(record: SessionRecord, history_lines: usize) -> Self {
         Self {
-            screen: Screen::new(facts.size, history_lines),
-            ring: Ring::new(RING, facts.size),
+            screen: Screen::new(record.size, history_lines),
+            ring: Ring::new(RING, record.size),
             viewers: Viewers::default(),
-            tracker: Tracker::new(Instant::now()),
-            facts,
+            tracker: ActivityTracker::new(Instant::now()),
+            record,
             effects: Effects::default(),
         }
     }
@@ -47,36 +50,37 @@ impl Terminal {
         self.apply_effects()
     }
 
-    /// The program has ended.
+    /// Call when the program has ended, to flush the emulator.
     pub fn finish(&mut self) {
         self.screen.finish(&mut self.effects);
         self.apply_effects();
         self.note_title();
-        self.facts.foreground.clear();
+        self.record.foreground.clear();
     }
 
-    /// Follows the viewer that was active last. Gives the size if it has changed.
+    /// Takes the size of the viewer that was active last. Gives that size if it is a change.
     pub fn follow_viewers(&mut self) -> Option<Size> {
-        let is_new = |size: &Size| *size != self.facts.size && self.facts.exit.is_none();
+        let is_new = |size: &Size| *size != self.record.size && self.record.exit.is_none();
         let size = self.viewers.size().filter(is_new)?;
         self.screen.resize(size);
         self.ring.resize(size);
-        self.facts.size = size;
+        self.record.size = size;
         Some(size)
     }
 
     pub fn note_title(&mut self) {
-        self.facts.title = text::printable(self.screen.title()).chars().take(TITLE_CHARS).collect();
+        self.record.title =
+            text::printable(self.screen.title()).chars().take(TITLE_CHARS).collect();
     }
 
     pub fn note_directory(&mut self, directory: PathBuf) {
         let directory = OsText::from(directory);
-        self.facts.directories.retain(|earlier| *earlier != directory);
-        self.facts.directories.insert(0, directory);
-        self.facts.directories.truncate(DIRECTORIES_KEPT);
+        self.record.directories.retain(|earlier| *earlier != directory);
+        self.record.directories.insert(0, directory);
+        self.record.directories.truncate(DIRECTORIES_KEPT);
     }
 
-    /// The reply to a read, or `None` if it must wait.
+    /// The reply to a `Read` from a viewer that knows the size `known`, or `None` if it must wait.
     pub fn read(&self, from: u64, known: Size) -> Option<(Reply, Vec<u8>)> {
         let Some((output, size)) = self.ring.read(from, OUTPUT_CHUNK) else {
             return Some((Reply::Gone, Vec::new()));
@@ -84,30 +88,33 @@ impl Terminal {
         if !output.is_empty() || size != known {
             return Some((Reply::Output { head: self.ring.head(), size }, output));
         }
-        self.facts.exit.map(|exit| (Reply::Exited { exit }, output))
+        self.record.exit.map(|exit| (Reply::Exited { exit }, output))
     }
 
     pub fn snapshot(&mut self, history: usize) -> (Reply, Vec<u8>) {
         let snapshot = self.screen.snapshot(history);
-        let (seq, size) = (self.ring.head(), self.facts.size);
+        let (seq, size) = (self.ring.head(), self.record.size);
         (Reply::Snapshot { seq, size, omitted: snapshot.omitted_lines }, snapshot.bytes)
     }
 
-    pub fn remains(&mut self) -> Remains {
-        let (head, size) = (self.ring.head(), self.facts.size);
+    /// What is stored when the session exits.
+    pub fn final_snapshot(&mut self) -> FinalSnapshot {
+        let (head, size) = (self.ring.head(), self.record.size);
         let reach = head.saturating_sub(limits::RESUME_GAP);
         let from = reach.max(self.ring.tail()).max(self.ring.last_resize());
         let output = self.ring.read(from, usize::MAX).map(|(output, _)| Bytes::from(output));
         let screen = self.screen.snapshot(0);
         let preview = self.screen.preview(size.rows.into());
-        Remains {
-            about: About { head, size, history_lines: screen.omitted_lines, preview },
+        FinalSnapshot {
+            summary: Summary { head, size, history_lines: screen.omitted_lines, preview },
             output: output.unwrap_or_default(),
             screen: screen.bytes.into(),
             history: self.screen.snapshot(usize::MAX).bytes.into(),
         }
     }
 
+    /// Passes the emulator's results on to the ring and the tracker, and gives its answers to
+    /// queries.
     fn apply_effects(&mut self) -> Vec<u8> {
         self.ring.push(&self.effects.output);
         let now = Instant::now();

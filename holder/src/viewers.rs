@@ -1,13 +1,16 @@
-//! Which viewer's size a terminal has.
+//! The viewers of a session, and whose size the terminal has: that of the viewer that last joined,
+//! typed or was resized.
 
 use transom_spec::Size;
 
+/// Names a viewer within this holder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ViewerId(u64);
 
+/// The connected viewers, each with the size that it wants.
 #[derive(Default)]
 pub struct Viewers {
-    /// The one that was active last comes last.
+    /// Ordered by latest activity, the most recent last.
     by_activity: Vec<(ViewerId, Option<Size>)>,
     next: u64,
 }
@@ -19,18 +22,19 @@ impl Viewers {
         ViewerId(self.next)
     }
 
-    /// The viewer has typed, or has a new size.
+    /// Makes this the most recently active viewer, because it has typed or has a new size.
     pub fn activate(&mut self, viewer: ViewerId, size: Option<Size>) {
         let earlier = self.leave(viewer);
         self.by_activity.push((viewer, size.or(earlier)));
     }
 
+    /// Removes the viewer, and gives the size that it wanted.
     pub fn leave(&mut self, viewer: ViewerId) -> Option<Size> {
         let position = self.by_activity.iter().position(|&(id, _)| id == viewer)?;
         self.by_activity.remove(position).1
     }
 
-    /// `None` leaves the terminal as it is.
+    /// The size that the terminal should have. `None` if no viewer has asked for one.
     pub fn size(&self) -> Option<Size> {
         self.by_activity.iter().rev().find_map(|&(_, size)| size)
     }

@@ -1,7 +1,19 @@
-//! Whether a session is working, idle or waiting for its user. It is given events and the time.
+//! Decides whether a session is working, idle or waiting for its user, and when that deserves a
+//! push.
 //!
-//! A wait is pushed once. Programs often report one event in several ways, such as a bell, then a
-//! notification, then an exit, so a signal is merged into the standing wait unless it is news.
+//! The problem: programs have no common way to say "I need you". Some ring the bell, some send a
+//! notification sequence, some exit, and some just stop printing. One event is often reported in
+//! several of these ways, and a user who is already looking needs no push at all.
+//!
+//! The policy: any such signal starts a *wait*, and a session has at most one. A later signal about
+//! the same event only improves the wait's text, if it is more exact (see [`Cause`]); a signal
+//! about something new replaces the wait. Once nobody is present, a wait that nobody has seen
+//! becomes an [`Alert`], which the daemon pushes once. Typing ends any wait. Looking at the
+//! session, or long new output, ends only a wait that was inferred: one that the program asked for
+//! stays until it is answered.
+//!
+//! The tracker does no I/O. It is given the time, and events from the program (`program_events`)
+//! and from viewers (`viewer_events`).
 
 mod input_kind;
 mod presence;
@@ -14,91 +26,108 @@ use std::time::{Duration, Instant};
 
 use transom_spec::{text, wire::notify::Activity};
 
-use self::presence::Audience;
-pub use self::{input_kind::Gesture, program_events::Foreground};
+use self::presence::Presence;
+pub use self::{input_kind::InputKind, program_events::ForegroundState};
 use super::record::Alert;
 
 /// A session counts as working for this long after its output.
 const WORKING: Duration = Duration::from_secs(2);
-/// Work that a person may well have walked away from.
-const LONG: Duration = Duration::from_secs(10);
-/// Silence that ends long output, where the cursor sits at what could be a prompt.
+/// Work that lasts this long may have been left alone, so its end is worth a wait.
+const LONG_WORK: Duration = Duration::from_secs(10);
+/// After long output, this much silence starts a wait if the cursor is at what could be a prompt.
 const QUIET_AT_PROMPT: Duration = Duration::from_secs(5);
-/// And where it doesn't, as when a build is linking.
+/// The same where it isn't. It is longer, since a build is silent while it links.
 const QUIET_ELSEWHERE: Duration = Duration::from_secs(30);
 /// Signals of different kinds that come this close together are about the same event.
 const SAME_EVENT: Duration = Duration::from_secs(2);
-/// An agent may ring at once, and say why only after some seconds without an answer.
-const EXPLANATION: Duration = Duration::from_secs(10);
+/// An agent may ring at once, and say why only after some seconds. A notification within this time
+/// explains the earlier signal, and is no new event.
+const LATE_EXPLANATION: Duration = Duration::from_secs(10);
 
-pub struct Tracker {
-    audience: Audience,
+/// One session's activity.
+pub struct ActivityTracker {
+    presence: Presence,
     began: Instant,
-    /// The last key, and whether it was Enter.
+    /// When the last key was typed, and whether it was Enter.
     key: Option<(Instant, bool)>,
+    /// Until then, output is taken for an echo or a repaint, and not for work.
     redrawing_until: Instant,
-    streak: Option<Streak>,
+    output_run: Option<OutputRun>,
     is_working: bool,
+    /// Whether the last output ended a line. A prompt usually doesn't.
     at_line_start: bool,
+    /// Whether the terminal is in raw mode.
     reads_keys: bool,
     command: Option<Command>,
     wait: Option<Wait>,
+    /// How many alerts there have been.
     alerts: u32,
-    /// What the program believes, while it asks for focus reports.
+    /// The last focus report that the program was given, while it asks for them.
     reported_focus: Option<bool>,
 }
 
-/// Output with no long silence, and no key, in it.
+/// A stretch of output with no long silence, and no typing, in it.
 #[derive(Clone, Copy)]
-struct Streak {
+struct OutputRun {
     began: Instant,
     last: Instant,
 }
 
+/// The command that the session's shell is running.
 struct Command {
     began: Instant,
     /// Known once it has been seen in the foreground; a builtin never is.
     name: Option<String>,
 }
 
+/// A period in which the session waits for its user.
 struct Wait {
     cause: Cause,
+    /// The text for the session list and the push.
     notice: String,
     began: Instant,
     /// When `notice` last changed.
-    worded_at: Instant,
-    told: Told,
+    notice_changed_at: Instant,
+    alert_state: AlertState,
     /// Long output has followed, so the next signal is about something new.
     is_stale: bool,
 }
 
-/// The least exact first.
+/// What started a wait, the least exact first. Those before `Notification` are inferred by us; with
+/// the others the program asked for the user, in its own words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Cause {
+    /// Long output has stopped.
     Quiet,
     Exit,
+    /// A long command of the session's shell has ended.
     CommandEnd,
     Bell,
-    Sequence,
-    Request,
+    /// A notification escape sequence, such as OSC 9.
+    Notification,
+    /// `transom notify`.
+    NotifyCommand,
+    /// `transom show`.
     Offer,
 }
 
+/// Whether the user has been told of a wait.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Told {
-    NotYet,
+enum AlertState {
+    /// Not yet, because someone seems to be present.
+    Pending,
     Alerted,
     Seen,
 }
 
-impl Tracker {
+impl ActivityTracker {
     pub fn new(now: Instant) -> Self {
         Self {
-            audience: Audience::default(),
+            presence: Presence::default(),
             began: now,
             key: None,
             redrawing_until: now,
-            streak: None,
+            output_run: None,
             is_working: false,
             at_line_start: true,
             reads_keys: false,
@@ -119,38 +148,40 @@ impl Tracker {
         }
     }
 
+    /// What the session is waiting for, in words for the user.
     pub fn notice(&self) -> Option<&str> {
         self.wait.as_ref().map(|wait| wait.notice.as_str())
     }
 
-    /// The present wait, if nobody was there when it began and nobody has seen it since.
+    /// The alert for the present wait, if it has become one and nobody has seen it since.
     pub fn alert(&self) -> Option<Alert> {
-        let wait = self.wait.as_ref().filter(|wait| wait.told == Told::Alerted)?;
+        let wait = self.wait.as_ref().filter(|wait| wait.alert_state == AlertState::Alerted)?;
         Some(Alert { serial: self.alerts, is_offer: wait.cause == Cause::Offer })
     }
 
-    /// Call it after any event, and again at the time that it gives.
+    /// Applies the passing of time. Call it after any event, and again at the time that it gives.
     pub fn advance(&mut self, now: Instant) -> Option<Instant> {
-        self.audience.expire(now);
-        let working_until = self.streak.map(|streak| streak.last + WORKING).filter(|&at| now < at);
+        self.presence.expire(now);
+        let working_until = self.output_run.map(|run| run.last + WORKING).filter(|&at| now < at);
         self.is_working = working_until.is_some();
         if self.quiet_at().is_some_and(|at| at <= now) {
-            self.streak = None;
+            self.output_run = None;
             self.raise(now, Cause::Quiet, "Output has stopped");
         }
-        let present_until = self.audience.present_until();
-        if let Some(wait @ Wait { told: Told::NotYet, .. }) = &mut self.wait
+        let present_until = self.presence.present_until();
+        if let Some(wait @ Wait { alert_state: AlertState::Pending, .. }) = &mut self.wait
             && present_until.is_none()
         {
-            wait.told = Told::Alerted;
+            wait.alert_state = AlertState::Alerted;
             self.alerts += 1;
         }
         [working_until, self.quiet_at(), present_until].into_iter().flatten().min()
     }
 
-    /// What to tell the program, if it `wants` reports and the truth has changed.
+    /// The focus report to send, if the program `wants` them and someone has come or gone since the
+    /// last.
     pub fn focus_report(&mut self, wants: bool) -> &'static [u8] {
-        let is_focused = self.audience.present_until().is_some();
+        let is_focused = self.presence.present_until().is_some();
         // A program starts out assuming focus.
         let believed = self.reported_focus.unwrap_or(true);
         self.reported_focus = wants.then_some(is_focused);
@@ -161,23 +192,25 @@ impl Tracker {
         }
     }
 
+    /// When the present silence will start a wait. Only silence after long output does.
     fn quiet_at(&self) -> Option<Instant> {
-        let streak = self.streak.filter(|streak| streak.last - streak.began >= LONG)?;
-        Some(streak.last + self.longest_silence())
+        let run = self.output_run.filter(|run| run.last - run.began >= LONG_WORK)?;
+        Some(run.last + self.longest_silence())
     }
 
     fn longest_silence(&self) -> Duration {
         if self.reads_keys || !self.at_line_start { QUIET_AT_PROMPT } else { QUIET_ELSEWHERE }
     }
 
-    /// Starts a wait, or merges the signal into the one that stands.
+    /// Starts a wait, or merges the signal into the present one.
     fn raise(&mut self, now: Instant, cause: Cause, notice: &str) {
         let notice = text::notice(notice);
         if let Some(wait) = &mut self.wait
-            && !wait.is_news(now, cause, &notice)
+            && !wait.is_new_event(now, cause, &notice)
         {
             if cause >= wait.cause {
-                wait.worded_at = if wait.notice == notice { wait.worded_at } else { now };
+                wait.notice_changed_at =
+                    if wait.notice == notice { wait.notice_changed_at } else { now };
                 (wait.cause, wait.notice) = (cause, notice);
             }
             return;
@@ -186,29 +219,29 @@ impl Tracker {
             cause,
             notice,
             began: now,
-            worded_at: now,
-            told: Told::NotYet,
+            notice_changed_at: now,
+            alert_state: AlertState::Pending,
             is_stale: false,
         });
-        // What led up to this wait is accounted for, and must not raise another by going quiet.
-        self.streak = None;
+        // The output that led up to this wait must not start a second one by going quiet.
+        self.output_run = None;
     }
 }
 
 impl Wait {
-    /// Whether a signal tells of something else than this wait does.
-    fn is_news(&self, now: Instant, cause: Cause, notice: &str) -> bool {
+    /// Whether a signal is about another event than the one that started this wait.
+    fn is_new_event(&self, now: Instant, cause: Cause, notice: &str) -> bool {
         if self.is_stale || notice == self.notice {
             return self.is_stale;
         }
-        let age = now - self.worded_at;
+        let age = now - self.notice_changed_at;
         match cause {
             Cause::Quiet | Cause::Bell => false,
             Cause::Exit | Cause::CommandEnd => age >= SAME_EVENT,
-            // The rest have words of the program's own.
-            _ if self.told == Told::Seen || cause == self.cause => true,
-            _ if self.cause >= Cause::Sequence => age >= SAME_EVENT,
-            _ => age >= EXPLANATION,
+            // The other causes come with a text that the program chose.
+            _ if self.alert_state == AlertState::Seen || cause == self.cause => true,
+            _ if self.cause >= Cause::Notification => age >= SAME_EVENT,
+            _ => age >= LATE_EXPLANATION,
         }
     }
 }

@@ -1,39 +1,41 @@
-//! What the program does, and what that says about its needs.
+//! The tracker's events that come from the program: output, escape sequences, commands and its
+//! exit.
 
 use std::time::{Duration, Instant};
 
 use transom_screen::Event;
 use transom_spec::wire::{Exit, ExitReason};
 
-use super::{Cause, Command, LONG, SAME_EVENT, Streak, Told, Tracker};
+use super::{ActivityTracker, AlertState, Cause, Command, LONG_WORK, OutputRun, SAME_EVENT};
 
 /// A bell this soon after a key is a failed completion or the like.
 const KEY_BELL: Duration = Duration::from_secs(1);
-/// Whoever started a program that ends this soon is still there.
-const FALSE_START: Duration = Duration::from_secs(3);
+/// A program that exits this soon causes no alert, since whoever started it is still there.
+const QUICK_EXIT: Duration = Duration::from_secs(3);
 
-/// Who has the terminal.
-pub struct Foreground<'a> {
-    /// The name of a job that the session's own program, its shell, has handed it to.
+/// What is in the terminal's foreground.
+pub struct ForegroundState<'a> {
+    /// The name of the foreground job, unless the session's own program (its shell) is in front.
     pub job: Option<&'a str>,
-    /// Editors, agents and prompts read single keys. Builds and scripts leave line mode on.
+    /// Whether the terminal is in raw mode, as for editors, agents and prompts. Builds and scripts
+    /// leave line mode on.
     pub reads_keys: bool,
 }
 
-impl Tracker {
+impl ActivityTracker {
     pub fn output(&mut self, now: Instant, output: &[u8]) {
         let Some(&last_byte) = output.last() else { return };
-        let continued = self.streak.filter(|streak| now - streak.last < self.longest_silence());
+        let continued = self.output_run.filter(|run| now - run.last < self.longest_silence());
         self.at_line_start = matches!(last_byte, b'\n' | b'\r');
         if now < self.redrawing_until {
             return;
         }
-        let began = continued.map_or(now, |streak| streak.began);
-        self.streak = Some(Streak { began, last: now });
+        let began = continued.map_or(now, |run| run.began);
+        self.output_run = Some(OutputRun { began, last: now });
         let Some(wait) = &mut self.wait else { return };
-        wait.is_stale |= now - began.max(wait.began) >= LONG;
-        // A program that asked outright may animate its question, so only a guess is withdrawn.
-        if wait.cause == Cause::Quiet || wait.is_stale && wait.cause < Cause::Sequence {
+        wait.is_stale |= now - began.max(wait.began) >= LONG_WORK;
+        // Output ends only an inferred wait: a program that asked may be animating its question.
+        if wait.cause == Cause::Quiet || wait.is_stale && wait.cause < Cause::Notification {
             self.wait = None;
         }
     }
@@ -48,7 +50,7 @@ impl Tracker {
             }
             Event::Notification { title, body } => {
                 let joint = if title.is_empty() || body.is_empty() { "" } else { ": " };
-                self.raise(now, Cause::Sequence, &format!("{title}{joint}{body}"));
+                self.raise(now, Cause::Notification, &format!("{title}{joint}{body}"));
             }
             Event::CommandStarted => self.command = Some(Command { began: now, name: None }),
             Event::CommandFinished { status } => self.end_command(now, *status),
@@ -56,7 +58,8 @@ impl Tracker {
         }
     }
 
-    pub fn foreground(&mut self, now: Instant, foreground: &Foreground) {
+    /// Follows the shell's commands by who is in the foreground, for shells that don't mark them.
+    pub fn foreground(&mut self, now: Instant, foreground: &ForegroundState) {
         self.reads_keys = foreground.reads_keys;
         match (foreground.job, &self.command) {
             (Some(name), _) => {
@@ -69,9 +72,9 @@ impl Tracker {
     }
 
     /// `transom notify`.
-    pub fn request(&mut self, now: Instant, message: &str) {
+    pub fn notify_command(&mut self, now: Instant, message: &str) {
         let message = if message.trim().is_empty() { "Waiting for you" } else { message };
-        self.raise(now, Cause::Request, message);
+        self.raise(now, Cause::NotifyCommand, message);
     }
 
     /// `transom show`. Each file is worth an alert, even within one wait.
@@ -80,17 +83,19 @@ impl Tracker {
         self.raise(now, Cause::Offer, &format!("Offers {name}"));
     }
 
+    /// The program has exited. That starts a wait, unless the user expects it or is present.
     pub fn exit(&mut self, now: Instant, exit: Exit, is_attached: bool) {
-        (self.streak, self.command) = (None, None);
-        self.audience.expire(now);
+        (self.output_run, self.command) = (None, None);
+        self.presence.expire(now);
         let is_expected = matches!(exit.reason, ExitReason::Closed | ExitReason::Shutdown);
-        let is_false_start = now - self.began < FALSE_START;
-        if is_expected || self.audience.present_until().is_some() || is_false_start && is_attached {
+        let is_quick_exit = now - self.began < QUICK_EXIT;
+        if is_expected || self.presence.present_until().is_some() || is_quick_exit && is_attached {
             self.wait = None;
             return;
         }
-        // Whatever was asked and seen can't be answered any more.
-        self.wait.take_if(|wait| wait.told == Told::Seen || wait.cause == Cause::Quiet);
+        // A wait that was already seen, or only inferred from silence, gives way to the exit.
+        self.wait
+            .take_if(|wait| wait.alert_state == AlertState::Seen || wait.cause == Cause::Quiet);
         let notice = match (exit.reason, exit.code) {
             (ExitReason::RuntimeLimit, _) => "Stopped at its time limit".to_owned(),
             (_, 0) => "Finished".to_owned(),
@@ -99,17 +104,17 @@ impl Tracker {
         let follows_message = self.raise_end(now, Cause::Exit, &notice, exit.code != 0);
         if let Some(wait) = &mut self.wait
             && wait.cause == Cause::Exit
-            && is_false_start
+            && is_quick_exit
             && !follows_message
         {
-            wait.told = Told::Seen;
+            wait.alert_state = AlertState::Seen;
         }
     }
 
     fn end_command(&mut self, now: Instant, status: Option<i32>) {
         let Some(command) = self.command.take() else { return };
         let left_alone_since = self.key.map_or(command.began, |(at, _)| at.max(command.began));
-        if now - left_alone_since >= LONG {
+        if now - left_alone_since >= LONG_WORK {
             let name = command.name.as_deref().unwrap_or("The command");
             let notice = match status {
                 None | Some(0) => format!("{name} has finished"),
@@ -119,11 +124,14 @@ impl Tracker {
         }
     }
 
-    /// A failure is news even right after a message, which may have been `Deploying`. Its push
-    /// replaces that of the message, so it repeats the words. Gives whether it did.
+    /// Raises the end of a command or of the program. A failure is a new event even right after a
+    /// message such as `Deploying`. Its push replaces that message's, so it repeats the message.
+    /// Gives whether it did.
     fn raise_end(&mut self, now: Instant, cause: Cause, notice: &str, has_failed: bool) -> bool {
         let message = self.wait.take_if(|wait| {
-            has_failed && wait.cause >= Cause::Sequence && now - wait.worded_at < SAME_EVENT
+            has_failed
+                && wait.cause >= Cause::Notification
+                && now - wait.notice_changed_at < SAME_EVENT
         });
         let after = message.as_ref().map(|message| format!(", after: {}", message.notice));
         self.raise(now, cause, &format!("{notice}{}", after.unwrap_or_default()));

@@ -7,7 +7,7 @@ use crate::viewers::{ViewerId, Viewers};
 
 /// A tracker on a virtual clock, which is woken only when it asks to be.
 struct Session {
-    tracker: Tracker,
+    tracker: ActivityTracker,
     now: Instant,
     viewer: ViewerId,
 }
@@ -15,7 +15,7 @@ struct Session {
 impl Session {
     fn new() -> Self {
         let now = Instant::now();
-        Self { tracker: Tracker::new(now), now, viewer: Viewers::default().join(None) }
+        Self { tracker: ActivityTracker::new(now), now, viewer: Viewers::default().join(None) }
     }
 
     fn pass(&mut self, seconds: f64) -> &mut Self {
@@ -28,7 +28,7 @@ impl Session {
         self
     }
 
-    fn with(&mut self, act: impl FnOnce(&mut Tracker, Instant, ViewerId)) -> &mut Self {
+    fn with(&mut self, act: impl FnOnce(&mut ActivityTracker, Instant, ViewerId)) -> &mut Self {
         act(&mut self.tracker, self.now, self.viewer);
         self.pass(0.0)
     }
@@ -41,7 +41,7 @@ impl Session {
     }
 
     fn types(&mut self, keys: &str) -> &mut Self {
-        self.with(|tracker, now, id| tracker.input(now, Some(id), Gesture::of(keys.as_bytes())))
+        self.with(|tracker, now, id| tracker.input(now, Some(id), InputKind::of(keys.as_bytes())))
     }
 
     fn watches(&mut self, visible: bool) -> &mut Self {
@@ -53,11 +53,11 @@ impl Session {
     }
 
     fn asks(&mut self, message: &str) -> &mut Self {
-        self.with(|tracker, now, _| tracker.request(now, message))
+        self.with(|tracker, now, _| tracker.notify_command(now, message))
     }
 
     fn runs(&mut self, job: Option<&str>, reads_keys: bool) -> &mut Self {
-        self.with(|tracker, now, _| tracker.foreground(now, &Foreground { job, reads_keys }))
+        self.with(|tracker, now, _| tracker.foreground(now, &ForegroundState { job, reads_keys }))
     }
 
     fn exits(&mut self, code: u8, reason: ExitReason) -> &mut Self {
@@ -100,7 +100,7 @@ fn one_wait_gives_one_alert_with_the_most_exact_words() {
 }
 
 #[test]
-fn an_end_that_follows_a_message_is_news() {
+fn an_end_that_follows_a_message_is_a_new_event() {
     let mut session = Session::new();
     session.asks("Deploying").pass(15.0).exits(3, ExitReason::Exited);
     session.waits("Failed with status 3", 2);
@@ -238,7 +238,7 @@ proptest! {
                 7 => session.emits(Event::CommandFinished { status: None }),
                 _ => session.pass(if flag { 4.0 } else { 12.0 }),
             };
-            let allowed = u32::from(session.tracker.audience.present_until().is_none());
+            let allowed = u32::from(session.tracker.presence.present_until().is_none());
             prop_assert!(session.tracker.alerts - before <= allowed || step >= 8);
         }
         let now = session.pass(61.0).now;

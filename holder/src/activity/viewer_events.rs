@@ -1,46 +1,50 @@
-//! What viewers do, and what that says about who is there.
+//! The tracker's events that come from viewers: input, visibility and leaving.
 
 use std::time::{Duration, Instant};
 
-use super::{Cause, Gesture, Streak, Told, Tracker, presence::Sign};
+use super::{ActivityTracker, AlertState, Cause, InputKind, OutputRun, presence::PresenceKind};
 use crate::viewers::ViewerId;
 
 /// Output this soon after a key or a resize only redraws.
 const ECHO: Duration = Duration::from_millis(250);
 
-impl Tracker {
-    /// `viewer` is absent for a composed message, whose sender says for itself if it is looking.
-    pub fn input(&mut self, now: Instant, viewer: Option<ViewerId>, gesture: Gesture) {
-        match (viewer, gesture) {
-            (Some(viewer), Gesture::Focus(false)) => {
-                return self.audience.withdraw(viewer, Sign::Typing);
+impl ActivityTracker {
+    /// Input was sent. `viewer` is `None` for a composed message, which doesn't show that its
+    /// sender is still looking.
+    pub fn input(&mut self, now: Instant, viewer: Option<ViewerId>, kind: InputKind) {
+        match (viewer, kind) {
+            (Some(viewer), InputKind::Focus(false)) => {
+                return self.presence.withdraw(viewer, PresenceKind::Typing);
             }
-            (Some(viewer), _) => self.audience.note(now, viewer, Sign::Typing),
+            (Some(viewer), _) => self.presence.note(now, viewer, PresenceKind::Typing),
             (None, _) => {}
         }
         self.redraw(now);
-        self.see();
-        if matches!(gesture, Gesture::Editing | Gesture::Entering) {
-            self.key = Some((now, gesture == Gesture::Entering));
+        self.mark_seen();
+        if matches!(kind, InputKind::Editing | InputKind::Entering) {
+            self.key = Some((now, kind == InputKind::Entering));
             self.wait = None;
-            self.streak = self.streak.map(|streak| Streak { began: streak.last, ..streak });
+            self.output_run = self.output_run.map(|run| OutputRun { began: run.last, ..run });
         }
     }
 
+    /// The viewer says whether it is on screen. One that was visible until now has seen the present
+    /// wait too.
     pub fn watch(&mut self, now: Instant, viewer: ViewerId, visible: bool) {
-        if visible || self.audience.sees_through(viewer) {
-            self.see();
+        if visible || self.presence.is_visible(viewer) {
+            self.mark_seen();
         }
         match visible {
-            true => self.audience.note(now, viewer, Sign::Visible),
+            true => self.presence.note(now, viewer, PresenceKind::Visible),
             false => self.leave(viewer),
         }
     }
 
-    /// Unlike a goodbye, this doesn't show that the viewer saw the screen to the last.
+    /// The viewer has disconnected. It may have lost its network earlier, so the wait isn't marked
+    /// as seen.
     pub fn leave(&mut self, viewer: ViewerId) {
-        self.audience.withdraw(viewer, Sign::Visible);
-        self.audience.withdraw(viewer, Sign::Typing);
+        self.presence.withdraw(viewer, PresenceKind::Visible);
+        self.presence.withdraw(viewer, PresenceKind::Typing);
     }
 
     /// The terminal did something that makes a program repaint.
@@ -48,11 +52,12 @@ impl Tracker {
         self.redrawing_until = now + ECHO;
     }
 
-    /// A look settles news, such as a finished build. A question stands until it is answered.
-    fn see(&mut self) {
-        self.wait.take_if(|wait| wait.cause < Cause::Sequence);
+    /// Ends an inferred wait, such as for a finished build. One that the program asked for stays
+    /// until it is answered, but is no longer an alert.
+    fn mark_seen(&mut self) {
+        self.wait.take_if(|wait| wait.cause < Cause::Notification);
         if let Some(wait) = &mut self.wait {
-            wait.told = Told::Seen;
+            wait.alert_state = AlertState::Seen;
         }
     }
 }
