@@ -2,12 +2,12 @@
 
 use std::time::SystemTime;
 
-/// Unix seconds.
+/// The time in Unix seconds.
 pub fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+    now_millis() / 1000
 }
 
-/// The same in milliseconds.
+/// The time in Unix milliseconds.
 pub fn now_millis() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
 }

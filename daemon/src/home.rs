@@ -20,6 +20,7 @@ use transom_platform as platform;
 /// A socket's whole path must fit in 104 bytes on macOS, and our names take up to 18.
 const LONGEST_SOCKET_DIRECTORY: usize = 84;
 
+/// Transom's own directory, and the paths of the files in it.
 #[derive(Clone, Debug)]
 pub struct Home {
     root: PathBuf,
@@ -37,6 +38,7 @@ impl Home {
         Self::at(root.clone()).with_context(|| format!("could not use {}", root.display()))
     }
 
+    /// Uses `root`, and makes the directories in it that are missing.
     pub fn at(root: PathBuf) -> Result<Self> {
         for name in ["run", "sessions", "machines"] {
             make_private_directory(&root.join(name))?;
@@ -46,23 +48,27 @@ impl Home {
         Ok(Self { sockets: if fits { run } else { short_link_to(&run)? }, root })
     }
 
+    /// The directory itself.
     pub fn root(&self) -> &Path {
         &self.root
     }
 
+    /// This computer's private keys.
     pub fn identity(&self) -> PathBuf {
         self.root.join("identity.json")
     }
 
+    /// The user's settings.
     pub fn settings(&self) -> PathBuf {
         self.root.join("settings.json")
     }
 
+    /// The paired devices.
     pub fn devices(&self) -> PathBuf {
         self.root.join("devices.json")
     }
 
-    /// The devices whose pairing has been shown at the desk.
+    /// The devices whose pairing the command line has already announced to the user.
     pub fn announced(&self) -> PathBuf {
         self.root.join("announced.json")
     }
@@ -72,6 +78,7 @@ impl Home {
         self.root.join("push.json")
     }
 
+    /// The log that the daemon and the holders write to.
     pub fn log(&self) -> PathBuf {
         self.root.join("daemon.log")
     }
@@ -81,10 +88,12 @@ impl Home {
         self.root.join("machines")
     }
 
+    /// The socket on which local commands open a channel to the daemon.
     pub fn wire_socket(&self) -> PathBuf {
         self.sockets.join("daemon.sock")
     }
 
+    /// The socket on which the daemon takes START frames.
     pub fn start_socket(&self) -> PathBuf {
         self.sockets.join("start.sock")
     }
@@ -99,6 +108,7 @@ impl Home {
         open_lock(&self.daemon_lock_path())
     }
 
+    /// The file that [`Self::daemon_lock`] opens.
     pub fn daemon_lock_path(&self) -> PathBuf {
         self.root.join("run/daemon.lock")
     }
@@ -121,6 +131,7 @@ pub fn open_private(path: &Path) -> io::Result<File> {
     OpenOptions::new().append(true).create(true).mode(0o600).open(path)
 }
 
+/// Makes the directory if it is missing, and makes sure that only this user can enter it.
 pub fn make_private_directory(path: &Path) -> Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)?;
     let found = fs::symlink_metadata(path)?;
@@ -131,12 +142,13 @@ pub fn make_private_directory(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// For writing if possible, since NFS locks no other file. A read-only disk allows only reading.
+/// Opens a lock file for writing, which NFS requires, or for reading if the disk is read-only.
 fn open_lock(path: &Path) -> Result<File> {
     let opened = open_private(path).or_else(|error| File::open(path).map_err(|_| error));
     opened.with_context(|| format!("could not open {}", path.display()))
 }
 
+/// A link under `/tmp` to a directory whose own path is too long for sockets.
 fn short_link_to(directory: &Path) -> Result<PathBuf> {
     // Not `TMPDIR`: every process must arrive at the same name, whatever its environment.
     let links = PathBuf::from(format!("/tmp/transom-{}", geteuid()));

@@ -8,21 +8,25 @@ use transom_store::{self as store, StoreError, Stored};
 
 use crate::home::Home;
 
+/// `settings.json`: what `transom join`, `transom config` and `transom up --port` have set.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
+    /// The relay that this computer has joined. Without one, the daemon embeds its own.
     pub relay: Option<JoinLink>,
     /// The embedded relay's port, if the user chose one.
     pub port: Option<u16>,
-    /// The port that it last had otherwise. A browser's pairing belongs to one port.
+    /// The port that was last used when the user chose none. It is tried again, because a browser's
+    /// pairing belongs to one port.
     pub last_port: Option<u16>,
     /// Lines of history in each new session.
     pub history_lines: Option<usize>,
-    /// What a later release has stored, which a change must keep.
+    /// Fields that a later release has stored. They are kept when the file is rewritten.
     #[serde(flatten)]
     unknown: Map<String, Value>,
 }
 
+/// `identity.json`: this computer's private keys.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Identity {
@@ -41,10 +45,12 @@ impl Stored for Identity {
 }
 
 impl Settings {
+    /// The stored settings, or the defaults if there are none.
     pub fn load(home: &Home) -> Result<Self, StoreError> {
         store::load(&home.settings()).map(Option::unwrap_or_default)
     }
 
+    /// Loads, changes and stores the settings.
     pub fn update(home: &Home, change: impl FnOnce(&mut Self)) -> Result<(), StoreError> {
         let mut settings = Self::load(home)?;
         // The store writes this one itself.
@@ -55,6 +61,7 @@ impl Settings {
 }
 
 impl Identity {
+    /// The stored keys. At the first call they are generated and stored.
     pub fn load_or_create(home: &Home) -> Result<Self, StoreError> {
         if let Some(identity) = store::load(&home.identity())? {
             return Ok(identity);

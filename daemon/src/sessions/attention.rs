@@ -1,4 +1,4 @@
-//! The requests that concern whether a session needs a person.
+//! The requests that concern whether a session needs its user: notify, offer, mute, and being seen.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -12,47 +12,53 @@ use transom_spec::{
 };
 
 use super::{Entry, Sessions, ended};
-use transom_holder::{
-    protocol::Request,
-    record::{Alert, Facts},
-};
+use transom_holder::{Alert, SessionRecord, protocol::Request};
 
-const LISTING_PATIENCE: Duration = Duration::from_secs(5);
+const LISTING_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Sessions {
-    /// A session's first command can speak up before its holder has.
+    /// Waits briefly for a session to be listed. Its program may run `transom notify` or `transom
+    /// show` before its holder's first report has arrived.
     pub async fn once_listed(&self, id: &SessionId) {
         let mut table = self.table.subscribe();
-        let _ = timeout(LISTING_PATIENCE, table.wait_for(|table| table.contains_key(id))).await;
+        let _ = timeout(LISTING_TIMEOUT, table.wait_for(|table| table.contains_key(id))).await;
     }
 
-    /// The waits that nobody has seen.
+    /// The sessions that wait for their user, unseen.
     pub fn alerts(&self) -> BTreeMap<SessionId, Alert> {
-        let alert = |Entry { facts, .. }: &Entry| Some((facts.id.clone(), facts.alert?));
+        let alert = |Entry { record, .. }: &Entry| Some((record.id.clone(), record.alert?));
         self.table.borrow().values().filter_map(alert).collect()
     }
 
+    /// Marks the session as waiting, with `message` as its notice.
     pub async fn notify(&self, id: &SessionId, message: &str) -> Result<(), Refusal> {
         self.once_listed(id).await;
         let request = Request::Notify { message: text::notice(message) };
         self.ask(id, request, &[]).await?.map(drop).ok_or_else(ended)
     }
 
+    /// Offers the file at `path` to the session's user.
     pub async fn offer(&self, id: &SessionId, path: String) -> Result<(), Refusal> {
         self.ask(id, Request::Offer { path }, &[]).await?.map(drop).ok_or_else(ended)
     }
 
+    /// Turns the session's pushes off or on.
     pub async fn mute(&self, id: &SessionId, muted: bool) -> Result<(), Refusal> {
-        self.change(id, Request::Mute { muted }, |facts| facts.attention.muted = muted).await
+        self.change(id, Request::Mute { muted }, |record| record.attention.muted = muted).await
     }
 
-    /// An exited session has no holder to notice that someone has come to look.
+    /// Ends an exited session's wait when someone views it. For a running session, its holder does
+    /// that.
     pub(super) fn mark_seen(&self, id: &SessionId) {
-        let Ok(facts) = self.facts(id) else { return };
-        if facts.exit.is_some() && facts.attention.activity == Activity::Waiting {
-            let attention = Attention { activity: Activity::Idle, notice: None, ..facts.attention };
-            let seen = |facts: &mut Facts| (facts.attention, facts.alert) = (attention, None);
-            if let Ok(Err(error)) = self.amend(id, seen).map(|facts| facts.save(&self.paths)) {
+        let Ok(record) = self.record(id) else { return };
+        if record.exit.is_some() && record.attention.activity == Activity::Waiting {
+            let attention =
+                Attention { activity: Activity::Idle, notice: None, ..record.attention };
+            let seen =
+                |record: &mut SessionRecord| (record.attention, record.alert) = (attention, None);
+            if let Ok(Err(error)) =
+                self.change_listed(id, seen).map(|record| record.save(&self.paths))
+            {
                 tracing::warn!(%error);
             }
         }

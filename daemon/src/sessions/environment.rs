@@ -14,11 +14,13 @@ use tokio::{
     io::{AsyncBufReadExt, BufReader},
     time::timeout,
 };
+use transom_platform as platform;
 use transom_spec::wire::SessionId;
 
-use crate::{home::Home, platform};
+use crate::home::Home;
 
-/// These say "you are inside some other terminal or agent", which in a session is false.
+/// Variables that tell a program that it runs inside some other terminal or agent. In a session
+/// that is false, so they are removed.
 const MARKERS: &[&str] = &[
     "AI_AGENT",
     "CLAUDECODE",
@@ -60,7 +62,7 @@ const MARKER_PREFIXES: &[&str] = &[
     "ZELLIJ",
 ];
 /// What a login is given by the system or the desktop, before any start-up file has run.
-const OF_A_LOGIN: &[&str] = &[
+const LOGIN_VARIABLES: &[&str] = &[
     "DBUS_SESSION_BUS_ADDRESS",
     "DISPLAY",
     "HOME",
@@ -78,16 +80,18 @@ const OF_A_LOGIN: &[&str] = &[
     "ZDOTDIR",
     "__CF_USER_TEXT_ENCODING",
 ];
-const OF_A_LOGIN_PREFIXES: &[&str] = &["LC_", "XDG_"];
+const LOGIN_PREFIXES: &[&str] = &["LC_", "XDG_"];
 const LOGIN_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
 /// A shell's start-up files may never finish.
-const SHELL_PATIENCE: Duration = Duration::from_secs(5);
-/// Sets the variables apart from whatever those files print.
+const SHELL_TIMEOUT: Duration = Duration::from_secs(5);
+/// Printed before and after the variables, to set them apart from whatever the start-up files
+/// print.
 const FENCE: &str = "transom-environment";
 
 /// `NAME=value` entries.
 pub type Entries = Vec<Vec<u8>>;
 
+/// This process's own environment.
 pub fn of_this_process() -> Entries {
     entries(env::vars_os())
 }
@@ -98,6 +102,7 @@ pub fn before_login() -> Entries {
     entries(login_variables())
 }
 
+/// The user's shell: `SHELL`, or else that of the account.
 pub fn login_shell() -> OsString {
     let from_account = || Some(User::from_uid(geteuid()).ok()??.shell.into_os_string());
     let named = |shell: &OsString| !shell.is_empty();
@@ -108,9 +113,10 @@ pub fn login_shell() -> OsString {
         .unwrap_or("/bin/sh".into())
 }
 
-/// What the user's shell has at its prompt. A daemon that runs as a service has far less.
+/// The environment that the user's shell has at its prompt, found by running it. A daemon that runs
+/// as a service has far fewer variables.
 pub async fn of_login_shell() -> Entries {
-    match timeout(SHELL_PATIENCE, ask_login_shell()).await {
+    match timeout(SHELL_TIMEOUT, ask_login_shell()).await {
         Ok(Some(entries)) if !entries.is_empty() => entries,
         _ => {
             tracing::warn!("the login shell did not report its environment");
@@ -138,6 +144,7 @@ async fn ask_login_shell() -> Option<Entries> {
     }
 }
 
+/// `base` without the markers of other terminals, with a UTF-8 locale, and with our own variables.
 pub fn for_session(base: Entries, id: &SessionId, home: &Home) -> Entries {
     let mut variables: BTreeMap<&[u8], &[u8]> = base
         .iter()
@@ -169,7 +176,7 @@ pub fn for_session(base: Entries, id: &SessionId, home: &Home) -> Entries {
 
 fn login_variables() -> impl Iterator<Item = (OsString, OsString)> {
     env::vars_os()
-        .filter(|(name, _)| is_among(name.as_encoded_bytes(), OF_A_LOGIN, OF_A_LOGIN_PREFIXES))
+        .filter(|(name, _)| is_among(name.as_encoded_bytes(), LOGIN_VARIABLES, LOGIN_PREFIXES))
         .chain([("PATH".into(), LOGIN_PATH.into()), ("SHELL".into(), login_shell())])
 }
 

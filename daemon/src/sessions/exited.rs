@@ -1,4 +1,4 @@
-//! Reading what an exited session left on disk.
+//! Serves an exited session's output and snapshots from the final snapshot that its holder stored.
 
 use std::{io, sync::Arc};
 
@@ -11,15 +11,15 @@ use transom_spec::{
 };
 
 use super::{LOST, Read, Sessions, Snapshot, unknown};
-use transom_holder::{protocol::OUTPUT_CHUNK, record::StoredScreen};
+use transom_holder::{FinalSnapshotFile, protocol::OUTPUT_CHUNK};
 
-/// Cutting a history short takes an emulator's memory, so viewers take turns at it.
+/// Shortening a history takes a whole emulator's memory, so only one snapshot is made at a time.
 static SNAPSHOTS: Semaphore = Semaphore::const_new(1);
 
 /// An exited session, as a viewer's source of output.
-pub struct Stored {
+pub struct ExitedSession {
     /// `None` if the holder vanished before it could store one.
-    screen: Option<Arc<StoredScreen>>,
+    screen: Option<Arc<FinalSnapshotFile>>,
     /// The output that ends at `head`.
     output: Bytes,
     pub head: u64,
@@ -29,30 +29,30 @@ pub struct Stored {
 
 impl Sessions {
     /// `None` if the session left nothing.
-    pub(super) async fn stored_screen(
+    pub(super) async fn open_final_snapshot(
         &self,
         id: &SessionId,
-    ) -> Result<Option<StoredScreen>, Refusal> {
+    ) -> Result<Option<FinalSnapshotFile>, Refusal> {
         let (paths, id) = (self.paths.clone(), id.clone());
-        match on_disk(move || StoredScreen::open(&paths, &id)).await {
+        match on_disk(move || FinalSnapshotFile::open(&paths, &id)).await {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             opened => opened.map(Some).map_err(unreadable),
         }
     }
 
-    pub(super) async fn stored(&self, id: &SessionId) -> Result<Stored, Refusal> {
-        let facts = self.once_exited(id).await?.ok_or_else(unknown)?;
-        let exit = facts.exit.unwrap_or(LOST);
-        let Some(screen) = self.stored_screen(id).await?.map(Arc::new) else {
-            return Ok(Stored::without_screen(facts.size, exit));
+    pub(super) async fn open_exited(&self, id: &SessionId) -> Result<ExitedSession, Refusal> {
+        let record = self.expect_exit(id).await?.ok_or_else(unknown)?;
+        let exit = record.exit.unwrap_or(LOST);
+        let Some(screen) = self.open_final_snapshot(id).await?.map(Arc::new) else {
+            return Ok(ExitedSession::without_screen(record.size, exit));
         };
-        let (head, size, file) = (screen.about.head, screen.about.size, screen.clone());
+        let (head, size, file) = (screen.summary.head, screen.summary.size, screen.clone());
         let output = on_disk(move || file.output()).await.map_err(unreadable)?;
-        Ok(Stored { screen: Some(screen), output, head, size, exit })
+        Ok(ExitedSession { screen: Some(screen), output, head, size, exit })
     }
 }
 
-impl Stored {
+impl ExitedSession {
     pub fn without_screen(size: Size, exit: Exit) -> Self {
         Self { screen: None, output: Bytes::new(), head: 0, size, exit }
     }
@@ -61,6 +61,7 @@ impl Stored {
         self.screen.is_some()
     }
 
+    /// The offset of the oldest output that was stored.
     pub fn tail(&self) -> u64 {
         self.head - self.output.len() as u64
     }
@@ -75,11 +76,11 @@ impl Stored {
         Read::Output { bytes, size: self.size, head: self.head }
     }
 
-    /// An empty screen if none was stored, or it can no longer be read.
+    /// A snapshot with up to `history` lines. It is empty if none was stored, or it can't be read.
     pub async fn snapshot(&self, history: usize) -> Snapshot {
-        let (screen, size, turn) = (self.screen.clone(), self.size, SNAPSHOTS.acquire().await);
+        let (screen, size, permit) = (self.screen.clone(), self.size, SNAPSHOTS.acquire().await);
         let made = on_disk(move || {
-            let _turn = turn;
+            let _permit = permit;
             screen.map(|screen| screen.snapshot(history)).transpose()
         });
         let made = made.await.inspect_err(|error| tracing::error!(%error, "unreadable screen"));

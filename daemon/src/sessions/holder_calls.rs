@@ -3,20 +3,24 @@
 use std::{io, time::Duration};
 
 use bytes::Bytes;
-use tokio::{net::UnixStream, time::timeout};
+use tokio::{
+    net::UnixStream,
+    time::{error::Elapsed, timeout},
+};
 use transom_spec::wire::{ErrorCode, Refusal, SessionId};
 
-use super::{Sessions, unknown};
+use super::Sessions;
 use transom_holder::{
+    SessionRecord,
     protocol::{self, Reader, Reply, Request, Writer},
-    record::Facts,
 };
 
 /// A holder answers within milliseconds, unless it is stopped or the machine is swamped.
-pub const HOLDER_PATIENCE: Duration = Duration::from_secs(5);
+pub const HOLDER_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Sessions {
-    /// One request to the session's holder. `None` if the session has exited and its holder gone.
+    /// Sends one request to the session's holder, and turns a `Refused` or `Unknown` reply into an
+    /// error. `None` if the session has exited and its holder has gone.
     pub(super) async fn ask(
         &self,
         id: &SessionId,
@@ -33,14 +37,14 @@ impl Sessions {
         }
     }
 
-    /// Like [`Self::ask`], but it judges no reply, and also gives the connection.
+    /// Like [`Self::ask`], but it gives any reply as it is, and the connection too.
     pub(super) async fn call(
         &self,
         id: &SessionId,
         request: &Request,
         bytes: &[u8],
     ) -> Result<Option<(Reply, Reader, Writer)>, Refusal> {
-        self.facts(id)?;
+        self.record(id)?;
         let exchange = async {
             let (mut reader, mut writer) = protocol::split(self.connect(id).await?);
             writer.send(request, bytes).await?;
@@ -48,13 +52,14 @@ impl Sessions {
             Ok((reply, reader, writer))
         };
         let called = match request {
-            // These wait for the program to read. `discardInput` or an interrupt key ends that.
+            // No timeout: these wait for the program to read. `discardInput` or an interrupt key
+            // ends the wait.
             Request::Submit { .. } | Request::Press { .. } => exchange.await,
-            _ => timeout(HOLDER_PATIENCE, exchange).await.map_err(|_| not_answering())?,
+            _ => timeout(HOLDER_TIMEOUT, exchange).await.map_err(|_| not_answering())?,
         };
         match called {
             Ok(called) => Ok(Some(called)),
-            Err(error) if is_gone(&error) => self.once_exited(id).await.map(|_| None),
+            Err(error) if is_gone(&error) => self.expect_exit(id).await.map(|_| None),
             Err(error) => Err(unreachable(&error.to_string())),
         }
     }
@@ -63,20 +68,37 @@ impl Sessions {
         UnixStream::connect(self.paths.socket(id)).await
     }
 
-    /// Waits for the news of an exit that has happened. `None` if the session has left the list.
-    pub(super) async fn once_exited(&self, id: &SessionId) -> Result<Option<Facts>, Refusal> {
+    /// Waits until the session is listed as exited, and gives its record. `None` if it has been
+    /// removed instead.
+    pub(super) async fn wait_for_exit(
+        &self,
+        id: &SessionId,
+        limit: Duration,
+    ) -> Result<Option<SessionRecord>, Elapsed> {
         let mut table = self.table.subscribe();
-        let over = table.wait_for(|table| table.get(id).is_none_or(|it| it.facts.exit.is_some()));
-        match timeout(HOLDER_PATIENCE, over).await {
-            Ok(table) => Ok(table.map_err(|_| unknown())?.get(id).map(|it| it.facts.clone())),
-            Err(_) => Err(unreachable(&format!(
+        let over = table.wait_for(|table| table.get(id).is_none_or(|it| it.record.exit.is_some()));
+        // `wait_for` fails only without a sender, and `self` holds one.
+        let table = timeout(limit, over).await?.ok();
+        Ok(table.and_then(|table| table.get(id).map(|it| it.record.clone())))
+    }
+
+    /// For a session whose socket has gone. Its exit is normally about to be listed; if it isn't,
+    /// someone has deleted the socket of a running holder.
+    pub(super) async fn expect_exit(
+        &self,
+        id: &SessionId,
+    ) -> Result<Option<SessionRecord>, Refusal> {
+        self.wait_for_exit(id, HOLDER_TIMEOUT).await.map_err(|_| {
+            let socket = self.paths.socket(id);
+            unreachable(&format!(
                 "its socket, {}, is gone. Closing it still works",
-                self.paths.socket(id).display()
-            ))),
-        }
+                socket.display()
+            ))
+        })
     }
 }
 
+/// Whether the error means that no holder is at the other end.
 pub fn is_gone(error: &io::Error) -> bool {
     use io::ErrorKind::*;
     matches!(
@@ -85,6 +107,7 @@ pub fn is_gone(error: &io::Error) -> bool {
     )
 }
 
+/// The refusal for a holder that is there but doesn't reply in time.
 pub fn not_answering() -> Refusal {
     unreachable("its holder process doesn't answer, and may be stopped. Closing it still works")
 }

@@ -1,10 +1,9 @@
-//! Requests that have their effect once, however often and on whichever channel they come.
+//! Makes a request take effect once, however often it is repeated and on whichever channel. A
+//! client that loses its connection can't know whether its request arrived, so it sends it again.
 
-use std::{
-    collections::VecDeque,
-    sync::{Mutex, PoisonError},
-};
+use std::collections::VecDeque;
 
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use transom_spec::{
     limits,
@@ -14,18 +13,18 @@ use transom_spec::{
 /// `None` while the work goes on.
 type Outcome<T> = watch::Receiver<Option<Result<T, Refusal>>>;
 
-/// The latest outcomes, by the key that names each request.
-pub struct Once<K, T>(Mutex<VecDeque<(K, Outcome<T>)>>);
+/// The outcomes of recent requests, by the key that names each.
+pub struct Idempotent<K, T>(Mutex<VecDeque<(K, Outcome<T>)>>);
 
-impl<K, T> Default for Once<K, T> {
+impl<K, T> Default for Idempotent<K, T> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<K: PartialEq, T: Clone + Send + Sync + 'static> Once<K, T> {
-    /// Starts the work unless this key's has succeeded or is under way, and gives its outcome.
-    /// The work goes on if the caller's channel ends, so that a repeat finds it whole.
+impl<K: PartialEq, T: Clone + Send + Sync + 'static> Idempotent<K, T> {
+    /// Starts the work unless it has succeeded or is under way for this key, and gives its outcome.
+    /// The work runs on its own task, so it completes even if the caller's channel ends.
     pub fn run<W, F>(
         &self,
         key: K,
@@ -48,7 +47,7 @@ impl<K: PartialEq, T: Clone + Send + Sync + 'static> Once<K, T> {
     where
         W: Future<Output = Result<T, Refusal>> + Send + 'static,
     {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.0.lock();
         known.retain(|(_, outcome)| !matches!(*outcome.borrow(), Some(Err(_))));
         if let Some((_, outcome)) = known.iter().find(|(other, _)| *other == key) {
             return Ok(outcome.clone());
@@ -73,19 +72,19 @@ mod tests {
 
     #[tokio::test]
     async fn a_success_is_kept_and_a_failure_may_be_tried_again() {
-        let once = Once::default();
+        let requests = Idempotent::default();
         let refusal = Refusal::new(ErrorCode::Failed, "no");
-        assert!(once.run("key", || async { Err(refusal) }).await.is_err());
-        drop(once.run("key", || async { Ok(1) }));
-        assert_eq!(once.run("key", || async { Ok(2) }).await, Ok(1));
-        assert_eq!(once.run("other", || async { Ok(3) }).await, Ok(3));
+        assert!(requests.run("key", || async { Err(refusal) }).await.is_err());
+        drop(requests.run("key", || async { Ok(1) }));
+        assert_eq!(requests.run("key", || async { Ok(2) }).await, Ok(1));
+        assert_eq!(requests.run("other", || async { Ok(3) }).await, Ok(3));
     }
 
     #[tokio::test]
     async fn only_finished_work_is_forgotten() {
-        let once = Once::default();
-        assert_eq!(once.run(0, || async { Ok(()) }).await, Ok(()));
-        (1..=limits::REMEMBERED_REQUESTS).for_each(|key| drop(once.run(key, pending)));
-        assert_eq!(once.run(0, || async { Ok(()) }).await.unwrap_err().code, ErrorCode::Busy);
+        let requests = Idempotent::default();
+        assert_eq!(requests.run(0, || async { Ok(()) }).await, Ok(()));
+        (1..=limits::REMEMBERED_REQUESTS).for_each(|key| drop(requests.run(key, pending)));
+        assert_eq!(requests.run(0, || async { Ok(()) }).await.unwrap_err().code, ErrorCode::Busy);
     }
 }

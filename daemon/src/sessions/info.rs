@@ -1,47 +1,48 @@
-//! A session's facts, as clients are shown them.
+//! Turns a session's record into what clients are shown.
 
 use nix::unistd::Pid;
+use transom_holder::{OsText, SessionRecord};
+use transom_platform as platform;
 use transom_spec::{
     limits, text,
     wire::{SessionInfo, SessionState, notify::Activity},
 };
 
 use super::Directories;
-use crate::{
-    holder::record::{Facts, OsText},
-    platform,
-};
 
-/// A command can be half a megabyte, and the whole list must fit in one message.
+/// Bytes of a command that are listed. It can be half a megabyte, and the list must fit in one
+/// message.
 const COMMAND_SHOWN: usize = 1024;
 /// What the list may take of a message. The rest is for its envelope.
 const LIST_BYTES: usize = limits::MESSAGE - 4096;
 
-pub fn describe(facts: &Facts) -> SessionInfo {
-    let directory = facts.directories.first().unwrap_or(&facts.started_in);
-    let mut attention = facts.attention.clone();
-    // A holder that was lost had no chance to say that its work was over.
-    if facts.exit.is_some() && attention.activity == Activity::Working {
+/// The session's entry in the list.
+pub fn describe(record: &SessionRecord) -> SessionInfo {
+    let directory = record.directories.first().unwrap_or(&record.started_in);
+    let mut attention = record.attention.clone();
+    // A holder that was killed may have last reported `working`.
+    if record.exit.is_some() && attention.activity == Activity::Working {
         attention.activity = Activity::Idle;
     }
     SessionInfo {
-        id: facts.id.clone(),
-        name: facts.name.clone(),
-        title: facts.title.clone(),
-        state: if facts.exit.is_some() { SessionState::Exited } else { SessionState::Running },
-        pid: facts.pid,
-        cmd: shortened(facts.argv.iter().map(OsText::as_bytes), COMMAND_SHOWN),
-        foreground: facts.foreground.clone(),
+        id: record.id.clone(),
+        name: record.name.clone(),
+        title: record.title.clone(),
+        state: if record.exit.is_some() { SessionState::Exited } else { SessionState::Running },
+        pid: record.pid,
+        cmd: shortened(record.argv.iter().map(OsText::as_bytes), COMMAND_SHOWN),
+        foreground: record.foreground.clone(),
         cwd: String::from_utf8_lossy(directory.as_bytes()).into_owned(),
-        size: facts.size,
-        pinned: facts.pinned,
-        created_at: facts.created_at,
-        last_active: facts.last_active,
-        exit: facts.exit,
+        size: record.size,
+        pinned: record.pinned,
+        created_at: record.created_at,
+        last_active: record.last_active,
+        exit: record.exit,
         attention,
     }
 }
 
+/// Replaces the reported foreground process and directory with the present ones.
 pub fn refresh(mut info: SessionInfo) -> SessionInfo {
     if let Some(foreground) = foreground(info.pid, info.exit.is_none()) {
         info.foreground = text::printable(&foreground.name);
@@ -50,8 +51,9 @@ pub fn refresh(mut info: SessionInfo) -> SessionInfo {
     info
 }
 
-/// Cuts the sessions' longest texts short, until the list fits in one message.
-pub fn fitted(mut list: Vec<SessionInfo>) -> Vec<SessionInfo> {
+/// Shortens the sessions' longest texts until the list fits in one message. It serialises the list
+/// to measure it, so call it only on a list that is about to be sent.
+pub fn fit_in_message(mut list: Vec<SessionInfo>) -> Vec<SessionInfo> {
     let mut longest = limits::PATH;
     while longest > 0 && serde_json::to_vec(&list).is_ok_and(|json| json.len() > LIST_BYTES) {
         longest /= 2;
@@ -70,19 +72,21 @@ pub fn fitted(mut list: Vec<SessionInfo>) -> Vec<SessionInfo> {
     list
 }
 
-pub fn directories(facts: &Facts) -> Directories {
-    let mut earlier: Vec<_> = facts.directories.iter().map(OsText::to_path).collect();
-    let live = foreground(facts.pid, facts.exit.is_none()).and_then(|front| front.directory);
-    let current = live.or(earlier.first().cloned()).unwrap_or_else(|| facts.started_in.to_path());
+/// The session's present and earlier working directories.
+pub fn directories(record: &SessionRecord) -> Directories {
+    let mut earlier: Vec<_> = record.directories.iter().map(OsText::to_path).collect();
+    let live = foreground(record.pid, record.exit.is_none()).and_then(|front| front.directory);
+    let current = live.or(earlier.first().cloned()).unwrap_or_else(|| record.started_in.to_path());
     earlier.retain(|directory| *directory != current);
     Directories { current, earlier }
 }
 
-/// An exited session's pid may be someone else's by now.
+/// `None` for an exited session, whose pid may be another process's by now.
 fn foreground(pid: u32, is_running: bool) -> Option<platform::Foreground> {
     is_running.then(|| platform::foreground(Pid::from_raw(pid as i32))).flatten()
 }
 
+/// The leading words of a command that fit in `room` bytes. A word that is cut ends with `…`.
 fn shortened<'a>(argv: impl Iterator<Item = &'a [u8]>, mut room: usize) -> Vec<String> {
     let mut shown = Vec::new();
     for word in argv {

@@ -16,7 +16,9 @@ use nix::{
     sys::stat::Mode,
 };
 use tokio::{net::UnixStream, time::timeout};
+use transom_holder::protocol::{self, Launch, Launched};
 use transom_pairing::random;
+use transom_platform as platform;
 use transom_spec::{
     Size, limits,
     start::Start,
@@ -24,28 +26,23 @@ use transom_spec::{
     wire::{self, ErrorCode, Refusal, SessionId, Spawn},
 };
 
-use super::{Sessions, environment, holder_calls::not_answering, idempotency::Once};
-use crate::{
-    holder::protocol::{self, Launch, Launched},
-    home::user_home,
-    platform,
-    settings::Settings,
-};
+use super::{Sessions, environment, holder_calls::not_answering, idempotency::Idempotent};
+use crate::{home::user_home, settings::Settings};
 
 /// For a new holder to start its program, which may be on a slow disk.
-const LAUNCH_PATIENCE: Duration = Duration::from_secs(30);
+const LAUNCH_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// The sessions that requests have started.
+/// The sessions that recent requests have started, so that a repeated request starts no second one.
 #[derive(Default)]
 pub struct Launches {
     /// By `spawnId`.
-    spawned: Once<String, SessionId>,
+    spawned: Idempotent<String, SessionId>,
     /// By the session that was replaced.
-    restarted: Once<SessionId, SessionId>,
+    restarted: Idempotent<SessionId, SessionId>,
 }
 
 impl Sessions {
-    /// Returns once the program runs and the session is listed.
+    /// Starts a session in `directory`. Returns once the program runs and the session is listed.
     pub async fn start(&self, start: Start, directory: OwnedFd) -> Result<SessionId, Refusal> {
         // On a task of its own, so that a caller who gives up leaves no holder unlisted.
         let sessions = self.clone();
@@ -53,14 +50,15 @@ impl Sessions {
         launch.await.map_err(failure)?
     }
 
-    /// A repeat with the same `spawn_id` gives the same session.
+    /// Starts the session that a `spawn` request describes. A repeat with the same `spawn_id` gives
+    /// the same session.
     pub async fn spawn(
         &self,
         spawn: Spawn,
         spawn_id: Option<String>,
         size: Option<Size>,
     ) -> Result<SessionId, Refusal> {
-        let work = || self.clone().spawn_anew(spawn, size);
+        let work = || self.clone().spawn_new(spawn, size);
         match spawn_id {
             None => work().await,
             Some(key) if key.len() <= limits::SUBMIT_ID => {
@@ -70,12 +68,13 @@ impl Sessions {
         }
     }
 
-    /// A repeat gives the session that has taken the old one's place.
+    /// Runs an exited session's command again, as a new session that replaces it. A repeat gives
+    /// that same new session.
     pub async fn restart(&self, id: &SessionId, size: Option<Size>) -> Result<SessionId, Refusal> {
         self.launches.restarted.run(id.clone(), || self.clone().replace(id.clone(), size)).await
     }
 
-    async fn spawn_anew(self, spawn: Spawn, size: Option<Size>) -> Result<SessionId, Refusal> {
+    async fn spawn_new(self, spawn: Spawn, size: Option<Size>) -> Result<SessionId, Refusal> {
         let shell = environment::login_shell().into_vec();
         let bytes = |words: &[&str]| words.iter().map(|&word| word.into()).collect();
         // A shell reads its own start-up files; any other program needs what they would set.
@@ -99,7 +98,7 @@ impl Sessions {
 
     /// The environment isn't stored, since it may hold secrets; the login shell's takes its place.
     async fn replace(self, id: SessionId, size: Option<Size>) -> Result<SessionId, Refusal> {
-        let old = self.facts(&id)?;
+        let old = self.record(&id)?;
         if old.exit.is_none() {
             return Err(Refusal::new(ErrorCode::Busy, "That session is still running."));
         }
@@ -124,6 +123,7 @@ impl Sessions {
         Ok(new)
     }
 
+    /// Starts a holder, sends it the START frame, and waits until the session is listed.
     async fn launch(&self, mut start: Start, directory: OwnedFd) -> Result<SessionId, Refusal> {
         start.check().map_err(failure)?;
         let id = SessionId(hex::encode(random::<6>()));
@@ -145,13 +145,14 @@ impl Sessions {
         let listing = tokio::spawn(async move {
             let (launched, _writer) = (reader.receive::<Launched>().await, writer);
             launched.map_err(failure)?.0?;
-            sessions.adopt(&id, LAUNCH_PATIENCE).await;
-            sessions.facts(&id).map(|_| id).map_err(|_| not_answering())
+            sessions.adopt(&id, LAUNCH_TIMEOUT).await;
+            sessions.record(&id).map(|_| id).map_err(|_| not_answering())
         });
         let late = "it has not started in 30 s. Its disk may hang; it is listed if it does start";
-        timeout(LAUNCH_PATIENCE, listing).await.map_err(|_| failure(late))?.map_err(failure)?
+        timeout(LAUNCH_TIMEOUT, listing).await.map_err(|_| failure(late))?.map_err(failure)?
     }
 
+    /// Starts the holder's process, and gives the socket on which it expects its `Launch`.
     fn run_holder(&self, directory: OwnedFd) -> io::Result<UnixStream> {
         let (ours, theirs) = net::UnixStream::pair()?;
         let mut command = Command::new(platform::own_executable()?);
@@ -167,7 +168,7 @@ impl Sessions {
     }
 }
 
-/// A relative path starts at home too.
+/// Resolves `~`, and relative paths too, against the user's home directory.
 fn expand_home(path: &str) -> PathBuf {
     let path = Path::new(path);
     user_home().join(path.strip_prefix("~").unwrap_or(path))

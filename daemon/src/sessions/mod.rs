@@ -1,4 +1,7 @@
-//! The daemon's view of its sessions. Holders own them; this finds, follows and asks the holders.
+//! The daemon's side of its sessions. Each session is owned by a holder process (see
+//! `transom_holder`). [`Sessions`] starts holders, finds those that an earlier daemon left, keeps a
+//! table of what they report, and passes requests on to them. For an exited session it reads what
+//! the holder stored.
 
 mod attention;
 pub mod environment;
@@ -23,9 +26,8 @@ use futures_util::future::join_all;
 use nix::{sys::signal::Signal, unistd::Pid};
 use tokio::sync::watch;
 use transom_holder::{
-    SessionPaths,
+    SessionPaths, SessionRecord,
     protocol::{Reply, Request},
-    record::Facts,
 };
 use transom_spec::wire::{ErrorCode, Exit, ExitReason, Refusal, SessionId, SessionInfo};
 
@@ -33,22 +35,28 @@ pub use self::viewer::{Controls, Read, Snapshot, Viewer};
 use self::{launch::Launches, messages::Messages};
 use crate::home::Home;
 
-/// A stopped holder mustn't keep the daemon from starting; it is listed once it answers.
-const RECOVERY_PATIENCE: Duration = Duration::from_secs(3);
+/// How long the daemon's start waits for existing holders. One that is stopped is listed later,
+/// once it answers.
+const RECOVERY_TIMEOUT: Duration = Duration::from_secs(3);
+/// The exit of a session whose holder vanished without reporting one.
 const LOST: Exit = Exit { code: u8::MAX, signal: None, reason: ExitReason::Lost };
 
+/// All sessions of this computer. Clones share them.
 #[derive(Clone)]
 pub struct Sessions {
     home: Arc<Home>,
     paths: Arc<SessionPaths>,
+    /// Every listed session, running or exited.
     table: watch::Sender<BTreeMap<SessionId, Entry>>,
     launches: Arc<Launches>,
     messages: Arc<Messages>,
+    /// The soft limit on open files for new sessions.
     open_files: u64,
 }
 
+/// One listed session.
 struct Entry {
-    facts: Facts,
+    record: SessionRecord,
     /// The holder's process, until the exit.
     holder: Option<Pid>,
     exited_at: Option<SystemTime>,
@@ -56,8 +64,9 @@ struct Entry {
 
 /// Where a session's relative paths may start.
 pub struct Directories {
+    /// The working directory of the foreground process.
     pub current: PathBuf,
-    /// Latest first.
+    /// The directories that it was in before, latest first.
     pub earlier: Vec<PathBuf>,
 }
 
@@ -74,21 +83,22 @@ impl Sessions {
             messages: Arc::default(),
             open_files,
         };
-        join_all(ids.iter().map(|id| sessions.adopt(id, RECOVERY_PATIENCE))).await;
+        join_all(ids.iter().map(|id| sessions.adopt(id, RECOVERY_TIMEOUT))).await;
         Ok(sessions)
     }
 
-    /// As the holders last reported them, oldest first.
+    /// The sessions as their holders last reported them, oldest first.
     pub fn reported(&self) -> Vec<SessionInfo> {
         let table = self.table.borrow();
-        let mut all: Vec<&Facts> = table.values().map(|entry| &entry.facts).collect();
-        all.sort_by_key(|facts| (facts.created_at, facts.created_nanos));
-        info::fitted(all.into_iter().map(info::describe).collect())
+        let mut all: Vec<&SessionRecord> = table.values().map(|entry| &entry.record).collect();
+        all.sort_by_key(|record| (record.created_at, record.created_nanos));
+        info::fit_in_message(all.into_iter().map(info::describe).collect())
     }
 
-    /// The same, with a fresh look at what each is running.
+    /// The answer to a `list` request: like [`Self::reported`], but each foreground process is
+    /// looked up anew, and the list fits in one message.
     pub fn list(&self) -> Vec<SessionInfo> {
-        info::fitted(self.reported().into_iter().map(info::refresh).collect())
+        info::fit_in_message(self.reported().into_iter().map(info::refresh).collect())
     }
 
     /// Wakes whenever [`Self::reported`] may have changed.
@@ -96,19 +106,22 @@ impl Sessions {
         self.table.subscribe()
     }
 
+    /// The directories against which the session's relative paths are resolved.
     pub fn directories(&self, id: &SessionId) -> Result<Directories, Refusal> {
-        self.facts(id).map(|facts| info::directories(&facts))
+        self.record(id).map(|record| info::directories(&record))
     }
 
+    /// The last `rows` rows of the session's screen, as plain text.
     pub async fn peek(&self, id: &SessionId, rows: usize) -> Result<Vec<String>, Refusal> {
         if let Some(Reply::Preview { lines }) = self.ask(id, Request::Peek { rows }, &[]).await? {
             return Ok(lines);
         }
-        let stored = self.stored_screen(id).await?;
-        let mut lines = stored.map(|screen| screen.about.preview).unwrap_or_default();
+        let stored = self.open_final_snapshot(id).await?;
+        let mut lines = stored.map(|screen| screen.summary.preview).unwrap_or_default();
         Ok(lines.split_off(lines.len().saturating_sub(rows)))
     }
 
+    /// Signals the session's foreground process group. `name` is such as `INT` or `sigint`.
     pub async fn signal(&self, id: &SessionId, name: &str) -> Result<(), Refusal> {
         let name = format!("SIG{}", name.trim().to_uppercase().trim_start_matches("SIG"));
         if name.parse::<Signal>().is_err() {
@@ -117,6 +130,7 @@ impl Sessions {
         self.ask(id, Request::Signal { name }, &[]).await?.map(drop).ok_or_else(ended)
     }
 
+    /// Sets the session's name and its pin, each if it is given.
     pub async fn update(
         &self,
         id: &SessionId,
@@ -124,7 +138,7 @@ impl Sessions {
         pinned: Option<bool>,
     ) -> Result<(), Refusal> {
         let request = Request::Update { name: name.clone(), pinned };
-        self.change(id, request, |facts| facts.update(name.as_deref(), pinned)).await
+        self.change(id, request, |record| record.update(name.as_deref(), pinned)).await
     }
 
     /// Has the holder make a change or, if it has gone, makes and stores it here.
@@ -132,25 +146,29 @@ impl Sessions {
         &self,
         id: &SessionId,
         request: Request,
-        change: impl FnOnce(&mut Facts),
+        change: impl FnOnce(&mut SessionRecord),
     ) -> Result<(), Refusal> {
         let reply = self.call(id, &request, &[]).await?.map(|(reply, ..)| reply);
-        let facts = self.amend(id, change)?;
+        let record = self.change_listed(id, change)?;
         match reply {
             Some(Reply::Refused(not_stored)) => Err(not_stored),
             Some(_) => Ok(()),
-            None => facts.save_change(&self.paths),
+            None => record.save_change(&self.paths),
         }
     }
 
-    /// Changes what is listed, and gives the result.
-    fn amend(&self, id: &SessionId, change: impl FnOnce(&mut Facts)) -> Result<Facts, Refusal> {
-        self.table.send_modify(|table| table.get_mut(id).map_or((), |it| change(&mut it.facts)));
-        self.facts(id)
+    /// Changes the record in the table only, and gives the result.
+    fn change_listed(
+        &self,
+        id: &SessionId,
+        change: impl FnOnce(&mut SessionRecord),
+    ) -> Result<SessionRecord, Refusal> {
+        self.table.send_modify(|table| table.get_mut(id).map_or((), |it| change(&mut it.record)));
+        self.record(id)
     }
 
-    fn facts(&self, id: &SessionId) -> Result<Facts, Refusal> {
-        self.table.borrow().get(id).map(|entry| entry.facts.clone()).ok_or_else(unknown)
+    fn record(&self, id: &SessionId) -> Result<SessionRecord, Refusal> {
+        self.table.borrow().get(id).map(|entry| entry.record.clone()).ok_or_else(unknown)
     }
 }
 

@@ -1,4 +1,5 @@
-//! One viewer's source of output: the session's holder or, once that has gone, what it stored.
+//! One viewer of a session. It reads from the session's holder or, once that has gone, from what
+//! the holder stored.
 
 use bytes::Bytes;
 use tokio::{
@@ -11,31 +12,35 @@ use transom_spec::{
     wire::{Exit, ExitReason, Refusal, SessionId},
 };
 
-use super::{LOST, Sessions, exited::Stored};
+use super::{LOST, Sessions, exited::ExitedSession};
 use transom_holder::protocol::{Reader, Reply, Request, Writer, Written};
 
+/// The reading side of a viewer. Input goes through [`Controls`].
 pub struct Viewer {
     sessions: Sessions,
     id: SessionId,
     source: Source,
-    /// What could be read, and the terminal's size, when it was opened.
+    /// The offset of the oldest output that could be read, when the viewer was opened.
     pub tail: u64,
+    /// The offset at which the output ended then.
     pub head: u64,
+    /// The terminal's size then.
     pub size: Size,
 }
 
-/// A viewer's way to the terminal. What is sent still goes out after the viewer is dropped.
+/// Sends a viewer's input, size and visibility to the holder. What is queued still goes out after
+/// the viewer is dropped.
 #[derive(Clone)]
 pub struct Controls {
-    /// Input, which its credit bounds, and reads, each of which waits for its answer.
+    /// Input and reads. Credit bounds the input, and each read waits for its answer.
     requests: mpsc::UnboundedSender<(Request, Bytes)>,
-    /// Of these only the latest counts, so they can't pile up behind a holder that has stopped.
+    /// Only the latest size and visibility count, so they can't pile up behind a stopped holder.
     size: watch::Sender<Size>,
     visible: watch::Sender<bool>,
 }
 
-/// The other end of [`Controls`], until there is a holder to give it to.
-pub struct Pending {
+/// The receiving end of [`Controls`], which [`Sessions::view`] connects to the holder.
+pub struct PendingControls {
     controls: Controls,
     outgoing: Outgoing,
 }
@@ -46,28 +51,29 @@ struct Outgoing {
     visible: watch::Receiver<bool>,
 }
 
+/// The result of [`Viewer::read`].
 pub enum Read {
-    /// `head` is where the session's output ends at present.
-    Output {
-        bytes: Bytes,
-        size: Size,
-        head: u64,
-    },
-    /// Only a snapshot can bring the viewer back.
+    /// Output that was written at `size`. `head` is where the session's output ends at present.
+    Output { bytes: Bytes, size: Size, head: u64 },
+    /// That output is no longer kept, so the viewer needs a snapshot.
     Gone,
+    /// The program has exited, and all of its output has been read.
     Exited(Exit),
 }
 
+/// Escape sequences that redraw the screen.
 pub struct Snapshot {
     pub bytes: Bytes,
     pub size: Size,
+    /// The offset in the output up to which it is current.
     pub seq: u64,
+    /// How many older lines of history it leaves out.
     pub omitted: usize,
 }
 
 enum Source {
     Holder(Box<HolderLink>),
-    Stored(Stored),
+    Exited(ExitedSession),
 }
 
 struct HolderLink {
@@ -78,7 +84,8 @@ struct HolderLink {
 }
 
 impl Controls {
-    pub fn new() -> (Self, Pending) {
+    /// Controls that can be used at once, before the session is known or reached.
+    pub fn new() -> (Self, PendingControls) {
         let (sender, requests) = mpsc::unbounded_channel();
         let controls = Self {
             requests: sender,
@@ -86,18 +93,23 @@ impl Controls {
             visible: watch::Sender::default(),
         };
         let (size, visible) = (controls.size.subscribe(), controls.visible.subscribe());
-        (controls.clone(), Pending { controls, outgoing: Outgoing { requests, size, visible } })
+        (
+            controls.clone(),
+            PendingControls { controls, outgoing: Outgoing { requests, size, visible } },
+        )
     }
 
-    /// The caller bounds this by its input credit.
+    /// Queues input. The caller must bound it by its input credit.
     pub fn input(&self, bytes: Bytes) {
         let _ = self.requests.send((Request::Input, bytes));
     }
 
+    /// Asks for the terminal to have this viewer's size.
     pub fn resize(&self, size: Size) {
         self.size.send_replace(size);
     }
 
+    /// Says whether a person can see this viewer.
     pub fn watch(&self, visible: bool) {
         self.visible.send_replace(visible);
     }
@@ -108,12 +120,12 @@ impl Controls {
 }
 
 impl Sessions {
-    /// `on_written` is told how much of this viewer's input the terminal has taken.
+    /// Opens a viewer. `on_written` is told how much of its input the terminal has taken.
     pub async fn view(
         &self,
         id: &SessionId,
         size: Option<Size>,
-        pending: Pending,
+        pending: PendingControls,
         on_written: impl FnMut(Written) + Send + 'static,
     ) -> Result<Viewer, Refusal> {
         let (source, tail, head, size) = match self.call(id, &Request::View { size }, &[]).await? {
@@ -131,9 +143,9 @@ impl Sessions {
                 (Source::Holder(link.into()), tail, head, size)
             }
             _ => {
-                let stored = self.stored(id).await?;
+                let stored = self.open_exited(id).await?;
                 let (tail, head, size) = (stored.tail(), stored.head, stored.size);
-                (Source::Stored(stored), tail, head, size)
+                (Source::Exited(stored), tail, head, size)
             }
         };
         self.mark_seen(id);
@@ -144,7 +156,7 @@ impl Sessions {
 impl Viewer {
     /// Whether the session has gone and left no screen, so that a client's copy is the only one.
     pub fn has_lost_screen(&self) -> bool {
-        matches!(&self.source, Source::Stored(stored) if !stored.has_screen())
+        matches!(&self.source, Source::Exited(stored) if !stored.has_screen())
     }
 
     /// Waits for what follows `from`, or for a size other than `size`.
@@ -153,7 +165,7 @@ impl Viewer {
         loop {
             let link = match &mut self.source {
                 Source::Holder(link) => link,
-                Source::Stored(stored) => return stored.read(from),
+                Source::Exited(stored) => return stored.read(from),
             };
             if !std::mem::replace(&mut link.is_reading, true) {
                 link.controls.request(Request::Read { from, size });
@@ -166,17 +178,17 @@ impl Viewer {
                 }
                 Some((Reply::Exited { exit }, _)) => return Read::Exited(exit),
                 Some(_) => return Read::Gone,
-                None => self.turn_to_stored().await,
+                None => self.switch_to_stored().await,
             }
         }
     }
 
-    /// An empty screen if the session has lost its own.
+    /// A snapshot with up to `history` lines. It is empty if the session has lost its screen.
     pub async fn snapshot(&mut self, history: usize) -> Snapshot {
         loop {
             let link = match &mut self.source {
                 Source::Holder(link) => link,
-                Source::Stored(stored) => return stored.snapshot(history).await,
+                Source::Exited(stored) => return stored.snapshot(history).await,
             };
             link.is_reading = false;
             link.controls.request(Request::Snapshot { history });
@@ -186,19 +198,19 @@ impl Viewer {
                     return Snapshot { bytes, size, seq, omitted };
                 }
             }
-            self.turn_to_stored().await;
+            self.switch_to_stored().await;
         }
     }
 
-    async fn turn_to_stored(&mut self) {
-        let stored = self.sessions.stored(&self.id).await.unwrap_or_else(|_| {
-            let exit = self.sessions.facts(&self.id).ok().and_then(|facts| facts.exit);
-            Stored::without_screen(
+    async fn switch_to_stored(&mut self) {
+        let stored = self.sessions.open_exited(&self.id).await.unwrap_or_else(|_| {
+            let exit = self.sessions.record(&self.id).ok().and_then(|record| record.exit);
+            ExitedSession::without_screen(
                 self.size,
                 exit.unwrap_or(Exit { reason: ExitReason::Closed, ..LOST }),
             )
         });
-        self.source = Source::Stored(stored);
+        self.source = Source::Exited(stored);
     }
 }
 
@@ -245,7 +257,7 @@ mod tests {
 
     #[tokio::test]
     async fn of_the_resizes_that_wait_for_a_holder_only_the_last_is_kept() {
-        let (controls, Pending { controls: other, outgoing }) = Controls::new();
+        let (controls, PendingControls { controls: other, outgoing }) = Controls::new();
         (1..=100).for_each(|rows| controls.resize(Size { cols: 80, rows }));
         controls.input("key".into());
         drop((controls, other));

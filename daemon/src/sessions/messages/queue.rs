@@ -5,30 +5,32 @@ use std::time::Duration;
 use tokio::{sync::watch, time::timeout};
 use transom_spec::wire::SessionId;
 
+/// The messages that wait to be typed, for all sessions.
 #[derive(Default)]
-pub struct Turns(watch::Sender<Queue>);
+pub struct MessageQueue(watch::Sender<Places>);
 
-/// A place in a session's queue. Dropping it lets the next message go.
-pub struct Turn {
-    queue: watch::Sender<Queue>,
+/// A message's place in the queue. Dropping it lets the session's next message go.
+pub struct Ticket {
+    queue: watch::Sender<Places>,
     place: (SessionId, u64),
 }
 
 #[derive(Default)]
-struct Queue {
+struct Places {
     places: Vec<(SessionId, u64)>,
-    given: u64,
+    issued: u64,
 }
 
-impl Turns {
-    pub fn join(&self, id: &SessionId) -> Turn {
+impl MessageQueue {
+    /// Takes the last place among the session's messages.
+    pub fn join(&self, id: &SessionId) -> Ticket {
         let mut place = (id.clone(), 0);
         self.0.send_modify(|queue| {
-            queue.given += 1;
-            place.1 = queue.given;
+            queue.issued += 1;
+            place.1 = queue.issued;
             queue.places.push(place.clone());
         });
-        Turn { queue: self.0.clone(), place }
+        Ticket { queue: self.0.clone(), place }
     }
 
     /// Cancels the message that is being typed into the session, and those that wait behind it.
@@ -37,29 +39,30 @@ impl Turns {
     }
 }
 
-impl Turn {
+impl Ticket {
     /// Waits until the earlier messages are done, or this one is cancelled. False if one of them
-    /// has taken longer than `patience`.
-    pub async fn comes(&self, patience: Duration) -> bool {
-        let ahead = |queue: &Queue| {
+    /// has taken longer than `limit`.
+    pub async fn wait(&self, limit: Duration) -> bool {
+        let ahead = |queue: &Places| {
             let first = queue.places.iter().find(|(session, _)| *session == self.place.0);
             first.map(|&(_, number)| number).filter(|&number| number < self.place.1)
         };
         let mut queue = self.queue.subscribe();
         loop {
             let first @ Some(_) = ahead(&queue.borrow()) else { return true };
-            if timeout(patience, queue.wait_for(|queue| ahead(queue) != first)).await.is_err() {
+            if timeout(limit, queue.wait_for(|queue| ahead(queue) != first)).await.is_err() {
                 return false;
             }
         }
     }
 
+    /// Whether [`MessageQueue::cancel`] has removed this message.
     pub fn is_cancelled(&self) -> bool {
         !self.queue.borrow().places.contains(&self.place)
     }
 }
 
-impl Drop for Turn {
+impl Drop for Ticket {
     fn drop(&mut self) {
         self.queue.send_modify(|queue| queue.places.retain(|place| *place != self.place));
     }
@@ -69,39 +72,39 @@ impl Drop for Turn {
 mod tests {
     use super::*;
 
-    const PATIENCE: Duration = Duration::from_secs(10);
+    const LIMIT: Duration = Duration::from_secs(10);
 
     #[tokio::test(start_paused = true)]
     async fn one_who_gives_up_lets_nobody_pass_the_first() {
-        let (turns, id) = (Turns::default(), SessionId("a".into()));
-        let [first, second, third] = [(); 3].map(|()| turns.join(&id));
-        assert!(first.comes(PATIENCE).await);
-        assert!(turns.join(&SessionId("b".into())).comes(PATIENCE).await);
+        let (queue, id) = (MessageQueue::default(), SessionId("a".into()));
+        let [first, second, third] = [(); 3].map(|()| queue.join(&id));
+        assert!(first.wait(LIMIT).await);
+        assert!(queue.join(&SessionId("b".into())).wait(LIMIT).await);
         drop(second);
-        assert!(!third.comes(PATIENCE).await);
+        assert!(!third.wait(LIMIT).await);
         drop(first);
-        assert!(third.comes(PATIENCE).await && !third.is_cancelled());
+        assert!(third.wait(LIMIT).await && !third.is_cancelled());
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_queue_that_moves_may_be_of_any_length() {
-        let (turns, id) = (Turns::default(), SessionId("a".into()));
-        let (earlier, last) = ([(); 5].map(|()| turns.join(&id)), turns.join(&id));
+        let (queue, id) = (MessageQueue::default(), SessionId("a".into()));
+        let (earlier, last) = ([(); 5].map(|()| queue.join(&id)), queue.join(&id));
         tokio::spawn(async {
-            for _turn in earlier {
-                tokio::time::sleep(PATIENCE / 2).await;
+            for _ticket in earlier {
+                tokio::time::sleep(LIMIT / 2).await;
             }
         });
-        assert!(last.comes(PATIENCE).await);
+        assert!(last.wait(LIMIT).await);
     }
 
     #[tokio::test(start_paused = true)]
     async fn cancelling_ends_the_wait_and_spares_later_messages() {
-        let (turns, id) = (Turns::default(), SessionId("a".into()));
-        let [_first, second] = [(); 2].map(|()| turns.join(&id));
-        turns.cancel(&id);
-        let later = turns.join(&id);
-        assert!(second.comes(PATIENCE).await && second.is_cancelled());
+        let (queue, id) = (MessageQueue::default(), SessionId("a".into()));
+        let [_first, second] = [(); 2].map(|()| queue.join(&id));
+        queue.cancel(&id);
+        let later = queue.join(&id);
+        assert!(second.wait(LIMIT).await && second.is_cancelled());
         assert!(!later.is_cancelled());
     }
 }

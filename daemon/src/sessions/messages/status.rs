@@ -1,15 +1,18 @@
 //! What a program says of its own state by OSC 7501: `key=value` pairs joined by colons.
 
+/// What a report means for a message's Enter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum ProgramStatus {
     /// It shows options, one of which Enter would pick.
     AsksToChoose,
+    /// It is idle, working or done.
     AsksNothing,
     /// It asks something else, or has not said.
     Unknown,
 }
 
-impl Status {
+impl ProgramStatus {
+    /// Reads the foreground program's latest report, if it has made one.
     pub fn of(report: Option<&str>) -> Self {
         let value = |key: &str| {
             let mut pairs = report?.split(':').filter_map(|pair| pair.split_once('='));
@@ -33,15 +36,15 @@ mod tests {
     #[test]
     fn reports_are_read_in_any_order() {
         for (report, status) in [
-            ("app=codex:state=blocked:kind=permission", Status::AsksToChoose),
-            ("msg=YQ==:kind=permission:state=blocked", Status::AsksToChoose),
-            ("state=blocked:kind=question", Status::Unknown),
-            ("state=blocked:kind=question:app=codex", Status::AsksToChoose),
-            ("state=working:app=claude-code", Status::AsksNothing),
-            ("state=clear", Status::Unknown),
-            ("=:state", Status::Unknown),
+            ("app=codex:state=blocked:kind=permission", ProgramStatus::AsksToChoose),
+            ("msg=YQ==:kind=permission:state=blocked", ProgramStatus::AsksToChoose),
+            ("state=blocked:kind=question", ProgramStatus::Unknown),
+            ("state=blocked:kind=question:app=codex", ProgramStatus::AsksToChoose),
+            ("state=working:app=claude-code", ProgramStatus::AsksNothing),
+            ("state=clear", ProgramStatus::Unknown),
+            ("=:state", ProgramStatus::Unknown),
         ] {
-            assert_eq!(Status::of(Some(report)), status, "{report}");
+            assert_eq!(ProgramStatus::of(Some(report)), status, "{report}");
         }
     }
 }

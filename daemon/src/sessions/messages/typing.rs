@@ -7,6 +7,11 @@ use tokio::{
     sync::watch,
     time::{Instant, sleep, sleep_until, timeout, timeout_at},
 };
+use transom_holder::{
+    paste,
+    protocol::{Request, Written},
+};
+use transom_platform as platform;
 use transom_screen::{Effects, Screen};
 use transom_spec::wire::{
     Refusal,
@@ -14,37 +19,32 @@ use transom_spec::wire::{
 };
 
 use super::{
-    Status, Turn,
+    ProgramStatus, Ticket,
     evidence::{Evidence, ScreenText},
 };
-use crate::{
-    holder::{
-        paste,
-        protocol::{Request, Written},
-    },
-    platform,
-    sessions::{
-        Controls, Read, Sessions, Viewer,
-        holder_calls::{HOLDER_PATIENCE, not_answering},
-    },
+use crate::sessions::{
+    Controls, Read, Sessions, Viewer,
+    holder_calls::{HOLDER_TIMEOUT, not_answering},
 };
 
 /// For a program to show what was pasted.
-const ECHO_PATIENCE: Duration = Duration::from_secs(3);
+const ECHO_TIMEOUT: Duration = Duration::from_secs(3);
 /// An agent reads and scales a picture before it shows anything for its path.
-const PICTURE_PATIENCE: Duration = Duration::from_secs(15);
-/// A program that was slow to show a paste still takes an Enter right behind it for a line end.
-/// So it gets as long again as it took to show it, and at least this.
+const PICTURE_TIMEOUT: Duration = Duration::from_secs(15);
+/// The least pause between seeing a paste and pressing Enter. A program that was slow to show the
+/// paste takes an early Enter for a part of it, so it also gets as long again as it took.
 const AFTER_ECHO: Duration = Duration::from_millis(50);
-/// For the prompt for a message's next line. Without one the line is typed all the same.
+/// How long to wait for the prompt for a message's next line. Without one the line is still typed.
 const NEXT_PROMPT: Duration = Duration::from_millis(500);
-/// Each look takes a whole screen from the holder, and output may never pause.
-const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
+/// The least time between two samples. Each takes a whole screen from the holder, and output may
+/// never pause.
+const BETWEEN_SAMPLES: Duration = Duration::from_millis(10);
 
-pub struct Typist<'a> {
+/// Types one message, as a viewer of its session.
+pub struct MessageWriter<'a> {
     sessions: &'a Sessions,
     message: &'a Message,
-    turn: &'a Turn,
+    ticket: &'a Ticket,
     has_old_holder: bool,
     viewer: Viewer,
     controls: Controls,
@@ -55,7 +55,7 @@ pub struct Typist<'a> {
 }
 
 /// The session's screen at one output offset.
-struct Look {
+struct ScreenSample {
     text: ScreenText,
     is_bracketed: bool,
     /// The process group that has the terminal.
@@ -66,11 +66,12 @@ struct Look {
 /// Why typing stops short: with an outcome, or with an error.
 type Stop = Result<Outcome, Refusal>;
 
-impl<'a> Typist<'a> {
+impl<'a> MessageWriter<'a> {
+    /// Joins the message's session as a viewer that has no size.
     pub async fn open(
         sessions: &'a Sessions,
         message: &'a Message,
-        turn: &'a Turn,
+        ticket: &'a Ticket,
         has_old_holder: bool,
     ) -> Result<Self, Refusal> {
         let ((controls, pending), (taken, written)) =
@@ -80,7 +81,7 @@ impl<'a> Typist<'a> {
         Ok(Self {
             sessions,
             message,
-            turn,
+            ticket,
             has_old_holder,
             viewer,
             controls,
@@ -95,28 +96,31 @@ impl<'a> Typist<'a> {
         self.viewer.head
     }
 
+    /// Sends a message of one character as a key, with no Enter.
     pub async fn press_key(mut self, key: &str) -> Result<Outcome, Refusal> {
         self.finish_with(key).await.map_or_else(|stop| stop, |()| Ok(Outcome::Key))
     }
 
+    /// Pastes each part, and presses Enter if the screen showed them all.
     pub async fn type_and_enter(mut self, parts: &[String]) -> Result<Outcome, Refusal> {
         self.type_all(parts).await.map_or_else(|stop| stop, |()| Ok(Outcome::Delivered))
     }
 
     async fn type_all(&mut self, parts: &[String]) -> Result<(), Stop> {
-        let mut look = self.look().await?;
-        if look.is_bracketed {
+        let mut sample = self.sample().await?;
+        if sample.is_bracketed {
             for (index, part) in parts.iter().enumerate() {
-                look = self.paste(part, &look, index + 1 == parts.len()).await?;
+                sample = self.paste(part, &sample, index + 1 == parts.len()).await?;
             }
         } else {
-            self.type_lines(&parts.concat(), look).await?;
+            self.type_lines(&parts.concat(), sample).await?;
         }
         self.finish_with("\r").await
     }
 
-    /// Without brackets each line end is an Enter, and so needs the evidence of its own line.
-    async fn type_lines(&mut self, text: &str, mut prompted: Look) -> Result<(), Stop> {
+    /// For a program without bracketed paste. There each line end is an Enter, so each line must be
+    /// seen on the screen before the next is typed.
+    async fn type_lines(&mut self, text: &str, mut prompted: ScreenSample) -> Result<(), Stop> {
         let text = text.replace("\r\n", "\n");
         let mut lines = text.split(['\r', '\n']).peekable();
         let (mut is_line_mode, mut asks_for_more) = (false, false);
@@ -125,20 +129,20 @@ impl<'a> Typist<'a> {
             let is_last = lines.peek().is_none();
             let entered = if is_line_mode || line.is_empty() && asks_for_more {
                 self.input(line.into());
-                self.look().await?
+                self.sample().await?
             } else {
                 self.paste(line, &prompted, is_last).await?
             };
             if !is_last {
                 self.input("\r".into());
-                // A blank line can't be shown, so the prompt for it is all its evidence.
-                let patience = if lines.peek() == Some(&"") { ECHO_PATIENCE } else { NEXT_PROMPT };
-                let is_prompt = |look: &Look| {
+                // A blank line shows nothing, so its prompt is the only evidence: wait longer.
+                let limit = if lines.peek() == Some(&"") { ECHO_TIMEOUT } else { NEXT_PROMPT };
+                let is_prompt = |sample: &ScreenSample| {
                     [&first, &prompted.text]
                         .iter()
-                        .any(|it| look.text.prompts_again(it, &entered.text))
+                        .any(|it| sample.text.prompts_again(it, &entered.text))
                 };
-                let next = self.look_after_enter(entered.seq, patience, is_prompt).await?;
+                let next = self.sample_after_enter(entered.seq, limit, is_prompt).await?;
                 (is_line_mode, asks_for_more) = (self.check().await?, is_prompt(&next));
                 prompted = next;
             }
@@ -146,22 +150,22 @@ impl<'a> Typist<'a> {
         Ok(())
     }
 
-    /// Lets the program act on an Enter, and then waits up to `patience` for a wanted screen.
-    async fn look_after_enter(
+    /// Lets the program act on an Enter, and then waits up to `limit` for a wanted screen.
+    async fn sample_after_enter(
         &mut self,
         mut seq: u64,
-        patience: Duration,
-        is_wanted: impl Fn(&Look) -> bool,
-    ) -> Result<Look, Stop> {
-        let deadline = Instant::now() + patience;
+        limit: Duration,
+        is_wanted: impl Fn(&ScreenSample) -> bool,
+    ) -> Result<ScreenSample, Stop> {
+        let deadline = Instant::now() + limit;
         loop {
             self.until_output(seq, Instant::now() + paste::BEFORE_ENTER).await?;
-            sleep(BETWEEN_LOOKS).await;
-            let look = self.look().await?;
-            if is_wanted(&look) || Instant::now() >= deadline || self.check().await? {
-                return Ok(look);
+            sleep(BETWEEN_SAMPLES).await;
+            let sample = self.sample().await?;
+            if is_wanted(&sample) || Instant::now() >= deadline || self.check().await? {
+                return Ok(sample);
             }
-            seq = look.seq;
+            seq = sample.seq;
         }
     }
 
@@ -170,9 +174,9 @@ impl<'a> Typist<'a> {
     async fn paste(
         &mut self,
         text: &str,
-        before: &Look,
+        before: &ScreenSample,
         precedes_enter: bool,
-    ) -> Result<Look, Stop> {
+    ) -> Result<ScreenSample, Stop> {
         if text.is_empty() {
             return Err(Ok(Outcome::Unconfirmed));
         } else if std::mem::replace(&mut self.has_pasted, true) {
@@ -184,23 +188,23 @@ impl<'a> Typist<'a> {
         }
         let pasted_at = Instant::now();
         let is_upload = text.contains(&*self.sessions.home.root().to_string_lossy());
-        let deadline = pasted_at + if is_upload { PICTURE_PATIENCE } else { ECHO_PATIENCE };
+        let deadline = pasted_at + if is_upload { PICTURE_TIMEOUT } else { ECHO_TIMEOUT };
         let (mut with_cursor, mut ready_at) = (None, None);
         loop {
-            let (now, look) = (Instant::now(), self.look().await?);
-            if look.shows(text, before, &mut with_cursor) {
+            let (now, sample) = (Instant::now(), self.sample().await?);
+            if sample.shows(text, before, &mut with_cursor) {
                 let paused =
                     (pasted_at + paste::BEFORE_ENTER).max(now + AFTER_ECHO.max(now - pasted_at));
                 let ready_at = *ready_at.get_or_insert(if precedes_enter { paused } else { now });
                 if now >= ready_at {
-                    return self.check().await.map(|_| look);
+                    return self.check().await.map(|_| sample);
                 }
                 sleep_until(ready_at).await;
             } else if now >= deadline {
                 return self.check().await.and(Err(Ok(Outcome::Unconfirmed)));
             } else {
-                self.until_output(look.seq, deadline).await?;
-                sleep_until(now + BETWEEN_LOOKS).await;
+                self.until_output(sample.seq, deadline).await?;
+                sleep_until(now + BETWEEN_SAMPLES).await;
             }
         }
     }
@@ -210,8 +214,8 @@ impl<'a> Typist<'a> {
         let Message { id, submit_id, .. } = self.message;
         let terminal = self.sessions.inspect(id, submit_id).await.map_err(Err)?;
         match terminal.status {
-            _ if self.turn.is_cancelled() => Err(Ok(Outcome::Discarded)),
-            Status::AsksToChoose => Err(Ok(Outcome::Unconfirmed)),
+            _ if self.ticket.is_cancelled() => Err(Ok(Outcome::Discarded)),
+            ProgramStatus::AsksToChoose => Err(Ok(Outcome::Unconfirmed)),
             _ => Ok(terminal.is_line_mode),
         }
     }
@@ -219,7 +223,7 @@ impl<'a> Typist<'a> {
     /// Presses the message's last key, after all that came before it.
     async fn finish_with(&mut self, key: &str) -> Result<(), Stop> {
         self.until_written().await?;
-        if self.turn.is_cancelled() || self.written.borrow().discarded > 0 {
+        if self.ticket.is_cancelled() || self.written.borrow().discarded > 0 {
             return Err(Ok(Outcome::Discarded));
         }
         if self.has_old_holder {
@@ -243,14 +247,16 @@ impl<'a> Typist<'a> {
         self.controls.input(bytes.into());
     }
 
+    /// Waits until the terminal has taken all that was given to `input`.
     async fn until_written(&mut self) -> Result<(), Stop> {
         let sent = self.sent;
-        // If the holder has gone instead, this input has ended its program.
-        let written = timeout(ECHO_PATIENCE, self.written.wait_for(|it| it.bytes >= sent));
+        // A closed channel counts as success: the holder has gone because this input ended its
+        // program.
+        let written = timeout(ECHO_TIMEOUT, self.written.wait_for(|it| it.bytes >= sent));
         written.await.map(drop).map_err(|_| Ok(Outcome::Unconfirmed))
     }
 
-    /// Returns at the deadline too.
+    /// Waits for output past `after`, or for the deadline.
     async fn until_output(&mut self, after: u64, deadline: Instant) -> Result<(), Stop> {
         let size = self.viewer.size;
         match timeout_at(deadline, self.viewer.read(after, size)).await {
@@ -259,24 +265,27 @@ impl<'a> Typist<'a> {
         }
     }
 
-    async fn look(&mut self) -> Result<Look, Stop> {
-        let snapshot = timeout(HOLDER_PATIENCE, self.viewer.snapshot(0)).await;
+    /// Takes a snapshot from the holder, and reads the screen from it.
+    async fn sample(&mut self) -> Result<ScreenSample, Stop> {
+        let snapshot = timeout(HOLDER_TIMEOUT, self.viewer.snapshot(0)).await;
         let snapshot = snapshot.map_err(|_| Err(not_answering()))?;
         self.viewer.size = snapshot.size;
         let mut screen = Screen::new(snapshot.size, 0);
         screen.feed(&snapshot.bytes, &mut Effects::default());
         let (text, is_bracketed) = (ScreenText::of(&screen), screen.bracketed_paste());
-        let leader = self.sessions.facts(&self.message.id).map_err(Err)?.pid;
+        let leader = self.sessions.record(&self.message.id).map_err(Err)?.pid;
         let foreground =
             platform::process(Pid::from_raw(leader as i32)).and_then(|it| it.foreground);
-        Ok(Look { text, is_bracketed, foreground, seq: snapshot.seq })
+        Ok(ScreenSample { text, is_bracketed, foreground, seq: snapshot.seq })
     }
 }
 
-impl Look {
-    /// `with_cursor` is the last screen on which the text ended at the cursor.
+impl ScreenSample {
+    /// Whether this screen shows that `text` was taken. `with_cursor` keeps, between calls, the
+    /// last screen on which the text ended at the cursor.
     fn shows(&self, text: &str, before: &Self, with_cursor: &mut Option<ScreenText>) -> bool {
-        // If the text's first keys ended a pager or a prompt, the rest is now before a shell.
+        // Another program has the terminal: the text's first keys ended a pager or a prompt, and
+        // the rest has gone to a shell.
         if (self.foreground, self.is_bracketed) != (before.foreground, before.is_bracketed) {
             return false;
         }
@@ -285,7 +294,8 @@ impl Look {
                 *with_cursor = Some(self.text.clone());
                 true
             }
-            // Text that has lost the cursor to something new is no longer what Enter would go to.
+            // If the cursor has left the text and much has changed, Enter would go to something
+            // else.
             Some(Evidence::Shown) => with_cursor.as_ref().is_none_or(|it| self.text.is_like(it)),
             None => false,
         }
