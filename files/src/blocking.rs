@@ -6,8 +6,10 @@
 use std::{
     collections::HashMap,
     hash::{BuildHasher, Hash, RandomState},
-    sync::{Arc, LazyLock, Mutex, PoisonError, Weak},
+    sync::{Arc, LazyLock, Weak},
 };
+
+use parking_lot::Mutex;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use transom_spec::{
@@ -21,26 +23,26 @@ static THREADS: Semaphore = Semaphore::const_new(limits::FILE_THREADS);
 /// path therefore can't use up the threads.
 const JOBS_PER_SUBJECT: usize = 4;
 
-/// Runs `job`, which touches the paths in `subject`.
+/// Runs `job` on a new thread. `subject` names what it touches, usually its paths.
 pub async fn run<T: Send + 'static>(
     subject: impl Hash,
     job: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
 ) -> Result<T, Refusal> {
-    run_and_stay(subject, move || Ok((job()?, || ()))).await
+    run_and_continue(subject, move || Ok((job()?, || ()))).await
 }
 
-/// Like [`run`], but `job` also returns work that goes on, on the same thread, after its answer.
-pub async fn run_and_stay<T: Send + 'static, Rest: FnOnce()>(
+/// Like [`run`], but `job` also returns more work, which runs on the same thread after the answer.
+pub async fn run_and_continue<T: Send + 'static, Rest: FnOnce()>(
     subject: impl Hash,
     job: impl FnOnce() -> Result<(T, Rest), Refusal> + Send + 'static,
 ) -> Result<T, Refusal> {
-    let turn = take_turn(subject).await?;
+    let permit = acquire_permit(subject).await?;
     let thread = THREADS.try_acquire().map_err(|_| overloaded())?;
     let (answer, answered) = oneshot::channel();
     let work = move || {
         let _thread = thread;
         let outcome = job();
-        drop(turn);
+        drop(permit);
         match outcome {
             Ok((value, rest)) => {
                 if answer.send(Ok(value)).is_ok() {
@@ -54,23 +56,23 @@ pub async fn run_and_stay<T: Send + 'static, Rest: FnOnce()>(
     answered.await.map_err(|_| Refusal::new(ErrorCode::Failed, "The file request crashed."))?
 }
 
-/// Waits until few enough jobs are at work on `subject`.
-pub async fn take_turn(subject: impl Hash) -> Result<OwnedSemaphorePermit, Refusal> {
-    turns_for(subject).acquire_owned().await.map_err(|_| overloaded())
+/// Waits until fewer than `JOBS_PER_SUBJECT` jobs are at work on `subject`.
+pub async fn acquire_permit(subject: impl Hash) -> Result<OwnedSemaphorePermit, Refusal> {
+    semaphore_for(subject).acquire_owned().await.map_err(|_| overloaded())
 }
 
-fn turns_for(subject: impl Hash) -> Arc<Semaphore> {
-    static TURNS: LazyLock<Mutex<HashMap<u64, Weak<Semaphore>, RandomState>>> =
+fn semaphore_for(subject: impl Hash) -> Arc<Semaphore> {
+    static SEMAPHORES: LazyLock<Mutex<HashMap<u64, Weak<Semaphore>, RandomState>>> =
         LazyLock::new(Mutex::default);
 
-    let mut turns = TURNS.lock().unwrap_or_else(PoisonError::into_inner);
-    let key = turns.hasher().hash_one(subject);
-    if let Some(shared) = turns.get(&key).and_then(Weak::upgrade) {
+    let mut semaphores = SEMAPHORES.lock();
+    let key = semaphores.hasher().hash_one(subject);
+    if let Some(shared) = semaphores.get(&key).and_then(Weak::upgrade) {
         return shared;
     }
-    turns.retain(|_, turns| turns.strong_count() > 0);
+    semaphores.retain(|_, semaphore| semaphore.strong_count() > 0);
     let fresh = Arc::new(Semaphore::new(JOBS_PER_SUBJECT));
-    turns.insert(key, Arc::downgrade(&fresh));
+    semaphores.insert(key, Arc::downgrade(&fresh));
     fresh
 }
 

@@ -1,4 +1,4 @@
-//! Directories, a page at a time.
+//! `browse`: lists a directory, a page at a time.
 
 use std::{
     ffi::OsString,
@@ -8,10 +8,11 @@ use std::{
         fs::MetadataExt,
     },
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
 };
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
+use parking_lot::Mutex;
 use transom_spec::{
     limits,
     wire::{
@@ -20,15 +21,17 @@ use transom_spec::{
     },
 };
 
-use super::{Places, blocking, fitting_a_message, paths, refusals, stat::kind_of};
+use super::{BaseDirs, blocking, paths, refusals, stat::kind_of, take_while_fits};
 
-/// Keeps the directory that a client is paging through, so that it is read and sorted once.
+/// Keeps the directory that one client is paging through, so that it is read and sorted only once.
+/// Clones share it.
 #[derive(Clone, Default)]
-pub struct Browser(Arc<Mutex<Option<Directory>>>);
+pub struct DirectoryPager(Arc<Mutex<Option<Directory>>>);
 
-impl Browser {
-    pub async fn browse(self, places: Places, request: Browse) -> Result<Listing, Refusal> {
-        let asked = places.resolve(&request.path)?;
+impl DirectoryPager {
+    /// One page of the directory's entries.
+    pub async fn browse(self, dirs: BaseDirs, request: Browse) -> Result<Listing, Refusal> {
+        let asked = dirs.resolve(&request.path)?;
         let after = request.after.as_deref().map(Name::from_cursor).transpose()?;
         blocking::run(asked.clone(), move || {
             let refuse = |error| refusals::from_io(&asked, &error);
@@ -48,7 +51,7 @@ impl Browser {
     }
 
     fn swap(&self, directory: Option<Directory>) -> Option<Directory> {
-        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), directory)
+        std::mem::replace(&mut self.0.lock(), directory)
     }
 }
 
@@ -75,13 +78,13 @@ impl Directory {
         let start = self.names.partition_point(|name| Some(name) <= after);
         let rest = &self.names[start..];
         let page = rest.iter().take(limits::LISTING_PAGE);
-        let entries = fitting_a_message(page.map(|name| name.describe(&self.path)));
+        let entries = take_while_fits(page.map(|name| name.describe(&self.path)));
         let next = (entries.len() < rest.len()).then(|| rest[entries.len() - 1].to_cursor());
         Listing { path: paths::to_text(&self.path), entries, total: self.names.len(), next }
     }
 }
 
-/// In the order of a listing.
+/// An entry's name. It sorts as a listing does: directories first, then without regard to case.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Name {
     is_leaf: bool,
@@ -94,7 +97,8 @@ impl Name {
         Self { is_leaf, folded: exact.to_string_lossy().to_lowercase(), exact }
     }
 
-    /// A name, not a count, so that files that come and go between pages shift nothing.
+    /// The cursor is a name and not an index, so that files that come and go between pages shift
+    /// nothing.
     fn to_cursor(&self) -> String {
         BASE64.encode([&[u8::from(self.is_leaf)], self.exact.as_bytes()].concat())
     }

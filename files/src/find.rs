@@ -1,4 +1,4 @@
-//! Finding a file by a fuzzy name.
+//! `find`: searches the project for files by a fuzzy name.
 
 use std::{cmp::Reverse, os::unix::fs::MetadataExt};
 
@@ -12,16 +12,17 @@ use transom_spec::{
 };
 
 use super::{
-    Places, blocking, paths,
+    BaseDirs, blocking, paths,
     walk::{keep_least, walk},
 };
 
-pub async fn find(places: Places, query: String) -> Result<Found, Refusal> {
+/// The files that match `query` best or, if it is empty, those that were modified last.
+pub async fn find(dirs: BaseDirs, query: String) -> Result<Found, Refusal> {
     if query.len() > limits::FIND_QUERY {
         let fault = format!("The name to find is longer than {} bytes.", limits::FIND_QUERY);
         return Err(Refusal::new(ErrorCode::BadPath, fault));
     }
-    let root = blocking::run(places.clone(), move || Ok(places.search_root())).await?;
+    let root = blocking::run(dirs.clone(), move || Ok(dirs.search_root())).await?;
     // Phones capitalise the first letter unasked.
     let pattern = Pattern::new(&query, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
     let mut matcher = Matcher::new(Config::DEFAULT.match_paths());
@@ -34,15 +35,15 @@ pub async fn find(places: Places, query: String) -> Result<Found, Refusal> {
         }
         let path = relative.to_string_lossy();
         let mut score = |text: &str| pattern.score(Utf32Str::new(text, &mut scratch), &mut matcher);
-        let merit = match by_age {
+        let rank = match by_age {
             true => entry.metadata().ok().map(|metadata| metadata.mtime()),
             // A match within the name counts twice, since that is what people type.
             false => score(&path).map(|whole| {
                 i64::from(whole + score(&entry.file_name().to_string_lossy()).unwrap_or(0))
             }),
         };
-        if let Some(merit) = merit {
-            let ranked = (Reverse(merit), path.len(), path.into_owned());
+        if let Some(rank) = rank {
+            let ranked = (Reverse(rank), path.len(), path.into_owned());
             findings.update(|best| keep_least(best, ranked, limits::FOUND_PATHS));
         }
     })

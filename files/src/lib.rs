@@ -1,30 +1,39 @@
-//! Finding and reading files, as `spec/files.md` describes it. Nothing here knows of channels.
+//! Finding, listing, reading and diffing files, as `spec/files.md` describes it.
+//!
+//! Each request of that spec is one function here, which takes the [`BaseDirs`] that its paths are
+//! resolved against. Nothing here knows of channels or sessions. Every file system call runs on a
+//! thread of its own, so a dead network mount holds up only the requests that touch it.
+//!
+//! This crate is internal to the `transom` binary, and its Rust API carries no compatibility
+//! promise.
+
+#![warn(missing_docs)]
 
 mod blocking;
 mod browse;
-mod content;
+mod content_type;
 mod find;
 mod git;
 mod locate;
+mod open_read;
 mod paths;
 mod read;
 mod refusals;
-mod sniff;
-mod source;
+mod regular_file;
 mod stat;
 mod walk;
 
-pub use browse::Browser;
-pub use content::{Content, Piece};
+pub use browse::DirectoryPager;
 pub use find::find;
 pub use git::{changes, diff};
 pub use locate::locate;
-pub use paths::Places;
+pub use open_read::{OpenRead, ReadEvent};
+pub use paths::BaseDirs;
 pub use read::read;
 pub use stat::stat;
 
 /// The leading `items` that fit one message, with room left for the fields around them.
-fn fitting_a_message<T: serde::Serialize>(items: impl Iterator<Item = T>) -> Vec<T> {
+fn take_while_fits<T: serde::Serialize>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut room = transom_spec::limits::MESSAGE * 7 / 8;
     let fits = |item: &T| {
         let size = serde_json::to_vec(item).map_or(0, |json| json.len()) + 1;

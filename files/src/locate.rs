@@ -1,4 +1,4 @@
-//! Which file a program meant by the name that it printed.
+//! `locate`: finds the file that a program meant by a name that it printed.
 
 use std::{
     collections::HashMap,
@@ -15,16 +15,18 @@ use transom_spec::{
 };
 
 use super::{
-    Places, blocking, paths,
+    BaseDirs, blocking, paths,
     stat::kind_of,
     walk::{keep_least, walk},
 };
 
-pub async fn locate(places: Places, texts: Vec<String>, search: bool) -> Result<Located, Refusal> {
+/// Looks for each of `texts` in the base directories. With `search`, those that aren't found there
+/// are then sought as the ends of paths in the whole project.
+pub async fn locate(dirs: BaseDirs, texts: Vec<String>, search: bool) -> Result<Located, Refusal> {
     paths::check_count(&texts)?;
-    let current = places.current.clone();
-    let (mut located, root) = blocking::run((places.clone(), texts.clone()), move || {
-        Ok((look_in_directories(&places, texts), places.search_root()))
+    let current = dirs.current.clone();
+    let (mut located, root) = blocking::run((dirs.clone(), texts.clone()), move || {
+        Ok((look_in_directories(&dirs, texts), dirs.search_root()))
     })
     .await?;
 
@@ -42,16 +44,16 @@ pub async fn locate(places: Places, texts: Vec<String>, search: bool) -> Result<
     Ok(located)
 }
 
-fn look_in_directories(places: &Places, texts: Vec<String>) -> Located {
-    let mut directories = vec![places.current.as_path()];
-    let earlier = places.earlier.iter().map(PathBuf::as_path);
-    for directory in places.repository_root().into_iter().chain(earlier) {
+fn look_in_directories(dirs: &BaseDirs, texts: Vec<String>) -> Located {
+    let mut directories = vec![dirs.current.as_path()];
+    let earlier = dirs.earlier.iter().map(PathBuf::as_path);
+    for directory in dirs.repository_root().into_iter().chain(earlier) {
         if !directories.contains(&directory) {
             directories.push(directory);
         }
     }
     let first_hit = |text: &str| {
-        let resolved = places.resolve(text).ok()?;
+        let resolved = dirs.resolve(text).ok()?;
         match paths::is_anchored(text) {
             true => existing(&resolved),
             false => directories.iter().find_map(|directory| existing(&directory.join(text))),
@@ -67,7 +69,8 @@ fn look_in_directories(places: &Places, texts: Vec<String>) -> Located {
 
 fn existing(path: &Path) -> Option<Match> {
     let kind = kind_of(path.metadata().ok()?.file_type());
-    // The last link stays: its name is the one that the user knows, and following it may rotate.
+    // A symlink at the end isn't resolved: the user knows it by that name, and its target may
+    // change, as when a log rotates.
     let tidy = match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => parent.canonicalize().ok()?.join(name),
         _ => path.canonicalize().ok()?,
@@ -99,7 +102,7 @@ async fn search_for(
     .await
 }
 
-/// Ordered by nearness to the session's directory.
+/// A path that a search has found. Hits sort by nearness to the session's directory.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Hit {
     steps_up: usize,

@@ -1,4 +1,4 @@
-//! From the text of a path to a place in the file system.
+//! Checks the paths in a request, and makes them absolute.
 
 use std::path::{Path, PathBuf};
 
@@ -7,22 +7,24 @@ use transom_spec::{
     wire::{ErrorCode, Refusal},
 };
 
-/// The directories that give a request's paths their meaning.
+/// The directories against which a request's paths are resolved.
 #[derive(Clone, Debug, Hash)]
-pub struct Places {
+pub struct BaseDirs {
+    /// What `~` stands for.
     pub home: PathBuf,
+    /// Where relative paths start: the working directory of the session's foreground process.
     pub current: PathBuf,
-    /// Where the session was before, the latest first.
+    /// The session's earlier working directories, the latest first. Only `locate` tries them.
     pub earlier: Vec<PathBuf>,
 }
 
-impl Places {
-    /// For a request that names no session.
+impl BaseDirs {
+    /// For a request that names no session: relative paths start at `home`.
     pub fn at_home(home: PathBuf) -> Self {
         Self { current: home.clone(), home, earlier: Vec::new() }
     }
 
-    /// Touches no file, so it can't hang.
+    /// Makes `text` absolute. It touches no file, so it can't hang.
     pub(super) fn resolve(&self, text: &str) -> Result<PathBuf, Refusal> {
         check(text)?;
         Ok(match below_home(text) {
@@ -45,6 +47,7 @@ pub fn is_anchored(text: &str) -> bool {
     text.starts_with('/') || below_home(text).is_some()
 }
 
+/// Refuses text that can't be a path.
 pub fn check(text: &str) -> Result<(), Refusal> {
     let fault = if text.is_empty() {
         "The path is empty.".to_owned()
@@ -58,6 +61,7 @@ pub fn check(text: &str) -> Result<(), Refusal> {
     Err(Refusal::new(ErrorCode::BadPath, fault))
 }
 
+/// Refuses a request that names too many paths.
 pub fn check_count(texts: &[String]) -> Result<(), Refusal> {
     let (count, limit) = (texts.len(), limits::PATHS_PER_REQUEST);
     if count > limit {

@@ -1,4 +1,5 @@
-//! Reading a file, or following it, on a thread that owns the descriptor. Even closing can hang.
+//! `read`: reads a file, or follows it as it grows. One thread owns the descriptor from opening to
+//! closing, since on a dead mount even closing can hang.
 
 use std::{
     io,
@@ -17,26 +18,28 @@ use transom_spec::{
 };
 
 use super::{
-    Content, Piece, Places, blocking,
-    content::{Feed, Unwanted},
+    BaseDirs, OpenRead, ReadEvent, blocking,
+    content_type::{UNKNOWN_MIME, sniff},
+    open_read::{Cancelled, Producer},
     paths, refusals,
-    sniff::{UNKNOWN_MIME, sniff},
-    source::Source,
+    regular_file::RegularFile,
 };
 
-/// Judged for its kind, and then sent as the first chunk.
+/// How much of a file's start decides its content type.
 const HEAD: usize = limits::FILE_CHUNK;
-/// Handed from the thread at once, so that a hop between threads is paid for eight chunks.
+/// How much the thread hands over at once. Eight chunks share the cost of a hop between threads.
 const BLOCK: usize = 8 * limits::FILE_CHUNK;
-/// Polled, because change notifications miss network mounts.
+/// How often a followed file is polled. Change notifications would miss network mounts.
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
-/// Read again to notice a file that was truncated and has already outgrown its old size.
-const FOLLOW_WITNESS: usize = 256;
+/// How many of the bytes already sent are read again at each poll. If they differ, the file was
+/// truncated, even if it has since outgrown its old size.
+const FOLLOW_OVERLAP: usize = 256;
 
-pub async fn read(places: Places, request: Read) -> Result<Content, Refusal> {
-    let asked = places.resolve(&request.path)?;
-    blocking::run_and_stay(asked.clone(), move || {
-        let source = Source::open(&asked)?;
+/// Opens the file, and starts to read the part of it that `request` asks for.
+pub async fn read(dirs: BaseDirs, request: Read) -> Result<OpenRead, Refusal> {
+    let asked = dirs.resolve(&request.path)?;
+    blocking::run_and_continue(asked.clone(), move || {
+        let source = RegularFile::open(&asked)?;
         let head = source.read(0, HEAD).map_err(|error| refusals::from_io(&asked, &error))?;
         let header = describe(&asked, &source, &head, &request)?;
         let wanted = if header.unchanged { 0 } else { request.length.unwrap_or(u64::MAX) };
@@ -47,28 +50,35 @@ pub async fn read(places: Places, request: Read) -> Result<Content, Refusal> {
             position: header.offset,
             left: if capped { limits::TEXT_READ } else { wanted },
         };
-        let (content, feed) = Content::fed(header);
+        let (content, producer) = OpenRead::with_producer(header);
         Ok((content, move || {
             let outcome = match request.follow {
-                true => reading.follow(asked, &feed),
-                false => reading.send_to_end(capped, &feed),
+                true => reading.follow(asked, &producer),
+                false => reading.send_to_end(capped, &producer),
             };
             let last = match outcome {
-                Ok(truncated) => Piece::End { truncated },
-                Err(Stop::Failed(error)) => {
-                    Piece::Failed(format!("Reading failed part-way: {}.", refusals::cause(&error)))
-                }
-                Err(Stop::Unwanted) => return,
+                Ok(truncated) => ReadEvent::End { truncated },
+                Err(Stop::Failed(error)) => ReadEvent::Failed(format!(
+                    "Reading failed part-way: {}.",
+                    refusals::cause(&error)
+                )),
+                Err(Stop::Cancelled) => return,
             };
-            let _ = feed.send(last);
+            let _ = producer.send(last);
         }))
     })
     .await
 }
 
-fn describe(asked: &Path, source: &Source, head: &[u8], request: &Read) -> Result<File, Refusal> {
+/// The read's header, or the reason why this content is refused.
+fn describe(
+    asked: &Path,
+    source: &RegularFile,
+    head: &[u8],
+    request: &Read,
+) -> Result<File, Refusal> {
     let size = source.metadata.len();
-    let (kind, mime) = judge(source, head);
+    let (kind, mime) = detect_type(source, head);
     if !request.raw && kind == ContentKind::Binary {
         let cause = match mime.as_str() {
             UNKNOWN_MIME => "it holds NUL bytes",
@@ -84,8 +94,8 @@ fn describe(asked: &Path, source: &Source, head: &[u8], request: &Read) -> Resul
 
     let etag = source.etag();
     // In /proc and /sys the content changes while size and mtime stand still.
-    let etag_is_telling = size > 0 && head.len() as u64 == size.min(HEAD as u64);
-    let is_current = |known: &String| etag_is_telling && *known == etag;
+    let etag_is_reliable = size > 0 && head.len() as u64 == size.min(HEAD as u64);
+    let is_current = |known: &String| etag_is_reliable && *known == etag;
     let end = size.max(head.len() as u64);
     let offset = match request.offset.filter(|_| request.if_range.as_ref().is_none_or(is_current)) {
         Some(back @ ..0) => end.saturating_sub(back.unsigned_abs()),
@@ -108,8 +118,8 @@ fn describe(asked: &Path, source: &Source, head: &[u8], request: &Read) -> Resul
     })
 }
 
-fn judge(source: &Source, head: &[u8]) -> (ContentKind, String) {
-    // A log that was truncated under its writer begins with a hole, so its end must speak for it.
+fn detect_type(source: &RegularFile, head: &[u8]) -> (ContentKind, String) {
+    // A log that was truncated while its writer had it open begins with NULs, so judge its end.
     if head.len() == HEAD
         && head.iter().all(|&byte| byte == 0)
         && let Ok(tail) = source.read_before(source.metadata.len(), HEAD)
@@ -127,58 +137,61 @@ fn is_capped(request: &Read) -> bool {
 }
 
 struct Reading {
-    source: Source,
-    /// Sent as it was judged: a file in /proc reads differently a second time.
+    source: RegularFile,
+    /// The bytes that decided the content type. They are sent as they are, since a file in /proc
+    /// reads differently a second time.
     head: Option<Bytes>,
     position: u64,
     left: u64,
 }
 
 enum Stop {
-    Unwanted,
+    Cancelled,
     Failed(io::Error),
 }
 
 impl Reading {
-    /// Tells whether the cap held something back.
-    fn send_to_end(mut self, capped: bool, feed: &Feed) -> Result<bool, Stop> {
+    /// Sends all that was asked for. Gives whether the cap held something back.
+    fn send_to_end(mut self, capped: bool, producer: &Producer) -> Result<bool, Stop> {
         while let Some(block) = self.next_block()? {
-            feed.send(Piece::Data(block))?;
+            producer.send(ReadEvent::Data(block))?;
         }
         Ok(capped && self.left == 0 && !self.source.read(self.position, 1)?.is_empty())
     }
 
-    fn follow(mut self, name: PathBuf, feed: &Feed) -> Result<bool, Stop> {
-        let mut witness = self.source.read_before(self.position, FOLLOW_WITNESS)?;
+    /// Sends what is appended, and a reset whenever the file is truncated or replaced.
+    fn follow(mut self, name: PathBuf, producer: &Producer) -> Result<bool, Stop> {
+        let mut overlap = self.source.read_before(self.position, FOLLOW_OVERLAP)?;
         while self.left > 0 {
-            // Looked for first, so that the old file's last lines are not missed.
-            let successor = self.successor(&name);
-            if self.source.read_before(self.position, witness.len())? == witness {
+            // Check for a replacement before reading, so that the old file's last lines aren't
+            // missed.
+            let replacement = self.replacement(&name);
+            if self.source.read_before(self.position, overlap.len())? == overlap {
                 if let Some(block) = self.next_block()? {
-                    let kept = &block[block.len().saturating_sub(FOLLOW_WITNESS)..];
-                    let dropped = (witness.len() + kept.len()).saturating_sub(FOLLOW_WITNESS);
-                    witness = [&witness[dropped..], kept].concat().into();
-                    feed.send(Piece::Data(block))?;
+                    let kept = &block[block.len().saturating_sub(FOLLOW_OVERLAP)..];
+                    let dropped = (overlap.len() + kept.len()).saturating_sub(FOLLOW_OVERLAP);
+                    overlap = [&overlap[dropped..], kept].concat().into();
+                    producer.send(ReadEvent::Data(block))?;
                     continue;
                 }
-                let Some(successor) = successor else {
-                    feed.pause(FOLLOW_INTERVAL)?;
+                let Some(replacement) = replacement else {
+                    producer.pause(FOLLOW_INTERVAL)?;
                     continue;
                 };
-                self.source = successor;
+                self.source = replacement;
             }
-            (self.position, self.head, witness) = (0, None, Bytes::new());
+            (self.position, self.head, overlap) = (0, None, Bytes::new());
             // A file that differs at every look must not make this a busy loop.
-            feed.pause(FOLLOW_INTERVAL)?;
-            feed.send(Piece::Reset)?;
+            producer.pause(FOLLOW_INTERVAL)?;
+            producer.send(ReadEvent::Reset)?;
         }
         Ok(false)
     }
 
-    /// The other file that `name` has come to mean.
-    fn successor(&self, name: &Path) -> Option<Source> {
+    /// The file that `name` now leads to, if that is no longer the one being read.
+    fn replacement(&self, name: &Path) -> Option<RegularFile> {
         let replaced = !self.source.is_same_file(&name.metadata().ok()?);
-        replaced.then(|| Source::open(name).ok())?
+        replaced.then(|| RegularFile::open(name).ok())?
     }
 
     fn next_block(&mut self) -> io::Result<Option<Bytes>> {
@@ -194,9 +207,9 @@ impl Reading {
     }
 }
 
-impl From<Unwanted> for Stop {
-    fn from(_: Unwanted) -> Self {
-        Self::Unwanted
+impl From<Cancelled> for Stop {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
     }
 }
 

@@ -1,4 +1,4 @@
-//! The sentences in which a path is refused.
+//! The error codes and sentences with which a path is refused.
 
 use std::{
     fs::Metadata,
@@ -15,6 +15,7 @@ pub fn about(path: &Path, code: ErrorCode, complaint: &str) -> Refusal {
     Refusal::new(code, format!("{} {complaint}.", quoted(path)))
 }
 
+/// The refusal for a failed system call on `path`.
 pub fn from_io(path: &Path, error: &io::Error) -> Refusal {
     let (code, complaint) = match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => (ErrorCode::NotFound, "doesn't exist"),
@@ -34,6 +35,7 @@ pub fn from_io(path: &Path, error: &io::Error) -> Refusal {
     about(path, code, complaint)
 }
 
+/// Refuses anything but a regular file.
 pub fn unless_regular(path: &Path, metadata: &Metadata) -> Result<(), Refusal> {
     let (code, complaint) = match metadata.file_type() {
         kind if kind.is_file() => return Ok(()),
@@ -51,7 +53,7 @@ pub fn cause(error: &io::Error) -> String {
     error.raw_os_error().map_or_else(|| error.to_string(), described)
 }
 
-/// Short enough for a phone's screen, and harmless in a terminal.
+/// The path in quotes, short enough for a phone's screen and with no control characters.
 fn quoted(path: &Path) -> String {
     const SHOWN_CHARS: usize = 200;
 

@@ -1,4 +1,4 @@
-//! Which of some paths exist.
+//! `stat`: tells which of some paths exist.
 
 use std::{
     fs::{FileType, Metadata},
@@ -10,11 +10,13 @@ use transom_spec::wire::{
     files::{EntryKind, StatEntry},
 };
 
-use super::{Places, blocking, paths};
+use super::{BaseDirs, blocking, paths};
 
-pub async fn stat(places: Places, texts: Vec<String>) -> Result<Vec<StatEntry>, Refusal> {
+/// One entry for each of `texts`, in order. A path that is invalid or unreachable counts as
+/// missing.
+pub async fn stat(dirs: BaseDirs, texts: Vec<String>) -> Result<Vec<StatEntry>, Refusal> {
     paths::check_count(&texts)?;
-    let resolved: Vec<_> = texts.iter().map(|text| places.resolve(text).ok()).collect();
+    let resolved: Vec<_> = texts.iter().map(|text| dirs.resolve(text).ok()).collect();
     blocking::run(resolved.clone(), move || {
         let found = resolved.into_iter().map(|path| path?.metadata().ok());
         Ok(texts.into_iter().zip(found).map(|(text, found)| entry(text, found.as_ref())).collect())

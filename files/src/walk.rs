@@ -2,16 +2,18 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
 };
 
 use ignore::{DirEntry, WalkBuilder};
+use parking_lot::Mutex;
 use transom_spec::{limits, wire::Refusal};
 
 use super::blocking;
 
-/// Shows `visit` everything below `root`, with its path from there. Gives back `findings`, and
-/// whether the walk was complete. It answers on time even if it has stepped into a dead mount.
+/// Calls `visit` for everything below `root`, with its path relative to that. Gives back
+/// `findings`, and whether the walk was complete. It returns on time even if the walk hangs in a
+/// dead mount.
 pub async fn walk<T: Default + Send + 'static>(
     root: PathBuf,
     findings: T,
@@ -40,7 +42,7 @@ pub struct Findings<T>(Arc<Mutex<T>>);
 impl<T> Findings<T> {
     /// `change` must not touch the file system, or a hang would hold the lock.
     pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
-        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        change(&mut self.0.lock())
     }
 
     fn is_abandoned(&self) -> bool {

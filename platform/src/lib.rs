@@ -1,5 +1,12 @@
-//! What differs between Linux and macOS, and every `unsafe` call.
+//! What differs between Linux and macOS, and all of Transom's `unsafe` code.
+//!
+//! `linux` and `macos` define the same items, and `unix` has the calls that both systems share and
+//! that have no safe wrapper.
+//!
+//! This crate is internal to the `transom` binary, and its Rust API carries no compatibility
+//! promise.
 #![allow(unsafe_code)]
+#![warn(missing_docs)]
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -18,21 +25,27 @@ pub use macos::*;
 use nix::unistd::Pid;
 pub use unix::*;
 
-/// A living process.
+/// A process that is running, as the kernel describes it.
 #[derive(Clone, Debug)]
 pub struct Process {
+    /// Its id.
     pub pid: Pid,
+    /// Its parent's id.
     pub parent: Pid,
+    /// The id of its Unix session.
     pub session: Pid,
     /// The foreground process group of its terminal.
     pub foreground: Option<Pid>,
+    /// The kernel's name for it. On macOS that can differ from what the user typed.
     pub name: String,
 }
 
-/// What a terminal is running just now.
+/// The process in a terminal's foreground.
 #[derive(Clone, Debug)]
 pub struct Foreground {
+    /// The program's name, as the user knows it.
     pub name: String,
+    /// Its working directory or, if that is hidden, that of the terminal's first process.
     pub directory: Option<PathBuf>,
 }
 

@@ -1,4 +1,4 @@
-//! Linux.
+//! The Linux side: mostly `/proc` and `prctl`.
 
 use std::{
     env, fs, io,
@@ -16,11 +16,14 @@ use nix::{
 
 use super::Process;
 
+/// A UTF-8 locale that every installation has.
 pub const UTF8_LOCALE: &str = "C.UTF-8";
 /// The bytes of one line that the kernel keeps in line mode. It drops the rest.
 pub const LONGEST_LINE: usize = 4095;
-pub const RECEIVE_FLAGS: MsgFlags = MsgFlags::MSG_CMSG_CLOEXEC;
+/// Flags for `recvmsg`, which make received descriptors close-on-exec.
+pub(crate) const RECEIVE_FLAGS: MsgFlags = MsgFlags::MSG_CMSG_CLOEXEC;
 
+/// Where programs keep their state: `XDG_STATE_HOME`, or `~/.local/state`.
 pub fn state_directory(user_home: &Path) -> PathBuf {
     let configured = env::var_os("XDG_STATE_HOME").map(PathBuf::from);
     configured.filter(|path| path.is_absolute()).unwrap_or_else(|| user_home.join(".local/state"))
@@ -31,12 +34,13 @@ pub fn link_opener() -> Option<&'static str> {
     env::var_os("WAYLAND_DISPLAY").or_else(|| env::var_os("DISPLAY")).map(|_| "xdg-open")
 }
 
-/// This very program, even after its file has been replaced.
+/// A path that runs this very program, even after its file has been replaced.
 pub fn own_executable() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())
 }
 
-/// Keeps orphaned descendants below this process, where they can be found.
+/// Names this process `transom-holder`, and makes it adopt its orphaned descendants, so that it can
+/// still find and end them.
 pub fn become_holder() {
     let _ = prctl::set_child_subreaper(true);
     let _ = prctl::set_name(c"transom-holder");
@@ -51,6 +55,7 @@ pub fn trim_heap() {
     }
 }
 
+/// `None` if there is no such process, or it is a zombie.
 pub fn process(pid: Pid) -> Option<Process> {
     let (name, fields) = status_of(pid)?;
     let [state, parent, _, session, _, foreground] = &fields[..] else { return None };
@@ -65,17 +70,19 @@ pub fn process(pid: Pid) -> Option<Process> {
 }
 
 /// What the user calls the program.
-pub fn program_name(process: Process) -> String {
+pub(crate) fn program_name(process: Process) -> String {
     process.name
 }
 
+/// Every process that this user can see.
 pub fn processes() -> Vec<Process> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     pids.filter_map(|pid| process(Pid::from_raw(pid))).collect()
 }
 
-pub fn working_directory(pid: Pid) -> Option<PathBuf> {
+/// `None` for another user's process.
+pub(crate) fn working_directory(pid: Pid) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
 

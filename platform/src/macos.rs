@@ -1,4 +1,4 @@
-//! macOS.
+//! The macOS side: mostly `libproc` and `sysctl`.
 
 use std::{
     env,
@@ -18,11 +18,14 @@ use nix::{
 
 use super::{Process, procargs};
 
+/// A UTF-8 locale that every installation has.
 pub const UTF8_LOCALE: &str = "en_US.UTF-8";
 /// The bytes of one line that the kernel keeps in line mode. It drops the rest.
 pub const LONGEST_LINE: usize = 1021;
-pub const RECEIVE_FLAGS: MsgFlags = MsgFlags::empty();
+/// Flags for `recvmsg`. macOS has none that makes received descriptors close-on-exec.
+pub(crate) const RECEIVE_FLAGS: MsgFlags = MsgFlags::empty();
 
+/// Where programs keep their state.
 pub fn state_directory(user_home: &Path) -> PathBuf {
     user_home.join("Library/Application Support")
 }
@@ -32,17 +35,19 @@ pub fn link_opener() -> Option<&'static str> {
     env::var_os("SSH_CONNECTION").is_none().then_some("open")
 }
 
-/// After an upgrade this is the new program, so a holder must read an older daemon's launch.
+/// The path of this program. After an upgrade it leads to the new one, so a holder must understand
+/// the `Launch` of an older daemon.
 pub fn own_executable() -> io::Result<PathBuf> {
     env::current_exe()
 }
 
-/// macOS has no subreaper: an orphan that also leaves the terminal's session can't be found.
+/// Does nothing. macOS can't adopt orphans, so one that also leaves the terminal's session is lost.
 pub fn become_holder() {}
 
-/// The allocator here returns freed memory by itself.
+/// Does nothing, since the allocator here returns freed memory by itself.
 pub fn trim_heap() {}
 
+/// `None` if there is no such process, or it is a zombie.
 pub fn process(pid: Pid) -> Option<Process> {
     // Only the short form is given for another user's process, such as `sudo`.
     // SAFETY: this flavour fills a `proc_bsdshortinfo`.
@@ -61,11 +66,12 @@ pub fn process(pid: Pid) -> Option<Process> {
 
 /// What the user calls the program. The kernel's name is that of a symbolic link's target, which
 /// for some programs is only a version number.
-pub fn program_name(process: Process) -> String {
+pub(crate) fn program_name(process: Process) -> String {
     let name = arguments(process.pid).and_then(|block| procargs::program_name(&block));
     name.unwrap_or(process.name)
 }
 
+/// Every process that this user can see.
 pub fn processes() -> Vec<Process> {
     // Process ids stay below 100,000.
     let mut pids = vec![0; 100_000];
@@ -76,13 +82,14 @@ pub fn processes() -> Vec<Process> {
     pids.into_iter().filter_map(|pid| process(Pid::from_raw(pid))).collect()
 }
 
-pub fn working_directory(pid: Pid) -> Option<PathBuf> {
+/// `None` for another user's process.
+pub(crate) fn working_directory(pid: Pid) -> Option<PathBuf> {
     // SAFETY: this flavour fills a `proc_vnodepathinfo`.
     let info: libc::proc_vnodepathinfo = unsafe { pid_info(pid, libc::PROC_PIDVNODEPATHINFO) }?;
     Some(until_nul(info.pvi_cdir.vip_path.as_flattened()).into())
 }
 
-/// `None` for another user's process.
+/// The process's `KERN_PROCARGS2` block. `None` for another user's process.
 fn arguments(pid: Pid) -> Option<Vec<u8>> {
     // A buffer that is too small gets the block's end, and the name is at its start.
     // SAFETY: it has no preconditions.

@@ -25,7 +25,7 @@ use tokio::io::unix::AsyncFd;
 use transom_spec::Size;
 
 /// More descriptors than either kernel lets one message carry, so that none is cut off unseen.
-const MOST_DESCRIPTORS: usize = 512;
+const MAX_DESCRIPTORS: usize = 512;
 
 /// Starts the command as the leader of a new session, with every signal as a fresh login has it.
 /// If `on_terminal`, its standard input becomes its controlling terminal.
@@ -56,12 +56,13 @@ pub fn reap_child() -> io::Result<Option<(Pid, ExitStatus)>> {
     Ok((pid > 0).then(|| (Pid::from_raw(pid), ExitStatus::from_raw(status))))
 }
 
-/// Has the runtime report when the descriptor is ready.
+/// Registers the descriptor with Tokio, which then reports when it is ready.
 pub fn watch(descriptor: OwnedFd) -> io::Result<AsyncFd<OwnedFd>> {
     // SAFETY: an `OwnedFd` stays open, and the same, for as long as it is held.
     Ok(unsafe { AsyncFd::register(descriptor) }?)
 }
 
+/// The terminal's size. `None` if it is no terminal, or has no size.
 pub fn terminal_size(terminal: impl AsFd) -> Option<Size> {
     let mut size = Winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
     // SAFETY: this request fills a `Winsize`.
@@ -69,11 +70,12 @@ pub fn terminal_size(terminal: impl AsFd) -> Option<Size> {
     Size::clamped(size.ws_col.into(), size.ws_row.into()).ok()
 }
 
-/// Whether the kernel collects and edits lines for the terminal's program.
+/// Whether the terminal is in line (canonical) mode, where the kernel collects and edits lines.
 pub fn is_line_mode(terminal: impl AsFd) -> bool {
     tcgetattr(terminal).is_ok_and(|modes| modes.local_flags.contains(LocalFlags::ICANON))
 }
 
+/// Sets the terminal's size. If that is a change, its foreground gets SIGWINCH.
 pub fn set_terminal_size(terminal: impl AsFd, size: Size) -> io::Result<()> {
     let size = Winsize { ws_row: size.rows, ws_col: size.cols, ws_xpixel: 0, ws_ypixel: 0 };
     // SAFETY: this request reads a `Winsize`.
@@ -89,7 +91,8 @@ pub fn inherited_descriptor(number: RawFd) -> io::Result<OwnedFd> {
     Ok(unsafe { OwnedFd::from_raw_fd(number) })
 }
 
-/// Keeps what our own parent left open, such as a pipe that it waits on, from our children.
+/// Makes every descriptor above 2 close-on-exec. Our parent may have left one open, such as a pipe
+/// that it waits on, and a long-lived child must not inherit that.
 pub fn withhold_inherited_descriptors() {
     let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     let numbers = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
@@ -98,13 +101,13 @@ pub fn withhold_inherited_descriptors() {
     }
 }
 
-/// Reads from a socket, and adds the descriptors that came with those bytes.
+/// Reads from a socket, and appends the descriptors that came with those bytes to `descriptors`.
 pub fn receive_with_descriptors(
     socket: impl AsFd,
     buffer: &mut [u8],
     descriptors: &mut Vec<OwnedFd>,
 ) -> io::Result<usize> {
-    let mut control = nix::cmsg_space!([RawFd; MOST_DESCRIPTORS]);
+    let mut control = nix::cmsg_space!([RawFd; MAX_DESCRIPTORS]);
     let mut parts = [IoSliceMut::new(buffer)];
     let socket = socket.as_fd().as_raw_fd();
     let received = recvmsg::<()>(socket, &mut parts, Some(&mut control), super::RECEIVE_FLAGS)?;

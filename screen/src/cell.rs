@@ -23,7 +23,8 @@ pub struct Cell {
     pub extra: ExtraId,
 }
 
-/// The cells that a character takes: 0, 1 or 2. The browser's table is generated from this.
+/// How many cells a character takes: 0, 1 or 2. The browser's table of widths is generated from
+/// this.
 pub fn width(c: char) -> usize {
     c.width().unwrap_or(0).min(2)
 }

@@ -2,6 +2,7 @@
 
 use crate::limits::PARAMETERS;
 
+/// A parsed control sequence: `ESC [`, parameters, and a final byte that is its action.
 pub struct Csi<'a> {
     /// One of `<=>?`, or 0.
     pub prefix: u8,
@@ -16,7 +17,8 @@ pub struct Csi<'a> {
 }
 
 impl<'a> Csi<'a> {
-    /// `body` lies between `ESC [` and the action. Refuses what terminals read in different ways.
+    /// `body` lies between `ESC [` and the action. `None` for forms that terminals read in
+    /// different ways.
     #[inline]
     pub fn parse(body: &'a [u8], action: u8) -> Option<Self> {
         let (prefix, rest) = match body {
@@ -44,7 +46,7 @@ impl<'a> Csi<'a> {
         Some(Self { prefix, intermediate, action, body, values, len: last + 1, subparameters })
     }
 
-    /// Never empty: an absent parameter is 0.
+    /// All parameters. There is always one at least, since an absent parameter is 0.
     pub fn values(&self) -> &[u16] {
         &self.values[..self.len]
     }

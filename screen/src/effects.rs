@@ -1,4 +1,4 @@
-//! What comes of a program's output.
+//! The results of feeding a program's output to the emulator.
 
 /// Filled by [`Screen::feed`](crate::Screen::feed), and emptied by its caller.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -7,20 +7,30 @@ pub struct Effects {
     pub output: Vec<u8>,
     /// For the program: the answers to its queries.
     pub replies: Vec<u8>,
+    /// For the caller: bells, notifications and what the shell reports.
     pub events: Vec<Event>,
 }
 
 /// Something that a program says about itself. Texts hold no control characters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
-    /// One for a run of bells.
+    /// The bell rang. Bells in a row give one event.
     Bell,
-    /// OSC 9, 99 or 777. Either part may be empty.
-    Notification { title: String, body: String },
-    /// OSC 133 `C`.
+    /// A desktop notification, by OSC 9, 99 or 777.
+    Notification {
+        /// Empty if it has only a body.
+        title: String,
+        /// Empty if it has only a title.
+        body: String,
+    },
+    /// The shell has started a command (OSC 133 `C`).
     CommandStarted,
-    /// OSC 133 `D`.
-    CommandFinished { status: Option<i32> },
-    /// OSC 7: the decoded path, which is on another machine if the shell is.
+    /// The shell's command has ended (OSC 133 `D`).
+    CommandFinished {
+        /// Its exit status, if the shell gave one.
+        status: Option<i32>,
+    },
+    /// The shell's working directory (OSC 7), decoded. Behind ssh it is a path on another
+    /// machine.
     Directory(Vec<u8>),
 }

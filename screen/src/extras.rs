@@ -1,4 +1,5 @@
-//! What few cells have (a hyperlink, combining marks, rare attributes), stored once each.
+//! Attributes that few cells have: a hyperlink, combining marks, rare styles. Each combination is
+//! stored once, and a cell holds only its id, which keeps cells small.
 
 use std::collections::HashMap;
 use std::ops::Index;
@@ -11,6 +12,7 @@ use crate::style::RareStyle;
 const ENTRY_BYTES: usize = 160;
 const _: () = assert!(EXTRAS_BYTES / ENTRY_BYTES < u16::MAX as usize / 4 * 3);
 
+/// An index into [`Extras`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ExtraId(u16);
 
@@ -21,6 +23,7 @@ impl ExtraId {
 /// The body of an OSC 8: parameters, a semicolon and the URL.
 pub type Link = Arc<str>;
 
+/// One combination of such attributes.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Extra {
     pub link: Option<Link>,
@@ -28,6 +31,7 @@ pub struct Extra {
     pub rare: RareStyle,
 }
 
+/// The table of all combinations that are in use.
 pub struct Extras {
     entries: Vec<Arc<Extra>>,
     ids: HashMap<Arc<Extra>, ExtraId>,
@@ -50,8 +54,9 @@ impl Extras {
         self.bytes > EXTRAS_BYTES
     }
 
-    /// Starts afresh, and returns the function that carries an old id over. Once half of the room
-    /// is used again that gives `NONE`, so call it for the newest cells first.
+    /// Empties the table, and returns a function that copies an old entry into it and gives the new
+    /// id. Once the table is half full that function gives `NONE`, so call it for the newest cells
+    /// first.
     pub fn renumber(&mut self) -> impl FnMut(ExtraId) -> ExtraId {
         let old = std::mem::take(self).entries;
         let mut moved = vec![None; old.len()];

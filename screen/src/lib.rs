@@ -1,8 +1,13 @@
 //! The terminal emulator that stands behind each Transom session.
 //!
-//! A [`Screen`] reads what a program prints and decides what its viewers get. That stream holds
-//! only sequences that the emulator understands, so a [`Snapshot`] can stand in for any prefix of
-//! it. Where terminals disagree, the emulator follows xterm.js or spells the outcome out.
+//! A [`Screen`] reads what a program prints, and passes on to viewers only the sequences that it
+//! understands. Its state is therefore all that a viewer can have, and a [`Snapshot`] of it can
+//! replace any amount of earlier output. Where terminals disagree about a sequence, the emulator
+//! follows xterm.js, or sends viewers simpler sequences that have the same result everywhere.
+//!
+//! [`ModeTracker`] is for a viewer that draws in the user's own terminal. Nothing here does I/O.
+
+#![warn(missing_docs)]
 
 /// Formats into a byte vector, which can't fail.
 macro_rules! put {
@@ -48,18 +53,22 @@ pub struct Screen {
 }
 
 impl Screen {
+    /// A blank screen that keeps up to `history_lines` lines of history. A size that is out of
+    /// range is clamped.
     pub fn new(size: Size, history_lines: usize) -> Self {
         let size = usable(size);
         let terminal = Terminal::new(size, history_lines);
         Self { scanner: Scanner::default(), terminal, size, history_lines }
     }
 
-    /// Takes the program's output, cut anywhere, and appends to `effects`.
+    /// Takes the program's output, which may be split anywhere, and appends the results to
+    /// `effects`.
     pub fn feed(&mut self, bytes: &[u8], effects: &mut Effects) {
         self.run(effects, |scanner, terminal| scanner.scan(bytes, |token| terminal.apply(token)));
     }
 
-    /// The program has ended: shows a cut-off character as U+FFFD and ends an open frame.
+    /// Call when the program has ended. It shows a cut-off character as U+FFFD, and ends an open
+    /// synchronized update.
     pub fn finish(&mut self, effects: &mut Effects) {
         self.run(effects, |scanner, terminal| {
             scanner.finish(|token| terminal.apply(token));
@@ -67,21 +76,23 @@ impl Screen {
         });
     }
 
-    /// Rewraps lines as xterm.js does. Only a snapshot makes a viewer agree in every case.
+    /// Changes the size, and rewraps lines as xterm.js does. A viewer's own rewrapping may still
+    /// differ, which only a snapshot corrects.
     pub fn resize(&mut self, size: Size) {
         let size = usable(size);
         if mem::replace(&mut self.size, size) != size {
-            self.guarded(|_, terminal| terminal.resize(size));
+            self.catching_panics(|_, terminal| terminal.resize(size));
         }
     }
 
+    /// The present size.
     pub fn size(&self) -> Size {
         self.size
     }
 
-    /// Both screens, all modes and the newest `history_lines` of history.
+    /// A snapshot of both screens, all modes and the newest `history_lines` of history.
     pub fn snapshot(&mut self, history_lines: usize) -> Snapshot {
-        self.guarded(|_, terminal| snapshot::take(terminal, history_lines))
+        self.catching_panics(|_, terminal| snapshot::take(terminal, history_lines))
             .unwrap_or_else(|| snapshot::take(&self.terminal, 0))
     }
 
@@ -114,20 +125,22 @@ impl Screen {
         self.terminal.status.as_deref()
     }
 
-    /// Changes with each such report, even one that repeats the last.
+    /// How many OSC 7501 reports there have been, counting those that repeat the last.
     pub fn status_reports(&self) -> u64 {
         self.terminal.status_reports
     }
 
-    /// Holds no control characters.
+    /// The window title that the program has set. It holds no control characters.
     pub fn title(&self) -> &str {
         &self.terminal.title
     }
 
+    /// Whether the program has turned bracketed paste (mode 2004) on.
     pub fn bracketed_paste(&self) -> bool {
         self.terminal.modes.is_on(Mode::BracketedPaste)
     }
 
+    /// Whether the program has asked for focus reports (mode 1004).
     pub fn reports_focus(&self) -> bool {
         self.terminal.modes.is_on(Mode::FocusReports)
     }
@@ -137,16 +150,24 @@ impl Screen {
         self.terminal.modes.is_on(Mode::Synchronized)
     }
 
+    /// Runs `step`. If it panics, viewers get a snapshot of the blank screen in place of its
+    /// output.
     fn run(&mut self, effects: &mut Effects, step: impl FnOnce(&mut Scanner, &mut Terminal)) {
         let whole = effects.output.len();
-        let done = self.guarded(|scanner, terminal| terminal.lend(effects, |t| step(scanner, t)));
+        let done = self.catching_panics(|scanner, terminal| {
+            terminal.with_effects(effects, |t| step(scanner, t))
+        });
         if done.is_none() {
             effects.output.truncate(whole);
             effects.output.append(&mut self.snapshot(0).bytes);
         }
     }
 
-    fn guarded<T>(&mut self, step: impl FnOnce(&mut Scanner, &mut Terminal) -> T) -> Option<T> {
+    /// Runs `step`. If it panics, the emulator starts afresh and the result is `None`.
+    fn catching_panics<T>(
+        &mut self,
+        step: impl FnOnce(&mut Scanner, &mut Terminal) -> T,
+    ) -> Option<T> {
         let result = catch_unwind(AssertUnwindSafe(|| step(&mut self.scanner, &mut self.terminal)));
         if result.is_err() {
             *self = Self::new(self.size, self.history_lines);

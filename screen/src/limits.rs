@@ -1,6 +1,6 @@
 //! What keeps the emulator's memory and time bounded, whatever a program prints.
 
-/// An OSC or DCS string. Clipboard writes are the only long ones.
+/// The length of an OSC or DCS string. Clipboard writes are the only long ones.
 pub const STRING_BYTES: usize = 1 << 20;
 /// Any other sequence: room for [`PARAMETERS`] of five digits, and more.
 pub const SEQUENCE_BYTES: usize = 256;
@@ -20,7 +20,9 @@ pub const MARK_BYTES: usize = 32;
 pub const REPEAT: usize = 2048;
 /// Names or colours asked for in one query.
 pub const QUERY_ITEMS: usize = 256;
-/// All distinct hyperlinks, marks and rare attributes. Past it the oldest lines lose theirs.
+/// Memory for all distinct hyperlinks, marks and rare attributes. Past it the oldest lines lose
+/// theirs.
 pub const EXTRAS_BYTES: usize = 6 << 20;
-/// Hyperlinks in a snapshot's history, and on each screen. Every cell could repeat a long one.
+/// Bytes of hyperlinks in a snapshot's history, and on each screen. Without a limit, every cell
+/// could repeat a long one.
 pub const SNAPSHOT_LINK_BYTES: usize = 4 << 20;

@@ -8,6 +8,7 @@ const CAN: u8 = 0x18;
 const SUB: u8 = 0x1a;
 const ESC: u8 = 0x1b;
 
+/// One whole unit of a program's output.
 pub enum Token<'a> {
     /// A run of printable ASCII.
     Ascii(&'a [u8]),
@@ -40,11 +41,13 @@ enum State {
     OtherString,
 }
 
+/// The parser's state between calls.
 #[derive(Default)]
 pub struct Scanner {
     state: State,
+    /// The unfinished character or sequence.
     held: Vec<u8>,
-    /// The sequence in hand passed its limit, and is read to its end only to be dropped.
+    /// The unfinished sequence has passed its limit. It is read to its end, and then dropped.
     overflowed: bool,
 }
 
@@ -152,7 +155,8 @@ impl Scanner {
         }
     }
 
-    /// A byte that is no part of the sequence in hand. Controls act at once, as on a VT100.
+    /// Handles a byte that can't belong to the unfinished sequence. Controls act at once, as on a
+    /// VT100.
     fn interrupt(&mut self, byte: u8, emit: &mut impl FnMut(Token)) -> usize {
         match byte {
             ESC => self.enter(State::Escape),

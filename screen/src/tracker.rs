@@ -1,4 +1,5 @@
-//! Follows what a session does to the user's real terminal, to undo it on the way out.
+//! Tracks the modes that a session's output sets in the user's own terminal, so that they can be
+//! undone when the user detaches.
 
 use crate::csi::Csi;
 use crate::extras::write_link;
@@ -8,7 +9,8 @@ use crate::scanner::{Scanner, Token};
 use crate::style::Style;
 use crate::terminal::{Charsets, split_osc};
 
-/// Give it everything that is written to the terminal, snapshots included.
+/// Knows which modes, styles and colours a real terminal has been left in. Give it everything that
+/// is written to the terminal, snapshots included.
 #[derive(Default)]
 pub struct ModeTracker {
     scanner: Scanner,
@@ -33,11 +35,13 @@ struct State {
 }
 
 impl ModeTracker {
+    /// Takes bytes that were written to the terminal, split anywhere.
     pub fn feed(&mut self, bytes: &[u8]) {
         self.scanner.scan(bytes, |token| self.state.apply(token));
     }
 
-    /// Undoes what is in force and leaves the cursor where it is. Empty if nothing is in force.
+    /// The sequences that return the terminal to its defaults and leave the cursor where it is.
+    /// Empty if nothing needs undoing.
     pub fn restore(&self) -> Vec<u8> {
         let mut out = Vec::new();
         if !self.scanner.is_between_tokens() {
@@ -119,7 +123,8 @@ impl State {
         }
     }
 
-    /// Not every terminal's full reset covers its colours.
+    /// A full reset. The palette stays marked as changed, since not every terminal resets its
+    /// colours.
     fn reset(&mut self) {
         *self = Self { palette: std::mem::take(&mut self.palette), ..Self::default() };
     }

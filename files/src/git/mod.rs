@@ -1,4 +1,4 @@
-//! What has changed in a session's repository.
+//! `changes` and `diff`: what has changed in a session's git repository.
 
 mod repository;
 mod status;
@@ -16,9 +16,10 @@ use transom_spec::{
 };
 
 use self::{repository::Repository, status::Status};
-use super::{Content, Places, blocking, fitting_a_message, paths, refusals, sniff};
+use super::{BaseDirs, OpenRead, blocking, content_type, paths, refusals, take_while_fits};
 
-/// Whatever the configuration says, a plain diff that git makes by itself.
+/// Arguments for a plain unified diff that runs no external program, whatever the configuration
+/// says.
 const DIFF: [&str; 9] = [
     "diff",
     "--no-ext-diff",
@@ -31,22 +32,24 @@ const DIFF: [&str; 9] = [
     "--dst-prefix=b/",
 ];
 
-pub async fn changes(places: Places) -> Result<Changed, Refusal> {
-    let repository = Repository::around(&places.current).await?;
+/// The changed files of the repository that contains the current directory.
+pub async fn changes(dirs: BaseDirs) -> Result<Changed, Refusal> {
+    let repository = Repository::containing(&dirs.current).await?;
     let status = Status::of(&repository, "--untracked-files=all").await?;
     let count = status.files.len();
-    let files = fitting_a_message(status.files.into_iter().take(limits::CHANGED_FILES));
+    let files = take_while_fits(status.files.into_iter().take(limits::CHANGED_FILES));
     Ok(Changed {
         root: paths::to_text(&repository.root),
         branch: status.branch,
-        truncated: status.cut || files.len() < count,
+        truncated: status.truncated || files.len() < count,
         files,
     })
 }
 
-pub async fn diff(places: Places, text: String, area: Area) -> Result<Content, Refusal> {
+/// The unified diff of the file at `text`, which is absolute or relative to the repository's root.
+pub async fn diff(dirs: BaseDirs, text: String, area: Area) -> Result<OpenRead, Refusal> {
     paths::check(&text)?;
-    let repository = Repository::around(&places.current).await?;
+    let repository = Repository::containing(&dirs.current).await?;
     let path = repository.root.join(&text);
     let relative = within(&repository.root, &path)?;
 
@@ -69,9 +72,9 @@ pub async fn diff(places: Places, text: String, area: Area) -> Result<Content, R
         arguments.extend(listed.and_then(|file| file.from.as_deref()));
     }
     let output = repository.git(&arguments, limits::TEXT_READ).await?;
-    let (data, truncated) = (Bytes::from(output.bytes), output.cut);
+    let (data, truncated) = (Bytes::from(output.bytes), output.truncated);
     blocking::run(path.clone(), move || {
-        Ok(Content::in_memory(describe(&path, &data, truncated), data))
+        Ok(OpenRead::in_memory(describe(&path, &data, truncated), data))
     })
     .await
 }
@@ -83,7 +86,7 @@ fn within<'a>(root: &Path, path: &'a Path) -> Result<&'a str, Refusal> {
     relative.filter(|relative| !relative.is_empty()).ok_or_else(outside)
 }
 
-/// Outside the index, git would open a FIFO too.
+/// Refuses anything but a regular file or a symlink. `git diff --no-index` would open a FIFO too.
 async fn check_comparable(path: &Path) -> Result<(), Refusal> {
     let path = path.to_owned();
     blocking::run(path.clone(), move || match path.symlink_metadata() {
@@ -102,7 +105,7 @@ fn describe(path: &Path, data: &Bytes, truncated: bool) -> File {
         r#ref: Ref::default(),
         path: paths::to_text(path),
         size: data.len() as u64,
-        mime: sniff::text_mime(&sniff::charset(&[], blocks)),
+        mime: content_type::text_mime(&content_type::charset(&[], blocks)),
         kind: ContentKind::Text,
         truncated,
         etag: hex::encode(&digest(&SHA256, data).as_ref()[..16]),

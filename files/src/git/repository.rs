@@ -36,7 +36,7 @@ const SETTINGS: [&str; 6] = [
     "core.bigFileThreshold=64m",
 ];
 
-/// For output that is a path, a few names or a complaint.
+/// The limit on output that is a path, a few names or an error message.
 const SHORT_OUTPUT: u64 = 64 << 10;
 
 pub struct Repository {
@@ -48,11 +48,12 @@ pub struct Repository {
 pub struct Output {
     pub bytes: Vec<u8>,
     /// There was more than the limit.
-    pub cut: bool,
+    pub truncated: bool,
 }
 
 impl Repository {
-    pub async fn around(directory: &Path) -> Result<Self, Refusal> {
+    /// Finds the repository's root, and the filters that it configures.
+    pub async fn containing(directory: &Path) -> Result<Self, Refusal> {
         let mut repository = Self { root: directory.to_owned(), filters_off: Vec::new() };
         let top = repository.git(&["rev-parse", "--show-toplevel"], SHORT_OUTPUT).await;
         let mut root = match top {
@@ -64,10 +65,11 @@ impl Repository {
         };
         root.pop_if(|last| *last == b'\n');
         let list = ["config", "-z", "--name-only", "--get-regexp", r"^filter\."];
-        // Asked where later commands run: `core.worktree` can put that in another repository.
+        // List the filters from the root, where later commands run: `core.worktree` can put that
+        // inside another repository.
         repository.root = OsString::from_vec(root).into();
         let keys = repository.git(&list, SHORT_OUTPUT).await?;
-        if keys.cut {
+        if keys.truncated {
             return Err(failed("This repository configures too many filters to turn them off."));
         }
         for key in keys.bytes.split(|&byte| byte == 0).filter(|key| !key.is_empty()) {
@@ -78,35 +80,34 @@ impl Repository {
         Ok(repository)
     }
 
-    /// Dropping the future kills git.
+    /// Runs git, and keeps up to `limit` bytes of its output. Dropping the future kills git.
     pub async fn git(&self, arguments: &[&str], limit: u64) -> Result<Output, Refusal> {
         let broken = |error: io::Error| match error.kind() {
             ErrorKind::NotFound => failed("Git isn't installed on this machine."),
             _ => failed(format!("Git couldn't be run: {}.", refusals::cause(&error))),
         };
-        let _turn = blocking::take_turn(("git", &self.root)).await?;
+        let _permit = blocking::acquire_permit(("git", &self.root)).await?;
         let mut child = self.command().args(arguments).spawn().map_err(broken)?;
         let stdout = child.stdout.take().expect("stdout is piped");
         let stderr = child.stderr.take().expect("stderr is piped");
-        let (output, complaints) = tokio::join!(
+        let (output, error) = tokio::join!(
             async {
                 let output = read_up_to(stdout, limit).await?;
-                if output.cut {
+                if output.truncated {
                     child.start_kill()?;
                 }
                 Ok(output)
             },
-            verdict(stderr)
+            error_message(stderr)
         );
         let output = output.map_err(broken)?;
         let status = child.wait().await.map_err(broken)?;
         // Status 1 also says "they differ" or "no such key".
-        let answered =
-            status.code() == Some(1) && (complaints.is_empty() || !output.bytes.is_empty());
-        if status.success() || output.cut || answered {
+        let answered = status.code() == Some(1) && (error.is_empty() || !output.bytes.is_empty());
+        if status.success() || output.truncated || answered {
             return Ok(output);
         }
-        Err(failed(format!("Git failed: {complaints}")))
+        Err(failed(format!("Git failed: {error}")))
     }
 
     fn command(&self) -> Command {
@@ -131,20 +132,20 @@ impl Repository {
 async fn read_up_to(pipe: impl AsyncRead + Unpin, limit: u64) -> io::Result<Output> {
     let mut bytes = Vec::new();
     pipe.take(limit + 1).read_to_end(&mut bytes).await?;
-    let cut = bytes.len() as u64 > limit;
+    let truncated = bytes.len() as u64 > limit;
     bytes.truncate(limit as usize);
-    Ok(Output { bytes, cut })
+    Ok(Output { bytes, truncated })
 }
 
-/// Git's verdict, without the warnings before it and the hints after.
-async fn verdict(mut stderr: impl AsyncRead + Unpin) -> String {
+/// Git's last error, without the warnings before it and the hints after.
+async fn error_message(mut stderr: impl AsyncRead + Unpin) -> String {
     let kept = read_up_to(&mut stderr, SHORT_OUTPUT).await.map(|output| output.bytes);
     let _ = tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await;
     let text = String::from_utf8_lossy(kept.as_deref().unwrap_or_default());
-    let mut verdicts = text
+    let mut errors = text
         .lines()
         .filter_map(|line| line.strip_prefix("fatal: ").or(line.strip_prefix("error: ")));
-    verdicts.next_back().unwrap_or_default().chars().filter(|c| !c.is_control()).take(300).collect()
+    errors.next_back().unwrap_or_default().chars().filter(|c| !c.is_control()).take(300).collect()
 }
 
 fn failed(msg: impl Into<String>) -> Refusal {

@@ -14,7 +14,7 @@ const OUTPUT_LIMIT: u64 = 4 << 20;
 pub struct Status {
     pub branch: String,
     pub files: Vec<ChangedFile>,
-    pub cut: bool,
+    pub truncated: bool,
 }
 
 impl Status {
@@ -31,7 +31,10 @@ impl Status {
             untracked,
         ];
         let output = repository.git(&arguments, OUTPUT_LIMIT).await?;
-        Ok(Self { cut: output.cut, ..Self::parse(&String::from_utf8_lossy(&output.bytes)) })
+        Ok(Self {
+            truncated: output.truncated,
+            ..Self::parse(&String::from_utf8_lossy(&output.bytes))
+        })
     }
 
     fn parse(output: &str) -> Self {

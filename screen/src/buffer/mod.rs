@@ -21,10 +21,12 @@ pub const TAB_WIDTH: usize = 8;
 pub struct Buffer {
     grid: Grid<Cell>,
     history_limit: usize,
-    /// Whether each visible row continues the one above. xterm.js moves this mark with the lower
-    /// row, and the grid with the upper one, so it enters the grid only for history and rewrapping.
+    /// Whether each visible row is the wrapped continuation of the one above. xterm.js keeps this
+    /// flag on the lower row and Alacritty's grid on the upper, which matters when rows move. So it
+    /// is kept here, and copied to the grid only for history and rewrapping.
     continues: Vec<bool>,
-    /// Equal to the number of columns while the next character is due to wrap.
+    /// The cursor's column. It equals the number of columns while the next character is due to
+    /// wrap.
     pub x: usize,
     pub y: usize,
     /// The rows that scroll.
@@ -58,7 +60,7 @@ impl Buffer {
         self.grid.history_size()
     }
 
-    /// Negative lines are history.
+    /// The cells of a line. Line 0 is the top visible row, and negative lines are history.
     pub fn line(&self, line: i32) -> &[Cell] {
         &self.grid[Line(line)][..]
     }
@@ -140,7 +142,7 @@ impl Buffer {
         self.grid.clear_history();
     }
 
-    /// Back to how it began, but filled with `blank`.
+    /// Clears the history, cursor, margins and tab stops, and fills the screen with `blank`.
     pub fn reset(&mut self, blank: Cell) {
         self.clear_history();
         self.fill_rows(0..self.rows(), blank);
@@ -148,7 +150,7 @@ impl Buffer {
         self.tabs.iter_mut().enumerate().for_each(|(x, stop)| *stop = is_default_tab(x));
     }
 
-    /// Newest first.
+    /// Replaces each cell's [`ExtraId`], going from the newest cell to the oldest.
     pub fn renumber_extras(&mut self, renumber: &mut impl FnMut(ExtraId) -> ExtraId) {
         for line in self.lines().rev() {
             if self.line(line).iter().any(|cell| cell.extra != ExtraId::NONE) {

@@ -8,8 +8,9 @@ use transom_spec::Size;
 use super::{Buffer, is_default_tab};
 use crate::cell::Cell;
 
-/// Each piece that the grid cuts off a row takes as much memory as all that was left of the row.
-const MOST_PIECES: usize = 8;
+/// The width shrinks by at most this factor in one step. Each piece that the grid cuts off a row
+/// takes as much memory as the whole rest of that row.
+const MAX_SHRINK_FACTOR: usize = 8;
 
 impl Buffer {
     pub fn resize(&mut self, size: Size, rewrap: bool) {
@@ -23,7 +24,7 @@ impl Buffer {
         let (cols, rows) = (usize::from(size.cols), usize::from(size.rows));
         self.set_rows(rows);
         while self.cols() != cols {
-            self.set_columns(cols.max(self.cols() / MOST_PIECES), rewrap);
+            self.set_columns(cols.max(self.cols() / MAX_SHRINK_FACTOR), rewrap);
         }
         self.grid.truncate();
 
@@ -35,7 +36,7 @@ impl Buffer {
             (0..cols).map(|x| self.tabs.get(x).copied().unwrap_or(is_default_tab(x))).collect();
         self.continues = (0..rows as i32).map(|line| self.has_wrap_flag(line - 1)).collect();
         for line in self.lines() {
-            mend(&mut self.grid[Line(line)][..], line < 0);
+            repair_row(&mut self.grid[Line(line)][..], line < 0);
         }
     }
 
@@ -54,7 +55,7 @@ impl Buffer {
 
     fn set_columns(&mut self, cols: usize, rewrap: bool) {
         if cols > self.cols() {
-            // Left to grow by themselves, rows would double their room.
+            // Allocate exactly: a growing `Vec` would double each row's memory.
             for line in self.lines() {
                 let mut cells = Vec::with_capacity(cols);
                 cells.extend_from_slice(self.line(line));
@@ -74,7 +75,8 @@ impl Buffer {
         }
     }
 
-    /// The grid would rewrap these lines first, and drop them only then.
+    /// Drops the oldest lines that won't fit the history at the new width. The grid would rewrap
+    /// them first, which takes memory.
     fn drop_history_with_no_room_at(&mut self, cols: usize) {
         let mut room = self.history_limit * cols;
         let fits = |&line: &i32| {
@@ -90,7 +92,7 @@ impl Buffer {
 }
 
 /// Clears what a resize leaves behind: halves of wide characters, and wrap flags out of place.
-fn mend(cells: &mut [Cell], is_history: bool) {
+fn repair_row(cells: &mut [Cell], is_history: bool) {
     let wraps = is_history && cells.last().is_some_and(|cell| cell.flags.contains(Flags::WRAPLINE));
     for x in 0..cells.len() {
         let lacks_second =

@@ -8,11 +8,14 @@ use crate::style::Style;
 use crate::terminal::{SavedCursor, Terminal, write_position};
 use painter::Painter;
 
-/// Ends a sequence that the viewer is in, resets it, and covers what xterm.js keeps over a reset.
+/// Cancels any unfinished sequence, resets the viewer, and resets the two modes that xterm.js keeps
+/// even then.
 const RESET: &[u8] = b"\x18\x1bc\x1b[?25h\x1b[20l";
 
+/// The state of a [`Screen`](crate::Screen), as output for a terminal of the same size.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Snapshot {
+    /// Escape sequences and text. They begin with a reset, so the terminal may be in any state.
     pub bytes: Vec<u8>,
     /// Lines of history, older than those in `bytes`, that were left out.
     pub omitted_lines: usize,
@@ -42,7 +45,7 @@ pub fn take(terminal: &Terminal, history_lines: usize) -> Snapshot {
     Snapshot { bytes: painter.out, omitted_lines: primary.history_len() - history_lines }
 }
 
-/// Tab stops, margins and the saved cursor, which `save` stores.
+/// Writes the tab stops, the margins and the saved cursor. `save` is the sequence that saves it.
 fn write_layout(buffer: &Buffer, saved: &SavedCursor, save: &[u8], painter: &mut Painter) {
     let out = &mut painter.out;
     if buffer.tabs.iter().enumerate().any(|(x, &stop)| stop != is_default_tab(x)) {
@@ -55,7 +58,7 @@ fn write_layout(buffer: &Buffer, saved: &SavedCursor, save: &[u8], painter: &mut
     if region.len() < buffer.rows() {
         put!(out, "\x1b[{};{}r", region.start + 1, region.end);
     }
-    // Origin mode is left off: restoring a cursor that has it is always spelled out.
+    // Origin mode needn't be saved: when such a cursor is restored, viewers are sent the mode too.
     write_position(saved.x, saved.y, out);
     painter.set_pen(saved.style, None);
     if !saved.auto_wrap {

@@ -79,8 +79,9 @@ impl Terminal {
         }
     }
 
-    /// Collects what `step` causes in `effects`, which are handed back even if it panics.
-    pub fn lend(&mut self, effects: &mut Effects, step: impl FnOnce(&mut Self)) {
+    /// Runs `step`, and appends what it causes to `effects`. Those are handed back even if it
+    /// panics.
+    pub fn with_effects(&mut self, effects: &mut Effects, step: impl FnOnce(&mut Self)) {
         mem::swap(&mut self.effects, effects);
         let outcome = catch_unwind(AssertUnwindSafe(|| step(self)));
         mem::swap(&mut self.effects, effects);

@@ -28,6 +28,7 @@ pub fn split_osc(body: &[u8]) -> Option<(u16, String)> {
 }
 
 impl Terminal {
+    /// Applies an OSC. Each handler returns whether the sequence is also passed on to viewers.
     pub(super) fn osc(&mut self, osc: &Osc) {
         let Some((number, text)) = split_osc(osc.body) else { return };
         let mut text = text.as_str();
@@ -105,7 +106,8 @@ impl Terminal {
         }
     }
 
-    /// Writes go to viewers. A read finds the clipboard empty, since it is none of the program's.
+    /// Passes writes on to viewers. A read is answered as empty: a program may not see a viewer's
+    /// clipboard.
     fn clipboard(&mut self, text: &str, terminator: &str) -> bool {
         let Some((selection, data)) = text.split_once(';') else { return false };
         if data == "?" {

@@ -57,7 +57,7 @@ impl Terminal {
     pub(super) fn soft_reset(&mut self) {
         self.set_link(None);
         let reset = self.modes.soft_reset();
-        // Terminals differ on which modes this covers, so the result is spelled out.
+        // Terminals differ on which modes this covers, so viewers are sent each change.
         let mut old = mem::replace(&mut self.modes, reset);
         old.turn(Mode::Origin, false);
         self.send(b"\x1b[!p");

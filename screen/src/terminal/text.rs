@@ -10,7 +10,7 @@ use crate::modes::Mode;
 use crate::style::RareStyle;
 
 impl Terminal {
-    /// The flood path: a row's worth of cells at a time.
+    /// The fast path for plain text, which fills up to a row of cells at a time.
     pub(super) fn print_ascii(&mut self, mut text: &[u8]) {
         let is_plain = self.modes.is_on(Mode::AutoWrap) && !self.modes.is_on(Mode::Insert);
         if !is_plain || !self.charsets.is_ascii() {

@@ -1,4 +1,4 @@
-//! A regular file, opened so that nothing else can be opened by mistake.
+//! Opens regular files and nothing else: opening a FIFO or a device can block, or have effects.
 
 use std::{
     fs::{File, Metadata},
@@ -13,7 +13,8 @@ use transom_spec::wire::Refusal;
 
 use super::refusals;
 
-pub struct Source {
+/// An open regular file.
+pub struct RegularFile {
     /// With symlinks resolved.
     pub path: PathBuf,
     /// Taken from the descriptor, at opening.
@@ -21,7 +22,7 @@ pub struct Source {
     file: File,
 }
 
-impl Source {
+impl RegularFile {
     pub fn open(asked: &Path) -> Result<Self, Refusal> {
         let refuse = |error| refusals::from_io(asked, &error);
         // A link in /proc can lead to a file that has no name any more.
@@ -60,6 +61,7 @@ impl Source {
         self.read(start, (end - start) as usize)
     }
 
+    /// A text that changes with the file's device, inode, size or modification time.
     pub fn etag(&self) -> String {
         let file = &self.metadata;
         let (seconds, nanoseconds) = (file.mtime(), file.mtime_nsec());
