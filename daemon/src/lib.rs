@@ -17,7 +17,11 @@ mod settings;
 pub mod uplink;
 
 use self::sessions as session;
-use transom_files as files;
+mod files {
+    pub use transom_files::{
+        BaseDirs as Places, DirectoryPager as Browser, OpenRead as Content, ReadEvent as Piece, *,
+    };
+}
 use transom_holder as holder;
 use transom_platform as platform;
 
