@@ -117,6 +117,26 @@ fn kind_and_charset_come_from_content_and_the_bytes_are_the_files_own() {
 }
 
 #[test]
+fn content_comes_in_0x02_frames_of_at_most_32_kib_under_the_reads_ref() {
+    let desk = Computer::up();
+    let content = numbered_lines(MIB);
+    desk.write("big", &content);
+    // With no terminal on the channel, the scheduler allows its largest frames.
+    let mut wire = desk.wire();
+    let file = wire.request(read("big"));
+    let mut bytes = Vec::new();
+    while bytes.len() < MIB {
+        let line = wire.wait_for(|_| true);
+        assert_eq!((&line["frame"], &line["ref"]), (&json!(2), &file["ref"]));
+        let chunk = Wire::payload(&line);
+        assert!((1..=32 << 10).contains(&chunk.len()), "a chunk of {} bytes", chunk.len());
+        bytes.extend(chunk);
+    }
+    assert!(bytes == content);
+    assert_eq!(wire.wait_for(|_| true), json!({"type": "eof", "ref": file["ref"], "bytes": MIB}));
+}
+
+#[test]
 fn text_stops_at_8_mib_even_inside_a_character_and_says_so() {
     let desk = Computer::up();
     let mut wire = desk.wire();
