@@ -4,10 +4,11 @@ import type { JSX } from "preact";
 import { DEFAULT_NOTICE } from "../../protocol/generated/constants";
 import { Icon } from "../../ui/Icon";
 import type { SessionInfo } from "../../protocol/messages";
+import { describeExit } from "../../model/describe";
 
 /** The marks beside a session's name. */
-export function ActivityMarks({ session }: { session: SessionInfo }): JSX.Element {
-  const { activity, muted } = session;
+export function ActivityMarks({ info }: { info: SessionInfo }): JSX.Element {
+  const { activity, muted } = info;
   return (
     <>
       {muted && (
@@ -21,15 +22,8 @@ export function ActivityMarks({ session }: { session: SessionInfo }): JSX.Elemen
   );
 }
 
-/** Why it waits, unless the row already says how it ended. */
-export function Notice({
-  session,
-  ending,
-}: {
-  session: SessionInfo;
-  ending?: string;
-}): JSX.Element {
-  const { notice } = session;
-  const isNews = notice && notice !== ending && notice !== DEFAULT_NOTICE;
+/** Why the session waits, unless the row says the same in its mark or in how the session ended. */
+export function WhyWaiting({ info: { notice, exit } }: { info: SessionInfo }): JSX.Element {
+  const isNews = notice && notice !== DEFAULT_NOTICE && !(exit && notice === describeExit(exit));
   return <>{isNews && <span class="session-notice">{notice}</span>}</>;
 }

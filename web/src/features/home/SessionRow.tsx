@@ -4,9 +4,9 @@ import type { FunctionComponent, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { followLink, route, sessionUrl } from "../../platform/routes";
 import { Icon } from "../../ui/Icon";
-import { ActivityMarks, Notice } from "./Activity";
+import { ActivityMarks, WhyWaiting } from "./Activity";
 import type { SessionInfo } from "../../protocol/messages";
-import { ago, describeExit, nameOf, previewLines } from "../../model/describe";
+import { ago, nameOf, previewLines } from "../../model/describe";
 import type { SessionModel } from "../../model/session";
 import { SessionFacts } from "../../ui/SessionFacts";
 import type { Draft } from "../../model/draft/draft";
@@ -48,11 +48,11 @@ export function SessionRow({ session, info, preview = [], Menu }: Props): JSX.El
               <Icon name="pin" size={15} />
             </span>
           )}
-          <ActivityMarks session={info} />
+          <ActivityMarks info={info} />
           <time>{ago(info.lastActive, Date.now())}</time>
         </span>
         <SessionFacts machine={machine} info={info} />
-        <Notice session={info} ending={info.exit && describeExit(info.exit)} />
+        <WhyWaiting info={info} />
         <DraftSummary draft={session.draft} />
         {lines.length > 0 && (
           <span class="preview" aria-hidden="true">
