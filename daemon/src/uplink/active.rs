@@ -1,4 +1,4 @@
-//! An uplink that is up: a task that hands its streams to the daemon, and says goodbye at its end.
+//! An open uplink: a task that accepts the relay's streams and hands them to the daemon.
 
 use std::{sync::Arc, time::Duration};
 
@@ -15,30 +15,31 @@ use transom_net::uplink::{
 };
 use transom_spec::{limits, relay::StreamHeader};
 
-use super::{Incoming, Shared, dial::Connection};
+use super::{Incoming, Shared, dial::UplinkConnection};
 
 const PIPE_BUFFER: usize = 16 << 10;
-/// Long enough for the goodbye to be sent. Its echo is not needed.
-const GOODBYE: Duration = Duration::from_millis(200);
+/// Long enough for QUIC to send its close packet. The relay's answer is not needed.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// Dropping this closes the uplink.
-pub struct Carrier {
+/// The handle of that task. Dropping it closes the uplink.
+pub struct ActiveUplink {
+    /// `None` for a WebSocket.
     pub quic: Option<(quinn::Endpoint, quinn::Connection)>,
     task: JoinHandle<String>,
     closing: DropGuard,
 }
 
-impl Carrier {
-    pub fn start(shared: &Arc<Shared>, connection: Connection) -> Self {
+impl ActiveUplink {
+    pub fn start(shared: &Arc<Shared>, connection: UplinkConnection) -> Self {
         let closing = shared.closing.child_token();
         let (incoming, stop) = (shared.incoming.clone(), closing.clone());
         let (quic, task) = match connection {
-            Connection::Quic { endpoint, connection, .. } => {
+            UplinkConnection::Quic { endpoint, connection, .. } => {
                 let carried = carry_quic(endpoint.clone(), connection.clone(), incoming, stop);
-                (Some((endpoint, connection)), shared.carriers.spawn(carried))
+                (Some((endpoint, connection)), shared.tasks.spawn(carried))
             }
-            Connection::WebSocket(pipe) => {
-                (None, shared.carriers.spawn(carry_mux(Mux::for_daemon(pipe), incoming, stop)))
+            UplinkConnection::WebSocket(pipe) => {
+                (None, shared.tasks.spawn(carry_mux(Mux::for_daemon(pipe), incoming, stop)))
             }
         };
         Self { quic, task, closing: closing.drop_guard() }
@@ -49,7 +50,8 @@ impl Carrier {
         (&mut self.task).await.unwrap_or_default()
     }
 
-    /// Leaves the uplink to its open channels. The relay closes it after the last.
+    /// Drops the handle but keeps the uplink for its open channels. The relay closes it after the
+    /// last of them.
     pub fn let_finish(self) {
         self.closing.disarm();
     }
@@ -64,13 +66,17 @@ async fn carry_quic(
     while let Some(accepted) = closing.run_until_cancelled(connection.accept_bi()).await {
         match accepted {
             Ok((writer, reader)) => {
-                tokio::spawn(announce(Box::new(reader), Box::new(writer), incoming.clone()));
+                tokio::spawn(read_header_and_deliver(
+                    Box::new(reader),
+                    Box::new(writer),
+                    incoming.clone(),
+                ));
             }
             Err(error) => return error.to_string(),
         }
     }
     connection.close(0u8.into(), b"leaving");
-    let _ = timeout(GOODBYE, endpoint.wait_idle()).await;
+    let _ = timeout(CLOSE_TIMEOUT, endpoint.wait_idle()).await;
     "closed".into()
 }
 
@@ -82,15 +88,16 @@ async fn carry_mux(
     while let Some(Some(stream)) = closing.run_until_cancelled(mux.accept()).await {
         let ((reader, to_reader), (writer, from_writer)) =
             (io::duplex(PIPE_BUFFER), io::duplex(PIPE_BUFFER));
-        tokio::spawn(shuttle(stream, to_reader, from_writer));
-        tokio::spawn(announce(Box::new(reader), Box::new(writer), incoming.clone()));
+        tokio::spawn(split_stream(stream, to_reader, from_writer));
+        tokio::spawn(read_header_and_deliver(Box::new(reader), Box::new(writer), incoming.clone()));
     }
     mux.close().await;
     "the WebSocket ended".into()
 }
 
-/// Makes a yamux stream behave as QUIC's do, with halves that are used and dropped separately.
-async fn shuttle(
+/// Copies between a yamux stream and two pipes, so that the daemon gets halves that it can use and
+/// drop separately, as QUIC's are.
+async fn split_stream(
     stream: mux::Stream,
     mut to_reader: io::DuplexStream,
     mut from_writer: io::DuplexStream,
@@ -113,7 +120,11 @@ async fn shuttle(
     }
 }
 
-async fn announce(mut reader: Reader, writer: Writer, incoming: mpsc::Sender<Incoming>) {
+async fn read_header_and_deliver(
+    mut reader: Reader,
+    writer: Writer,
+    incoming: mpsc::Sender<Incoming>,
+) {
     let mut header = [0; StreamHeader::LENGTH];
     if let Ok(Ok(_)) = timeout(limits::HANDSHAKE, reader.read_exact(&mut header)).await
         && let Ok(StreamHeader { kind, peer }) = StreamHeader::decode(header)

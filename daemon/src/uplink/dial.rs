@@ -1,4 +1,4 @@
-//! One attempt at an uplink, over either transport, through the handshake.
+//! One attempt to open an uplink, over either transport, including its handshake.
 
 use std::{future::Future, io, net::SocketAddr};
 
@@ -21,6 +21,7 @@ use transom_spec::{
 
 use super::quic;
 
+/// Why an attempt failed.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// Dialling again won't help until someone changes something.
@@ -35,30 +36,34 @@ pub enum Error {
 }
 
 /// A connection to a relay that has proved its identity, and awaits the daemon's proof.
-pub struct Greeted {
-    connection: Connection,
+pub struct PendingUplink {
+    connection: UplinkConnection,
     pub relay: Challenged,
 }
 
-pub enum Connection {
-    Quic { endpoint: quinn::Endpoint, connection: quinn::Connection, first: Box<dyn Socket> },
+/// A connection to the relay. With QUIC, the handshake has a stream of its own.
+pub enum UplinkConnection {
+    Quic { endpoint: quinn::Endpoint, connection: quinn::Connection, handshake: Box<dyn Socket> },
     WebSocket(DuplexStream),
 }
 
-impl Greeted {
+impl PendingUplink {
     pub async fn over_quic(link: &JoinLink, relay: SocketAddr) -> Result<Self, Error> {
         let (endpoint, connection) = quic::connect(relay, link.identity).await?;
-        let (writer, reader) = in_time(async { Ok(connection.open_bi().await?) }).await?;
-        let first = Box::new(tokio::io::join(reader, writer));
-        Self::greet(link, Connection::Quic { endpoint, connection, first }).await
+        let (writer, reader) = with_timeout(async { Ok(connection.open_bi().await?) }).await?;
+        let handshake = Box::new(tokio::io::join(reader, writer));
+        Self::exchange_hello(link, UplinkConnection::Quic { endpoint, connection, handshake }).await
     }
 
     pub async fn over_websocket(link: &JoinLink, dialler: &Dialler) -> Result<Self, Error> {
         let socket = dialler.websocket("/uplink", pipe::settings()).await?;
-        Self::greet(link, Connection::WebSocket(pipe::open(socket))).await
+        Self::exchange_hello(link, UplinkConnection::WebSocket(pipe::open(socket))).await
     }
 
-    async fn greet(link: &JoinLink, mut connection: Connection) -> Result<Self, Error> {
+    async fn exchange_hello(
+        link: &JoinLink,
+        mut connection: UplinkConnection,
+    ) -> Result<Self, Error> {
         let hello = Hello::new(random());
         let challenge = connection.exchange(hello.message()).await?;
         Ok(Self { relay: hello.check(&challenge, &link.identity)?, connection })
@@ -66,30 +71,31 @@ impl Greeted {
 
     pub fn transport(&self) -> Transport {
         match self.connection {
-            Connection::Quic { .. } => Transport::Quic,
-            Connection::WebSocket(_) => Transport::Ws,
+            UplinkConnection::Quic { .. } => Transport::Quic,
+            UplinkConnection::WebSocket(_) => Transport::Ws,
         }
     }
 
+    /// Finishes the handshake, by proving that the daemon has its key and the relay's token.
     pub async fn prove(
         mut self,
         link: &JoinLink,
         key: &SigningKey,
         purpose: Purpose,
-    ) -> Result<Connection, Error> {
+    ) -> Result<UplinkConnection, Error> {
         let proof = self.relay.prove(key.machine_id(), purpose, key, &link.token);
         read_verdict(&self.connection.exchange(&proof).await?)?;
         Ok(self.connection)
     }
 }
 
-impl Connection {
+impl UplinkConnection {
     async fn exchange(&mut self, message: &[u8]) -> Result<bytes::Bytes, Error> {
         let mut stream: &mut dyn Socket = match self {
-            Self::Quic { first, .. } => first,
+            Self::Quic { handshake, .. } => handshake,
             Self::WebSocket(pipe) => pipe,
         };
-        in_time(async {
+        with_timeout(async {
             write_frame(&mut stream, message).await?;
             read_frame(&mut stream, MESSAGE_LIMIT).await
         })
@@ -97,7 +103,7 @@ impl Connection {
     }
 }
 
-async fn in_time<T>(step: impl Future<Output = io::Result<T>>) -> Result<T, Error> {
+async fn with_timeout<T>(step: impl Future<Output = io::Result<T>>) -> Result<T, Error> {
     let outcome = timeout(limits::HANDSHAKE, step).await.unwrap_or_else(|late| Err(late.into()));
     outcome.map_err(|error| Error::Interrupted(error.to_string()))
 }

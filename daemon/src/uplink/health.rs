@@ -1,4 +1,8 @@
-//! Notices, long before any time-out would, that an uplink may be dead.
+//! Notices that an uplink may be dead, long before a timeout would.
+//!
+//! Twice a second it checks whether the computer has slept or its address has changed. A WebSocket
+//! is then suspect for good. QUIC can survive both, so it moves to a new socket, and is suspect
+//! only while the relay doesn't acknowledge what is sent.
 
 use std::{
     net::{IpAddr, SocketAddr},
@@ -8,22 +12,24 @@ use std::{
 use super::quic;
 
 const CHECK_EVERY: Duration = Duration::from_millis(500);
-/// Several retransmissions, even on a poor link.
+/// Long enough for several retransmissions, even on a poor link.
 const UNANSWERED: Duration = Duration::from_secs(2);
-/// The wall clock runs during sleep, and timers don't.
+/// A gap this long between checks, by the wall clock, means that the computer has slept.
 const SLEPT: Duration = Duration::from_secs(5);
 
-pub struct Health {
+/// Watches one uplink.
+pub struct HealthCheck {
     relay: Option<SocketAddr>,
     quic: Option<(quinn::Endpoint, quinn::Connection)>,
     own_address: Option<IpAddr>,
     checked: SystemTime,
     silence: Silence,
-    /// A TCP connection does not survive a move, and may not have survived sleep.
+    /// Whether a WebSocket has been through a change of address, which TCP doesn't survive, or
+    /// through sleep, which it may not have.
     disturbed: bool,
 }
 
-impl Health {
+impl HealthCheck {
     pub fn new(
         relay: Option<SocketAddr>,
         quic: Option<(quinn::Endpoint, quinn::Connection)>,
@@ -32,17 +38,26 @@ impl Health {
         Self { relay, quic, own_address, checked, silence: Silence::default(), disturbed: false }
     }
 
-    /// Completes when the uplink is in doubt, or is out of doubt again.
-    pub async fn until(&mut self, doubtful: bool) {
+    /// Completes when the uplink may be dead.
+    pub async fn until_suspect(&mut self) {
+        self.until(true).await;
+    }
+
+    /// Completes when the relay answers again, which only a QUIC uplink can show.
+    pub async fn until_healthy(&mut self) {
+        self.until(false).await;
+    }
+
+    async fn until(&mut self, suspect: bool) {
         loop {
             tokio::time::sleep(CHECK_EVERY).await;
-            if self.is_doubtful() == doubtful {
+            if self.is_suspect() == suspect {
                 return;
             }
         }
     }
 
-    fn is_doubtful(&mut self) -> bool {
+    fn is_suspect(&mut self) -> bool {
         let own_address = self.relay.and_then(own_address);
         let moved = std::mem::replace(&mut self.own_address, own_address) != own_address;
         let checked = std::mem::replace(&mut self.checked, SystemTime::now());

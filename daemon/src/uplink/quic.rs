@@ -24,14 +24,16 @@ use transom_spec::relay::{ALPN, Identity, UPLINK_KEEP_ALIVE, handshake::Failure}
 
 use super::dial::Error;
 
-/// Three tries of the first packet. A fresh attempt then does better than QUIC's own back-off.
+/// Time for three tries of the first packet. After that, a new attempt is quicker than waiting for
+/// QUIC's own back-off.
 const FIRST_ANSWER: Duration = Duration::from_secs(2);
 
+/// Connects to `relay`, which must hold the private key of `identity`.
 pub async fn connect(
     relay: SocketAddr,
     identity: Identity,
 ) -> Result<(Endpoint, Connection), Error> {
-    let pin = Arc::new(Pin { identity, mismatched: AtomicBool::new(false) });
+    let pin = Arc::new(PinnedKey { identity, mismatched: AtomicBool::new(false) });
     let failed = |error: &dyn std::fmt::Display| Error::Quic(relay, error.to_string());
     let (endpoint, connecting) = start(relay, pin.clone()).map_err(|error| failed(&error))?;
     match tokio::time::timeout(FIRST_ANSWER, connecting).await {
@@ -42,7 +44,7 @@ pub async fn connect(
     }
 }
 
-/// A socket that takes whatever address the route to `relay` has at each moment.
+/// A socket that is bound to no address, so that it follows changes of the computer's own.
 pub fn socket(relay: SocketAddr) -> io::Result<UdpSocket> {
     match relay {
         SocketAddr::V4(_) => UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)),
@@ -50,7 +52,7 @@ pub fn socket(relay: SocketAddr) -> io::Result<UdpSocket> {
     }
 }
 
-fn start(relay: SocketAddr, pin: Arc<Pin>) -> anyhow::Result<(Endpoint, quinn::Connecting)> {
+fn start(relay: SocketAddr, pin: Arc<PinnedKey>) -> anyhow::Result<(Endpoint, quinn::Connecting)> {
     let mut tls = rustls::ClientConfig::builder_with_provider(crypto_provider())
         .with_protocol_versions(&[&rustls::version::TLS13])?
         .dangerous()
@@ -72,12 +74,12 @@ fn start(relay: SocketAddr, pin: Arc<Pin>) -> anyhow::Result<(Endpoint, quinn::C
 
 /// Accepts the peer whose TLS handshake is signed by one key, whatever its certificate says.
 #[derive(Debug)]
-struct Pin {
+struct PinnedKey {
     identity: Identity,
     mismatched: AtomicBool,
 }
 
-impl ServerCertVerifier for Pin {
+impl ServerCertVerifier for PinnedKey {
     fn verify_server_cert(
         &self,
         _: &CertificateDer<'_>,

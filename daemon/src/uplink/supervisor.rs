@@ -1,237 +1,222 @@
-//! Keeps the uplink to one address: dials, falls back, replaces what is in doubt, returns to QUIC.
+//! The task that keeps an uplink open to one address of the relay.
+//!
+//! It dials until the relay answers, claims the instance that it reached, and opens the uplink.
+//! It then waits for one of three things: the uplink is lost; it becomes suspect, and a new
+//! connection is made before it recovers; or it is a WebSocket, and QUIC starts to work. This file
+//! does the dialling and waiting, and [`Policy`] makes the decisions.
 
-use std::{
-    future::pending,
-    net::SocketAddr,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{future::pending, net::SocketAddr, sync::Arc, time::Instant};
 
-use tokio::time::{Instant, sleep, timeout};
+use parking_lot::Mutex;
+use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
-use transom_net::{Backoff, random};
 use transom_spec::{
     relay::handshake::Purpose,
     wire::{Transport, UplinkState, UplinkStatus},
 };
 
 use super::{
-    Shared, Target,
-    board::Claim,
-    carrier::Carrier,
-    dial::{Error, Greeted},
-    health::Health,
+    RelayAddress, Shared,
+    active::ActiveUplink,
+    dial::{Error, PendingUplink},
+    health::HealthCheck,
+    policy::{Policy, Replacement, Step},
+    table::InstanceClaim,
 };
 
-/// While phones are waiting: a relay that comes back is found within about this long.
-const EAGER: Duration = Duration::from_secs(1);
-/// While nothing depends on it, or only a person can mend it.
-const PATIENT: Duration = Duration::from_secs(10);
-const BACKOFF: Backoff = Backoff::new(Duration::from_millis(100), PATIENT);
-/// How long QUIC has before a WebSocket is tried beside it.
-const QUIC_HEAD_START: Duration = Duration::from_secs(1);
-/// When the relay comes back and a WebSocket finds it first, QUIC gets this long to do so too.
-const QUIC_SECOND_CHANCE: Duration = Duration::from_millis(400);
-/// An uplink that ends sooner is backed off from: a copy of this machine may be replacing it.
-const SETTLED: Duration = Duration::from_secs(5);
-
-struct Keeper<'a> {
+struct Supervisor<'a> {
     shared: &'a Arc<Shared>,
-    target: Target,
+    target: RelayAddress,
     /// Where to dial QUIC, unless that is ruled out.
     udp: Option<SocketAddr>,
-    has_worked: bool,
-    /// The failure worth showing, of those since the uplink was last up.
-    failure: Mutex<Option<Error>>,
+    /// In a mutex because the two transports are dialled concurrently.
+    policy: Mutex<Policy>,
 }
 
-pub async fn keep(shared: Arc<Shared>, target: Target) {
+/// Keeps an uplink to `target` until the task is dropped.
+pub async fn run(shared: Arc<Shared>, target: RelayAddress) {
     let udp = target.map(|ip| SocketAddr::new(ip, shared.link.quic_port));
     let udp = udp.filter(|_| shared.only != Some(Transport::Ws));
-    let mut keeper =
-        Keeper { shared: &shared, target, udp, has_worked: false, failure: Mutex::default() };
-    let mut backoff = BACKOFF;
+    let only = shared.only.or(udp.is_none().then_some(Transport::Ws));
+    let supervisor = Supervisor { shared: &shared, target, udp, policy: Policy::new(only).into() };
     loop {
-        let greeted = keeper.dial().await;
-        let instance = greeted.relay.instance;
-        let Some(claim) = shared.board.claim(instance) else {
-            drop(greeted);
-            keeper.has_worked = true;
-            shared.board.set(target, None);
-            shared.board.released(instance).await;
+        let reached = supervisor.dial().await;
+        let instance = reached.relay.instance;
+        let Some(claim) = shared.table.claim(instance) else {
+            drop(reached);
+            supervisor.policy.lock().on_duplicate();
+            shared.table.set(target, None);
+            shared.table.released(instance).await;
             continue;
         };
-        let transport = greeted.transport();
-        let pause = match keeper.join(greeted, Purpose::Replace).await {
-            Ok(carrier) => {
-                keeper.has_worked = true;
-                let opened = Instant::now();
-                keeper.hold(carrier, claim).await;
-                if opened.elapsed() >= SETTLED {
-                    backoff = BACKOFF;
-                }
-                next_delay(&mut backoff, EAGER)
+        let transport = reached.transport();
+        match supervisor.open(reached, Purpose::Replace).await {
+            Ok(uplink) => {
+                supervisor.policy.lock().on_opened(Instant::now());
+                supervisor.maintain(uplink, claim).await;
+                let delay = supervisor.policy.lock().on_lost(Instant::now(), random_byte());
+                sleep(delay).await;
             }
-            Err(error) => keeper.fail(transport, error, &mut backoff),
-        };
-        sleep(pause).await;
+            Err(error) => supervisor.report_and_wait(Step::Prove, transport, error).await,
+        }
     }
 }
 
-impl<'a> Keeper<'a> {
-    /// Tries each transport over and over, until one of them reaches the relay.
-    async fn dial(&self) -> Greeted {
+impl<'a> Supervisor<'a> {
+    /// Dials both transports repeatedly, until one of them reaches the relay.
+    async fn dial(&self) -> PendingUplink {
+        let websocket_delay = self.policy.lock().start_dialling();
         let websocket = async {
-            match self.shared.only {
-                Some(Transport::Quic) => pending().await,
-                _ if self.udp.is_some() => sleep(QUIC_HEAD_START).await,
-                _ => {}
+            match websocket_delay {
+                None => pending().await,
+                Some(delay) if delay.is_zero() => {}
+                Some(delay) => sleep(delay).await,
             }
-            let (greeted, retried) = self.persist(Transport::Ws).await;
-            if retried
-                && let Ok(Ok(quic)) = timeout(QUIC_SECOND_CHANCE, self.greet(Transport::Quic)).await
+            let reached = self.dial_repeatedly(Transport::Ws).await;
+            let second_chance = self.policy.lock().quic_second_chance();
+            if let Some(time) = second_chance
+                && let Ok(Ok(quic)) = timeout(time, self.dial_once(Transport::Quic)).await
             {
                 return quic;
             }
-            greeted
+            reached
         };
         tokio::select! {
-            (greeted, _) = self.persist(Transport::Quic) => greeted,
-            greeted = websocket => greeted,
+            reached = self.dial_repeatedly(Transport::Quic) => reached,
+            reached = websocket => reached,
         }
     }
 
-    /// Also says whether it took more than one attempt.
-    async fn persist(&self, transport: Transport) -> (Greeted, bool) {
-        let (mut backoff, mut retried) = (BACKOFF, false);
+    async fn dial_repeatedly(&self, transport: Transport) -> PendingUplink {
         loop {
-            match self.greet(transport).await {
-                Ok(greeted) => return (greeted, retried),
-                Err(error) => sleep(self.fail(transport, error, &mut backoff)).await,
+            match self.dial_once(transport).await {
+                Ok(reached) => return reached,
+                Err(error) => self.report_and_wait(Step::Dial(transport), transport, error).await,
             }
-            retried = true;
         }
     }
 
-    /// Never completes for QUIC where that is ruled out.
-    async fn greet(&self, transport: Transport) -> Result<Greeted, Error> {
+    /// Never completes for QUIC if that is ruled out.
+    async fn dial_once(&self, transport: Transport) -> Result<PendingUplink, Error> {
         let Shared { link, dialler, .. } = &**self.shared;
         match (transport, self.udp) {
-            (Transport::Ws, _) => Greeted::over_websocket(link, &dialler.at(self.target)).await,
-            (Transport::Quic, Some(udp)) => Greeted::over_quic(link, udp).await,
+            (Transport::Ws, _) => {
+                PendingUplink::over_websocket(link, &dialler.at(self.target)).await
+            }
+            (Transport::Quic, Some(udp)) => PendingUplink::over_quic(link, udp).await,
             (Transport::Quic, None) => pending().await,
         }
     }
 
-    async fn join(&self, greeted: Greeted, purpose: Purpose) -> Result<Carrier, Error> {
-        let transport = greeted.transport();
-        let connection = greeted.prove(&self.shared.link, &self.shared.key, purpose).await?;
+    /// Finishes the handshake, and starts to accept streams.
+    async fn open(&self, reached: PendingUplink, purpose: Purpose) -> Result<ActiveUplink, Error> {
+        let transport = reached.transport();
+        let connection = reached.prove(&self.shared.link, &self.shared.key, purpose).await?;
         info!(relay = self.address(transport), ?transport, "uplink opened");
-        let carrier = Carrier::start(self.shared, connection);
+        let uplink = ActiveUplink::start(self.shared, connection);
         self.show(UplinkState::Connected, transport, None);
-        Ok(carrier)
+        Ok(uplink)
     }
 
-    /// Returns once there is no uplink any more.
-    async fn hold(&self, mut carrier: Carrier, claim: Claim<'a>) {
+    /// Replaces the uplink whenever a better one can be had. Returns once there is none.
+    async fn maintain(&self, mut uplink: ActiveUplink, claim: InstanceClaim<'a>) {
+        // The claim is released while the uplink is suspect, so it also says whether it is healthy.
         let mut claim = Some(claim);
         let relay = self.target.map(|ip| SocketAddr::new(ip, self.shared.link.quic_port));
         let transport = loop {
-            let transport = if carrier.quic.is_some() { Transport::Quic } else { Transport::Ws };
-            let health = Health::new(relay, carrier.quic.clone());
-            let greeted = tokio::select! {
-                cause = carrier.lost() => {
+            let transport = if uplink.quic.is_some() { Transport::Quic } else { Transport::Ws };
+            let health = HealthCheck::new(relay, uplink.quic.clone());
+            let reached = tokio::select! {
+                cause = uplink.lost() => {
                     warn!(relay = self.address(transport), cause, "uplink lost");
                     None
                 }
-                greeted = self.stand_in(health, transport, &mut claim) => greeted,
-                greeted = self.back_to_quic(), if transport == Transport::Ws => Some(greeted),
+                reached = self.dial_while_suspect(health, transport, &mut claim) => reached,
+                reached = self.return_to_quic(), if transport == Transport::Ws => Some(reached),
             };
-            let Some(greeted) = greeted else { break transport };
-            let is_sound = claim.is_some();
-            let instance = greeted.relay.instance;
-            if claim.as_ref().is_none_or(|claim| claim.instance != instance) {
-                match self.shared.board.claim(instance) {
-                    Some(other) => claim = Some(other),
-                    // Behind a proxy, QUIC may lead to a replica that already has its uplink.
-                    None if is_sound => {
-                        sleep(PATIENT).await;
-                        continue;
-                    }
-                    None => break transport,
+            let Some(reached) = reached else { break transport };
+            let is_healthy = claim.is_some();
+            let is_taken = !self.move_claim(&mut claim, &reached);
+            let purpose = match Replacement::choose(is_healthy, is_taken) {
+                Replacement::Open(purpose) => purpose,
+                Replacement::Postpone(delay) => {
+                    sleep(delay).await;
+                    continue;
                 }
-            }
-            let purpose = if is_sound { Purpose::TakeOver } else { Purpose::Replace };
-            // If this fails the relay may have switched all the same, so neither can be trusted.
-            let Ok(newer) = self.join(greeted, purpose).await else { break transport };
-            let older = std::mem::replace(&mut carrier, newer);
-            if is_sound {
+                Replacement::GiveUp => break transport,
+            };
+            // If this fails the relay may have switched anyway, so neither uplink can be trusted.
+            let Ok(newer) = self.open(reached, purpose).await else { break transport };
+            let older = std::mem::replace(&mut uplink, newer);
+            if purpose == Purpose::TakeOver {
                 older.let_finish();
             }
         };
         self.show(UplinkState::Connecting, transport, None);
     }
 
-    /// While the uplink is in doubt, dials, and lets the instance's other addresses do so too.
-    /// Gives nothing if one of those was quicker.
-    async fn stand_in(
+    /// Claims the instance that was reached, in place of any other. False if it is taken.
+    fn move_claim(&self, claim: &mut Option<InstanceClaim<'a>>, reached: &PendingUplink) -> bool {
+        let instance = reached.relay.instance;
+        if claim.as_ref().is_none_or(|claim| claim.instance != instance) {
+            let Some(other) = self.shared.table.claim(instance) else { return false };
+            *claim = Some(other);
+        }
+        true
+    }
+
+    /// Whenever the uplink is suspect, dials a new one, and releases the claim so that the
+    /// instance's other addresses dial too. Gives `None` if the uplink recovered, but one of those
+    /// had claimed the instance by then.
+    async fn dial_while_suspect(
         &self,
-        mut health: Health,
+        mut health: HealthCheck,
         transport: Transport,
-        claim: &mut Option<Claim<'a>>,
-    ) -> Option<Greeted> {
+        claim: &mut Option<InstanceClaim<'a>>,
+    ) -> Option<PendingUplink> {
         loop {
-            health.until(true).await;
+            health.until_suspect().await;
             let instance = claim.take()?.instance;
             self.show(UplinkState::Connecting, transport, None);
             tokio::select! {
-                greeted = self.dial() => return Some(greeted),
-                () = health.until(false) => *claim = Some(self.shared.board.claim(instance)?),
+                reached = self.dial() => return Some(reached),
+                () = health.until_healthy() => *claim = Some(self.shared.table.claim(instance)?),
             }
             self.show(UplinkState::Connected, transport, None);
         }
     }
 
-    async fn back_to_quic(&self) -> Greeted {
-        let mut backoff = BACKOFF;
+    /// Retries QUIC in the background. Its failures are not reported, since the WebSocket works.
+    async fn return_to_quic(&self) -> PendingUplink {
+        self.policy.lock().start_return_to_quic();
         loop {
-            sleep(next_delay(&mut backoff, PATIENT)).await;
-            if let Ok(greeted) = self.greet(Transport::Quic).await {
-                return greeted;
+            let delay = self.policy.lock().next_quic_attempt(random_byte());
+            sleep(delay).await;
+            if let Ok(reached) = self.dial_once(Transport::Quic).await {
+                return reached;
             }
         }
     }
 
-    /// Reports a failure, and says how long to wait.
-    fn fail(&self, transport: Transport, error: Error, backoff: &mut Backoff) -> Duration {
-        let refused = matches!(error, Error::Refused(_));
-        // Silence on UDP says the least, so it hides no other failure.
-        let mut shown = self.failure.lock().unwrap_or_else(PoisonError::into_inner);
-        let weight = |error: &Error| match error {
-            Error::Quic(..) => 0,
-            Error::Refused(_) => 2,
-            _ => 1,
-        };
-        let is_news =
-            |old: &Error| weight(&error) >= weight(old) && error.to_string() != old.to_string();
-        let spare = !self.has_worked && self.shared.board.any_connected();
-        if shown.as_ref().is_none_or(is_news) {
-            if !spare {
-                warn!(relay = self.address(transport), %error, "no uplink");
-            }
-            let state = if refused { UplinkState::Refused } else { UplinkState::Connecting };
+    async fn report_and_wait(&self, step: Step, transport: Transport, error: Error) {
+        let is_online = self.shared.table.any_connected();
+        let retry = self.policy.lock().on_failure(step, &error, is_online, random_byte());
+        if retry.should_log {
+            warn!(relay = self.address(transport), %error, "no uplink");
+        }
+        if let Some(state) = retry.show {
             self.show(state, transport, Some(error.to_string()));
-            *shown = Some(error);
         }
-        next_delay(backoff, if refused || spare { PATIENT } else { EAGER })
+        sleep(retry.delay).await;
     }
 
+    /// Sets what `transom status` says about this address.
     fn show(&self, state: UplinkState, transport: Transport, error: Option<String>) {
         if error.is_none() {
-            *self.failure.lock().unwrap_or_else(PoisonError::into_inner) = None;
+            self.policy.lock().on_failure_cleared();
         }
         let address = Some(self.address(transport));
-        self.shared.board.set(self.target, Some(UplinkStatus { state, transport, address, error }));
+        self.shared.table.set(self.target, Some(UplinkStatus { state, transport, address, error }));
     }
 
     fn address(&self, transport: Transport) -> String {
@@ -244,12 +229,12 @@ impl<'a> Keeper<'a> {
     }
 }
 
-impl Drop for Keeper<'_> {
+impl Drop for Supervisor<'_> {
     fn drop(&mut self) {
-        self.shared.board.set(self.target, None);
+        self.shared.table.set(self.target, None);
     }
 }
 
-fn next_delay(backoff: &mut Backoff, longest: Duration) -> Duration {
-    Backoff::jitter(backoff.next_delay().min(longest), random::<1>()[0])
+fn random_byte() -> u8 {
+    transom_net::random::<1>()[0]
 }

@@ -1,4 +1,5 @@
-//! Where each address stands: which instance it holds, and what `transom status` is to show.
+//! The state of every address of the relay: which instances have an uplink, and what `transom
+//! status` shows.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -8,28 +9,30 @@ use transom_spec::{
     wire::{Transport, UplinkState, UplinkStatus},
 };
 
-use super::Target;
+use super::RelayAddress;
 
-pub struct Board {
+/// Shared by the supervisors of all addresses.
+pub struct UplinkTable {
     state: watch::Sender<State>,
     published: watch::Sender<Vec<UplinkStatus>>,
     preferred: Transport,
 }
 
 /// The right to hold the one uplink to an instance, until this is dropped.
-pub struct Claim<'a> {
-    board: &'a Board,
+pub struct InstanceClaim<'a> {
+    table: &'a UplinkTable,
     pub instance: Instance,
 }
 
 #[derive(Default)]
 struct State {
-    targets: BTreeMap<Target, UplinkStatus>,
+    targets: BTreeMap<RelayAddress, UplinkStatus>,
     claims: HashSet<Instance>,
     name_error: Option<String>,
 }
 
-impl Board {
+impl UplinkTable {
+    /// `preferred` is the transport that is shown before any address has been dialled.
     pub fn new(preferred: Transport) -> Self {
         let published = watch::Sender::new(State::default().summary(preferred));
         Self { state: watch::Sender::default(), published, preferred }
@@ -39,18 +42,20 @@ impl Board {
         self.published.subscribe()
     }
 
-    pub fn set(&self, target: Target, status: Option<UplinkStatus>) {
+    /// Sets the status of an address, or removes the address for `None`.
+    pub fn set(&self, target: RelayAddress, status: Option<UplinkStatus>) {
         self.change(|state| match status {
             Some(status) => drop(state.targets.insert(target, status)),
             None => drop(state.targets.remove(&target)),
         });
     }
 
+    /// Records why the relay's name could not be resolved.
     pub fn set_name_error(&self, error: Option<String>) {
         self.change(|state| state.name_error = error);
     }
 
-    pub fn is_connected(&self, target: Target) -> bool {
+    pub fn is_connected(&self, target: RelayAddress) -> bool {
         self.state.borrow().targets.get(&target).is_some_and(is_connected)
     }
 
@@ -63,12 +68,13 @@ impl Board {
         let _ = self.subscribe().wait_for(|uplinks| !uplinks.iter().any(is_connected)).await;
     }
 
-    /// Fails if another address leads to the same instance, and got there first.
-    pub fn claim(&self, instance: Instance) -> Option<Claim<'_>> {
+    /// Gives `None` if another address leads to the same instance, and claimed it first.
+    pub fn claim(&self, instance: Instance) -> Option<InstanceClaim<'_>> {
         let free = self.state.send_if_modified(|state| state.claims.insert(instance));
-        free.then(|| Claim { board: self, instance })
+        free.then(|| InstanceClaim { table: self, instance })
     }
 
+    /// Completes when nobody has a claim on `instance`.
     pub async fn released(&self, instance: Instance) {
         let _ = self.state.subscribe().wait_for(|state| !state.claims.contains(&instance)).await;
     }
@@ -82,23 +88,24 @@ impl Board {
     }
 }
 
-impl Drop for Claim<'_> {
+impl Drop for InstanceClaim<'_> {
     fn drop(&mut self) {
-        self.board.state.send_modify(|state| {
+        self.table.state.send_modify(|state| {
             state.claims.remove(&self.instance);
         });
     }
 }
 
 impl State {
-    /// An address that fails beside one that works is usually IPv6 without a route, and no news.
+    /// The uplinks that are up or, if there is none, the one most informative failure. An address
+    /// that fails while another works is usually IPv6 without a route, and isn't worth showing.
     fn summary(&self, preferred: Transport) -> Vec<UplinkStatus> {
         let up: Vec<_> = self.targets.values().filter(|it| is_connected(it)).cloned().collect();
         if !up.is_empty() {
             return up;
         }
-        let telling = |it: &&UplinkStatus| (it.state != UplinkState::Refused, it.error.is_none());
-        vec![self.targets.values().min_by_key(telling).cloned().unwrap_or(UplinkStatus {
+        let priority = |it: &&UplinkStatus| (it.state != UplinkState::Refused, it.error.is_none());
+        vec![self.targets.values().min_by_key(priority).cloned().unwrap_or(UplinkStatus {
             state: UplinkState::Connecting,
             transport: preferred,
             address: None,
