@@ -30,7 +30,7 @@ pub const FLOOD: &[u8] = b"flood";
 pub type Device = WebSocketStream<TlsStream<TcpStream>>;
 
 /// Where a device dials, with TLS.
-pub struct Way {
+pub struct Target {
     tls: TlsConnector,
     address: SocketAddr,
     path: String,
@@ -42,7 +42,7 @@ pub struct Machine {
     uplinks: Uplinks,
 }
 
-impl Way {
+impl Target {
     pub fn new(files: &Files, address: SocketAddr, path: String) -> Self {
         let mut roots = RootCertStore::empty();
         roots.add(files.identity.cert.der().clone()).unwrap();

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use futures_util::{SinkExt, StreamExt, future::join_all, stream};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
-use ends::{Device, FLOOD, Machine, Way};
+use ends::{Device, FLOOD, Machine, Target};
 use servers::{Files, Server};
 
 const KEYS: usize = 5000;
@@ -48,18 +48,18 @@ async fn speed(files: &Files) {
         "\n{:<8} {:>12} {:>12} {:>8} {:>20}",
         "through", "key p50, ms", "key p99, ms", "MB/s", "MB per CPU second"
     );
-    let direct = Way::new(files, ends::listen(Some(files)).await, "/".into());
+    let direct = Target::new(files, ends::listen(Some(files)).await, "/".into());
     measure("nothing", &direct, None).await;
     if let Some(nginx) = Server::nginx(files, ends::listen(None).await).await {
-        measure("nginx", &Way::new(files, nginx.tcp, "/".into()), Some(&nginx)).await;
+        measure("nginx", &Target::new(files, nginx.tcp, "/".into()), Some(&nginx)).await;
     }
     let (relay, link) = Server::relay(files);
     let machine = Machine::join(&link).await;
-    measure("relay", &Way::new(files, relay.tcp, machine.path()), Some(&relay)).await;
+    measure("relay", &Target::new(files, relay.tcp, machine.path()), Some(&relay)).await;
 }
 
-async fn measure(name: &str, way: &Way, server: Option<&Server>) {
-    let mut device = way.open().await;
+async fn measure(name: &str, target: &Target, server: Option<&Server>) {
+    let mut device = target.open().await;
     let mut times = Vec::new();
     for _ in 0..KEYS {
         times.push(round_trip(&mut device).await);
@@ -69,7 +69,7 @@ async fn measure(name: &str, way: &Way, server: Option<&Server>) {
 
     let (cpu_before, started) = (server.map(Server::cpu_seconds), Instant::now());
     let floods = (0..FLOOD_CHANNELS).map(|_| async {
-        let (mut device, mut received) = (way.open().await, 0);
+        let (mut device, mut received) = (target.open().await, 0);
         device.send(FLOOD.into()).await.unwrap();
         while started.elapsed() < FLOOD_TIME {
             received += device.next().await.unwrap().unwrap().len();
@@ -117,8 +117,8 @@ async fn open_channels(files: &Files) {
     for count in [500, 5000] {
         while devices.len() < count {
             let machine = Machine::join(&link).await;
-            let way = Way::new(files, relay.tcp, machine.path());
-            devices.extend(join_all((0..CHANNELS_PER_MACHINE).map(|_| way.open())).await);
+            let target = Target::new(files, relay.tcp, machine.path());
+            devices.extend(join_all((0..CHANNELS_PER_MACHINE).map(|_| target.open())).await);
             machines.push(machine);
         }
         for device in &mut devices {

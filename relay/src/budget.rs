@@ -4,24 +4,23 @@
 //! behind, or uses large frames, is charged the most that it could then hold. When the budget
 //! runs out, the channel with the oldest charge is closed to make room.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::{collections::BTreeMap, sync::Arc};
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio_util::sync::CancellationToken;
 use transom_net::uplink::STREAM_WINDOW;
 use transom_spec::limits;
 
-/// A frame that costs nothing: any Noise record, with room to spare for what is read ahead.
+/// Frames up to this size are not charged. It fits any Noise record, plus what is read ahead.
 pub const FREE_FRAME: usize = 96 << 10;
 
+/// The bytes that all channels together may have buffered.
 pub struct Budget {
     limit: usize,
     ledger: Mutex<Ledger>,
 }
 
-/// One channel's dealings with the budget.
+/// One channel's handle on the budget, through which it is charged and told to close.
 #[derive(Clone)]
 pub struct Account {
     budget: Arc<Budget>,
@@ -55,7 +54,7 @@ impl Budget {
     }
 
     fn lock(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+        self.ledger.lock()
     }
 }
 

@@ -1,8 +1,8 @@
 //! The same relay inside the daemon, on loopback, for when no other has been joined.
 
 use std::{
-    io::ErrorKind,
-    net::{Ipv6Addr, UdpSocket},
+    io::{self, ErrorKind},
+    net::{Ipv4Addr, Ipv6Addr, UdpSocket},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -12,9 +12,9 @@ use transom_spec::relay::JoinLink;
 
 use crate::{
     certificates::Certificates,
-    gate::Limits,
     http,
-    relay::{Front, Relay},
+    limiter::Limits,
+    relay::{Ingress, Relay},
     secret::Secret,
     sockets, uplink,
 };
@@ -32,29 +32,40 @@ impl Embedded {
         let address = listener.local_addr()?;
         ensure!(address.ip().is_loopback(), "the embedded relay serves only on loopback");
         let port = address.port();
-        // Browsers try ::1 first, so whoever held the port there would be given the pairing link.
-        let twin = match sockets::tcp((Ipv6Addr::LOCALHOST, port).into()) {
-            Err(error) if error.kind() == ErrorKind::AddrInUse && address.is_ipv4() => {
-                return Err(error.into());
-            }
-            twin => twin.ok(),
-        };
+        let ipv6 = if address.is_ipv4() { listen_on_ipv6(port)? } else { None };
         let socket = UdpSocket::bind((address.ip(), 0)).context("can't open a UDP port")?;
         let secret = Secret::random();
         let origin = format!("http://localhost:{port}").parse()?;
         let link = secret.join_link(origin, socket.local_addr()?.port());
         let endpoint = uplink::quic::endpoint(socket, &secret, "", &Certificates::new(&secret)?)?;
 
-        let relay = Relay::new(&secret, Front::Loopback { port }, Limits::DEFAULT);
+        let relay = Relay::new(&secret, Ingress::Loopback { port }, Limits::DEFAULT);
         relay.tasks.spawn(uplink::quic::serve(relay.clone(), endpoint));
         relay.spawn_until_stop(http::serve(relay.clone(), listener, None));
-        if let Some(twin) = twin {
-            relay.spawn_until_stop(http::serve(relay.clone(), twin, None));
+        if let Some(ipv6) = ipv6 {
+            relay.spawn_until_stop(http::serve(relay.clone(), ipv6, None));
         }
         Ok(Self { link, _stop: relay.stopping.clone().drop_guard() })
     }
 
+    /// Checks that `port` is free on both loopback addresses, from within a Tokio runtime.
+    pub fn check_port(port: u16) -> Result<()> {
+        sockets::tcp((Ipv4Addr::LOCALHOST, port).into())?;
+        ensure!(listen_on_ipv6(port).is_ok(), "another program has it for IPv6");
+        Ok(())
+    }
+
+    /// The link with which the daemon joins this relay.
     pub fn join_link(&self) -> JoinLink {
         self.link.clone()
+    }
+}
+
+/// Browsers try `::1` first for `localhost`, so another program that had the port there would be
+/// given the pairing link. That is the only error: a computer without IPv6 gives `None`.
+fn listen_on_ipv6(port: u16) -> io::Result<Option<TcpListener>> {
+    match sockets::tcp((Ipv6Addr::LOCALHOST, port).into()) {
+        Err(error) if error.kind() == ErrorKind::AddrInUse => Err(error),
+        listener => Ok(listener.ok()),
     }
 }

@@ -1,13 +1,14 @@
 //! Transom's stateless relay: it splices devices' channels onto daemons' uplinks, forwards
 //! pairing requests, and serves the web app.
+#![warn(missing_docs)]
 
 mod budget;
 mod certificates;
 pub mod cli;
 mod deprecated;
 mod embedded;
-mod gate;
 mod http;
+mod limiter;
 mod machines;
 mod metrics;
 mod relay;

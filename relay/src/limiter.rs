@@ -1,16 +1,22 @@
-//! Limits per address, checked before anything costly is done for it.
+//! Limits on connections and on the rate of attempts, in total and for each client address.
+//!
+//! They are checked before any costly work. Each attempt adds a fixed time to its address's debt,
+//! and debt runs down with the clock. An attempt is refused if it would bring the debt over a
+//! minute. So a minute's worth may come at once, and after that they pass at the steady rate.
 
 use std::{
     collections::HashMap,
     net::{IpAddr, Ipv6Addr},
     num::NonZeroU32,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
+use parking_lot::{Mutex, MutexGuard};
+
 const MINUTE: Duration = Duration::from_secs(60);
 /// Addresses remembered at once, which bounds the table at some tens of megabytes.
-const MAX_SOURCES: usize = 200_000;
+const MAX_CLIENTS: usize = 200_000;
 
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Limits")]
@@ -33,7 +39,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// Roomy enough for an office or a carrier's NAT behind one address.
+    /// Roomy enough for an office or a transport's NAT behind one address.
     pub const DEFAULT: Self = Self {
         max_connections: NonZeroU32::new(20_000).unwrap(),
         connections_per_address: NonZeroU32::new(512).unwrap(),
@@ -45,9 +51,9 @@ impl Limits {
 
 /// Who is counted as one client: an IPv4 address, or the /64 that one IPv6 customer gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Source(IpAddr);
+pub struct ClientAddress(IpAddr);
 
-impl From<IpAddr> for Source {
+impl From<IpAddr> for ClientAddress {
     fn from(address: IpAddr) -> Self {
         Self(match address.to_canonical() {
             IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
@@ -56,6 +62,7 @@ impl From<IpAddr> for Source {
     }
 }
 
+/// The kinds of attempt, each of which has its own rate.
 #[derive(Clone, Copy)]
 pub enum Attempt {
     Connection,
@@ -63,19 +70,20 @@ pub enum Attempt {
     Pairing,
 }
 
-pub struct Gate {
+/// Enforces the [`Limits`].
+pub struct Limiter {
     limits: Limits,
     state: Mutex<State>,
 }
 
 /// One open connection. Dropping it makes room for another.
-pub struct Pass {
-    gate: Arc<Gate>,
-    source: Option<Source>,
+pub struct ConnectionPermit {
+    limiter: Arc<Limiter>,
+    client: Option<ClientAddress>,
 }
 
 struct State {
-    sources: HashMap<Source, Usage>,
+    clients: HashMap<ClientAddress, Usage>,
     connections: u32,
     swept: Instant,
 }
@@ -86,13 +94,13 @@ struct Usage {
     paid_off: [Instant; 3],
 }
 
-impl Gate {
+impl Limiter {
     pub fn new(limits: Limits) -> Arc<Self> {
-        let state = State { sources: HashMap::new(), connections: 0, swept: Instant::now() };
+        let state = State { clients: HashMap::new(), connections: 0, swept: Instant::now() };
         Arc::new(Self { limits, state: Mutex::new(state) })
     }
 
-    /// Counts an attempt, unless a minute's worth of them is still owed.
+    /// Counts an attempt, or gives false if the address has used up its allowance.
     pub fn allows(&self, attempt: Attempt, address: IpAddr, now: Instant) -> bool {
         let mut state = self.lock();
         let paid_off = &mut state.usage(address.into(), now).paid_off[attempt as usize];
@@ -106,7 +114,7 @@ impl Gate {
 
     /// Whether a handshake from this address would be refused. It counts and remembers nothing.
     pub fn is_exhausted(&self, address: IpAddr, now: Instant) -> bool {
-        self.lock().sources.get(&address.into()).is_some_and(|usage| {
+        self.lock().clients.get(&address.into()).is_some_and(|usage| {
             let paid_off = usage.paid_off[Attempt::Handshake as usize];
             usage.connections >= self.limits.connections_per_address.get()
                 || paid_off + self.cost(Attempt::Handshake) > now + MINUTE
@@ -114,28 +122,28 @@ impl Gate {
     }
 
     /// Counts a connection in the total.
-    pub fn enter(self: &Arc<Self>) -> Option<Pass> {
+    pub fn enter(self: &Arc<Self>) -> Option<ConnectionPermit> {
         let mut state = self.lock();
         (state.connections < self.limits.max_connections.get()).then(|| {
             state.connections += 1;
-            Pass { gate: self.clone(), source: None }
+            ConnectionPermit { limiter: self.clone(), client: None }
         })
     }
 
     /// Counts a connection against the address that it is for.
-    pub fn enter_from(self: &Arc<Self>, address: IpAddr) -> Option<Pass> {
+    pub fn enter_from(self: &Arc<Self>, address: IpAddr) -> Option<ConnectionPermit> {
         let mut state = self.lock();
         let usage = state.usage(address.into(), Instant::now());
         (usage.connections < self.limits.connections_per_address.get()).then(|| {
             usage.connections += 1;
-            Pass { gate: self.clone(), source: Some(address.into()) }
+            ConnectionPermit { limiter: self.clone(), client: Some(address.into()) }
         })
     }
 
-    /// Every check on a connection that comes straight from its client.
-    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Option<[Pass; 2]> {
-        let passes = [self.enter()?, self.enter_from(address)?];
-        self.allows(Attempt::Connection, address, Instant::now()).then_some(passes)
+    /// Makes every check for a connection that comes straight from its client, with no proxy.
+    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Option<[ConnectionPermit; 2]> {
+        let permits = [self.enter()?, self.enter_from(address)?];
+        self.allows(Attempt::Connection, address, Instant::now()).then_some(permits)
     }
 
     pub fn connections(&self) -> u32 {
@@ -151,31 +159,32 @@ impl Gate {
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 }
 
 impl State {
-    fn usage(&mut self, source: Source, now: Instant) -> &mut Usage {
-        // Forgetting debts when the table is full lets a few through; refusing would lock all out.
-        let full = self.sources.len() >= MAX_SOURCES;
+    fn usage(&mut self, client: ClientAddress, now: Instant) -> &mut Usage {
+        // When the table is full, debts are forgotten. That lets a few extra attempts through,
+        // whereas refusing new addresses would lock everyone out.
+        let full = self.clients.len() >= MAX_CLIENTS;
         if now >= self.swept + if full { Duration::from_secs(1) } else { MINUTE } {
             self.swept = now;
-            self.sources.retain(|_, usage| {
+            self.clients.retain(|_, usage| {
                 usage.connections > 0 || !full && usage.paid_off.iter().any(|time| *time > now)
             });
         }
-        self.sources.entry(source).or_insert(Usage { connections: 0, paid_off: [now; 3] })
+        self.clients.entry(client).or_insert(Usage { connections: 0, paid_off: [now; 3] })
     }
 }
 
-impl Drop for Pass {
+impl Drop for ConnectionPermit {
     fn drop(&mut self) {
-        let mut state = self.gate.lock();
-        match self.source {
+        let mut state = self.limiter.lock();
+        match self.client {
             None => state.connections -= 1,
-            Some(source) => {
-                state.sources.entry(source).and_modify(|usage| usage.connections -= 1);
+            Some(client) => {
+                state.clients.entry(client).and_modify(|usage| usage.connections -= 1);
             }
         }
     }
@@ -191,39 +200,39 @@ mod tests {
 
     #[test]
     fn a_minute_of_attempts_may_come_at_once_and_then_they_trickle() {
-        let (gate, start) = (Gate::new(Limits::DEFAULT), Instant::now());
+        let (limiter, start) = (Limiter::new(Limits::DEFAULT), Instant::now());
         let allowed = |address, seconds| {
             let now = start + Duration::from_secs(seconds);
-            (0..100).filter(|_| gate.allows(Attempt::Pairing, ip(address), now)).count()
+            (0..100).filter(|_| limiter.allows(Attempt::Pairing, ip(address), now)).count()
         };
         assert_eq!(allowed("192.0.2.1", 0), 60);
         assert_eq!(allowed("192.0.2.2", 0), 60);
         assert_eq!(allowed("192.0.2.1", 5), 5);
         assert_eq!(allowed("192.0.2.1", 3600), 60);
-        assert_eq!(gate.lock().sources.len(), 1, "an address that owes nothing is forgotten");
+        assert_eq!(limiter.lock().clients.len(), 1, "an address that owes nothing is forgotten");
     }
 
     #[test]
     fn ipv6_counts_by_its_64_and_mapped_ipv4_as_itself() {
-        let source = |text| Source::from(ip(text));
-        assert_eq!(source("2001:db8:0:1::1"), source("2001:db8:0:1:ffff::2"));
-        assert_ne!(source("2001:db8:0:1::1"), source("2001:db8:0:2::1"));
-        assert_eq!(source("::ffff:192.0.2.1"), source("192.0.2.1"));
-        assert_ne!(source("::ffff:192.0.2.1"), source("::ffff:192.0.2.2"));
+        let client = |text| ClientAddress::from(ip(text));
+        assert_eq!(client("2001:db8:0:1::1"), client("2001:db8:0:1:ffff::2"));
+        assert_ne!(client("2001:db8:0:1::1"), client("2001:db8:0:2::1"));
+        assert_eq!(client("::ffff:192.0.2.1"), client("192.0.2.1"));
+        assert_ne!(client("::ffff:192.0.2.1"), client("::ffff:192.0.2.2"));
     }
 
     #[test]
     fn a_closed_connection_makes_room() {
-        let gate = Gate::new(Limits {
+        let limiter = Limiter::new(Limits {
             max_connections: 3.try_into().unwrap(),
             connections_per_address: 2.try_into().unwrap(),
             ..Limits::DEFAULT
         });
-        let [first, _second] = [(); 2].map(|()| gate.admit(ip("192.0.2.1")).unwrap());
-        assert!(gate.admit(ip("192.0.2.1")).is_none());
-        let _third = gate.admit(ip("192.0.2.2")).unwrap();
-        assert!(gate.admit(ip("192.0.2.3")).is_none());
+        let [first, _second] = [(); 2].map(|()| limiter.admit(ip("192.0.2.1")).unwrap());
+        assert!(limiter.admit(ip("192.0.2.1")).is_none());
+        let _third = limiter.admit(ip("192.0.2.2")).unwrap();
+        assert!(limiter.admit(ip("192.0.2.3")).is_none());
         drop(first);
-        assert!(gate.admit(ip("192.0.2.1")).is_some());
+        assert!(limiter.admit(ip("192.0.2.1")).is_some());
     }
 }

@@ -3,10 +3,11 @@
 use std::{
     collections::HashMap,
     io,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, Weak},
 };
 
 use dashmap::DashMap;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::{io::AsyncWriteExt, time::timeout};
 use tokio_util::sync::CancellationToken;
 use transom_net::uplink::{Reader, Writer, mux::StreamOpener};
@@ -15,41 +16,46 @@ use transom_spec::{
     relay::{CloseCode, StreamHeader},
 };
 
-use crate::gate::Source;
+use crate::limiter::ClientAddress;
 
-/// The last of a machine's channels, kept for addresses that have few.
+/// So many of a machine's channels are kept for addresses that have few, so that one address can't
+/// take them all.
 const RESERVED_CHANNELS: usize = 64;
 /// What a phone with a couple of tabs needs.
 const FEW_CHANNELS: usize = 4;
 
+/// The current uplink of each connected machine.
 #[derive(Default)]
-pub struct Machines(DashMap<MachineId, Arc<Uplink>>);
+pub struct MachineTable(DashMap<MachineId, Arc<Uplink>>);
 
+/// The relay's end of one uplink.
 pub struct Uplink {
-    carrier: Carrier,
+    transport: UplinkTransport,
     streams: Mutex<Streams>,
     /// Cancelled when a newer uplink has made this one useless.
     pub replaced: CancellationToken,
 }
 
-pub enum Carrier {
+/// How streams are opened on an uplink.
+pub enum UplinkTransport {
     Quic(quinn::Connection),
     WebSocket(StreamOpener),
 }
 
-/// A stream to a daemon, its header written.
-pub struct Stream {
+/// A stream to a daemon, whose header has been written.
+pub struct UplinkStream {
     pub reader: Reader,
     pub writer: Writer,
-    pub slot: Slot,
+    pub slot: ChannelSlot,
 }
 
-/// One of a machine's channels, until it is dropped.
-pub struct Slot {
+/// Counts as one of a machine's channels until it is dropped.
+pub struct ChannelSlot {
     uplink: Arc<Uplink>,
-    source: Source,
+    client: ClientAddress,
 }
 
+/// Why no stream could be opened to a machine.
 pub enum Unavailable {
     Offline,
     Busy,
@@ -66,15 +72,16 @@ impl Unavailable {
 
 #[derive(Default)]
 struct Streams {
-    by_source: HashMap<Source, usize>,
+    by_client: HashMap<ClientAddress, usize>,
     total: usize,
     /// Whether a newer uplink has taken over, so that this one ends with its last stream.
     finishing: bool,
     predecessor: Weak<Uplink>,
 }
 
-impl Machines {
-    /// Routes `machine` to `uplink`. With `take_over`, its older uplink may finish its channels.
+impl MachineTable {
+    /// Makes `uplink` the machine's current one. With `take_over`, the one before it may finish its
+    /// open channels. Any older one is closed.
     pub fn insert(&self, machine: MachineId, uplink: &Arc<Uplink>, take_over: bool) {
         let Some(older) = self.0.insert(machine, uplink.clone()) else { return };
         uplink.streams().predecessor = Arc::downgrade(&older);
@@ -96,14 +103,14 @@ impl Machines {
         &self,
         machine: MachineId,
         header: StreamHeader,
-    ) -> Result<Stream, Unavailable> {
+    ) -> Result<UplinkStream, Unavailable> {
         let slot = {
             // Holding the entry keeps a newer uplink from retiring this one before it is counted.
             let uplink = self.0.get(&machine).ok_or(Unavailable::Offline)?;
             uplink.reserve(header.peer.into()).ok_or(Unavailable::Busy)?
         };
         match timeout(limits::HANDSHAKE, slot.uplink.open(header)).await {
-            Ok(Ok((reader, writer))) => Ok(Stream { reader, writer, slot }),
+            Ok(Ok((reader, writer))) => Ok(UplinkStream { reader, writer, slot }),
             Ok(Err(_)) => Err(Unavailable::Offline),
             Err(_) => Err(Unavailable::Busy),
         }
@@ -111,28 +118,28 @@ impl Machines {
 }
 
 impl Uplink {
-    pub fn new(carrier: Carrier) -> Arc<Self> {
-        Arc::new(Self { carrier, streams: Mutex::default(), replaced: CancellationToken::new() })
+    pub fn new(transport: UplinkTransport) -> Arc<Self> {
+        Arc::new(Self { transport, streams: Mutex::default(), replaced: CancellationToken::new() })
     }
 
-    fn reserve(self: &Arc<Self>, source: Source) -> Option<Slot> {
+    fn reserve(self: &Arc<Self>, client: ClientAddress) -> Option<ChannelSlot> {
         let mut streams = self.streams();
-        let has_few = streams.by_source.get(&source).is_none_or(|count| *count < FEW_CHANNELS);
+        let has_few = streams.by_client.get(&client).is_none_or(|count| *count < FEW_CHANNELS);
         let room = limits::CHANNELS_PER_MACHINE - if has_few { 0 } else { RESERVED_CHANNELS };
         (streams.total < room).then(|| {
             streams.total += 1;
-            *streams.by_source.entry(source).or_default() += 1;
-            Slot { uplink: self.clone(), source }
+            *streams.by_client.entry(client).or_default() += 1;
+            ChannelSlot { uplink: self.clone(), client }
         })
     }
 
     async fn open(&self, header: StreamHeader) -> io::Result<(Reader, Writer)> {
-        let (reader, mut writer): (Reader, Writer) = match &self.carrier {
-            Carrier::Quic(connection) => {
+        let (reader, mut writer): (Reader, Writer) = match &self.transport {
+            UplinkTransport::Quic(connection) => {
                 let (writer, reader) = connection.open_bi().await?;
                 (Box::new(reader), Box::new(writer))
             }
-            Carrier::WebSocket(opener) => {
+            UplinkTransport::WebSocket(opener) => {
                 let (reader, writer) = tokio::io::split(opener.open().await?);
                 (Box::new(reader), Box::new(writer))
             }
@@ -142,26 +149,26 @@ impl Uplink {
     }
 
     fn streams(&self) -> MutexGuard<'_, Streams> {
-        self.streams.lock().unwrap_or_else(PoisonError::into_inner)
+        self.streams.lock()
     }
 }
 
-impl Slot {
-    /// Tells a stream that the daemon ended from one that ended with its uplink.
+impl ChannelSlot {
+    /// After a stream has ended, this tells whether the daemon ended it or the uplink was lost.
     pub async fn uplink_is_alive(&self) -> bool {
-        match &self.uplink.carrier {
-            Carrier::Quic(connection) => connection.close_reason().is_none(),
-            Carrier::WebSocket(opener) => opener.is_alive().await,
+        match &self.uplink.transport {
+            UplinkTransport::Quic(connection) => connection.close_reason().is_none(),
+            UplinkTransport::WebSocket(opener) => opener.is_alive().await,
         }
     }
 }
 
-impl Drop for Slot {
+impl Drop for ChannelSlot {
     fn drop(&mut self) {
         let mut streams = self.uplink.streams();
         streams.total -= 1;
-        if let Some(count @ 2..) = streams.by_source.remove(&self.source) {
-            streams.by_source.insert(self.source, count - 1);
+        if let Some(count @ 2..) = streams.by_client.remove(&self.client) {
+            streams.by_client.insert(self.client, count - 1);
         }
         if streams.finishing && streams.total == 0 {
             self.uplink.replaced.cancel();

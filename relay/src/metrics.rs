@@ -7,34 +7,35 @@ use std::{
 
 #[derive(Default)]
 pub struct Metrics {
-    pub quic_uplinks: Number,
-    pub websocket_uplinks: Number,
-    pub channels: Number,
-    pub channels_opened: Number,
-    pub pairings: Number,
-    pub bytes_to_daemons: Number,
-    pub bytes_to_devices: Number,
-    pub quic_retries: Number,
-    pub over_limit: Number,
-    pub bad_handshakes: Number,
-    pub offline: Number,
-    pub evictions: Number,
+    pub quic_uplinks: Metric,
+    pub websocket_uplinks: Metric,
+    pub channels: Metric,
+    pub channels_opened: Metric,
+    pub pairings: Metric,
+    pub bytes_to_daemons: Metric,
+    pub bytes_to_devices: Metric,
+    pub quic_retries: Metric,
+    pub over_limit: Metric,
+    pub bad_handshakes: Metric,
+    pub offline: Metric,
+    pub evictions: Metric,
 }
 
+/// A counter or a gauge.
 #[derive(Default)]
-pub struct Number(AtomicU64);
+pub struct Metric(AtomicU64);
 
-/// One unit of a gauge, until it is dropped.
-pub struct Held<'a>(&'a Number);
+/// Adds one to a gauge until it is dropped.
+pub struct GaugeGuard<'a>(&'a Metric);
 
-impl Number {
+impl Metric {
     pub fn add(&self, amount: usize) {
         self.0.fetch_add(amount as u64, Ordering::Relaxed);
     }
 
-    pub fn hold(&self) -> Held<'_> {
+    pub fn hold(&self) -> GaugeGuard<'_> {
         self.add(1);
-        Held(self)
+        GaugeGuard(self)
     }
 
     fn get(&self) -> u64 {
@@ -42,7 +43,7 @@ impl Number {
     }
 }
 
-impl Drop for Held<'_> {
+impl Drop for GaugeGuard<'_> {
     fn drop(&mut self) {
         self.0.0.fetch_sub(1, Ordering::Relaxed);
     }

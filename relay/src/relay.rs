@@ -11,14 +11,14 @@ use transom_spec::{
 
 use crate::{
     budget::Budget,
-    gate::{Gate, Limits},
-    machines::{Machines, Stream, Unavailable},
+    limiter::{Limiter, Limits},
+    machines::{MachineTable, Unavailable, UplinkStream},
     metrics::Metrics,
     secret::Secret,
 };
 
 /// What stands between a browser and the relay's TCP port.
-pub enum Front {
+pub enum Ingress {
     /// Nothing, so a connection's address is the client's.
     Direct,
     /// A reverse proxy, which names the client in `X-Forwarded-For`.
@@ -27,29 +27,30 @@ pub enum Front {
     Loopback { port: u16 },
 }
 
+/// The state of one running relay.
 pub struct Relay {
     pub key: SigningKey,
     pub token: Token,
     pub instance: Instance,
-    pub front: Front,
-    pub machines: Machines,
-    pub gate: Arc<Gate>,
+    pub ingress: Ingress,
+    pub machines: MachineTable,
+    pub limiter: Arc<Limiter>,
     pub budget: Arc<Budget>,
     pub metrics: Metrics,
-    /// Cancelled when the relay is to say its goodbyes and stop.
+    /// Cancelled when the relay should close its channels and uplinks, and stop.
     pub stopping: CancellationToken,
     pub tasks: TaskTracker,
 }
 
 impl Relay {
-    pub fn new(secret: &Secret, front: Front, limits: Limits) -> Arc<Self> {
+    pub fn new(secret: &Secret, ingress: Ingress, limits: Limits) -> Arc<Self> {
         Arc::new(Self {
             key: secret.signing_key(),
             token: secret.token(),
             instance: Instance(random()),
-            front,
-            machines: Machines::default(),
-            gate: Gate::new(limits),
+            ingress,
+            machines: MachineTable::default(),
+            limiter: Limiter::new(limits),
             budget: Budget::new((limits.max_buffered_mib.get() as usize) << 20),
             metrics: Metrics::default(),
             stopping: CancellationToken::new(),
@@ -57,19 +58,19 @@ impl Relay {
         })
     }
 
-    /// Opens a stream to a machine, and counts it if that can't be done.
+    /// Opens a stream to a machine. A failure is counted in the metrics.
     pub async fn open(
         &self,
         machine: MachineId,
         header: StreamHeader,
-    ) -> Result<Stream, Unavailable> {
+    ) -> Result<UplinkStream, Unavailable> {
         self.machines.open(machine, header).await.inspect_err(|cause| match cause {
             Unavailable::Offline => self.metrics.offline.add(1),
             Unavailable::Busy => self.metrics.over_limit.add(1),
         })
     }
 
-    /// Runs a task that has no goodbye to say, until the relay stops.
+    /// Runs a task that can simply be dropped when the relay stops.
     pub fn spawn_until_stop(&self, task: impl Future<Output = ()> + Send + 'static) {
         self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(task));
     }

@@ -12,7 +12,7 @@ use transom_spec::{
 use zeroize::Zeroizing;
 
 const VARIABLE: &str = "TRANSOM_RELAY_SECRET";
-/// Anyone can fetch the public identity and test guesses against it.
+/// A short secret could be guessed offline, since anyone can fetch the public key derived from it.
 const MIN_LENGTH: usize = 16;
 const HOW_TO_MAKE_ONE: &str = "Make one, and keep it for as long as the relay exists:\n\n    \
     (umask 077; openssl rand -hex 32 > relay.secret)\n\n\
@@ -62,7 +62,7 @@ impl Secret {
         JoinLink { origin, quic_port, identity: self.signing_key().identity(), token: self.token() }
     }
 
-    /// The key whose label is the concatenation of `label`.
+    /// Derives a key for one purpose, which the concatenated parts of `label` name.
     pub fn derive(&self, label: &[&str]) -> Zeroizing<[u8; 32]> {
         let info: Vec<&[u8]> = label.iter().map(|part| part.as_bytes()).collect();
         let mut key = Zeroizing::new([0; 32]);

@@ -1,4 +1,4 @@
-//! Joins a device's channel to a stream on an uplink, whatever carries either.
+//! Copies frames between a device's channel and a stream on an uplink, whatever their transports.
 
 use std::{future::Future, pin::pin, time::Duration};
 
@@ -19,36 +19,38 @@ use transom_spec::{
 
 use crate::{
     budget::{Account, Charge, FREE_FRAME},
-    machines::{Slot, Stream},
+    machines::{ChannelSlot, UplinkStream},
     relay::Relay,
 };
 
 /// Gathers small frames into one read; large ones bypass it.
 const READ_AHEAD: usize = 4 << 10;
 
-/// How long a device has to take a close code.
-pub const GOODBYE: Duration = Duration::from_secs(5);
+/// How long a device is given to receive a close code.
+pub const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// How a channel ends.
 #[derive(Clone, Copy, Debug)]
 pub enum End {
     /// The device is to be told why.
     Close(CloseCode),
-    /// The device has left, or has shown no life for too long.
+    /// The device has left, or has been silent for too long.
     DeviceGone,
 }
 
 impl End {
-    /// How long the device has to take what is still on its way.
-    pub fn patience(self) -> Duration {
-        if let Self::Close(CloseCode::Ended) = self { limits::STALL } else { GOODBYE }
+    /// How long the device is given to receive what is still on its way.
+    pub fn drain_timeout(self) -> Duration {
+        if let Self::Close(CloseCode::Ended) = self { limits::STALL } else { CLOSE_TIMEOUT }
     }
 }
 
+/// The receiving half of a device's transport.
 pub trait FromDevice: Send {
     fn next_frame(&mut self) -> impl Future<Output = Result<Bytes, End>> + Send;
 }
 
+/// The sending half of a device's transport.
 pub trait ToDevice: Send {
     /// Queues a frame, waiting while earlier ones fill the queue.
     fn feed(&mut self, frame: Bytes) -> impl Future<Output = Result<(), End>> + Send;
@@ -56,13 +58,13 @@ pub trait ToDevice: Send {
     fn keep_alive(&mut self) -> impl Future<Output = Result<(), End>> + Send;
 }
 
-/// Passes frames both ways, one at a time, so that a slow reader slows its own writer alone.
+/// Passes frames both ways, one at a time, so that a slow reader slows only its own channel.
 pub async fn splice(
     relay: &Relay,
     account: &Account,
     from_device: &mut impl FromDevice,
     to_device: &mut impl ToDevice,
-    Stream { reader, writer, slot }: Stream,
+    UplinkStream { reader, writer, slot }: UplinkStream,
 ) -> End {
     relay.metrics.channels_opened.add(1);
     let _counted = relay.metrics.channels.hold();
@@ -93,7 +95,7 @@ async fn toward_daemon(
         let length = (frame.len() as u32).to_be_bytes();
         let written = async {
             if frame.len() < READ_AHEAD {
-                // One write is one packet.
+                // A single write, so that the length and a small frame leave in one packet.
                 daemon.write_all(&[&length[..], &frame].concat()).await
             } else {
                 daemon.write_all_buf(&mut Buf::chain(&length[..], frame)).await
@@ -110,7 +112,7 @@ async fn toward_device(
     account: &Account,
     device: &mut impl ToDevice,
     daemon: Reader,
-    slot: &Slot,
+    slot: &ChannelSlot,
 ) -> Result<(), End> {
     let mut daemon = BufReader::with_capacity(READ_AHEAD, daemon);
     let mut keep_alive = time::interval_at(Instant::now() + CHANNEL_KEEP_ALIVE, CHANNEL_KEEP_ALIVE);
@@ -135,7 +137,7 @@ async fn toward_device(
         };
         relay.metrics.bytes_to_devices.add(frame.len());
         deliver(device.feed(frame), account, &mut backlog).await?;
-        // A device that only listens shows its life by answering these.
+        // Ping even while busy: a device that only receives is known to be alive by its pongs.
         if poll_immediate(keep_alive.tick()).await.is_some() {
             deliver(device.keep_alive(), account, &mut backlog).await?;
         }
@@ -158,7 +160,7 @@ async fn deliver(
 
 async fn read_frame(
     daemon: &mut (impl AsyncRead + Unpin),
-    slot: &Slot,
+    slot: &ChannelSlot,
     account: &Account,
     large_frames: &mut Option<Charge>,
 ) -> Result<Bytes, End> {

@@ -20,7 +20,7 @@ use web_transport_quinn::{RecvStream, Request, SendStream, Session};
 
 use crate::{
     budget::{Account, Charge, FREE_FRAME},
-    gate::Attempt,
+    limiter::Attempt,
     relay::Relay,
     splice::{End, FromDevice, ToDevice, splice},
 };
@@ -29,11 +29,12 @@ pub const ALPN: &[u8] = b"h3";
 /// HTTP/3 needs a control stream and two for header compression.
 pub const CONTROL_STREAMS: u8 = 3;
 const CHANNELS_PER_SESSION: u8 = 8;
-/// What a device may have sent and no daemon taken: 25 Mbit/s at a round trip of 80 ms.
+/// What a device may have sent that no daemon has read. It allows 25 Mbit/s at a round trip of 80
+/// ms.
 const RECEIVE_WINDOW: u32 = 256 << 10;
 
-/// Waits for the request of a connection whose handshake may not have finished, so that the
-/// relay's settings travel with the handshake and save a round trip. The request comes after it.
+/// Waits for a connection's WebTransport request. Call it before the handshake has finished, so
+/// that the relay's HTTP/3 settings travel with the handshake, which saves a round trip.
 pub async fn request(connection: Connection) -> Option<Request> {
     connection.set_max_concurrent_bi_streams((CHANNELS_PER_SESSION + 1).into());
     connection.set_send_window(STREAM_WINDOW.into());
@@ -78,9 +79,9 @@ async fn carry(
     peer: IpAddr,
 ) {
     let account = relay.budget.account();
-    let mut from_device = Reader { stream: reader, account: &account, large_frames: None };
-    let mut to_device = Writer { stream: BufWriter::new(writer), is_mid_frame: false };
-    let is_admitted = relay.gate.allows(Attempt::Handshake, peer, Instant::now());
+    let mut from_device = DeviceReader { stream: reader, account: &account, large_frames: None };
+    let mut to_device = DeviceWriter { stream: BufWriter::new(writer), is_mid_frame: false };
+    let is_admitted = relay.limiter.allows(Attempt::Handshake, peer, Instant::now());
     relay.metrics.over_limit.add((!is_admitted).into());
     let header = StreamHeader { kind: StreamKind::Channel, peer };
     let end = match machine {
@@ -91,24 +92,24 @@ async fn carry(
             Err(cause) => End::Close(cause.close_code()),
         },
     };
-    if timeout(end.patience(), to_device.close(end)).await.is_err() {
+    if timeout(end.drain_timeout(), to_device.close(end)).await.is_err() {
         let _ = to_device.stream.get_mut().reset(0);
     }
 }
 
-struct Reader<'a> {
+struct DeviceReader<'a> {
     stream: RecvStream,
     account: &'a Account,
     large_frames: Option<Charge>,
 }
 
-struct Writer {
+struct DeviceWriter {
     stream: BufWriter<SendStream>,
     /// A write was cut short, so whatever came next would be read as part of its frame.
     is_mid_frame: bool,
 }
 
-impl FromDevice for Reader<'_> {
+impl FromDevice for DeviceReader<'_> {
     async fn next_frame(&mut self) -> Result<Bytes, End> {
         let length = self.stream.read_u32().await.map_err(|_| End::DeviceGone)? as usize;
         if length > limits::FRAME {
@@ -122,7 +123,7 @@ impl FromDevice for Reader<'_> {
     }
 }
 
-impl ToDevice for Writer {
+impl ToDevice for DeviceWriter {
     async fn feed(&mut self, frame: Bytes) -> Result<(), End> {
         self.is_mid_frame = true;
         let whole = [&StreamWord::Frame(frame.len()).encode()[..], &frame].concat();
@@ -135,13 +136,13 @@ impl ToDevice for Writer {
         self.stream.flush().await.map_err(|_| End::DeviceGone)
     }
 
-    /// QUIC has its own, which the device sends.
+    /// Does nothing: the device sends QUIC's own keep-alives.
     async fn keep_alive(&mut self) -> Result<(), End> {
         Ok(())
     }
 }
 
-impl Writer {
+impl DeviceWriter {
     /// Returns once the device has everything.
     async fn close(&mut self, end: End) -> std::io::Result<()> {
         if let (End::Close(code), false) = (end, self.is_mid_frame) {

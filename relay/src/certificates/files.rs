@@ -11,17 +11,17 @@ use tracing::{info, warn};
 
 use super::Certificates;
 
-/// Comparing contents works through symlinks, renames and mounted secrets alike.
+/// The files are polled and compared, which works with symlinks, renames and mounted secrets alike.
 const CHECK_EVERY: Duration = Duration::from_secs(2);
 
-pub struct Files {
+pub struct CertificateFiles {
     certificates: Arc<Certificates>,
     chain: PathBuf,
     key: PathBuf,
     installed: Option<[Vec<u8>; 2]>,
 }
 
-impl Files {
+impl CertificateFiles {
     pub async fn load(certificates: Arc<Certificates>, chain: &Path, key: &Path) -> Result<Self> {
         let mut files =
             Self { certificates, chain: chain.into(), key: key.into(), installed: None };

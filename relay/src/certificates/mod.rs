@@ -24,12 +24,14 @@ pub const ACME_CHALLENGE: &[u8] = b"acme-tls/1";
 const ED25519_PKCS8_PREFIX: [u8; 16] =
     *b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
 
+/// Chooses the certificate for each TLS handshake.
 #[derive(Debug)]
 pub struct Certificates {
-    /// Signed by itself. Daemons pin its key.
+    /// Self-signed, for uplinks. Daemons pin its key.
     identity: Arc<CertifiedKey>,
     /// For browsers.
     public: RwLock<Option<Arc<CertifiedKey>>>,
+    /// For an ACME authority, while it validates an order.
     challenge: RwLock<Option<Arc<CertifiedKey>>>,
 }
 
@@ -74,7 +76,8 @@ impl ResolvesServerCert for Certificates {
     fn resolve(&self, hello: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
         match hello.alpn().and_then(|mut protocols| protocols.next()) {
             Some(ALPN) => Some(self.identity.clone()),
-            // Not by name: the check of an IP address comes with a reverse-DNS name.
+            // Chosen by ALPN and not by name, since an IP address is validated under a reverse-DNS
+            // name.
             Some(ACME_CHALLENGE) => self.challenge.read().clone(),
             _ => self.public.read().clone(),
         }

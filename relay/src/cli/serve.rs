@@ -16,11 +16,11 @@ use crate::{
     certificates::{
         ACME_CHALLENGE, Certificates,
         acme::{self, Acme},
-        files::Files,
+        files::CertificateFiles,
     },
-    gate::Limits,
     http,
-    relay::{Front, Relay},
+    limiter::Limits,
+    relay::{Ingress, Relay},
     secret::Secret,
     sockets, uplink,
 };
@@ -101,8 +101,8 @@ async fn serve(options: Options, secret: Secret) -> Result<()> {
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let url = &options.relay.url;
     let behind_proxy = options.tls.behind_proxy;
-    let front = if behind_proxy { Front::Proxy } else { Front::Direct };
-    let relay = Relay::new(&secret, front, options.limits);
+    let ingress = if behind_proxy { Ingress::Proxy } else { Ingress::Direct };
+    let relay = Relay::new(&secret, ingress, options.limits);
     let certificates = Certificates::new(&secret)?;
 
     let address = options.listen.unwrap_or_else(|| match behind_proxy {
@@ -152,7 +152,7 @@ impl Tls {
         match self.cert.zip(self.key) {
             _ if self.behind_proxy => return Ok(None),
             Some((chain, key)) => {
-                let files = Files::load(certificates.clone(), &chain, &key).await?;
+                let files = CertificateFiles::load(certificates.clone(), &chain, &key).await?;
                 relay.spawn_until_stop(files.watch());
             }
             None => relay

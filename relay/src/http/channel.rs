@@ -13,10 +13,7 @@ use futures_util::{
     SinkExt, StreamExt,
     stream::{SplitSink, SplitStream},
 };
-use tokio::{
-    io::{AsyncRead, AsyncWrite, AsyncWriteExt},
-    time::timeout,
-};
+use tokio::{io::AsyncWriteExt, time::timeout};
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
@@ -25,38 +22,36 @@ use tokio_tungstenite::{
     },
 };
 use tokio_util::io::InspectReader;
+use transom_net::Socket;
 use transom_spec::{
     MachineId, limits,
     relay::{CloseCode, StreamHeader, StreamKind},
 };
 
 use super::{
-    Request, Response, Visit,
+    HttpConnection, Request, Response,
     upgrade::{upgrade, websocket},
 };
 use crate::{
     budget::FREE_FRAME,
-    gate::Attempt,
-    machines::{Stream, Unavailable},
+    limiter::Attempt,
+    machines::{Unavailable, UplinkStream},
     relay::Relay,
-    splice::{End, FromDevice, GOODBYE, ToDevice, splice},
+    splice::{CLOSE_TIMEOUT, End, FromDevice, ToDevice, splice},
 };
-
-trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
-impl<S: AsyncRead + AsyncWrite + Send + Unpin> Socket for S {}
 
 /// The upgrade is always accepted, because a browser can see a close code but no HTTP status.
 pub(super) fn open(
-    visit: &Arc<Visit>,
+    http: &Arc<HttpConnection>,
     request: Request,
     machine: Option<MachineId>,
     peer: IpAddr,
 ) -> Response {
-    upgrade(visit, request, move |visit, socket| async move {
-        let relay = &visit.relay;
-        let pass = visit.admit(Attempt::Handshake, peer);
+    upgrade(http, request, move |http, socket| async move {
+        let relay = &http.relay;
+        let permit = http.admit(Attempt::Handshake, peer);
         let header = StreamHeader { kind: StreamKind::Channel, peer };
-        let stream = match (&pass, machine) {
+        let stream = match (&permit, machine) {
             (None, _) => Err(Unavailable::Busy),
             (_, None) => Err(Unavailable::Offline),
             (_, Some(machine)) => relay.open(machine, header).await,
@@ -65,7 +60,7 @@ pub(super) fn open(
     })
 }
 
-async fn carry(relay: &Relay, socket: impl Socket, stream: Result<Stream, Unavailable>) {
+async fn carry(relay: &Relay, socket: impl Socket, stream: Result<UplinkStream, Unavailable>) {
     // A large message is charged as its bytes arrive: it may never be finished.
     let account = relay.budget.account();
     let unfinished = AtomicUsize::new(0);
@@ -86,14 +81,14 @@ async fn carry(relay: &Relay, socket: impl Socket, stream: Result<Stream, Unavai
         Ok(stream) => splice(relay, &account, &mut frames, &mut sink, stream).await,
         Err(cause) => End::Close(cause.close_code()),
     };
-    if timeout(end.patience(), say_why(&mut sink, end)).await.is_ok()
+    if timeout(end.drain_timeout(), send_close(&mut sink, end)).await.is_ok()
         && let Ok(socket) = sink.reunite(frames.messages)
     {
-        let _ = timeout(GOODBYE, linger(socket.into_inner().into_inner())).await;
+        let _ = timeout(CLOSE_TIMEOUT, linger(socket.into_inner().into_inner())).await;
     }
 }
 
-async fn say_why(sink: &mut SplitSink<WebSocketStream<impl Socket>, Message>, end: End) {
+async fn send_close(sink: &mut SplitSink<WebSocketStream<impl Socket>, Message>, end: End) {
     if let End::Close(code) = end {
         let frame = CloseFrame { code: (code as u16).into(), reason: code.reason().into() };
         let _ = SinkExt::feed(sink, Message::Close(Some(frame))).await;

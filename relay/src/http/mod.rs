@@ -22,8 +22,8 @@ use tracing::warn;
 use transom_spec::limits;
 
 use crate::{
-    gate::Pass,
-    relay::{Front, Relay},
+    limiter::ConnectionPermit,
+    relay::{Ingress, Relay},
 };
 
 pub const HTTP_1_1: &[u8] = b"http/1.1";
@@ -35,32 +35,33 @@ const CONNECTION_LIFETIME: Duration = Duration::from_secs(5 * 60);
 type Request = hyper::Request<hyper::body::Incoming>;
 type Response = hyper::Response<Full<Bytes>>;
 
-/// One TCP connection. It counts against the limits until its last holder lets go.
-struct Visit {
+/// One TCP connection. It counts against the limits until the last reference to it is dropped,
+/// which may be that of the WebSocket that it became.
+struct HttpConnection {
     relay: Arc<Relay>,
     address: IpAddr,
-    _passes: Vec<Pass>,
+    _permits: Vec<ConnectionPermit>,
 }
 
 pub async fn serve(relay: Arc<Relay>, listener: TcpListener, tls: Option<TlsAcceptor>) {
     loop {
         let (socket, address) = accept(&listener).await;
-        let passes = match relay.front {
-            Front::Proxy => relay.gate.enter().map(|pass| vec![pass]),
-            _ => relay.gate.admit(address).map(Vec::from),
+        let permits = match relay.ingress {
+            Ingress::Proxy => relay.limiter.enter().map(|permit| vec![permit]),
+            _ => relay.limiter.admit(address).map(Vec::from),
         };
-        let Some(_passes) = passes else {
+        let Some(_permits) = permits else {
             relay.metrics.over_limit.add(1);
             continue;
         };
         tune(&socket);
-        let (visit, tls) =
-            (Arc::new(Visit { relay: relay.clone(), address, _passes }), tls.clone());
+        let (http, tls) =
+            (Arc::new(HttpConnection { relay: relay.clone(), address, _permits }), tls.clone());
         relay.tasks.spawn(async move {
-            let Some(tls) = tls else { return converse(visit, socket).await };
+            let Some(tls) = tls else { return serve_connection(http, socket).await };
             let secured = timeout(limits::HANDSHAKE, tls.accept(socket));
-            if let Some(Ok(Ok(socket))) = visit.relay.stopping.run_until_cancelled(secured).await {
-                converse(visit, socket).await;
+            if let Some(Ok(Ok(socket))) = http.relay.stopping.run_until_cancelled(secured).await {
+                serve_connection(http, socket).await;
             }
         });
     }
@@ -72,10 +73,10 @@ pub async fn serve_metrics(relay: Arc<Relay>, listener: TcpListener) {
         let (socket, _) = accept(&listener).await;
         let measured = relay.clone();
         let service = service_fn(move |request: Request| {
-            let Relay { metrics, gate, budget, .. } = &*measured;
+            let Relay { metrics, limiter, budget, .. } = &*measured;
             std::future::ready(Ok::<_, Infallible>(match request.uri().path() {
                 "/metrics" => {
-                    text(StatusCode::OK, metrics.render(gate.connections(), budget.used()))
+                    text(StatusCode::OK, metrics.render(limiter.connections(), budget.used()))
                 }
                 _ => text(StatusCode::NOT_FOUND, "The metrics are at /metrics.\n"),
             }))
@@ -106,7 +107,7 @@ fn tune(socket: &TcpStream) {
     {
         let socket = socket2::SockRef::from(socket);
         let _ = socket.set_tcp_congestion(b"bbr");
-        // What waits in the kernel can't be overtaken by a key's echo.
+        // Keep the kernel's queue short, since a key's echo can't overtake what waits there.
         let _ = socket.set_tcp_notsent_lowat(16 << 10);
     }
 }
@@ -120,17 +121,20 @@ fn protocol() -> http1::Builder {
     builder
 }
 
-async fn converse(visit: Arc<Visit>, socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static) {
+async fn serve_connection(
+    http: Arc<HttpConnection>,
+    socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+) {
     let service = service_fn(|request| {
-        let visit = visit.clone();
-        async { Ok::<_, Infallible>(routes::answer(visit, request).await) }
+        let http = http.clone();
+        async { Ok::<_, Infallible>(routes::answer(http, request).await) }
     });
     let connection = protocol().serve_connection(TokioIo::new(socket), service);
     let mut connection = pin!(connection.with_upgrades());
     tokio::select! {
         _ = &mut connection => return,
         () = sleep(CONNECTION_LIFETIME) => {}
-        () = visit.relay.stopping.cancelled() => {}
+        () = http.relay.stopping.cancelled() => {}
     }
     connection.as_mut().graceful_shutdown();
     let _ = timeout(limits::STALL, connection).await;

@@ -11,11 +11,11 @@ use transom_spec::{
     relay::{StreamHeader, StreamKind},
 };
 
-use super::{Request, Response, Visit, respond, routes::too_many, text};
-use crate::{gate::Attempt, machines::Unavailable};
+use super::{HttpConnection, Request, Response, respond, routes::too_many, text};
+use crate::{limiter::Attempt, machines::Unavailable};
 
 pub(super) async fn forward(
-    visit: &Visit,
+    http: &HttpConnection,
     request: Request,
     machine: MachineId,
     peer: IpAddr,
@@ -23,7 +23,7 @@ pub(super) async fn forward(
     if request.body().size_hint().lower() > limits::PAIRING_BODY as u64 {
         return too_large();
     }
-    let Some(_pass) = visit.admit(Attempt::Pairing, peer) else { return too_many() };
+    let Some(_permit) = http.admit(Attempt::Pairing, peer) else { return too_many() };
     let body = Limited::new(request.into_body(), limits::PAIRING_BODY).collect();
     let body = match timeout(limits::HANDSHAKE, body).await {
         Ok(Ok(body)) => body.to_bytes(),
@@ -32,12 +32,12 @@ pub(super) async fn forward(
         Err(_) => return text(StatusCode::REQUEST_TIMEOUT, "The body took too long.\n"),
     };
     let header = StreamHeader { kind: StreamKind::Pairing, peer };
-    let mut stream = match visit.relay.open(machine, header).await {
+    let mut stream = match http.relay.open(machine, header).await {
         Ok(stream) => stream,
         Err(Unavailable::Offline) => return offline(),
         Err(Unavailable::Busy) => return too_many(),
     };
-    visit.relay.metrics.pairings.add(1);
+    http.relay.metrics.pairings.add(1);
     let exchange = async {
         write_frame(&mut stream.writer, &body).await?;
         read_frame(&mut stream.reader, limits::PAIRING_BODY).await

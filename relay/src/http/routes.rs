@@ -11,12 +11,12 @@ use transom_net::uplink::pipe;
 use transom_spec::MachineId;
 
 use super::{
-    Request, Response, Visit, app, channel, items, pair, set, text,
+    HttpConnection, Request, Response, app, channel, items, pair, set, text,
     upgrade::{upgrade, websocket},
 };
 use crate::{
-    gate::{Attempt, Pass},
-    relay::Front,
+    limiter::{Attempt, ConnectionPermit},
+    relay::Ingress,
     uplink,
 };
 
@@ -41,69 +41,70 @@ const SECURITY_HEADERS: [(&str, &str); 7] = [
 const ABOUT_JOIN_LINKS: &str = "This is a join link. It is for the computer whose terminals you \
     want to reach, not for a browser.\n\nRun there:  transom join 'THE WHOLE LINK'\n";
 
-pub(super) async fn answer(visit: Arc<Visit>, request: Request) -> Response {
-    let mut response = route(&visit, request).await;
+pub(super) async fn answer(http: Arc<HttpConnection>, request: Request) -> Response {
+    let mut response = route(&http, request).await;
     for (name, value) in SECURITY_HEADERS {
         set(&mut response, name, value);
     }
-    if !matches!(visit.relay.front, Front::Loopback { .. }) {
+    if !matches!(http.relay.ingress, Ingress::Loopback { .. }) {
         set(&mut response, header::STRICT_TRANSPORT_SECURITY, "max-age=31536000");
     }
     response
 }
 
-async fn route(visit: &Arc<Visit>, request: Request) -> Response {
-    if let Front::Loopback { port } = visit.relay.front
+async fn route(http: &Arc<HttpConnection>, request: Request) -> Response {
+    if let Ingress::Loopback { port } = http.relay.ingress
         && !is_from_own_page(&request, port)
     {
         return text(StatusCode::FORBIDDEN, format!("Open http://localhost:{port} instead.\n"));
     }
-    let peer = visit.client(&request);
+    let peer = http.client(&request);
     let path = request.uri().path();
     if let Some(machine) = path.strip_prefix("/channel/") {
         let machine = machine.parse().ok();
-        return channel::open(visit, request, machine, peer);
+        return channel::open(http, request, machine, peer);
     }
     if let Some(machine) = path.strip_prefix("/api/pair/") {
         return match (request.method(), machine.parse::<MachineId>()) {
-            (&Method::POST, Ok(machine)) => pair::forward(visit, request, machine, peer).await,
+            (&Method::POST, Ok(machine)) => pair::forward(http, request, machine, peer).await,
             (&Method::POST, Err(error)) => text(StatusCode::BAD_REQUEST, format!("{error}\n")),
             _ => wrong_method("POST"),
         };
     }
     match path {
         _ if !matches!(*request.method(), Method::GET | Method::HEAD) => wrong_method("GET, HEAD"),
-        "/uplink" => open_uplink(visit, request, peer),
+        "/uplink" => open_uplink(http, request, peer),
         "/healthz" => text(StatusCode::OK, "ok\n"),
         "/join" => text(StatusCode::OK, ABOUT_JOIN_LINKS),
         _ => app::serve(&request),
     }
 }
 
-fn open_uplink(visit: &Arc<Visit>, request: Request, peer: IpAddr) -> Response {
-    let Some(pass) = visit.admit(Attempt::Handshake, peer) else { return too_many() };
-    upgrade(visit, request, move |visit, socket| async move {
-        let _pass = pass;
+fn open_uplink(http: &Arc<HttpConnection>, request: Request, peer: IpAddr) -> Response {
+    let Some(permit) = http.admit(Attempt::Handshake, peer) else { return too_many() };
+    upgrade(http, request, move |http, socket| async move {
+        let _permit = permit;
         let socket = websocket(socket, pipe::settings()).await;
-        uplink::websocket::serve(&visit.relay, pipe::open(socket), peer).await;
+        uplink::websocket::serve(&http.relay, pipe::open(socket), peer).await;
     })
 }
 
-impl Visit {
+impl HttpConnection {
     fn client(&self, request: &Request) -> IpAddr {
-        let Front::Proxy = self.relay.front else { return self.address };
-        // Only the last entry is the proxy's own word; the client may have sent the others.
+        let Ingress::Proxy = self.relay.ingress else { return self.address };
+        // Only the last entry was added by the proxy; the client may have sent the others.
         let named = items(request, "x-forwarded-for").last().unwrap_or_default();
         let named = named.parse().or_else(|_| named.parse().map(|both: SocketAddr| both.ip()));
         named.unwrap_or(self.address).to_canonical()
     }
 
-    /// Counts an attempt. Behind a proxy, this is also where the connection meets its client.
-    pub(super) fn admit(&self, attempt: Attempt, peer: IpAddr) -> Option<Option<Pass>> {
-        let gate = &self.relay.gate;
-        let admitted = match self.relay.front {
-            _ if !gate.allows(attempt, peer, Instant::now()) => None,
-            Front::Proxy => gate.enter_from(peer).map(Some),
+    /// Counts an attempt, and gives `None` if it is over a limit. Behind a proxy, the client's
+    /// address is first known here, so the connection is counted against it too, and gets a permit.
+    pub(super) fn admit(&self, attempt: Attempt, peer: IpAddr) -> Option<Option<ConnectionPermit>> {
+        let limiter = &self.relay.limiter;
+        let admitted = match self.relay.ingress {
+            _ if !limiter.allows(attempt, peer, Instant::now()) => None,
+            Ingress::Proxy => limiter.enter_from(peer).map(Some),
             _ => Some(None),
         };
         self.relay.metrics.over_limit.add(admitted.is_none().into());
@@ -111,7 +112,8 @@ impl Visit {
     }
 }
 
-/// Keeps out other sites open in the same browser, also those whose name resolves to loopback.
+/// Checks `Host` and `Origin`, to keep out other sites that are open in the same browser, including
+/// those whose name resolves to loopback.
 fn is_from_own_page(request: &Request, port: u16) -> bool {
     let is_own = |authority: &str| {
         let (host, given) = authority.rsplit_once(':').unwrap_or((authority, "80"));

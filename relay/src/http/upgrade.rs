@@ -17,13 +17,13 @@ use tokio_tungstenite::{
     },
 };
 
-use super::{Request, Response, Visit, items, set, text};
+use super::{HttpConnection, Request, Response, items, set, text};
 
 /// Agrees to the upgrade, and gives the connection to `then` in a task of its own.
 pub(super) fn upgrade<F: Future<Output = ()> + Send>(
-    visit: &Arc<Visit>,
+    http: &Arc<HttpConnection>,
     request: Request,
-    then: impl FnOnce(Arc<Visit>, TokioIo<Upgraded>) -> F + Send + 'static,
+    then: impl FnOnce(Arc<HttpConnection>, TokioIo<Upgraded>) -> F + Send + 'static,
 ) -> Response {
     let has = |name, item| items(&request, name).any(|given| given.eq_ignore_ascii_case(item));
     let accept = request
@@ -37,8 +37,8 @@ pub(super) fn upgrade<F: Future<Output = ()> + Send>(
         set(&mut response, header::UPGRADE, "websocket");
         return response;
     };
-    let (upgraded, held) = (hyper::upgrade::on(request), visit.clone());
-    visit.relay.tasks.spawn(async move {
+    let (upgraded, held) = (hyper::upgrade::on(request), http.clone());
+    http.relay.tasks.spawn(async move {
         if let Ok(socket) = upgraded.await {
             then(held, TokioIo::new(socket)).await;
         }

@@ -1,4 +1,4 @@
-//! The relay's end of daemons' uplinks: the handshake, and their time in the machine table.
+//! The relay's end of daemons' uplinks: the handshake, and their entries in the machine table.
 
 pub mod quic;
 pub mod websocket;
@@ -15,15 +15,16 @@ use transom_spec::relay::handshake::{ACCEPTED, Admitted, Challenge, MESSAGE_LIMI
 
 use crate::{machines::Uplink, relay::Relay};
 
-/// A machine's place in the table, until this is dropped.
-struct Listing<'a> {
+/// A machine's entry in the table, which is removed when this is dropped.
+struct Registration<'a> {
     relay: &'a Relay,
     admitted: Admitted,
     uplink: Arc<Uplink>,
 }
 
-/// Runs the handshake up to the verdict, which it sends unless there is an uplink to list first.
-async fn examine(
+/// Runs the handshake. For a refusal or a probe, it sends the verdict and gives `None`. For an
+/// accepted uplink, the caller sends the verdict after registering it.
+async fn authenticate(
     relay: &Relay,
     stream: &mut (impl AsyncRead + AsyncWrite + Unpin),
     peer: IpAddr,
@@ -45,14 +46,15 @@ async fn examine(
     write_frame(stream, &[verdict]).await.map(|()| None)
 }
 
-impl<'a> Listing<'a> {
-    /// Listing comes before the verdict, so that a daemon that says it is connected can be reached.
+impl<'a> Registration<'a> {
+    /// Call this before sending the verdict, so that a daemon is reachable once it says
+    /// "connected".
     fn new(relay: &'a Relay, admitted: Admitted, uplink: Arc<Uplink>) -> Self {
         relay.machines.insert(admitted.machine, &uplink, admitted.purpose == Purpose::TakeOver);
         Self { relay, admitted, uplink }
     }
 
-    /// Stays listed until the uplink is `lost` or replaced, or the relay stops.
+    /// Stays registered until the uplink is `lost` or replaced, or the relay stops.
     async fn hold(self, peer: IpAddr, transport: &str, lost: impl Future) {
         // A prefix tells machines apart, but is not enough to open a channel to one.
         let machine = &self.admitted.machine.to_string()[..8];
@@ -66,7 +68,7 @@ impl<'a> Listing<'a> {
     }
 }
 
-impl Drop for Listing<'_> {
+impl Drop for Registration<'_> {
     fn drop(&mut self) {
         self.relay.machines.remove(self.admitted.machine, &self.uplink);
     }

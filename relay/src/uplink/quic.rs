@@ -1,4 +1,4 @@
-//! The UDP port: uplinks over QUIC, and the way in for WebTransport.
+//! The UDP port, which takes daemons' QUIC uplinks and devices' WebTransport sessions.
 
 use std::{
     net::{IpAddr, UdpSocket},
@@ -26,11 +26,11 @@ use transom_spec::{
     relay::{ALPN, handshake::ACCEPTED},
 };
 
-use super::{Listing, examine};
+use super::{Registration, authenticate};
 use crate::{
     certificates::Certificates,
-    gate::{Attempt, Pass},
-    machines::{Carrier, Uplink},
+    limiter::{Attempt, ConnectionPermit},
+    machines::{Uplink, UplinkTransport},
     relay::Relay,
     secret::Secret,
     webtransport,
@@ -41,7 +41,8 @@ const UNVALIDATED_HANDSHAKES: usize = 32;
 /// What a peer may send before it is admitted.
 const HANDSHAKE_WINDOW: u32 = 4 << 10;
 
-/// `replica` must be the same after a restart, and differ between replicas.
+/// Makes the QUIC endpoint. `replica` must be the same after a restart, and differ between
+/// replicas.
 pub fn endpoint(
     socket: UdpSocket,
     secret: &Secret,
@@ -61,7 +62,7 @@ pub fn endpoint(
     settings
         .max_concurrent_bidi_streams(1u8.into())
         .max_concurrent_uni_streams(webtransport::CONTROL_STREAMS.into())
-        // Browsers insist that datagrams be on offer, though none is used.
+        // Browsers require support for datagrams, though none is used.
         .datagram_receive_buffer_size(Some(1200))
         .receive_window(HANDSHAKE_WINDOW.into());
     let tls = QuicServerConfig::try_from(certificates.server_config(&[ALPN, webtransport::ALPN]))?;
@@ -79,22 +80,23 @@ pub async fn serve(relay: Arc<Relay>, endpoint: Endpoint) {
     let unvalidated = Arc::new(Semaphore::new(UNVALIDATED_HANDSHAKES));
     while let Some(Some(incoming)) = relay.stopping.run_until_cancelled(endpoint.accept()).await {
         let peer = incoming.remote_address().ip().to_canonical();
-        // An address is charged only once it is proved, or a forger could use up its allowance.
-        // One that has none left is sent a Retry and then refused, which costs no signature.
-        let standing = if incoming.remote_address_validated() {
-            admit(&relay, peer).map(Standing::Admitted)
-        } else if !relay.gate.is_exhausted(peer, Instant::now())
+        // An attempt is counted only once its address is validated, or a forger could use up
+        // another's allowance. An address with no allowance left is sent a Retry and then refused,
+        // which spares us the handshake's signature.
+        let check = if incoming.remote_address_validated() {
+            admit(&relay, peer).map(AddressCheck::Admitted)
+        } else if !relay.limiter.is_exhausted(peer, Instant::now())
             && let Ok(permit) = unvalidated.clone().try_acquire_owned()
         {
-            Some(Standing::Unvalidated(permit))
+            Some(AddressCheck::Unvalidated(permit))
         } else {
             relay.metrics.quic_retries.add(1);
             let _ = incoming.retry();
             continue;
         };
-        match standing {
-            Some(standing) => {
-                relay.spawn_until_stop(carry(relay.clone(), Box::new(incoming), peer, standing));
+        match check {
+            Some(check) => {
+                relay.spawn_until_stop(carry(relay.clone(), Box::new(incoming), peer, check));
             }
             None => incoming.refuse(),
         }
@@ -103,43 +105,46 @@ pub async fn serve(relay: Arc<Relay>, endpoint: Endpoint) {
     let _ = timeout(Duration::from_secs(1), endpoint.wait_idle()).await;
 }
 
-enum Standing {
-    Admitted([Pass; 2]),
+/// Whether a new connection has been checked against the limits, or its address may be forged.
+enum AddressCheck {
+    Admitted([ConnectionPermit; 2]),
     Unvalidated(OwnedSemaphorePermit),
 }
 
-impl Standing {
-    /// For once the handshake has proved the peer's address.
-    fn into_passes(self, relay: &Relay, peer: IpAddr) -> Option<[Pass; 2]> {
+impl AddressCheck {
+    /// Checks the limits if that is still to do. Call it once the handshake has validated the
+    /// address.
+    fn into_permits(self, relay: &Relay, peer: IpAddr) -> Option<[ConnectionPermit; 2]> {
         match self {
-            Self::Admitted(passes) => Some(passes),
+            Self::Admitted(permits) => Some(permits),
             Self::Unvalidated(_permit) => admit(relay, peer),
         }
     }
 }
 
 enum Opened<'a> {
-    Uplink(Connection, Listing<'a>),
+    Uplink(Connection, Registration<'a>),
     Device(Box<web_transport_quinn::Request>),
 }
 
-fn admit(relay: &Relay, peer: IpAddr) -> Option<[Pass; 2]> {
-    let passes = relay.gate.admit(peer);
-    let passes = passes.filter(|_| relay.gate.allows(Attempt::Handshake, peer, Instant::now()));
-    relay.metrics.over_limit.add(passes.is_none().into());
-    passes
+fn admit(relay: &Relay, peer: IpAddr) -> Option<[ConnectionPermit; 2]> {
+    let permits = relay.limiter.admit(peer);
+    let permits =
+        permits.filter(|_| relay.limiter.allows(Attempt::Handshake, peer, Instant::now()));
+    relay.metrics.over_limit.add(permits.is_none().into());
+    permits
 }
 
-async fn carry(relay: Arc<Relay>, incoming: Box<Incoming>, peer: IpAddr, standing: Standing) {
+async fn carry(relay: Arc<Relay>, incoming: Box<Incoming>, peer: IpAddr, check: AddressCheck) {
     // Boxed, so that an idle uplink does not keep the memory of its handshake.
-    let opened = Box::pin(timeout(limits::HANDSHAKE, open(&relay, incoming, peer, standing)));
+    let opened = Box::pin(timeout(limits::HANDSHAKE, open(&relay, incoming, peer, check)));
     match opened.await {
-        Ok(Some((Opened::Uplink(connection, listing), _passes))) => {
+        Ok(Some((Opened::Uplink(connection, registration), _permits))) => {
             let _counted = relay.metrics.quic_uplinks.hold();
-            listing.hold(peer, "quic", connection.closed()).await;
+            registration.hold(peer, "quic", connection.closed()).await;
             connection.close(0u8.into(), b"replaced");
         }
-        Ok(Some((Opened::Device(request), _passes))) => {
+        Ok(Some((Opened::Device(request), _permits))) => {
             Box::pin(webtransport::serve(&relay, *request, peer)).await;
         }
         _ => {}
@@ -150,26 +155,27 @@ async fn open(
     relay: &Relay,
     incoming: Box<Incoming>,
     peer: IpAddr,
-    standing: Standing,
-) -> Option<(Opened<'_>, [Pass; 2])> {
+    check: AddressCheck,
+) -> Option<(Opened<'_>, [ConnectionPermit; 2])> {
     let mut connecting = incoming.accept().ok()?;
     let hello = connecting.handshake_data().await.ok()?.downcast::<HandshakeData>().ok()?;
     if hello.protocol.as_deref() == Some(webtransport::ALPN) {
         let request = webtransport::request(connecting.into_0rtt().ok()?.0).await?;
-        return Some((Opened::Device(request.into()), standing.into_passes(relay, peer)?));
+        return Some((Opened::Device(request.into()), check.into_permits(relay, peer)?));
     }
     let connection = connecting.await.ok()?;
-    let passes = standing.into_passes(relay, peer)?;
+    let permits = check.into_permits(relay, peer)?;
     let (writer, reader) = connection.accept_bi().await.ok()?;
     connection.set_max_concurrent_bi_streams(0u8.into());
     let mut stream = tokio::io::join(reader, writer);
-    let Some(admitted) = examine(relay, &mut stream, peer).await.ok()? else {
+    let Some(admitted) = authenticate(relay, &mut stream, peer).await.ok()? else {
         // Closing now could discard the verdict.
         connection.closed().await;
         return None;
     };
     connection.set_receive_window(CONNECTION_WINDOW.into());
-    let listing = Listing::new(relay, admitted, Uplink::new(Carrier::Quic(connection.clone())));
+    let registration =
+        Registration::new(relay, admitted, Uplink::new(UplinkTransport::Quic(connection.clone())));
     write_frame(&mut stream, &[ACCEPTED]).await.ok()?;
-    Some((Opened::Uplink(connection, listing), passes))
+    Some((Opened::Uplink(connection, registration), permits))
 }

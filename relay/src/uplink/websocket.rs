@@ -9,24 +9,25 @@ use transom_net::{
 };
 use transom_spec::{limits, relay::handshake::ACCEPTED};
 
-use super::{Listing, examine};
+use super::{Registration, authenticate};
 use crate::{
-    machines::{Carrier, Uplink},
+    machines::{Uplink, UplinkTransport},
     relay::Relay,
 };
 
 pub async fn serve(relay: &Relay, mut pipe: DuplexStream, peer: IpAddr) {
-    let examined = timeout(limits::HANDSHAKE, examine(relay, &mut pipe, peer));
-    let Some(Ok(Ok(Some(admitted)))) = relay.stopping.run_until_cancelled(examined).await else {
+    let handshake = timeout(limits::HANDSHAKE, authenticate(relay, &mut pipe, peer));
+    let Some(Ok(Ok(Some(admitted)))) = relay.stopping.run_until_cancelled(handshake).await else {
         return;
     };
     let (opener, requests) = mux::opener();
-    let listing = Listing::new(relay, admitted, Uplink::new(Carrier::WebSocket(opener)));
+    let registration =
+        Registration::new(relay, admitted, Uplink::new(UplinkTransport::WebSocket(opener)));
     if write_frame(&mut pipe, &[ACCEPTED]).await.is_err() {
         return;
     }
     let _counted = relay.metrics.websocket_uplinks.hold();
     let mut mux = Mux::for_relay(pipe);
-    listing.hold(peer, "ws", mux.serve(requests)).await;
+    registration.hold(peer, "ws", mux.serve(requests)).await;
     mux.close().await;
 }

@@ -23,7 +23,7 @@ pub struct Cache {
     stored: Stored,
 }
 
-/// Both in PEM.
+/// A certificate chain and its private key, both in PEM.
 #[derive(Serialize, Deserialize)]
 pub struct Issued {
     pub chain: String,

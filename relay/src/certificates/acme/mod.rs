@@ -38,6 +38,7 @@ pub struct Options {
     acme_cache: Option<PathBuf>,
 }
 
+/// Gets and renews the certificate for one name.
 pub struct Acme {
     certificates: Arc<Certificates>,
     directory: String,
@@ -75,6 +76,7 @@ impl Acme {
         Ok(Self { certificates, directory, name, cache })
     }
 
+    /// Orders a certificate whenever one is due, for ever.
     pub async fn keep_fresh(mut self) {
         let mut failures = self.cache.failures();
         if let Some(pause) = failures.pause(SystemTime::now()) {
@@ -109,7 +111,8 @@ impl Acme {
         }
     }
 
-    /// Half-way through its life leaves days to mend a failure, also for a six-day certificate.
+    /// `None` if renewal is due. That is half-way through the certificate's life, which leaves days
+    /// to mend a failure even for a six-day certificate.
     fn time_until_renewal(&self) -> Option<Duration> {
         let (start, end) = self.cache.issued()?.validity().ok()?;
         (start + end.duration_since(start).ok()? / 2).duration_since(SystemTime::now()).ok()

@@ -41,8 +41,9 @@ impl Failures {
         own_wait.max(pause)
     }
 
-    /// What is left of the wait that the authority asked for. Only that outlasts a restart, since
-    /// an operator who has mended the cause restarts the relay to try at once.
+    /// What is left of the wait that the authority asked for. Our own back-off is not waited out
+    /// after a restart, since an operator who has mended the cause restarts the relay to try at
+    /// once.
     pub fn pause(&self, now: SystemTime) -> Option<Duration> {
         let left = Duration::from_secs(self.paused_until.saturating_sub(unix_seconds(now)));
         (!left.is_zero() && left <= LONGEST_PAUSE).then_some(left)
