@@ -18,12 +18,14 @@ impl Stored for Announced {
     const VERSION: u32 = 1;
 }
 
+/// Warns of each paired device that has not been shown before, if stderr is a terminal.
 pub fn new_devices(home: &Home) {
     if io::stderr().is_terminal() {
         let _ = announce(home).map_err(warn);
     }
 }
 
+/// Records that the user has seen this device's pairing.
 pub fn mark_shown(home: &Home, id: &DeviceId) {
     let marked = load(home).and_then(|mut announced| {
         announced.devices.push(id.clone());
@@ -34,7 +36,7 @@ pub fn mark_shown(home: &Home, id: &DeviceId) {
 
 fn announce(home: &Home) -> Result<(), StoreError> {
     let (_, devices) = DeviceStore::load(home)?;
-    // Without the record every device is shown: better twice than never.
+    // If the record can't be read, every device is shown: twice is better than never.
     let record = load(home);
     let is_new = |id| !record.as_ref().is_ok_and(|record| record.devices.contains(&id));
     for device in devices.paired(clock::now()).filter(|device| is_new(device.id())) {

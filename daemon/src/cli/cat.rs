@@ -9,19 +9,19 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use transom_client::{Connection, Error, Event};
+use transom_client::{Backoff, Connection, Error, Event, ReconnectingChannel};
 use transom_spec::wire::{ClientMessage, DaemonMessage, files::Read};
 
 use super::{destination::Destination, output};
 
-/// How long a lost connection is redialled while no byte arrives.
-const PATIENCE: Duration = Duration::from_secs(30);
-const BETWEEN_DIALS: Duration = Duration::from_millis(250);
+/// How long we keep reconnecting without receiving any more of the file.
+const TIMEOUT: Duration = Duration::from_secs(30);
+const REDIAL: Backoff = Backoff::new(Duration::from_millis(250), Duration::from_millis(250));
 const BETWEEN_REDRAWS: Duration = Duration::from_millis(200);
 
 struct Download {
     path: String,
-    /// Unlike `Stdout`, this doesn't look for line ends.
+    /// Not `Stdout`, which would scan every write for line ends.
     out: File,
     etag: Option<String>,
     written: u64,
@@ -35,29 +35,18 @@ pub async fn run(destination: &Destination, path: String) -> Result<()> {
     };
     let out = io::stdout().as_fd().try_clone_to_owned()?.into();
     let mut download = Download { path, out, etag: None, written: 0, progress: Progress::new() };
-    let mut outcome = download.resume(destination.connect(&[]).await?).await;
-    let mut stuck = (download.written, Instant::now());
-    while let Err(error) = &outcome
-        && download.etag.is_some()
-        && error.downcast_ref().is_some_and(Error::is_transient)
-    {
-        if stuck.0 < download.written {
-            stuck = (download.written, Instant::now());
-        } else if stuck.1.elapsed() > PATIENCE {
-            break;
-        }
-        tokio::time::sleep(BETWEEN_DIALS).await;
-        outcome = async { download.resume(destination.dial(&[]).await?).await }.await;
-    }
+    let connection = destination.connect(&[]).await?;
+    let mut channel = ReconnectingChannel::new(connection, REDIAL, || destination.dial(&[]));
+    let outcome = download.run(&mut channel).await;
     match outcome {
-        Err(error) if download.written > 0 && !error.is::<output::Unread>() => {
+        Err(error) if download.written > 0 && !error.is::<output::StdoutClosed>() => {
             Err(error.context(format!("the file is cut off after {} bytes", download.written)))
         }
         outcome => outcome,
     }
 }
 
-/// What the daemon must be asked for, to get the file that `path` means in this directory.
+/// Makes a relative path absolute, since the daemon has another working directory.
 pub fn from_here(path: String) -> Result<String> {
     if path.is_empty() || path == "~" || path.starts_with("~/") {
         return Ok(path);
@@ -70,16 +59,46 @@ pub fn from_here(path: String) -> Result<String> {
 }
 
 impl Download {
-    async fn resume(&mut self, mut connection: Connection) -> Result<()> {
-        let request = Read {
+    async fn run(
+        &mut self,
+        channel: &mut ReconnectingChannel<impl AsyncFnMut() -> Result<Connection, Error>>,
+    ) -> Result<()> {
+        let mut answer = channel.connection()?.request(self.request()).await?;
+        let mut deadline = None;
+        loop {
+            let written_before = self.written;
+            let Err(error) = self.receive(answer, channel.connection()?).await else {
+                return Ok(());
+            };
+            if deadline.is_none() || self.written > written_before {
+                deadline = Some(Instant::now() + TIMEOUT);
+            }
+            let is_late = deadline.is_some_and(|deadline| Instant::now() > deadline);
+            if is_late || !error.downcast_ref().is_some_and(Error::is_transient) {
+                return Err(error);
+            }
+            let resume =
+                async |connection: &mut Connection| connection.request(self.request()).await;
+            answer = channel.reconnect(deadline, resume).await?;
+        }
+    }
+
+    /// Asks for the part of the file that has not been written yet.
+    fn request(&self) -> ClientMessage {
+        ClientMessage::Read(Read {
             path: self.path.clone(),
             raw: true,
             offset: Some(self.written as i64),
             if_range: self.etag.clone(),
             ..Read::default()
+        })
+    }
+
+    /// Writes out the stream that `answer` begins.
+    async fn receive(&mut self, answer: DaemonMessage, connection: &mut Connection) -> Result<()> {
+        let DaemonMessage::File(file) = answer else {
+            bail!("the daemon gave an answer of the wrong type")
         };
-        let file =
-            answer!(connection, ClientMessage::Read(request), DaemonMessage::File(file) => file);
         ensure!(file.offset == self.written, "it changed while the connection was down");
         self.etag = Some(file.etag);
         loop {

@@ -9,8 +9,8 @@ use transom_spec::limits;
 
 use super::{
     args::{ConfigAction, Setting},
-    lifecycle::take_turn,
     output::{say, say_json, table},
+    process::lock_commands,
     relay,
 };
 use crate::{home::Home, settings::Settings};
@@ -60,9 +60,9 @@ fn list(settings: &Settings, as_json: bool) -> Result<()> {
     table(["NAME", "VALUE", "MEANING"], all.map(row))
 }
 
-/// The daemon reads this one whenever it starts a session, so it needn't be told.
+/// The daemon reads this setting whenever it starts a session, so it needs no reload.
 fn set_history(home: &Home, lines: Option<usize>) -> Result<()> {
-    let _turn = take_turn(home)?;
+    let _lock = lock_commands(home)?;
     Settings::update(home, |settings| settings.history_lines = lines)?;
     let lines = lines.unwrap_or(limits::HISTORY_LINES);
     say(format_args!("historyLines is {lines}, for sessions that start from now on."))

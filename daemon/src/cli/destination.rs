@@ -20,6 +20,7 @@ use crate::{home::Home, uplink::forced_transport};
 
 pub const DOWN: &str = "the daemon isn't running; start it with `transom up`";
 
+/// Which daemon a command is for.
 pub enum Destination {
     Local(Home),
     Remote(Box<Device>),
@@ -45,13 +46,14 @@ impl Destination {
         }
     }
 
-    /// A channel, with `extra` capabilities. Through a relay it is a WebSocket, whose end the
-    /// relay sees at once even if this process is killed.
+    /// Opens a channel, with `extra` capabilities. Through a relay it uses a WebSocket, because the
+    /// relay sees that close at once even if this process is killed.
     pub async fn dial(&self, extra: &[&str]) -> Result<Connection, Error> {
         self.dial_over(Some(Transport::Ws), extra).await
     }
 
-    /// A channel for a person to type on, by the quickest way. At the desk it hears of new pairings.
+    /// Opens a channel for a person to type on, over the quickest transport. A local one is also
+    /// told of new pairings.
     pub async fn dial_for_terminal(&self) -> Result<Connection, Error> {
         self.dial_over(None, if matches!(self, Self::Local(_)) { &[caps::PUSHES] } else { &[] })
             .await
@@ -104,7 +106,7 @@ pub async fn connect(home: &Home, link: &str, name: &str) -> Result<()> {
         let advice = format!("choose another name, or remove {}", file.display());
         ensure!(earlier.machine.id == link.machine.id, "`{name}` is another machine; {advice}");
     }
-    // Found out afterwards, this would waste the link and leave a device that nobody has.
+    // If saving failed after pairing, the link would be spent on a device whose key is lost.
     check_writable(&file).with_context(|| format!("could not write {}", file.display()))?;
     let device = Device::pair(&link, &crate::host_name()).await.context("could not pair")?;
     store::save(&file, &device).with_context(|| {

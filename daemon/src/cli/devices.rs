@@ -10,8 +10,8 @@ use transom_spec::{
 use super::{
     destination::Destination,
     health::unsaved_revocations,
-    lifecycle::take_turn,
     output::{NoMatch, ago, confirm, device_name, pick, say, say_json, table},
+    process::lock_commands,
 };
 use crate::{
     access::{self, DeviceStore},
@@ -79,7 +79,7 @@ pub async fn fetch(connection: &mut Connection) -> Result<Vec<DeviceInfo>> {
     )
 }
 
-/// A paired device if one fits, or else one that was revoked before, so that a repeat works.
+/// The paired device that `wanted` names, or else a revoked one, so that revoking twice works.
 fn choose(destination: &Destination, paired: &[DeviceInfo], wanted: &str) -> Result<DeviceInfo> {
     let among = |devices: &[DeviceInfo]| {
         pick(devices, wanted, "device", |device| (&device.id.0, &device.label)).cloned()
@@ -93,7 +93,7 @@ fn choose(destination: &Destination, paired: &[DeviceInfo], wanted: &str) -> Res
             let (_, stored) = DeviceStore::load(home)?;
             among(&stored.all().map(|it| access::describe(it, false)).collect::<Vec<_>>())
         }),
-        // Another machine lists only its paired devices, so it takes a whole id.
+        // Another machine doesn't list its revoked devices, so only a whole id can name one.
         Destination::Remote(me) if wanted.trim().len() == me.grant.device_id.0.len() => {
             Ok(DeviceInfo {
                 id: DeviceId(wanted.trim().to_lowercase()),
@@ -132,8 +132,8 @@ async fn revoke_one(destination: &Destination, id: &DeviceId, cascade: bool) -> 
         }
     };
     let mut connection = destination.connect_if_up(&[]).await?;
-    // A running daemon is asked at once. Otherwise another command may be starting one.
-    let _turn = connection.is_none().then(|| take_turn(home)).transpose()?;
+    // A running daemon needs no lock. If none runs, another command may be starting one.
+    let _lock = connection.is_none().then(|| lock_commands(home)).transpose()?;
     if connection.is_none() {
         connection = destination.connect_if_up(&[]).await?;
     }

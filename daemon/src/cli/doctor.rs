@@ -21,8 +21,8 @@ use transom_spec::{
 use super::{
     destination::Destination,
     health::{self, Problem},
-    lifecycle::fetch_status,
     output::say,
+    status::fetch_status,
 };
 use crate::{
     RELEASE,
@@ -30,7 +30,7 @@ use crate::{
     settings::Settings,
     uplink::{
         SigningKey,
-        dial::{Error, Greeted},
+        dial::{Error, PendingUplink},
     },
 };
 
@@ -44,12 +44,12 @@ struct Report {
 }
 
 /// What one address of the relay answered.
-struct Trial {
+struct Probe {
     /// Names the address where there are several.
     label: String,
     https: Result<(), DialError>,
-    quic: Option<Result<Greeted, Error>>,
-    websocket: Result<Greeted, Error>,
+    quic: Option<Result<PendingUplink, Error>>,
+    websocket: Result<PendingUplink, Error>,
 }
 
 pub async fn run(home: &Home) -> Result<ExitCode> {
@@ -58,9 +58,9 @@ pub async fn run(home: &Home) -> Result<ExitCode> {
     match Settings::load(home)?.relay {
         Some(link) => {
             say(format_args!("Checking {}\n", link.origin))?;
-            let trials = report.resolve_and_try(&link).await;
-            report.routes(&link, &trials);
-            relay_releases = report.token(&link, trials).await;
+            let probes = report.resolve_and_try(&link).await;
+            report.connections(&link, &probes);
+            relay_releases = report.token(&link, probes).await;
         }
         None => report.problem(
             false,
@@ -82,18 +82,21 @@ pub async fn run(home: &Home) -> Result<ExitCode> {
     Ok(if report.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-impl Trial {
+impl Probe {
     async fn of(link: &JoinLink, dialler: Dialler, address: Option<IpAddr>, label: String) -> Self {
         let quic = async {
             let relay = SocketAddr::new(address?, link.quic_port);
             // One attempt is short, and a few lost packets would pass for a firewall.
-            Some(match Greeted::over_quic(link, relay).await {
-                Err(Error::Quic(..)) => Greeted::over_quic(link, relay).await,
+            Some(match PendingUplink::over_quic(link, relay).await {
+                Err(Error::Quic(..)) => PendingUplink::over_quic(link, relay).await,
                 outcome => outcome,
             })
         };
-        let (https, quic, websocket) =
-            tokio::join!(dialler.check_health(), quic, Greeted::over_websocket(link, &dialler));
+        let (https, quic, websocket) = tokio::join!(
+            dialler.check_health(),
+            quic,
+            PendingUplink::over_websocket(link, &dialler)
+        );
         Self { label, https, quic, websocket }
     }
 }
@@ -109,7 +112,7 @@ impl Report {
         self.lines.extend([format!("{verdict}  {check:<10} {finding}"), format!("{:17}{fix}", "")]);
     }
 
-    async fn resolve_and_try(&mut self, link: &JoinLink) -> Vec<Trial> {
+    async fn resolve_and_try(&mut self, link: &JoinLink) -> Vec<Probe> {
         let (dialler, host) = (Dialler::to(&link.origin), link.origin.host());
         let addresses = match dialler.resolve().await {
             Ok(addresses) => {
@@ -129,19 +132,20 @@ impl Report {
                 Vec::new()
             }
         };
-        let trials = addresses.iter().map(|&address| {
+        let probes = addresses.iter().map(|&address| {
             let label = address.filter(|_| addresses.len() > 1).map(|ip| format!("{ip}: "));
-            Trial::of(link, dialler.at(address), address, label.unwrap_or_default())
+            Probe::of(link, dialler.at(address), address, label.unwrap_or_default())
         });
-        join_all(trials).await
+        join_all(probes).await
     }
 
-    /// One address of several may fail harmlessly: most often it is IPv6, on a network without.
-    fn routes(&mut self, link: &JoinLink, trials: &[Trial]) {
+    /// Reports on TLS, WebSocket and UDP. It is not fatal if only some addresses fail, which most
+    /// often means IPv6 on a network that has none.
+    fn connections(&mut self, link: &JoinLink, probes: &[Probe]) {
         let (tcp, udp) = (link.origin.port(), link.quic_port);
-        let no_https = trials.iter().all(|trial| trial.https.is_err());
-        let no_uplink = !trials.iter().any(|it| it.quic.iter().chain([&it.websocket]).any(reached));
-        for Trial { label, https, quic, websocket } in trials {
+        let no_https = probes.iter().all(|probe| probe.https.is_err());
+        let no_uplink = !probes.iter().any(|it| it.quic.iter().chain([&it.websocket]).any(reached));
+        for Probe { label, https, quic, websocket } in probes {
             match https {
                 Ok(()) if link.origin.is_secure() => {
                     self.fine("TLS", format!("{label}the certificate is trusted"))
@@ -197,17 +201,17 @@ impl Report {
         }
     }
 
-    /// Gives the releases of the relays that answered.
-    async fn token(&mut self, link: &JoinLink, trials: Vec<Trial>) -> Vec<String> {
+    /// Checks that each relay that answered accepts our token. Gives those relays' releases.
+    async fn token(&mut self, link: &JoinLink, probes: Vec<Probe>) -> Vec<String> {
         let mut releases = Vec::new();
-        for Trial { label, quic, websocket, .. } in trials {
-            let Some(greeted) = quic.into_iter().chain([websocket]).find(reached) else { continue };
+        for Probe { label, quic, websocket, .. } in probes {
+            let Some(pending) = quic.into_iter().chain([websocket]).find(reached) else { continue };
             // A probe with a throwaway key can't disturb the daemon's uplink.
             let key = SigningKey::from_seed(&transom_pairing::random());
             let verdict = async {
-                let greeted = greeted?;
-                releases.push(greeted.relay.release.clone());
-                greeted.prove(link, &key, Purpose::Probe).await
+                let pending = pending?;
+                releases.push(pending.relay.release.clone());
+                pending.prove(link, &key, Purpose::Probe).await
             };
             match verdict.await {
                 Ok(_) => {
@@ -276,6 +280,6 @@ impl Report {
 }
 
 /// Whether a relay answered, even if only to refuse.
-fn reached(attempt: &Result<Greeted, Error>) -> bool {
+fn reached(attempt: &Result<PendingUplink, Error>) -> bool {
     matches!(attempt, Ok(_) | Err(Error::Refused(_)))
 }

@@ -1,4 +1,4 @@
-//! Trouble with stored files that the daemon runs on in spite of.
+//! Finds problems with stored files that don't stop the daemon, but that the user should know of.
 
 use std::time::Duration;
 
@@ -15,9 +15,10 @@ use crate::{
     notify::Subscriptions,
 };
 
-/// These checks are an aside, and mustn't hold up a command for a daemon that doesn't answer.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// These checks are extras, and mustn't hold up a command if the daemon doesn't answer.
+const TIMEOUT: Duration = Duration::from_secs(2);
 
+/// One finding, with the advice that goes with it.
 pub struct Problem {
     pub subject: &'static str,
     pub finding: String,
@@ -48,7 +49,7 @@ pub async fn warn_of_problems(home: &Home) {
 /// The paired devices according to the daemon, if it runs and answers.
 pub async fn listed_devices(home: &Home) -> Option<Vec<DeviceInfo>> {
     let mut connection = Destination::Local(home.clone()).dial(&[]).await.ok()?;
-    match connection.request_within(ClientMessage::ListDevices, PATIENCE).await {
+    match connection.request_within(ClientMessage::ListDevices, TIMEOUT).await {
         Ok(DaemonMessage::Devices { devices }) => Some(devices),
         _ => None,
     }

@@ -1,6 +1,9 @@
-//! The `transom` command.
+//! The `transom` command: parses the arguments, and hands each subcommand to its module.
+//!
+//! Imports run one way. `output` and `destination` are at the bottom. `announce`, `health`,
+//! `status` and `process` build on them and are shared by the subcommands.
 
-/// Makes a request, and takes the one answer that it can have apart.
+/// Makes a request and destructures its answer, which must match the pattern.
 macro_rules! answer {
     ($connection:expr, $request:expr, $answer:pat => $value:expr) => {
         match $connection.request($request).await? {
@@ -23,11 +26,13 @@ mod lifecycle;
 mod notify;
 mod output;
 mod pair;
+mod process;
 mod relay;
 mod run;
 mod service;
 mod sessions;
 mod start;
+mod status;
 mod wire;
 
 use std::{io, process::ExitCode, time::Duration};
@@ -42,14 +47,15 @@ use self::{
 };
 use crate::home::Home;
 
-/// The kernel closes a TCP connection for us, but a QUIC one needs a moment to say that it ends.
-const PARTING: Duration = Duration::from_millis(2);
+/// The kernel closes a TCP connection after we exit, but QUIC needs a moment to send its close.
+const QUIC_CLOSE_DELAY: Duration = Duration::from_millis(2);
 
+/// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(code) => code,
-        // Whoever was reading has all that they wanted.
-        Err(error) if error.is::<output::Unread>() => ExitCode::SUCCESS,
+        // As with `transom ls | head -1`: the reader has what it wanted, so this is no failure.
+        Err(error) if error.is::<output::StdoutClosed>() => ExitCode::SUCCESS,
         Err(error) => {
             output::warn(format_args!("{error:#}"));
             ExitCode::FAILURE
@@ -59,7 +65,7 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<ExitCode> {
     let mut runtime = match &cli.command {
-        // Before anything is opened that could take the number of descriptor 3 or 4.
+        // This must come before anything is opened, which could take descriptor 3 or 4.
         Command::StartFd { arguments } => return start::from_descriptors(arguments),
         Command::Daemon | Command::Up { foreground: true, .. } => Builder::new_multi_thread(),
         _ => Builder::new_current_thread(),
@@ -68,9 +74,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
     let is_remote = cli.machine.is_some();
     let result = runtime.block_on(dispatch(cli));
     if is_remote {
-        runtime.block_on(async { tokio::time::sleep(PARTING).await });
+        runtime.block_on(async { tokio::time::sleep(QUIC_CLOSE_DELAY).await });
     }
-    // A read that hangs on a dead file system mustn't keep the process from ending.
+    // A read that hangs on a dead file system mustn't keep the process from end_of_input.
     runtime.shutdown_background();
     result
 }
@@ -84,7 +90,7 @@ async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
     match command {
         Command::Up { foreground, port } => lifecycle::up(here()?, foreground, port).await?,
         Command::Down => lifecycle::down(&here()?).await?,
-        Command::Status(Json { json }) => return lifecycle::status(&there()?, json).await,
+        Command::Status(Json { json }) => return status::run(&there()?, json).await,
         Command::Service { action } => service::run(&here()?, action).await?,
         Command::Join { link } => relay::join(&here()?, &link).await?,
         Command::Leave => relay::leave(&here()?).await?,

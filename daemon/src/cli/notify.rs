@@ -1,4 +1,4 @@
-//! `transom notify` and `transom show`, which speak for the session that they run in.
+//! `transom notify` and `transom show`, which act on the session that they are run in.
 
 use std::{
     env,
@@ -19,8 +19,8 @@ use crate::home::Home;
 
 /// An agent's event quotes its last answer, which can be long.
 const LONGEST_EVENT: u64 = 4 << 20;
-/// The agent stands still while its hook runs.
-const HOOK_PATIENCE: Duration = Duration::from_secs(5);
+/// The agent is blocked while its hook runs.
+const HOOK_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The parts of Claude Code's and Codex's hook events that are worth showing.
 #[derive(Default, Deserialize)]
@@ -36,7 +36,8 @@ pub async fn notify(home: Home, message: &str) -> Result<()> {
     ask(home, request).await
 }
 
-/// The same agent also runs outside Transom, and must never be held up by its hook.
+/// `notify --hook`. Outside a session it does nothing, since the agent also runs without Transom.
+/// If the daemon fails, it only warns, so that the agent goes on.
 pub async fn hook(home: Home, argument: &str) -> Result<()> {
     let mut json = argument.as_bytes().to_vec();
     if json.is_empty() && !io::stdin().is_terminal() {
@@ -45,7 +46,7 @@ pub async fn hook(home: Home, argument: &str) -> Result<()> {
     let event: AgentEvent = serde_json::from_slice(&json).unwrap_or_default();
     let message = event.message.or(event.last_assistant_message).unwrap_or_default();
     if own_session().is_ok() {
-        let outcome = timeout(HOOK_PATIENCE, notify(home, &message)).await;
+        let outcome = timeout(HOOK_TIMEOUT, notify(home, &message)).await;
         if let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("the daemon didn't answer"))) {
             output::warn(format_args!("{error:#}"));
         }

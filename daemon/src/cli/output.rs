@@ -15,20 +15,22 @@ use crate::clock;
 /// Standard output is a pipe that nobody reads any more.
 #[derive(Debug, thiserror::Error)]
 #[error("standard output was closed")]
-pub struct Unread;
+pub struct StdoutClosed;
 
 /// Nothing fits what the user named.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct NoMatch(String);
 
+/// Writes and flushes. A closed pipe gives [`StdoutClosed`].
 pub fn write(out: &mut impl Write, bytes: &[u8]) -> Result<()> {
     match out.write_all(bytes).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Unread.into()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(StdoutClosed.into()),
         result => result.context("could not write the output"),
     }
 }
 
+/// Prints a line to stdout.
 pub fn say(line: impl Display) -> Result<()> {
     write(&mut io::stdout(), format!("{line}\n").as_bytes())
 }
@@ -37,7 +39,8 @@ pub fn say_json(value: &impl Serialize) -> Result<()> {
     say(serde_json::to_string(value)?)
 }
 
-/// To stderr. It may quote a peer or a file name, so nothing in it can steer the terminal.
+/// Prints to stderr. The message may quote a peer or a file name, so control characters are
+/// removed.
 pub fn warn(message: impl Display) {
     let _ = try_warn(message);
 }
@@ -48,6 +51,7 @@ pub fn try_warn(message: impl Display) -> io::Result<()> {
     writeln!(io::stderr(), "transom: {}", lines.join("\n"))
 }
 
+/// Prints aligned columns.
 pub fn table<const N: usize>(
     header: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
@@ -72,6 +76,7 @@ pub fn device_name(device: &DeviceInfo) -> String {
     }
 }
 
+/// A Unix time as, for example, "5 min ago".
 pub fn ago(time: u64) -> String {
     match clock::now().saturating_sub(time) {
         0..60 => "just now".into(),
@@ -86,7 +91,7 @@ pub fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
-/// Enter alone says yes. With nobody there, the answer is no.
+/// Asks a question, to which Enter alone means yes. Without a terminal, the answer is no.
 pub fn confirm(question: &str) -> Result<bool> {
     if !is_interactive() {
         return Ok(false);

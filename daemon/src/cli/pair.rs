@@ -19,8 +19,9 @@ use super::{
     announce,
     destination::Destination,
     devices,
-    lifecycle::{ensure_running, fetch_status},
     output::{confirm, is_interactive, say, say_json, warn},
+    process::ensure_running,
+    status::fetch_status,
 };
 use crate::platform;
 
@@ -52,8 +53,8 @@ pub async fn pair(destination: &Destination, as_json: bool) -> Result<()> {
         say(draw(&url)?)?;
         say("It pairs one device, within 5 minutes. Waiting…")?;
     }
-    let patience = limits::PAIRING_LINK_LIFETIME + Duration::from_secs(1);
-    let device = timeout(patience, paired(&mut connection)).await;
+    let time_limit = limits::PAIRING_LINK_LIFETIME + Duration::from_secs(1);
+    let device = timeout(time_limit, paired(&mut connection)).await;
     let device =
         device.map_err(|_| anyhow!("the link has expired; run `transom pair` again"))??;
     let (label, id) = (text::printable(&device.label), text::printable(&device.id.0));

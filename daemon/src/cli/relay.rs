@@ -1,14 +1,11 @@
 //! `join` and `leave`, and the embedded relay's port.
 
-use std::{
-    io::ErrorKind,
-    net::{Ipv4Addr, Ipv6Addr, TcpListener},
-    time::Duration,
-};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::time::{Instant, sleep};
 use transom_client::Connection;
+use transom_relay::Embedded;
 use transom_spec::{
     relay::JoinLink,
     wire::{ClientMessage, UplinkState},
@@ -16,12 +13,13 @@ use transom_spec::{
 
 use super::{
     destination::Destination,
-    lifecycle::{fetch_status, take_turn},
     output::{link_argument, say, warn},
+    process::lock_commands,
+    status::fetch_status,
 };
 use crate::{home::Home, settings::Settings};
 
-const JOIN_PATIENCE: Duration = Duration::from_secs(5);
+const JOIN_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub async fn join(home: &Home, link: &str) -> Result<()> {
     let link: JoinLink = link_argument(link)?.parse()?;
@@ -29,7 +27,7 @@ pub async fn join(home: &Home, link: &str) -> Result<()> {
     let Some(mut connection) = change(home, |settings| settings.relay = Some(link)).await? else {
         return say(format_args!("Joined {origin}. Next: transom up"));
     };
-    let deadline = Instant::now() + JOIN_PATIENCE;
+    let deadline = Instant::now() + JOIN_TIMEOUT;
     loop {
         let uplink = fetch_status(&mut connection).await?.uplinks.into_iter().next();
         let uplink = uplink.context("the daemon is stopping")?;
@@ -63,7 +61,7 @@ pub async fn leave(home: &Home) -> Result<()> {
     }
 }
 
-/// Port 0 goes back to letting the daemon choose. True if a running daemon has taken it up.
+/// Sets the embedded relay's port; 0 lets the daemon choose. True if a running daemon now uses it.
 pub async fn set_port(home: &Home, port: u16) -> Result<bool> {
     let settings = Settings::load(home)?;
     ensure!(
@@ -76,21 +74,15 @@ pub async fn set_port(home: &Home, port: u16) -> Result<bool> {
     };
     // Checked before it is stored, or a mistake would stop every later `up` as well.
     if running != Some(port) {
-        TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-            .with_context(|| format!("can't use port {port}"))?;
-        let twin = TcpListener::bind((Ipv6Addr::LOCALHOST, port));
-        ensure!(
-            !twin.is_err_and(|error| error.kind() == ErrorKind::AddrInUse),
-            "can't use port {port}: another program has it for IPv6"
-        );
+        Embedded::check_port(port).with_context(|| format!("can't use port {port}"))?;
     }
     let port = Some(port).filter(|&port| port != 0);
     Ok(change(home, |settings| settings.port = port).await?.is_some())
 }
 
-/// Changes the settings, and has the daemon take them up. Gives a channel to it, if it runs.
+/// Changes the settings, and has the daemon reload them. Gives a channel to it, if it runs.
 pub async fn change(home: &Home, change: impl FnOnce(&mut Settings)) -> Result<Option<Connection>> {
-    let _turn = take_turn(home)?;
+    let _lock = lock_commands(home)?;
     Settings::update(home, change)?;
     let mut connection = Destination::Local(home.clone()).connect_if_up(&[]).await?;
     if let Some(connection) = &mut connection {

@@ -25,10 +25,10 @@ use transom_spec::{
 use super::{
     announce,
     args::Run,
-    attach::{self, Ending, dimensions, own_size},
+    attach::{self, EndOfInput, dimensions, own_size},
     destination::Destination,
-    lifecycle::ensure_running,
     output::say,
+    process::ensure_running,
     sessions, start,
 };
 use crate::{home::Home, session::environment};
@@ -47,7 +47,7 @@ pub async fn run(destination: &Destination, options: Run) -> Result<ExitCode> {
         Destination::Remote(_) => ClientMessage::Spawn(spawn_there(options)?),
     };
     let connection = destination.connect_for_terminal().await?;
-    open_session(destination, connection, request, detach, Ending::PassOn).await
+    open_session(destination, connection, request, detach, EndOfInput::PassOn).await
 }
 
 pub async fn restart(destination: &Destination, wanted: &str, detach: bool) -> Result<ExitCode> {
@@ -55,7 +55,7 @@ pub async fn restart(destination: &Destination, wanted: &str, detach: bool) -> R
     let id = sessions::choose(&sessions::fetch(&mut connection).await?, wanted)?.id;
     let (cols, rows) = dimensions();
     let request = ClientMessage::Restart { id, cols, rows };
-    open_session(destination, connection, request, detach, Ending::Ignore).await
+    open_session(destination, connection, request, detach, EndOfInput::Ignore).await
 }
 
 pub async fn attach(destination: &Destination, wanted: &str) -> Result<ExitCode> {
@@ -70,7 +70,7 @@ pub async fn attach(destination: &Destination, wanted: &str) -> Result<ExitCode>
     );
     let (cols, rows) = dimensions();
     let request = ClientMessage::Attach(Attach { id: session.id, cols, rows, ..Attach::default() });
-    open_session(destination, connection, request, false, Ending::Ignore).await
+    open_session(destination, connection, request, false, EndOfInput::Ignore).await
 }
 
 async fn open_session(
@@ -78,13 +78,13 @@ async fn open_session(
     mut connection: Connection,
     request: ClientMessage,
     detach: bool,
-    ending: Ending,
+    end_of_input: EndOfInput,
 ) -> Result<ExitCode> {
     let attached: Attached = answer!(connection, request, DaemonMessage::Attached(it) => it);
     if detach {
         return print_id(&attached.id);
     }
-    let code = attach::show(destination, connection, attached, ending).await;
+    let code = attach::show(destination, connection, attached, end_of_input).await;
     if let Destination::Local(home) = destination {
         announce::new_devices(home);
     }

@@ -10,12 +10,12 @@ use transom_spec::wire::{ClientMessage, ErrorCode, files::Browse};
 use super::{
     args::ServiceAction,
     destination::Destination,
-    lifecycle,
     output::{say, warn},
+    process,
 };
 use crate::{home::Home, service};
 
-const START_PATIENCE: Duration = Duration::from_secs(20);
+const START_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub async fn run(home: &Home, action: ServiceAction) -> Result<()> {
     match action {
@@ -30,16 +30,16 @@ pub async fn run(home: &Home, action: ServiceAction) -> Result<()> {
 async fn install(home: &Home) -> Result<()> {
     let manager = service::manager();
     service::write(manager, home)?;
-    // A daemon that was started by hand makes way, and no command starts another meanwhile.
-    let turn = lifecycle::take_turn(home)?;
-    let was_running = lifecycle::stop(home).await?;
+    // Stop a daemon that was started by hand, and keep other commands from starting another.
+    let lock = process::lock_commands(home)?;
+    let was_running = process::stop(home).await?;
     let advice = manager.start().inspect_err(|_| {
         if was_running {
             warn("the daemon was stopped; `transom up` starts it again");
         }
     })?;
 
-    let (here, deadline) = (Destination::Local(home.clone()), Instant::now() + START_PATIENCE);
+    let (here, deadline) = (Destination::Local(home.clone()), Instant::now() + START_TIMEOUT);
     while here.connect_if_up(&[]).await?.is_none() {
         ensure!(
             Instant::now() < deadline,
@@ -48,7 +48,7 @@ async fn install(home: &Home) -> Result<()> {
         );
         sleep(Duration::from_millis(50)).await;
     }
-    drop(turn);
+    drop(lock);
     if let Some(advice) = advice {
         warn(advice);
     }
@@ -56,8 +56,9 @@ async fn install(home: &Home) -> Result<()> {
     ask_for_folders(&here, manager.protected_folders()).await
 }
 
-/// macOS asks at the screen when the service first reads such a folder. That should be now, and
-/// not when its user is away with the phone. The daemon must do the reading: consent is its own.
+/// macOS asks for consent on its screen when the service first reads a protected folder. That
+/// should happen now, not when the user is away with the phone. Consent is given to the process
+/// that reads, so the daemon must do the reading.
 async fn ask_for_folders(here: &Destination, folders: &[&str]) -> Result<()> {
     if folders.is_empty() {
         return Ok(());

@@ -57,13 +57,15 @@ pub async fn peek(destination: &Destination, wanted: &str, rows: u16) -> Result<
     lines.iter().try_for_each(|line| say(text::printable(line)))
 }
 
-/// The session that the user means. A running one takes a name over from exited ones.
+/// Connects, and finds the session that `wanted` names.
 pub async fn find(destination: &Destination, wanted: &str) -> Result<(Connection, SessionInfo)> {
     let mut connection = destination.connect(&[]).await?;
     let session = choose(&fetch(&mut connection).await?, wanted)?;
     Ok((connection, session))
 }
 
+/// The session that `wanted` names. If a running and an exited one share a name, it means the
+/// running one.
 pub fn choose(sessions: &[SessionInfo], wanted: &str) -> Result<SessionInfo> {
     let mut candidates = sessions.to_vec();
     for exited in candidates.iter_mut().filter(|session| session.exit.is_some()) {

@@ -1,4 +1,5 @@
-//! The client's side of START, and `start-fd`.
+//! Sends the daemon a START frame, which starts a session in a directory that is passed as a file
+//! descriptor. `transom run` and `transom start-fd` use it.
 
 use std::{
     ffi::OsString,
@@ -27,14 +28,14 @@ use transom_spec::{
 use super::output::say;
 use crate::{platform, session::environment};
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Sends `start` with the directory, which also gives it its device and inode.
+/// Sends `start` with the directory's descriptor, after filling in its device and inode.
 pub fn send(mut socket: UnixStream, directory: &File, start: Start) -> Result<SessionId> {
     let found = directory.metadata()?;
     let frame = Start { device: found.dev(), inode: found.ino(), ..start }.encode()?;
-    socket.set_write_timeout(Some(PATIENCE))?;
-    socket.set_read_timeout(Some(PATIENCE))?;
+    socket.set_write_timeout(Some(TIMEOUT))?;
+    socket.set_read_timeout(Some(TIMEOUT))?;
     // Rust programs ignore SIGPIPE, so a closed peer gives an error here.
     let sent = send_frame(&mut socket, directory, &frame);
     // A daemon that refuses early closes the socket, but has said why.
@@ -47,7 +48,7 @@ pub fn send(mut socket: UnixStream, directory: &File, start: Start) -> Result<Se
             bail!(
                 "the daemon has not answered in {} s, and may be suspended; \
                  it may still start the command later, so look at `transom ls` before you repeat it",
-                PATIENCE.as_secs()
+                TIMEOUT.as_secs()
             )
         }
         Err(error) => {
@@ -57,6 +58,7 @@ pub fn send(mut socket: UnixStream, directory: &File, start: Start) -> Result<Se
     }
 }
 
+/// `transom start-fd`: descriptor 3 is a socket to the daemon, and 4 is the directory.
 pub fn from_descriptors(arguments: &[OsString]) -> Result<ExitCode> {
     let socket = platform::inherited_descriptor(3).context("fd 3 must be a connected socket")?;
     let directory = platform::inherited_descriptor(4).context("fd 4 must be a directory")?;

@@ -22,11 +22,11 @@ use transom_spec::{
 
 use super::{destination::Destination, output};
 
-/// A message at the cap, in base64, with room to spare.
+/// The largest message in base64, with room to spare.
 const LONGEST_LINE: usize = 2 * limits::MESSAGE;
 /// Input that may wait for credit before we stop reading lines.
-const MOST_UNWRITTEN: u64 = 64 << 20;
-/// Begins the ids put on requests that have none, so that we know when each is answered.
+const MAX_UNWRITTEN: u64 = 64 << 20;
+/// The prefix of the ids that we give to requests without one, to know when each is answered.
 const OWN_ID: &str = "transom-wire-";
 const LAST_PING_ID: &str = "transom-wire-end";
 
@@ -58,13 +58,13 @@ pub async fn run(destination: &Destination) -> Result<()> {
         let mut lines = std::iter::from_fn(|| to_print.blocking_recv());
         lines.try_for_each(|line| output::write(&mut io::stdout(), &[&line[..], b"\n"].concat()))
     });
-    let outcome = converse(&mut connection, &mut lines, &printer).await;
+    let outcome = exchange(&mut connection, &mut lines, &printer).await;
     drop(printer);
     connection.close().await;
     printing.await?.and(outcome)
 }
 
-async fn converse(
+async fn exchange(
     connection: &mut Connection,
     lines: &mut mpsc::Receiver<Vec<u8>>,
     printer: &mpsc::Sender<Vec<u8>>,
@@ -75,7 +75,7 @@ async fn converse(
         || connection.has_held_input()
     {
         let takes_lines =
-            outstanding.attaching.is_none() && connection.unwritten_input() < MOST_UNWRITTEN;
+            outstanding.attaching.is_none() && connection.unwritten_input() < MAX_UNWRITTEN;
         let printable_event =
             async { anyhow::Ok((printer.reserve().await?, connection.next().await?)) };
         select! {
@@ -94,7 +94,8 @@ async fn converse(
                     }
                 }
                 None => {
-                    // If the daemon is closing the channel over the last line, we should hear of it.
+                    // Wait for one more answer, in case the last line made the daemon close the
+                    // channel.
                     let ping = json!({"type": "ping", "reqId": LAST_PING_ID});
                     outstanding.send(ping.to_string().as_bytes(), connection)?;
                     is_reading = false;

@@ -79,7 +79,7 @@ impl Manager for Launchd {
     }
 }
 
-/// In a daemon that launchd has started, has macOS ask for Local Network access unless it has
+/// Makes macOS ask for Local Network access, if launchd started this daemon and macOS has not asked
 /// before. The first such start is during `service install`, when someone is at the screen.
 pub fn ask_for_local_network() {
     const MULTICAST_DISCARD: (Ipv4Addr, u16) = (Ipv4Addr::new(224, 0, 0, 1), 9);

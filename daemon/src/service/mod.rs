@@ -36,13 +36,17 @@ pub struct Definition {
     log: String,
 }
 
+/// A service manager: systemd or launchd.
 pub trait Manager {
+    /// Where the service's file belongs.
     fn file(&self) -> PathBuf;
+    /// The text of that file.
     fn describe(&self, definition: &Definition) -> Result<String>;
-    /// Fails if the manager is out of reach, before anything has been changed.
+    /// Fails if the manager can't be reached. It is called before anything is changed.
     fn check(&self) -> Result<()>;
-    /// Starts the daemon from the file, now and from now on. May give advice.
+    /// Starts the daemon now, and at each login or boot. May give advice for the user.
     fn start(&self) -> Result<Option<String>>;
+    /// Stops the daemon, and unloads the service.
     fn stop(&self) -> Result<()>;
     /// Folders in the user's home that a service may read only with the user's consent.
     fn protected_folders(&self) -> &'static [&'static str] {
@@ -54,6 +58,7 @@ pub fn manager() -> &'static dyn Manager {
     if cfg!(target_os = "macos") { &launchd::Launchd } else { &systemd::Systemd }
 }
 
+/// Writes the service's file, unless the user has one of their own there.
 pub fn write(manager: &dyn Manager, home: &Home) -> Result<()> {
     let (file, text) = (manager.file(), manager.describe(&Definition::for_home(home)?)?);
     is_installed(&file)?;
@@ -88,7 +93,8 @@ impl Definition {
     }
 }
 
-/// This program by its name on `PATH` if it has one: a package manager's link outlives upgrades.
+/// The path of this program. One on `PATH` is preferred, because a package manager's link stays
+/// valid across upgrades while its target doesn't.
 fn program() -> io::Result<PathBuf> {
     let real = env::current_exe()?.canonicalize()?;
     let path = env::var_os("PATH").unwrap_or_default();

@@ -21,9 +21,9 @@ use crate::cli::output;
 pub struct Console {
     /// Unbuffered, unlike `io::stdout`, which would split a write at its last newline.
     out: File,
-    /// Present if input is a terminal.
+    /// The terminal's settings before raw mode. Present if input is a terminal.
     cooked: Option<Termios>,
-    /// Present if output is a terminal.
+    /// The modes that the session has switched on, to be undone. Present if output is a terminal.
     modes: Option<ModeTracker>,
     is_title_borrowed: bool,
     is_mid_line: bool,
@@ -53,7 +53,7 @@ impl Console {
         output::write(&mut self.out, output)
     }
 
-    /// Shows a state in the window's title, where it disturbs nothing. `None` gives the title back.
+    /// Shows a status in the window's title, where it disturbs nothing. `None` restores the title.
     pub fn set_status(&mut self, status: Option<&str>) {
         let was_borrowed = std::mem::replace(&mut self.is_title_borrowed, status.is_some());
         match status.map(text::printable) {
@@ -83,7 +83,7 @@ impl Console {
         self.make_raw()
     }
 
-    /// Puts the terminal back, with the cursor on a line of its own for a last word.
+    /// Restores the terminal, and moves the cursor to a fresh line for a final message.
     pub fn leave_for_message(mut self) {
         self.restore();
         if self.is_mid_line {

@@ -5,14 +5,15 @@ const PREFIXES: [&[u8]; 3] = [b"\x1c", b"\x1b[27;5;92~", b"\x1b[92;5u"];
 const PASTE_START: &[u8] = b"\x1b[200~";
 const PASTE_END: &[u8] = b"\x1b[201~";
 
+/// Holds back Ctrl-\ until the next key shows whether it means a detach.
 #[derive(Default)]
-pub struct Keys {
+pub struct DetachKeyFilter {
     held: Option<&'static [u8]>,
     /// The latest bytes of a bracketed paste, whose end may be split over reads.
     pasting: Option<Vec<u8>>,
 }
 
-impl Keys {
+impl DetachKeyFilter {
     /// Gives what should go to the session, and whether the user then asked to detach.
     pub fn filter(&mut self, mut typed: &[u8]) -> (Vec<u8>, bool) {
         let mut input = Vec::with_capacity(typed.len());
@@ -52,7 +53,7 @@ mod tests {
     use super::*;
 
     fn filter(reads: &[&[u8]]) -> (Vec<u8>, bool) {
-        let mut keys = Keys::default();
+        let mut keys = DetachKeyFilter::default();
         let (inputs, detaches): (Vec<_>, Vec<_>) =
             reads.iter().map(|read| keys.filter(read)).unzip();
         (inputs.concat(), detaches.contains(&true))

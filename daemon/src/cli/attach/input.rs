@@ -9,16 +9,18 @@ use tokio::{
     signal::unix::{Signal, SignalKind, signal},
     sync::mpsc,
 };
+use transom_spec::wire::Exit;
 
-use super::{Ending, Outcome, console, keys::Keys};
+use super::{console, detach_key::DetachKeyFilter};
 
 const ENDING_SIGNALS: [i32; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
 
-pub struct User {
+/// Stdin and signals, as one stream of [`Action`]s.
+pub struct UserInput {
     typed: Option<mpsc::Receiver<Vec<u8>>>,
-    /// Only a keyboard has a detach key.
-    pub keys: Option<Keys>,
-    ending: Ending,
+    /// Present only if stdin is a terminal: piped input has no detach key.
+    pub keys: Option<DetachKeyFilter>,
+    end_of_input: EndOfInput,
     is_mid_line: bool,
     wants_detach: bool,
     resized: Signal,
@@ -26,6 +28,7 @@ pub struct User {
     ended: Vec<Signal>,
 }
 
+/// What the user did.
 pub enum Action {
     Input(Vec<u8>),
     Resize,
@@ -33,8 +36,23 @@ pub enum Action {
     Leave(Outcome),
 }
 
-impl User {
-    pub fn listen(ending: Ending) -> io::Result<Self> {
+/// What the end of piped input means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EndOfInput {
+    /// The program was started to read it, and should see it end.
+    PassOn,
+    Ignore,
+}
+
+/// How showing a session ended.
+pub enum Outcome {
+    Exited(Exit),
+    Detached,
+    Signalled(i32),
+}
+
+impl UserInput {
+    pub fn listen(end_of_input: EndOfInput) -> io::Result<Self> {
         let listen = |number| signal(SignalKind::from_raw(number));
         Ok(Self {
             resized: listen(libc::SIGWINCH)?,
@@ -42,7 +60,7 @@ impl User {
             ended: ENDING_SIGNALS.into_iter().map(listen).collect::<io::Result<_>>()?,
             typed: Some(console::typed()),
             keys: None,
-            ending,
+            end_of_input,
             is_mid_line: false,
             wants_detach: false,
         })
@@ -80,9 +98,9 @@ impl User {
                 piped
             }
             (None, keys) => {
-                // A keyboard ends only when its terminal has gone.
+                // A terminal's input ends only when the terminal has gone, so detach.
                 (self.typed, self.wants_detach) = (None, keys.is_some());
-                let is_passed_on = keys.is_none() && self.ending == Ending::PassOn;
+                let is_passed_on = keys.is_none() && self.end_of_input == EndOfInput::PassOn;
                 // In mid-line, a first Ctrl-D only ends the line.
                 vec![0x04; if is_passed_on { 1 + usize::from(self.is_mid_line) } else { 0 }]
             }

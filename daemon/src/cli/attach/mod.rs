@@ -1,10 +1,10 @@
 //! Shows a session in the user's terminal until it ends or they detach, through any outage.
 
 mod console;
-mod keys;
-mod place;
+mod detach_key;
+mod input;
+mod position;
 mod replay;
-mod user;
 
 use std::{
     io,
@@ -14,11 +14,8 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use tokio::{
-    select,
-    time::{sleep, timeout_at},
-};
-use transom_client::{Connection, Error, Event};
+use tokio::{select, time::timeout_at};
+use transom_client::{Backoff, Connection, Error, Event, ReconnectingChannel};
 use transom_spec::{
     Size,
     record::Message,
@@ -29,55 +26,45 @@ use transom_spec::{
     },
 };
 
+pub use self::input::EndOfInput;
 use self::{
     console::Console,
-    keys::Keys,
-    place::Place,
-    user::{Action, User},
+    detach_key::DetachKeyFilter,
+    input::{Action, Outcome, UserInput},
+    position::OutputPosition,
 };
 use super::{destination::Destination, output::warn, sessions::describe_exit};
 use crate::platform;
 
-/// Input that may wait for the program, before we stop reading more.
-const MOST_UNWRITTEN: u64 = 16 << 20;
-const FIRST_RETRY: Duration = Duration::from_millis(100);
-const LONGEST_RETRY: Duration = Duration::from_secs(1);
-/// With input unacknowledged and nothing heard for this long, further keys would land too late.
+/// We stop reading input while this much is waiting for the program.
+const MAX_UNWRITTEN: u64 = 16 << 20;
+const REDIAL: Backoff = Backoff::new(Duration::from_millis(100), Duration::from_secs(1));
+/// If input is unacknowledged and the daemon is silent for this long, the connection is taken to be
+/// dead, since further keys would arrive too late.
 const STALL: Duration = Duration::from_secs(5);
-/// A detach waits for input that is still on its way, until this passes with none of it taken.
-const PARTING: Duration = Duration::from_secs(1);
+/// A detach waits for input that is still on its way, until the program has read none for this
+/// long.
+const DETACH_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// What the end of piped input means.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
-    /// The program was started to read it, and should see it end.
-    PassOn,
-    Ignore,
-}
-
-struct View<'a> {
-    destination: &'a Destination,
+/// One session, shown in this terminal.
+struct View {
     id: SessionId,
-    place: Place,
+    position: OutputPosition,
     console: Console,
-    user: User,
+    user: UserInput,
     needs_repaint: bool,
     /// The bytes of input that the program had not read when the user left.
     unread: u64,
-    /// Whether some of them had not even been sent.
+    /// Whether some of those bytes had not even been sent, and so were dropped.
     is_cut: bool,
 }
 
-enum Outcome {
-    Exited(Exit),
-    Detached,
-    Signalled(i32),
-}
-
+/// The size of this terminal, if there is one.
 pub fn own_size() -> Option<Size> {
     platform::terminal_size(io::stdout()).or_else(|| platform::terminal_size(io::stdin()))
 }
 
+/// The same as `cols` and `rows` for a request.
 pub fn dimensions() -> (Option<u32>, Option<u32>) {
     own_size().map(|size| (size.cols.into(), size.rows.into())).unzip()
 }
@@ -87,24 +74,24 @@ pub async fn show(
     destination: &Destination,
     connection: Connection,
     attached: Attached,
-    ending: Ending,
+    end_of_input: EndOfInput,
 ) -> Result<ExitCode> {
     // Signals are caught before the terminal is changed, so that it is always put back.
-    let mut user = User::listen(ending)?;
+    let mut user = UserInput::listen(end_of_input)?;
     let console = Console::open()?;
-    user.keys = console.has_keyboard().then(Keys::default);
-    let place = Place::new(&attached, own_size(), false);
+    user.keys = console.has_keyboard().then(DetachKeyFilter::default);
+    let position = OutputPosition::new(&attached, own_size(), false);
     let mut view = View {
-        destination,
         id: attached.id,
-        place,
+        position,
         console,
         user,
         needs_repaint: false,
         unread: 0,
         is_cut: false,
     };
-    let (message, code) = match view.run(connection).await? {
+    let channel = ReconnectingChannel::new(connection, REDIAL, || destination.dial_for_terminal());
+    let (message, code) = match view.run(channel).await? {
         Outcome::Signalled(number) => return Ok(ExitCode::from(128 + number as u8)),
         Outcome::Exited(exit) if exit.reason == ExitReason::Exited => return Ok(exit.code.into()),
         Outcome::Exited(exit) => {
@@ -125,15 +112,19 @@ pub async fn show(
     Ok(code.into())
 }
 
-impl View<'_> {
-    async fn run(&mut self, mut connection: Connection) -> Result<Outcome> {
+impl View {
+    async fn run(
+        &mut self,
+        mut channel: ReconnectingChannel<impl AsyncFnMut() -> Result<Connection, Error>>,
+    ) -> Result<Outcome> {
         loop {
-            let cause = match self.converse(&mut connection).await {
+            let connection = channel.connection()?;
+            let cause = match self.exchange(connection).await {
                 Ok(outcome) => {
                     if matches!(outcome, Outcome::Detached) {
-                        self.let_input_arrive(&mut connection).await;
+                        self.let_input_arrive(connection).await;
                     }
-                    connection.close().await;
+                    channel.close().await;
                     return Ok(outcome);
                 }
                 Err(error) => error.downcast::<Error>()?,
@@ -141,7 +132,7 @@ impl View<'_> {
             if !cause.is_transient() {
                 return Err(cause.into());
             }
-            // Nothing says how much of it the program got, so going on could leave a hole.
+            // We can't know how much piped input the program got, so going on could leave a gap.
             ensure!(
                 self.user.keys.is_some() || connection.unwritten_input() == 0,
                 "the connection broke while piped input was on its way; session {} keeps running",
@@ -150,22 +141,20 @@ impl View<'_> {
             if connection.has_held_input() {
                 self.drop_keys();
             }
-            drop(connection);
-            match self.reconnect().await? {
-                Ok(again) => connection = again,
-                Err(outcome) => return Ok(outcome),
+            if let Some(outcome) = self.reconnect(&mut channel).await? {
+                return Ok(outcome);
             }
         }
     }
 
-    async fn converse(&mut self, connection: &mut Connection) -> Result<Outcome> {
+    async fn exchange(&mut self, connection: &mut Connection) -> Result<Outcome> {
         let mut waiting_since: Option<Instant> = None;
         loop {
             // A repaint changes the attachment, which would cut a paste short.
             if self.needs_repaint && connection.unwritten_input() == 0 {
                 self.repaint(connection).await?;
             }
-            let takes_input = connection.unwritten_input() < MOST_UNWRITTEN;
+            let takes_input = connection.unwritten_input() < MAX_UNWRITTEN;
             select! {
                 event = connection.next() => {
                     waiting_since = None;
@@ -176,7 +165,8 @@ impl View<'_> {
                 action = self.user.next(takes_input) => match action {
                     Action::Input(input) => {
                         if waiting_since.is_none() && connection.unwritten_input() > 0 {
-                            // A program that isn't reading is silent too, but its daemon answers this.
+                            // Silence may only mean that the program isn't reading. A live daemon
+                            // answers this.
                             connection.send(ClientMessage::Ping);
                             waiting_since = Some(Instant::now());
                         }
@@ -198,9 +188,9 @@ impl View<'_> {
     }
 
     fn send_input(&self, connection: &mut Connection, input: &[u8]) {
-        let attachment = self.place.attachment;
+        let attachment = self.position.attachment;
         connection.input(attachment, input);
-        // The key would wait for ever behind a paste that the program isn't reading.
+        // An interrupt key would wait for ever behind a paste that the program isn't reading.
         if self.user.keys.is_some() && send::is_interrupt(input) && connection.has_held_input() {
             connection.drop_held_input(attachment);
             let discard = Envelope::from(send::Request::DiscardInput { id: self.id.clone() });
@@ -214,7 +204,8 @@ impl View<'_> {
         self.unread = u64::MAX;
         while connection.unwritten_input() > 0 {
             if connection.unwritten_input() < self.unread {
-                (self.unread, deadline) = (connection.unwritten_input(), Instant::now() + PARTING);
+                (self.unread, deadline) =
+                    (connection.unwritten_input(), Instant::now() + DETACH_TIMEOUT);
             }
             if !matches!(timeout_at(deadline.into(), connection.next()).await, Ok(Ok(_))) {
                 break;
@@ -224,10 +215,10 @@ impl View<'_> {
     }
 
     fn on_event(&mut self, event: Event) -> Result<Option<Exit>> {
-        let ours = self.place.attachment;
+        let ours = self.position.attachment;
         let message = match event {
             Event::Frame(frame) if frame.kind == FrameType::Output && frame.r#ref == ours => {
-                return self.console.show(&self.place.advance(frame.payload)).map(|()| None);
+                return self.console.show(&self.position.advance(frame.payload)).map(|()| None);
             }
             Event::Control { message: Some(envelope), .. } => envelope.message,
             Event::Control { json, .. } if send::Answer::discarded_ref(&json) == Some(ours) => {
@@ -244,13 +235,13 @@ impl View<'_> {
         match message {
             DaemonMessage::Exit { r#ref, exit } if r#ref == ours => return Ok(Some(exit)),
             DaemonMessage::SnapshotBegin { r#ref, size, .. } if r#ref == ours => {
-                self.place.on_size(size);
-                self.place.move_to(None);
+                self.position.on_size(size);
+                self.position.move_to(None);
             }
             DaemonMessage::SnapshotEnd { r#ref, seq } if r#ref == ours => {
-                self.place.move_to(Some(seq))
+                self.position.move_to(Some(seq))
             }
-            DaemonMessage::Size { r#ref, size } if r#ref == ours && self.place.on_size(size) => {
+            DaemonMessage::Size { r#ref, size } if r#ref == ours && self.position.on_size(size) => {
                 self.needs_repaint = true;
             }
             DaemonMessage::Paired { device, .. } => {
@@ -263,71 +254,59 @@ impl View<'_> {
 
     fn resize(&mut self, connection: &Connection) {
         if let Some(size) = own_size() {
-            self.place.on_own_resize(size);
-            let (r#ref, cols, rows) = (self.place.attachment, size.cols.into(), size.rows.into());
+            self.position.on_own_resize(size);
+            let (r#ref, cols, rows) =
+                (self.position.attachment, size.cols.into(), size.rows.into());
             connection.send(ClientMessage::Resize { r#ref, cols, rows });
         }
     }
 
-    /// Trades the attachment for one that begins with a snapshot.
+    /// Replaces the attachment with a new one, which begins with a snapshot.
     async fn repaint(&mut self, connection: &mut Connection) -> Result<(), Error> {
         self.needs_repaint = false;
-        self.place.move_to(None);
-        let old = self.place.attachment;
-        self.place = attach(connection, &self.id, None).await?;
+        self.position.move_to(None);
+        let old = self.position.attachment;
+        self.position = attach(connection, &self.id, None).await?;
         connection.send(ClientMessage::Detach { r#ref: old });
+        // The old queue is empty, but would keep the buffer of its largest paste until we exit.
         connection.forget_input(old);
         Ok(())
     }
 
-    /// Tries for ever. The inner error is the user giving up.
-    async fn reconnect(&mut self) -> Result<Result<Connection, Outcome>> {
+    /// Tries until it succeeds. Gives an outcome if the user leaves first.
+    async fn reconnect(
+        &mut self,
+        channel: &mut ReconnectingChannel<impl AsyncFnMut() -> Result<Connection, Error>>,
+    ) -> Result<Option<Outcome>> {
         self.console.set_status(Some("reconnecting…"));
-        let (id, resume_from) = (self.id.clone(), self.place.resume_from());
-        let mut dialling = pin!(redial(self.destination, &id, resume_from));
-        let (connection, place) = loop {
+        let (id, resume_from) = (self.id.clone(), self.position.resume_from());
+        let resume = async |connection: &mut Connection| attach(connection, &id, resume_from).await;
+        let mut dialling = pin!(channel.reconnect(None, resume));
+        let position = loop {
             select! {
                 dialled = &mut dialling => break dialled?,
-                // Piped input can wait. Keys can't: they would land in whatever runs by then.
+                // Piped input can wait. Keys are dropped, since another program may be running by
+                // then.
                 action = self.user.next(self.user.keys.is_some()) => match action {
                     Action::Input(_) => self.drop_keys(),
-                    Action::Resize => self.place.move_to(None),
+                    Action::Resize => self.position.move_to(None),
                     Action::Suspend => {
                         self.console.suspend()?;
-                        self.place.move_to(None);
+                        self.position.move_to(None);
                     }
-                    Action::Leave(outcome) => return Ok(Err(outcome)),
+                    Action::Leave(outcome) => return Ok(Some(outcome)),
                 },
             }
         };
         self.console.set_status(None);
-        self.needs_repaint |= self.place.resume_from() != resume_from;
-        self.place = place;
-        Ok(Ok(connection))
+        self.needs_repaint |= self.position.resume_from() != resume_from;
+        self.position = position;
+        Ok(None)
     }
 
     fn drop_keys(&mut self) {
         self.console.interrupt_with("reconnecting; keys are not sent (Ctrl-\\ d leaves)");
-        self.place.move_to(None);
-    }
-}
-
-async fn redial(
-    destination: &Destination,
-    id: &SessionId,
-    last_seq: Option<u64>,
-) -> Result<(Connection, Place), Error> {
-    let mut pause = FIRST_RETRY;
-    loop {
-        sleep(pause).await;
-        let attempt = async {
-            let mut connection = destination.dial_for_terminal().await?;
-            attach(&mut connection, id, last_seq).await.map(|place| (connection, place))
-        };
-        match attempt.await {
-            Err(error) if error.is_transient() => pause = (pause * 2).min(LONGEST_RETRY),
-            outcome => return outcome,
-        }
+        self.position.move_to(None);
     }
 }
 
@@ -335,11 +314,11 @@ async fn attach(
     connection: &mut Connection,
     id: &SessionId,
     last_seq: Option<u64>,
-) -> Result<Place, Error> {
+) -> Result<OutputPosition, Error> {
     let (cols, rows) = dimensions();
     let request = Attach { id: id.clone(), last_seq, cols, rows, ..Attach::default() };
     match connection.request(ClientMessage::Attach(request)).await? {
-        DaemonMessage::Attached(attached) => Ok(Place::new(&attached, own_size(), true)),
+        DaemonMessage::Attached(attached) => Ok(OutputPosition::new(&attached, own_size(), true)),
         _ => Err(Error::Protocol("it gave an answer of the wrong type")),
     }
 }

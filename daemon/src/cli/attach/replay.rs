@@ -5,7 +5,7 @@ const ESC: u8 = 0x1b;
 const CLIPBOARD: &[u8] = b"\x1b]52;";
 
 /// A replay without its bells and clipboard writes. It must hold whole sequences.
-pub fn quieten(mut replay: &[u8]) -> Vec<u8> {
+pub fn without_side_effects(mut replay: &[u8]) -> Vec<u8> {
     let mut quiet = Vec::with_capacity(replay.len());
     while let [byte, ..] = replay {
         let length = if replay.starts_with(b"\x1b]") { command_length(replay) } else { 1 };
@@ -42,7 +42,7 @@ mod tests {
         #[test]
         fn only_bells_and_clipboard_writes_go(pieces in vec(select([&KEPT[..], &DROPPED].concat()), 0..10)) {
             let kept: String = pieces.iter().filter(|piece| KEPT.contains(piece)).copied().collect();
-            prop_assert_eq!(quieten(pieces.concat().as_bytes()), kept.as_bytes());
+            prop_assert_eq!(without_side_effects(pieces.concat().as_bytes()), kept.as_bytes());
         }
     }
 }
