@@ -4,7 +4,7 @@ use std::{fs, net::TcpListener, os::unix::fs::PermissionsExt, process::Stdio};
 
 use serde_json::json;
 
-use crate::harness::{Computer, Relay, Terminal, eventually, is_alive, stdout_of};
+use crate::harness::{Computer, Relay, Terminal, eventually, is_alive, skip, stdout_of};
 
 fn wait_for_uplink(desk: &Computer, state: &str) {
     eventually(state, || (desk.json(&["status"])["uplinks"][0]["state"] == state).then_some(()));
@@ -112,7 +112,7 @@ fn a_busy_port_is_refused_and_not_remembered() {
 #[test]
 fn no_link_names_a_port_that_another_program_has_on_ipv6() {
     let Ok(taken) = TcpListener::bind("[::1]:0") else {
-        return eprintln!("skipped: this machine has no IPv6");
+        return skip("this machine has no IPv6");
     };
     let (desk, port) = (Computer::new(), taken.local_addr().unwrap().port());
     assert!(desk.fail(&["up", "--port", &port.to_string()]).contains(&port.to_string()));

@@ -21,7 +21,7 @@ use std::{
 pub use computer::Computer;
 pub use counting::Counting;
 pub use disk::Disk;
-pub use network::{Host, Internet, Nat, is_available};
+pub use network::{Host, Internet, Nat, is_available, skip};
 pub use raw::Raw;
 pub use relay::{Relay, Server};
 pub use terminal::Terminal;

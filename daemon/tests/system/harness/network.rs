@@ -16,7 +16,7 @@ pub struct Internet(pub Host);
 
 /// A network namespace with its own `/etc/hosts`. It ends with the test, even with a killed one.
 #[derive(Clone)]
-pub struct Host(Arc<Keeper>);
+pub struct Host(Arc<Namespace>);
 
 /// A host at 192.168.1.2, behind a router that masquerades and lets nothing in.
 pub struct Nat {
@@ -24,7 +24,7 @@ pub struct Nat {
     pub inside: Host,
 }
 
-struct Keeper {
+struct Namespace {
     process: Child,
     hosts: NamedTempFile,
 }
@@ -34,13 +34,17 @@ pub fn is_available(command: &[&str]) -> bool {
     let works =
         Command::new(command[0]).args(&command[1..]).output().is_ok_and(|it| it.status.success());
     if !works {
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        let reason = format!("`{}` does not work here", command.join(" "));
-        assert!(std::env::var("CI").is_err(), "{reason}");
-        // Not `eprintln`, whose output is shown only for a test that fails.
-        let _ = writeln!(std::io::stderr(), "skipped {test}: {reason}");
+        skip(&format!("`{}` does not work here", command.join(" ")));
     }
     works
+}
+
+/// Says that the running test is skipped. In CI, fails it instead.
+pub fn skip(reason: &str) {
+    assert!(std::env::var("CI").is_err(), "{reason}");
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    // Not `eprintln`, whose output is shown only for a test that fails.
+    let _ = writeln!(std::io::stderr(), "skipped {test}: {reason}");
 }
 
 impl Internet {
@@ -104,7 +108,7 @@ impl Host {
         let mut process = unshare.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let said = BufReader::new(process.stdout.take().unwrap()).lines().next();
         assert_eq!(said.unwrap().unwrap(), "ready");
-        Self(Arc::new(Keeper { process, hosts }))
+        Self(Arc::new(Namespace { process, hosts }))
     }
 
     /// A new host at `SUBNET.2`, for which this one is the gateway.
@@ -164,7 +168,7 @@ impl Host {
     }
 }
 
-impl Drop for Keeper {
+impl Drop for Namespace {
     fn drop(&mut self) {
         let _ = self.process.kill();
         let _ = self.process.wait();

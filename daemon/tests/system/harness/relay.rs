@@ -65,9 +65,13 @@ impl Relay {
         Self::new(Self::binary(), self.directory.clone(), Some(host), self.url(), &flags)
     }
 
+    /// Cargo doesn't rebuild another package's binary for these tests, so it may be out of date.
     pub fn binary() -> PathBuf {
         let binary = Path::new(env!("CARGO_BIN_EXE_transom")).with_file_name("transom-relay");
-        assert!(binary.exists(), "run `cargo build --workspace` first");
+        assert!(binary.with_extension("d").exists(), "run `cargo build --workspace` first");
+        if let Some(source) = changed_source(&binary) {
+            panic!("{source} is newer than transom-relay; run `cargo build --workspace` first");
+        }
         binary
     }
 
@@ -177,6 +181,16 @@ impl Drop for Server {
         let _ = self.0.kill();
         let _ = self.0.wait();
     }
+}
+
+/// A Rust file that has changed since `binary` was built from it. `cargo build` lists the sources
+/// beside the binary, as a Makefile rule in which spaces within a path are escaped.
+fn changed_source(binary: &Path) -> Option<String> {
+    let modified = |path: &Path| fs::metadata(path).and_then(|it| it.modified()).ok();
+    let built = modified(binary);
+    let rule = fs::read_to_string(binary.with_extension("d")).unwrap().replace("\\ ", "\0");
+    let mut sources = rule.split_whitespace().map(|path| path.replace('\0', " "));
+    sources.find(|path| path.ends_with(".rs") && modified(path.as_ref()) > built)
 }
 
 fn certificate() -> Arc<TempDir> {
