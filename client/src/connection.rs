@@ -24,15 +24,16 @@ use transom_spec::{
 
 use crate::{Error, input::InputQueues};
 
-/// Silence for this long is probed with a ping, and for as long again is the channel's end.
-const PATIENCE: Duration = Duration::from_secs(15);
-/// Between probes while nothing else is said, which would otherwise be most of an idle hour's bytes.
-const IDLE_PATIENCE: Duration = Duration::from_secs(50);
-const GOODBYE: Duration = Duration::from_secs(2);
-/// For a request's answer: longer than the daemon's own longest deadline, which is a file's.
-const ANSWER_PATIENCE: Duration = limits::FILE_ANSWER.saturating_add(Duration::from_secs(30));
-/// Bytes in each queue: unsent messages, unwritten input, and events that nobody has taken.
-const MOST_QUEUED: usize = 128 << 20;
+/// After this much silence we send a ping, and after as much again we give up on the channel.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(15);
+/// The time between pings on an idle channel. It is longer, since pings are then most of the
+/// traffic.
+const IDLE_PING_INTERVAL: Duration = Duration::from_secs(50);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
+/// Longer than the daemon's own longest deadline for an answer, which is that for a file.
+const REQUEST_TIMEOUT: Duration = limits::FILE_ANSWER.saturating_add(Duration::from_secs(30));
+/// The bound in bytes on each queue: unsent messages, unwritten input, and events not yet taken.
+const MAX_QUEUED: usize = 128 << 20;
 const PROBE: &str = "transom-probe";
 
 /// An open channel. It makes progress while [`Self::next`] or [`Self::request`] is awaited.
@@ -51,29 +52,34 @@ pub struct Connection {
     last_request: i64,
     consumed: u64,
     acknowledged: u64,
-    /// When silence calls for a probe or, during one, for giving up.
+    /// When to send a ping or, if one is unanswered, when to give up.
     deadline: Instant,
     is_probing: bool,
 }
 
+/// Something that the daemon sent.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
-    /// `message` is `None` if it is of a type from a later release.
+    /// A JSON message.
     Control {
+        /// The decoded message, or `None` if [`DaemonMessage`] has no variant for it.
         message: Option<Envelope<DaemonMessage>>,
+        /// The message as it was sent.
         json: Bytes,
     },
+    /// A binary message: a session's output, or part of a file.
     Frame(Frame),
 }
 
 impl Connection {
-    /// Says `hello` without waiting: the daemon's `welcome` is the first event.
+    /// Sends `hello` with these capabilities, without waiting: the daemon's `welcome` is the first
+    /// event. Call it from within a Tokio runtime.
     pub fn open(channel: FramedChannel<Error>, capabilities: &[&str]) -> Self {
         let (outgoing, queue) = mpsc::unbounded_channel();
         let connection = Self {
             inbound: channel.inbound,
             outgoing,
-            unsent_room: Semaphore::new(MOST_QUEUED).into(),
+            unsent_room: Semaphore::new(MAX_QUEUED).into(),
             overflow: OnceLock::new(),
             writer: tokio::spawn(write(queue, channel.outbound)),
             set_aside: VecDeque::new(),
@@ -82,7 +88,7 @@ impl Connection {
             last_request: 0,
             consumed: 0,
             acknowledged: 0,
-            deadline: Instant::now() + PATIENCE,
+            deadline: Instant::now() + SILENCE_TIMEOUT,
             is_probing: false,
         };
         let caps = capabilities.iter().map(|&name| name.to_owned()).collect();
@@ -90,6 +96,7 @@ impl Connection {
         connection
     }
 
+    /// Queues a message, and doesn't wait for an answer.
     pub fn send(&self, message: impl Into<Envelope<ClientMessage>>) {
         self.send_raw(Message::Json(message.into().encode().into()));
     }
@@ -107,7 +114,7 @@ impl Connection {
 
     /// Sends input as the attachment's credit allows, and holds the rest.
     pub fn input(&mut self, attachment: Ref, input: &[u8]) {
-        if self.unwritten_input() + input.len() as u64 > MOST_QUEUED as u64 {
+        if self.unwritten_input() + input.len() as u64 > MAX_QUEUED as u64 {
             return self.note_overflow("input that the program has not read");
         }
         let released = self.input.push(attachment, input);
@@ -134,14 +141,15 @@ impl Connection {
         self.input.forget(attachment);
     }
 
-    /// Waits for the answer, for 90 s at most. Other events are kept for [`Self::next`].
+    /// Sends a request and waits for its answer, for 90 s at most. Other events are kept for
+    /// [`Self::next`].
     ///
     /// A `submit` is answered when the program has read it, so it has no deadline for as long as
     /// the daemon answers pings. Drop the future to stop waiting.
     pub async fn request(&mut self, message: ClientMessage) -> Result<DaemonMessage, Error> {
         match message {
             ClientMessage::Submit(_) => self.ask(message).await,
-            _ => self.request_within(message, ANSWER_PATIENCE).await,
+            _ => self.request_within(message, REQUEST_TIMEOUT).await,
         }
     }
 
@@ -149,12 +157,13 @@ impl Connection {
     pub async fn request_within(
         &mut self,
         message: ClientMessage,
-        patience: Duration,
+        time_limit: Duration,
     ) -> Result<DaemonMessage, Error> {
-        timeout(patience, self.ask(message)).await.unwrap_or(Err(Error::Unanswered))
+        timeout(time_limit, self.ask(message)).await.unwrap_or(Err(Error::Unanswered))
     }
 
-    /// Asking for an event acknowledges the frames before it as consumed. Cancel-safe.
+    /// Waits for the next event. This also acknowledges the frames that were returned before, which
+    /// lets the daemon send more. Cancel-safe.
     pub async fn next(&mut self) -> Result<Event, Error> {
         if self.acknowledged < self.consumed {
             self.acknowledged = self.consumed;
@@ -175,10 +184,10 @@ impl Connection {
         Ok(event)
     }
 
-    /// Lets what was sent leave before the channel closes.
+    /// Closes the channel, after waiting up to 2 s for queued messages to be sent.
     pub async fn close(mut self) {
         drop(self.outgoing);
-        let _ = timeout(GOODBYE, &mut self.writer).await;
+        let _ = timeout(CLOSE_TIMEOUT, &mut self.writer).await;
         self.writer.abort();
     }
 
@@ -202,7 +211,7 @@ impl Connection {
                 other => {
                     self.set_aside_bytes += other.size();
                     self.set_aside.push_back(other);
-                    if self.set_aside_bytes > MOST_QUEUED {
+                    if self.set_aside_bytes > MAX_QUEUED {
                         self.note_overflow("events that were not taken");
                     }
                 }
@@ -216,7 +225,7 @@ impl Connection {
                 return Err(Error::Backlog(queue));
             }
             let received = timeout_at(self.deadline, self.inbound.message()).await;
-            self.deadline = Instant::now() + PATIENCE;
+            self.deadline = Instant::now() + SILENCE_TIMEOUT;
             let was_probing = std::mem::replace(&mut self.is_probing, received.is_err());
             let probe = || Some(ReqId::Text(PROBE.into()));
             match received {
@@ -224,7 +233,7 @@ impl Connection {
                 Err(_) => self.send(Envelope { message: ClientMessage::Ping, req_id: probe() }),
                 Ok(message) => match self.interpret(message?)? {
                     Event::Control { message: Some(pong), .. } if pong.req_id == probe() => {
-                        self.deadline = Instant::now() + IDLE_PATIENCE;
+                        self.deadline = Instant::now() + IDLE_PING_INTERVAL;
                     }
                     event => return Ok(event),
                 },

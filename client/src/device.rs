@@ -13,11 +13,16 @@ use transom_store::Stored;
 
 use crate::Error;
 
+/// A pairing with one machine, as the device stores it. It holds a private key.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Device {
+    /// The address of the machine's relay.
     pub origin: Origin,
+    /// The machine's id and public key.
     pub machine: MachineIdentity,
+    /// This device's private key.
     pub key: StaticKey,
+    /// What the daemon answered when it paired the device.
     pub grant: Grant,
 }
 
@@ -26,7 +31,7 @@ impl Stored for Device {
 }
 
 impl Device {
-    /// Spends a pairing link, with a new key.
+    /// Pairs with the machine that made `link`, with a new key. `label` names this device there.
     pub async fn pair(link: &PairingLink, label: &str) -> Result<Self, Error> {
         let key = StaticKey::generate();
         let (initiator, request) = PairingInitiator::with_errors(link, &key, label)?;
@@ -35,8 +40,8 @@ impl Device {
         Ok(Self { origin: link.origin.clone(), machine: link.machine, key, grant })
     }
 
-    /// An encrypted channel through the relay, on which nothing has been said yet.
-    /// With `only` absent, WebTransport is raced against WebSocket.
+    /// Opens an encrypted channel through the relay, for [`crate::Connection::open`]. Unless `only`
+    /// names a transport, WebTransport is raced against WebSocket.
     pub async fn open_channel(
         &self,
         only: Option<Transport>,

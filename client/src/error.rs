@@ -9,48 +9,62 @@ use transom_spec::{
     wire::{BadFrame, Refusal},
 };
 
+/// Why pairing, a channel or a request failed, as a sentence for the user.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The relay or the machine could not be reached.
     #[error(transparent)]
     Dial(#[from] DialError),
+    /// Reading or writing a socket failed.
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// The daemon closed the channel.
     #[error("{}", ChannelError::Closed)]
     Closed,
+    /// The daemon answers nothing, not even pings.
     #[error("{}", ChannelError::Silent)]
     Silent,
+    /// A request's deadline passed. The channel can still be used.
     #[error("the daemon is there, but has not answered the request; it may still carry it out")]
     Unanswered,
-    /// One of the connection's queues is at its bound. What didn't fit is lost, so the channel ends.
+    /// The named queue is full. What didn't fit is lost, so the channel ends.
     #[error("too much is waiting on the connection: {0}")]
     Backlog(&'static str),
 
+    /// The Noise handshake failed.
     #[error(transparent)]
     Handshake(#[from] HandshakeError),
+    /// This device's pairing was revoked.
     #[error("{}", ChannelError::Revoked)]
     Revoked,
+    /// This device's pairing was temporary, and has ended.
     #[error("{}", ChannelError::Expired)]
     Expired,
+    /// The daemon has no pairing for this device's key.
     #[error("{}", ChannelError::Unknown)]
     Unknown,
 
+    /// A record could not be encrypted or decrypted.
     #[error(transparent)]
     Ciphertext(#[from] BadCiphertext),
+    /// The records could not be put together into a message.
     #[error(transparent)]
     Record(#[from] BadRecord),
+    /// A binary message is malformed.
     #[error(transparent)]
     Frame(#[from] BadFrame),
+    /// The daemon broke a rule of the wire protocol, which the text names.
     #[error("{}", ChannelError::Protocol(.0))]
     Protocol(&'static str),
 
-    /// The daemon's `error`.
+    /// The daemon answered with an `error` message.
     #[error(transparent)]
     Refused(#[from] Refusal),
 }
 
 impl Error {
-    /// Whether a new channel might fare better.
+    /// Whether the network is to blame, so that a new channel might work.
     pub fn is_transient(&self) -> bool {
         matches!(self, Self::Dial(_) | Self::Io(_) | Self::Closed | Self::Silent)
     }

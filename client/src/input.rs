@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use bytes::{Bytes, BytesMut};
 use transom_spec::wire::{Ref, send};
 
+/// The waiting input and the credit of each attachment. No I/O.
 #[derive(Debug, Default)]
 pub struct InputQueues {
     attachments: HashMap<Ref, Queue>,
@@ -19,7 +20,8 @@ struct Queue {
 }
 
 impl InputQueues {
-    /// Takes in an `attached` or an `inputAck`, and gives what may now be sent.
+    /// Records the credit from an `attached` or an `inputAck`, and gives the input that may now be
+    /// sent.
     pub fn grant(&mut self, attachment: Ref, written: u64, credit: u64) -> Bytes {
         let queue = self.attachments.entry(attachment).or_default();
         (queue.written, queue.credit) = (written, credit);
@@ -37,8 +39,8 @@ impl InputQueues {
         self.attachments.entry(attachment).and_modify(|queue| queue.waiting.clear());
     }
 
-    /// Takes in an `inputDiscarded`. What waits is the rest of what was dropped, unless it begins
-    /// with the interrupt key for whose sake that happened.
+    /// Handles an `inputDiscarded`. The waiting input is the rest of what the daemon dropped, so it
+    /// is dropped too, unless it begins with the interrupt key that caused the discard.
     pub fn on_discarded(&mut self, attachment: Ref) {
         let first = self.attachments.get(&attachment).and_then(|queue| queue.waiting.get(..1));
         if !first.is_some_and(send::is_interrupt) {

@@ -3,6 +3,7 @@
 //!
 //! Start with [`Device::pair`], then give [`Device::open_channel`]'s result to
 //! [`Connection::open`]. `examples/run_command.rs` is a whole program.
+#![warn(missing_docs)]
 
 mod connection;
 mod deprecated;

@@ -1,4 +1,7 @@
-//! The channel handshake, and the ciphers that it leaves.
+//! The Noise handshake that opens a channel, and the ciphers that result from it.
+//!
+//! The device sends one message with [`ChannelInitiator`], and the daemon reads and answers it with
+//! [`FirstMessage`].
 
 use std::sync::Arc;
 
@@ -15,21 +18,26 @@ use crate::{
 
 const TAG: usize = 16;
 
-/// What the daemon thinks of a device.
+/// Whether a device may open a channel, as the daemon says in its handshake message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DeviceStatus {
+    /// The device is paired.
     Ok,
+    /// Its pairing was revoked.
     Revoked,
+    /// It was paired through the embedded relay, and its time is up or it came through another.
     Expired,
+    /// The daemon doesn't know its key, or gave a status from a later release.
     #[serde(other)]
     Unknown,
 }
 
-/// A device that has sent message 1.
+/// The device's side, after it has made the first message.
 pub struct ChannelInitiator(Handshake);
 
-/// A valid message 1, which may be a replay.
+/// The daemon's side, after it has read a valid first message. That message may be a replay, so the
+/// device is authenticated only once one of its records has been decrypted.
 pub struct FirstMessage {
     handshake: Handshake,
     key: PublicKey,
@@ -38,9 +46,10 @@ pub struct FirstMessage {
 /// Encrypts one direction's records, in order.
 pub struct Sealer(Direction);
 
-/// Decrypts the other direction's.
+/// Decrypts one direction's records, in order.
 pub struct Opener(Direction);
 
+/// A record could not be encrypted or decrypted.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a record is damaged, out of order or too large")]
 pub struct BadCiphertext;
@@ -56,7 +65,7 @@ struct Verdict {
 }
 
 impl ChannelInitiator {
-    /// Also gives the first frame.
+    /// Starts the handshake. Also gives the frame to send.
     pub fn new(
         machine: &MachineIdentity,
         device: &StaticKey,
@@ -67,6 +76,7 @@ impl ChannelInitiator {
         Ok((Self(handshake), frame))
     }
 
+    /// Reads the daemon's answer, and gives the device's status and the channel's ciphers.
     pub fn finish(
         mut self,
         frame: &[u8],
@@ -78,6 +88,7 @@ impl ChannelInitiator {
 }
 
 impl FirstMessage {
+    /// Decrypts a device's first frame with the daemon's key.
     pub fn read(
         frame: &[u8],
         machine: MachineId,
@@ -88,11 +99,12 @@ impl FirstMessage {
         Ok(Self { key: handshake.remote_key()?, handshake })
     }
 
+    /// The key of the device that made the message.
     pub fn key(&self) -> PublicKey {
         self.key
     }
 
-    /// The daemon's first frame, and the ciphers for what follows.
+    /// Gives the frame that tells the device its `status`, and the channel's ciphers.
     pub fn answer(
         mut self,
         status: DeviceStatus,
@@ -104,6 +116,7 @@ impl FirstMessage {
 }
 
 impl Sealer {
+    /// Encrypts the next record.
     pub fn seal(&mut self, record: &[u8]) -> Result<Bytes, BadCiphertext> {
         let mut frame = vec![0; record.len() + TAG];
         self.0.keys.write_message(self.0.nonce, record, &mut frame).map_err(|_| BadCiphertext)?;
@@ -113,6 +126,7 @@ impl Sealer {
 }
 
 impl Opener {
+    /// Decrypts the next frame.
     pub fn open(&mut self, frame: &[u8]) -> Result<Bytes, BadCiphertext> {
         let mut record = vec![0; frame.len()];
         let opened = self.0.keys.read_message(self.0.nonce, frame, &mut record);

@@ -9,23 +9,32 @@ use crate::{PublicKey, channel::DeviceStatus};
 /// Which kind of relay a device came through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RelayKind {
+    /// A relay on a server, which the daemon has joined.
     Joined,
+    /// The relay inside the daemon, which serves only this computer.
     Embedded,
 }
 
+/// The daemon's record of one pairing. Times are Unix seconds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Device {
+    /// The key that identifies the device.
     pub key: PublicKey,
+    /// Its name, for people.
     pub label: String,
+    /// When it was paired.
     pub paired_at: u64,
+    /// The device that made its pairing link, or `None` if that was made on this computer.
     pub paired_by: Option<DeviceId>,
-    /// Set for a pairing through the embedded relay, which works nowhere else.
+    /// When the pairing ends. Set only for one made through the embedded relay, which also works
+    /// through no other.
     pub expires_at: Option<u64>,
-    /// A revoked device is kept, so that it can be told so.
+    /// When it was revoked. A revoked device stays in the list, so that it can be told so.
     pub revoked_at: Option<u64>,
 }
 
+/// Every device that a daemon has paired, as it is stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Devices {
     devices: Vec<Device>,
@@ -36,11 +45,12 @@ impl Stored for Devices {
 }
 
 impl Device {
+    /// A device that is paired at `now`, through `relay`.
     pub fn new(
         key: PublicKey,
         label: &str,
         paired_by: Option<DeviceId>,
-        route: RelayKind,
+        relay: RelayKind,
         now: u64,
     ) -> Self {
         let lifetime = limits::LOOPBACK_PAIRING_LIFETIME.as_secs();
@@ -49,11 +59,12 @@ impl Device {
             label: if label.is_empty() { "Unnamed device" } else { label }.to_owned(),
             paired_at: now,
             paired_by,
-            expires_at: (route == RelayKind::Embedded).then_some(now + lifetime),
+            expires_at: (relay == RelayKind::Embedded).then_some(now + lifetime),
             revoked_at: None,
         }
     }
 
+    /// The id by which commands and messages name the device.
     pub fn id(&self) -> DeviceId {
         self.key.device_id()
     }
@@ -64,26 +75,28 @@ impl Device {
 }
 
 impl Devices {
-    /// Those that are neither revoked nor expired.
+    /// The devices that are neither revoked nor expired.
     pub fn paired(&self, now: u64) -> impl Iterator<Item = &Device> {
         self.devices.iter().filter(move |device| device.is_paired(now))
     }
 
-    /// Revoked and expired ones too.
+    /// All devices, including revoked and expired ones.
     pub fn all(&self) -> impl Iterator<Item = &Device> {
         self.devices.iter()
     }
 
+    /// The device with this id, if it is neither revoked nor expired.
     pub fn paired_mut(&mut self, id: &DeviceId, now: u64) -> Option<&mut Device> {
         self.devices.iter_mut().find(|device| device.is_paired(now) && device.id() == *id)
     }
 
-    pub fn status(&self, key: &PublicKey, route: RelayKind, now: u64) -> DeviceStatus {
+    /// Whether the device with this key may open a channel through `relay`.
+    pub fn status(&self, key: &PublicKey, relay: RelayKind, now: u64) -> DeviceStatus {
         match self.devices.iter().find(|device| device.key == *key) {
             None => DeviceStatus::Unknown,
             Some(device) if device.revoked_at.is_some() => DeviceStatus::Revoked,
             Some(device) if !device.is_paired(now) => DeviceStatus::Expired,
-            Some(device) if device.expires_at.is_some() && route == RelayKind::Joined => {
+            Some(device) if device.expires_at.is_some() && relay == RelayKind::Joined => {
                 DeviceStatus::Expired
             }
             Some(_) => DeviceStatus::Ok,
@@ -112,7 +125,8 @@ impl Devices {
         self.paired(now).filter(|device| family[1..].contains(&device.id())).collect()
     }
 
-    /// Gives the ids that were revoked: none if `id` isn't paired.
+    /// Revokes a device and, with `cascade`, its [descendants](Self::descendants). Gives the ids
+    /// that were revoked: none if `id` isn't paired.
     pub fn revoke(&mut self, id: &DeviceId, cascade: bool, now: u64) -> Vec<DeviceId> {
         if self.paired_mut(id, now).is_none() {
             return Vec::new();

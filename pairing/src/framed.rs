@@ -1,4 +1,7 @@
-//! Wire messages over a stream of frames: as Noise records through a relay, as plain ones locally.
+//! A channel's messages over a stream of frames.
+//!
+//! A message is split into records, and each record travels in one frame. Through a relay the
+//! records are encrypted with Noise. On the daemon's local socket they are not.
 
 use std::{io, pin::Pin};
 
@@ -16,24 +19,31 @@ use crate::{
     channel::{Opener, Sealer},
 };
 
-/// Both directions of a channel. Daemons and devices use the same one.
+/// Both directions of a channel, for a daemon and a device alike.
+///
+/// `E` is the error type, so that a device can report why its relay closed the channel.
 pub struct FramedChannel<E = ChannelError> {
+    /// The receiving half.
     pub inbound: Inbound<E>,
+    /// The sending half.
     pub outbound: Outbound<E>,
 }
 
+/// Decrypts records, and puts them together into messages.
 pub struct Inbound<E = ChannelError> {
     frames: Pin<Box<dyn Stream<Item = Result<Bytes, E>> + Send>>,
     opener: Option<Opener>,
     reassembler: Reassembler,
 }
 
+/// Splits messages into records, and encrypts them.
 pub struct Outbound<E = ChannelError> {
     frames: Pin<Box<dyn Sink<Bytes, Error = E> + Send>>,
     sealer: Option<Sealer>,
 }
 
 impl<E: From<ChannelError> + From<io::Error> + 'static> FramedChannel<E> {
+    /// A channel over a transport that has frames of its own, such as a WebSocket.
     pub fn over_frames<F: Into<E> + 'static>(
         sink: impl Sink<Bytes, Error = F> + Send + 'static,
         stream: impl Stream<Item = Result<Bytes, F>> + Send + 'static,
@@ -46,6 +56,7 @@ impl<E: From<ChannelError> + From<io::Error> + 'static> FramedChannel<E> {
         }
     }
 
+    /// A channel over a stream of bytes, on which each frame follows its length.
     pub fn over_bytes(
         reader: impl AsyncRead + Send + 'static,
         writer: impl AsyncWrite + Send + 'static,
@@ -62,12 +73,12 @@ impl<E: From<ChannelError> + From<io::Error> + 'static> FramedChannel<E> {
 }
 
 impl<E: From<ChannelError>> Inbound<E> {
-    /// A bare frame, for a handshake.
+    /// Receives one frame as it is, for a handshake.
     pub async fn frame(&mut self) -> Result<Bytes, E> {
         self.frames.next().await.ok_or(ChannelError::Closed)?
     }
 
-    /// Cancel-safe.
+    /// Receives the next message. Cancel-safe.
     pub async fn message(&mut self) -> Result<Message, E> {
         loop {
             let frame = self.frame().await?;
@@ -83,7 +94,7 @@ impl<E: From<ChannelError>> Inbound<E> {
 }
 
 impl<E: From<ChannelError>> Outbound<E> {
-    /// Sends a bare frame, for a handshake.
+    /// Sends one frame as it is, for a handshake.
     pub async fn frame(&mut self, frame: Vec<u8>) -> Result<(), E> {
         self.frames.send(frame.into()).await
     }
@@ -100,10 +111,12 @@ impl<E: From<ChannelError>> Outbound<E> {
         Ok(())
     }
 
+    /// Sends what is queued.
     pub async fn flush(&mut self) -> Result<(), E> {
         self.frames.flush().await
     }
 
+    /// Sends what is queued, and closes this direction.
     pub async fn close(&mut self) -> Result<(), E> {
         self.frames.close().await
     }

@@ -31,10 +31,12 @@ pub fn random<const N: usize>() -> [u8; N] {
 }
 
 impl Secret {
+    /// A new random secret.
     pub fn generate() -> Self {
         Self(random())
     }
 
+    /// The secret's bytes. Keep them out of logs.
     pub fn expose(&self) -> &[u8; 32] {
         &self.0
     }
@@ -59,16 +61,19 @@ impl Drop for Secret {
 }
 
 impl PublicKey {
+    /// The id of the device that has this key.
     pub fn device_id(&self) -> DeviceId {
         DeviceId::of_key(&self.0)
     }
 }
 
 impl StaticKey {
+    /// A new random key.
     pub fn generate() -> Self {
         Self(Secret::generate())
     }
 
+    /// The public half.
     pub fn public(&self) -> PublicKey {
         let mut curve =
             DefaultResolver.resolve_dh(&DHChoice::Curve25519).expect("X25519 is compiled in");

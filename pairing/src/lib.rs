@@ -1,5 +1,6 @@
 //! Everything that a device and a daemon need to trust each other: keys, pairing links, the two
 //! Noise handshakes, the list of paired devices, and the encrypted channel. See `spec/pairing.md`.
+#![warn(missing_docs)]
 
 pub mod channel;
 mod deprecated;

@@ -3,27 +3,36 @@
 use std::{fmt, str::FromStr};
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use transom_spec::{BadOrigin, MachineId, Origin};
+use transom_spec::{BadOrigin, MachineId, Origin, text::LINK_QUOTES};
 
 use crate::{MachineIdentity, PublicKey, Secret, VERSION};
 
+/// What a device needs to pair with a machine. Its text is a URL, and a secret.
 #[derive(Clone, Debug)]
 pub struct PairingLink {
+    /// The relay's address.
     pub origin: Origin,
+    /// The machine to pair with.
     pub machine: MachineIdentity,
+    /// Proves that the device was given the link. It pairs one device.
     pub secret: Secret,
 }
 
+/// Why a text is not a usable pairing link.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadLink {
+    /// It is not a URL with the path `/pair`.
     #[error("this is not a pairing link; `transom pair` prints one, like https://relay/pair#1.…")]
     NotPairing,
+    /// The relay's address in it is not valid.
     #[error("the pairing link's address is wrong: {0}")]
     Origin(#[from] BadOrigin),
+    /// It has this version, from a later release.
     #[error(
         "the pairing link has version {0}, which is newer than this program; upgrade Transom here"
     )]
     Newer(u8),
+    /// The part after `#` can't be read.
     #[error("the pairing link is cut short or altered; copy all of it, including what follows #")]
     Damaged,
 }
@@ -40,7 +49,7 @@ impl FromStr for PairingLink {
 
     fn from_str(text: &str) -> Result<Self, BadLink> {
         let text = text.replace(|c: char| c.is_whitespace() || c == '\u{feff}', "");
-        let text = text.trim_matches(['\'', '"', '<', '>']);
+        let text = text.trim_matches(LINK_QUOTES);
         let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
         let address = address.to_lowercase();
         let origin = address.trim_end_matches('/').strip_suffix("/pair");

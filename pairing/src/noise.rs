@@ -12,18 +12,25 @@ pub const VERSION: u8 = 1;
 /// What a device must know of a daemon to reach it and trust it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MachineIdentity {
+    /// The id by which the relay finds the machine.
     pub id: MachineId,
+    /// The daemon's Noise key.
     pub key: PublicKey,
 }
 
+/// Why a handshake failed, for a pairing or for a channel.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum HandshakeError {
+    /// The other side's version is higher than [`VERSION`].
     #[error("the other side speaks a newer version of Transom; upgrade Transom here")]
     PeerNewer,
+    /// The other side's version is lower than [`VERSION`].
     #[error("the other side speaks an older version of Transom; upgrade Transom there")]
     PeerOlder,
+    /// The daemon answered with the plain [`refusal`].
     #[error("the link has expired or was already used; run `transom pair` for a new one")]
     Refused,
+    /// The message could not be decrypted or parsed.
     #[error("the handshake is damaged, or was made with other keys")]
     Invalid,
 }
@@ -77,7 +84,7 @@ impl Setup<'_> {
 }
 
 impl Handshake {
-    /// The version and the next handshake message.
+    /// Makes the next handshake message, with the version byte before it.
     pub fn write(&mut self, payload: &[u8]) -> Result<Vec<u8>, HandshakeError> {
         let mut message = vec![VERSION; limits::PAIRING_BODY];
         let length = self.0.write_message(payload, &mut message[1..])?;

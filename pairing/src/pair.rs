@@ -16,16 +16,19 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Grant {
+    /// The id that the daemon knows the device by.
     pub device_id: DeviceId,
+    /// The machine's name, for people.
     pub machine_name: String,
+    /// When the pairing ends, in Unix seconds, if it was made through the embedded relay.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<u64>,
 }
 
-/// A device that has sent its request.
+/// The device's side, after it has made its request.
 pub struct PairingInitiator(Handshake);
 
-/// A request that was made with a link's secret.
+/// The daemon's side: a request that was made with a link's secret.
 pub struct Request {
     handshake: Handshake,
     key: PublicKey,
@@ -49,7 +52,7 @@ enum Answer {
 }
 
 impl PairingInitiator {
-    /// Also gives the request's body.
+    /// Starts the handshake. Also gives the body of the request to send.
     pub fn new(
         link: &PairingLink,
         device: &StaticKey,
@@ -68,11 +71,13 @@ impl PairingInitiator {
         Self::ask(link, device, &Introduction { label: text::label(label), errors: true })
     }
 
+    /// Reads the daemon's answer to a request from [`Self::new`].
     pub fn finish(mut self, answer: &[u8]) -> Result<Grant, HandshakeError> {
         self.0.read_json(answer)
     }
 
-    /// The inner error is the daemon's own, after which the link is still good.
+    /// Reads the daemon's answer to a request from [`Self::with_errors`]. The inner error is the
+    /// daemon's own, and the link can still be used after it.
     pub fn outcome(mut self, answer: &[u8]) -> Result<Result<Grant, Refusal>, HandshakeError> {
         Ok(match self.0.read_json(answer)? {
             Answer::Granted(grant) => Ok(grant),
@@ -105,15 +110,17 @@ impl Request {
         Ok(Self { key, label: text::label(&label), handshake, takes_errors: errors })
     }
 
+    /// The key of the device that wants to pair.
     pub fn key(&self) -> PublicKey {
         self.key
     }
 
+    /// The name that the device gave itself, cleaned for display.
     pub fn label(&self) -> &str {
         &self.label
     }
 
-    /// The answer's body.
+    /// Accepts the request, and gives the body of the answer.
     pub fn grant(mut self, grant: &Grant) -> Result<Vec<u8>, HandshakeError> {
         self.handshake.write_json(grant)
     }

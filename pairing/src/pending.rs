@@ -6,23 +6,28 @@ use transom_spec::{MachineId, limits, wire::DeviceId};
 
 use crate::{PublicKey, Secret, StaticKey, pair::Request};
 
-/// A request is tried against every open link, so their number bounds a stranger's cost to us.
-const MOST_OPEN: usize = 16;
+/// A request is tried against every pending link, so this bounds the work that a stranger can
+/// cause.
+const MAX_PENDING: usize = 16;
 
-/// `T` is whatever the daemon wants back when a link is used. Times are Unix seconds.
+/// The secrets of the links that can still be used. Times are Unix seconds.
+///
+/// Each link has a tag of type `T`, which the daemon chooses and gets back when the link is used.
 pub struct PendingPairings<T> {
-    open: VecDeque<Offer<T>>,
+    open: VecDeque<PendingPairing<T>>,
 }
 
-/// A request that may pair.
+/// A pairing request that was made with a valid link.
 pub struct Redeemed<T> {
+    /// The request, which is still to be answered.
     pub request: Request,
-    /// The device that made the link; none for the desk.
+    /// The device that made the link, or `None` if it was made on this computer.
     pub made_by: Option<DeviceId>,
+    /// The tag that the link was made with.
     pub tag: T,
 }
 
-struct Offer<T> {
+struct PendingPairing<T> {
     secret: Secret,
     expires_at: u64,
     made_by: Option<DeviceId>,
@@ -37,14 +42,14 @@ impl<T> Default for PendingPairings<T> {
 }
 
 impl<T: Clone> PendingPairings<T> {
-    /// A new link's secret and expiry. Past 16 open links, the oldest is voided.
+    /// Adds a link, and gives its secret and expiry. If 16 are pending, the oldest is dropped.
     pub fn make(&mut self, made_by: Option<DeviceId>, tag: T, now: u64) -> (Secret, u64) {
-        if self.open.len() == MOST_OPEN {
+        if self.open.len() == MAX_PENDING {
             self.open.pop_front();
         }
         let secret = Secret::generate();
         let expires_at = now + limits::PAIRING_LINK_LIFETIME.as_secs();
-        self.open.push_back(Offer {
+        self.open.push_back(PendingPairing {
             secret: secret.clone(),
             expires_at,
             made_by,
@@ -54,7 +59,8 @@ impl<T: Clone> PendingPairings<T> {
         (secret, expires_at)
     }
 
-    /// Spends the link that a request was made with. Anything else changes nothing.
+    /// Finds the link that the request in `body` was made with, and marks it as used. The same
+    /// device may repeat its request, but no other. A request that fits no link spends nothing.
     pub fn redeem(
         &mut self,
         body: &[u8],
@@ -78,11 +84,11 @@ impl<T: Clone> PendingPairings<T> {
         self.find(body, machine, daemon, now).map(|(_, redeemed)| redeemed)
     }
 
-    /// Voids the links that a revoked device made, and the one that it used.
+    /// Drops the links that a revoked device made, and the one that it used.
     pub fn void_for(&mut self, device: &DeviceId) {
-        self.open.retain(|offer| {
-            offer.made_by.as_ref() != Some(device)
-                && offer.spent_by.is_none_or(|key| key.device_id() != *device)
+        self.open.retain(|pending| {
+            pending.made_by.as_ref() != Some(device)
+                && pending.spent_by.is_none_or(|key| key.device_id() != *device)
         });
     }
 
@@ -93,12 +99,16 @@ impl<T: Clone> PendingPairings<T> {
         daemon: &StaticKey,
         now: u64,
     ) -> Option<(usize, Redeemed<T>)> {
-        self.open.retain(|offer| now < offer.expires_at);
-        let (index, offer, request) = self.open.iter().enumerate().find_map(|(index, offer)| {
-            Some((index, offer, Request::read(body, machine, daemon, &offer.secret).ok()?))
-        })?;
-        offer.spent_by.is_none_or(|key| key == request.key()).then(|| {
-            (index, Redeemed { request, made_by: offer.made_by.clone(), tag: offer.tag.clone() })
+        self.open.retain(|pending| now < pending.expires_at);
+        let (index, pending, request) =
+            self.open.iter().enumerate().find_map(|(index, pending)| {
+                Some((index, pending, Request::read(body, machine, daemon, &pending.secret).ok()?))
+            })?;
+        pending.spent_by.is_none_or(|key| key == request.key()).then(|| {
+            (
+                index,
+                Redeemed { request, made_by: pending.made_by.clone(), tag: pending.tag.clone() },
+            )
         })
     }
 }

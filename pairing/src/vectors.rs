@@ -87,28 +87,31 @@ fn pairing() {
     assert_eq!(device.public(), field(&noise["devicePublic"]));
     assert_eq!(device.public().device_id(), grant.device_id);
 
-    let (asking, body) =
+    let (initiator, body) =
         PairingInitiator::new(&link, &device, vector["label"].as_str().unwrap()).unwrap();
     assert_eq!(body, bytes(&vector["request"]));
     let request = Request::read(&body, link.machine.id, &daemon, &link.secret).unwrap();
     assert_eq!(request.label(), vector["label"]);
     let answer = request.grant(&grant).unwrap();
     assert_eq!(answer, bytes(&vector["answer"]));
-    assert_eq!(asking.finish(&answer), Ok(grant));
+    assert_eq!(initiator.finish(&answer), Ok(grant));
 }
 
 #[test]
 fn channel() {
     let Fixture { noise, link, device, daemon } = fixture();
     let vector = &noise["channel"];
-    let (dialling, first) = ChannelInitiator::new(&link.machine, &device).unwrap();
+    let (initiator, first) = ChannelInitiator::new(&link.machine, &device).unwrap();
     assert_eq!(first, bytes(&vector["message1"]));
-    let knock = || FirstMessage::read(&first, link.machine.id, &daemon).unwrap();
-    assert_eq!(knock().answer(DeviceStatus::Revoked).unwrap().0, bytes(&vector["message2Revoked"]));
-    let (second, daemon_sealer, daemon_opener) = knock().answer(DeviceStatus::Ok).unwrap();
+    let first_message = || FirstMessage::read(&first, link.machine.id, &daemon).unwrap();
+    assert_eq!(
+        first_message().answer(DeviceStatus::Revoked).unwrap().0,
+        bytes(&vector["message2Revoked"])
+    );
+    let (second, daemon_sealer, daemon_opener) = first_message().answer(DeviceStatus::Ok).unwrap();
     assert_eq!(second, bytes(&vector["message2"]));
-    let (standing, device_sealer, device_opener) = dialling.finish(&second).unwrap();
-    assert_eq!(standing, DeviceStatus::Ok);
+    let (status, device_sealer, device_opener) = initiator.finish(&second).unwrap();
+    assert_eq!(status, DeviceStatus::Ok);
 
     for (name, mut sealer, mut opener) in
         [("fromDevice", device_sealer, daemon_opener), ("fromDaemon", daemon_sealer, device_opener)]

@@ -18,29 +18,29 @@ const NOW: u64 = 1_000_000;
 struct Desk {
     key: StaticKey,
     machine: MachineIdentity,
-    offers: PendingPairings<()>,
+    pending: PendingPairings<()>,
 }
 
 impl Desk {
     fn new() -> Self {
         let key = StaticKey::generate();
         let machine = MachineIdentity { id: MachineId([7; 16]), key: key.public() };
-        Self { key, machine, offers: PendingPairings::default() }
+        Self { key, machine, pending: PendingPairings::default() }
     }
 
     fn link(&mut self, made_by: Option<DeviceId>) -> PairingLink {
-        let (secret, _) = self.offers.make(made_by, (), NOW);
+        let (secret, _) = self.pending.make(made_by, (), NOW);
         PairingLink { origin: "https://relay.test".parse().unwrap(), machine: self.machine, secret }
     }
 
     fn admits(&mut self, link: &PairingLink, device: &StaticKey, now: u64) -> bool {
         let (_, body) = PairingInitiator::new(link, device, "phone").unwrap();
-        self.offers.redeem(&body, self.machine.id, &self.key, now).is_some()
+        self.pending.redeem(&body, self.machine.id, &self.key, now).is_some()
     }
 }
 
-fn add(devices: &mut Devices, by: Option<&Device>, route: RelayKind) -> Device {
-    let device = Device::new(StaticKey::generate().public(), "x", by.map(Device::id), route, NOW);
+fn add(devices: &mut Devices, by: Option<&Device>, relay: RelayKind) -> Device {
+    let device = Device::new(StaticKey::generate().public(), "x", by.map(Device::id), relay, NOW);
     devices.add(device.clone());
     device
 }
@@ -74,7 +74,7 @@ fn a_link_lasts_five_minutes_and_a_wrong_secret_spends_nothing() {
 fn revoking_voids_the_links_that_a_device_made() {
     let (mut desk, thief) = (Desk::new(), StaticKey::generate().public().device_id());
     let (stolen, own) = (desk.link(Some(thief.clone())), desk.link(None));
-    desk.offers.void_for(&thief);
+    desk.pending.void_for(&thief);
     assert!(!desk.admits(&stolen, &StaticKey::generate(), NOW));
     assert!(desk.admits(&own, &StaticKey::generate(), NOW));
 }
@@ -157,7 +157,7 @@ proptest! {
         let (mut owner, mut void) = (None, false);
         for (phone, revoke) in steps {
             if revoke {
-                desk.offers.void_for(&phones[phone].public().device_id());
+                desk.pending.void_for(&phones[phone].public().device_id());
                 void |= owner == Some(phone);
             } else {
                 let expected = !void && *owner.get_or_insert(phone) == phone;
@@ -171,7 +171,7 @@ proptest! {
         let mut desk = Desk::new();
         desk.link(None);
         let body = [&[1], &bytes[..]].concat();
-        prop_assert!(desk.offers.redeem(&body, desk.machine.id, &desk.key, NOW).is_none());
+        prop_assert!(desk.pending.redeem(&body, desk.machine.id, &desk.key, NOW).is_none());
         prop_assert!(FirstMessage::read(&body, desk.machine.id, &desk.key).is_err());
         let link = format!("https://relay.test/pair#1.{text}");
         prop_assert!(link.parse::<PairingLink>().is_err());

@@ -2,6 +2,9 @@
 
 use crate::limits;
 
+/// The quotes and brackets that people copy along with a link.
+pub const LINK_QUOTES: [char; 4] = ['\'', '"', '<', '>'];
+
 /// Drops what could move a cursor, break a line or turn the reading direction.
 pub fn printable(text: &str) -> String {
     let is_directional = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

@@ -1,4 +1,5 @@
 //! Stored files: JSON with a format version, private to the user, and replaced atomically.
+#![warn(missing_docs)]
 
 use std::{
     fs,
@@ -10,24 +11,56 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use zeroize::Zeroizing;
 
-/// What a file holds.
+/// The content of a stored file. It must serialise as a JSON object with no `version` field.
 pub trait Stored: Serialize + DeserializeOwned {
+    /// The format version that is written. A file with a higher one is refused.
     const VERSION: u32;
 }
 
+/// Why a file could not be loaded or saved, as a sentence for the user.
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
+    /// The file exists, but could not be read.
     #[error("could not read {path}: {cause}")]
-    Read { path: PathBuf, cause: io::Error },
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// The operating system's error.
+        cause: io::Error,
+    },
+    /// The file could not be replaced.
     #[error("could not write {path}: {cause}")]
-    Write { path: PathBuf, cause: io::Error },
-    // The parser's own message could quote a secret.
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// The operating system's error.
+        cause: io::Error,
+    },
+    /// The file is not the JSON that was expected. The parser's own message is left out, since it
+    /// could quote a secret.
     #[error("{path} is damaged at line {line}; repair it, or move it away to start afresh")]
-    Damaged { path: PathBuf, line: usize },
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// The line at which parsing failed.
+        line: usize,
+    },
+    /// The file has no `version` field.
     #[error("{path} lacks its format version; add `\"version\": {ours}`")]
-    Unversioned { path: PathBuf, ours: u32 },
+    Unversioned {
+        /// The file.
+        path: PathBuf,
+        /// The version that this release writes.
+        ours: u32,
+    },
+    /// A later release wrote the file.
     #[error("{path} has format version {found}, from a newer Transom; upgrade this one")]
-    Newer { path: PathBuf, found: u32 },
+    Newer {
+        /// The file.
+        path: PathBuf,
+        /// The version in the file.
+        found: u32,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,7 +70,8 @@ struct Versioned<T> {
     content: T,
 }
 
-/// Gives `None` only if there is no such file. Never save over one that gave an error.
+/// Reads a file, and gives `None` only if it doesn't exist. After an error, don't save over the
+/// file: the user may be able to repair it.
 pub fn load<T: Stored>(path: &Path) -> Result<Option<T>, StoreError> {
     #[derive(Deserialize)]
     struct Header {
@@ -60,6 +94,7 @@ pub fn load<T: Stored>(path: &Path) -> Result<Option<T>, StoreError> {
     serde_json::from_str(json).map(Some).map_err(damaged)
 }
 
+/// Writes `content` with its format version, through [`replace`].
 pub fn save<T: Stored>(path: &Path, content: &T) -> Result<(), StoreError> {
     let write = || {
         let versioned = Versioned { version: T::VERSION, content };
@@ -69,7 +104,8 @@ pub fn save<T: Stored>(path: &Path, content: &T) -> Result<(), StoreError> {
     write().map_err(|cause| StoreError::Write { path: path.into(), cause })
 }
 
-/// After a crash the file is the old one or the new one, whole.
+/// Replaces a file with the concatenation of `parts`, readable only by the user. After a crash the
+/// file is whole: either the old one or the new one.
 pub fn replace(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
     let directory = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     // The errors of `NamedTempFile`'s own methods would name a file that the user never sees.

@@ -8,7 +8,7 @@ use url::Url;
 use zeroize::Zeroizing;
 
 use super::{Identity, Token};
-use crate::{BadOrigin, Origin};
+use crate::{BadOrigin, Origin, text::LINK_QUOTES};
 
 const VERSION: u8 = 1;
 
@@ -55,7 +55,7 @@ impl FromStr for JoinLink {
     fn from_str(text: &str) -> Result<Self, BadJoinLink> {
         // Mail and narrow terminals wrap a link, and people copy the quotes around it.
         let text = Zeroizing::new(text.split_whitespace().collect::<String>());
-        let url = Url::parse(text.trim_matches(['\u{feff}', '\'', '"', '<', '>']))
+        let url = Url::parse(text.trim_matches(|c| c == '\u{feff}' || LINK_QUOTES.contains(&c)))
             .map_err(|_| BadJoinLink::NotAJoinLink)?;
         match url.path().trim_end_matches('/').to_ascii_lowercase().as_str() {
             "/join" => {}
