@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use bytes::{Bytes, BytesMut};
-use transom_spec::wire::{Ref, send};
+use transom_spec::{
+    credit::SendCredit,
+    wire::{Ref, send},
+};
 
 /// The waiting input and the credit of each attachment. No I/O.
 #[derive(Debug, Default)]
@@ -14,9 +17,7 @@ pub struct InputQueues {
 #[derive(Debug, Default)]
 struct Queue {
     waiting: BytesMut,
-    sent: u64,
-    written: u64,
-    credit: u64,
+    credit: SendCredit,
 }
 
 impl InputQueues {
@@ -24,7 +25,7 @@ impl InputQueues {
     /// sent.
     pub fn grant(&mut self, attachment: Ref, written: u64, credit: u64) -> Bytes {
         let queue = self.attachments.entry(attachment).or_default();
-        (queue.written, queue.credit) = (written, credit);
+        queue.credit.on_grant(written, credit);
         queue.release()
     }
 
@@ -58,16 +59,15 @@ impl InputQueues {
 
     /// Bytes that are not known to have reached a terminal.
     pub fn unwritten(&self) -> u64 {
-        let unwritten = |q: &Queue| q.waiting.len() as u64 + q.sent.saturating_sub(q.written);
+        let unwritten = |q: &Queue| q.waiting.len() as u64 + q.credit.unconsumed();
         self.attachments.values().map(unwritten).sum()
     }
 }
 
 impl Queue {
     fn release(&mut self) -> Bytes {
-        let allowed = self.credit.saturating_sub(self.sent).min(self.waiting.len() as u64);
-        self.sent += allowed;
-        self.waiting.split_to(allowed as usize).freeze()
+        let allowed = self.credit.take(self.waiting.len());
+        self.waiting.split_to(allowed).freeze()
     }
 }
 

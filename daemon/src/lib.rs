@@ -7,6 +7,7 @@ mod access;
 mod channel;
 pub mod cli;
 mod clock;
+mod gate;
 mod home;
 mod inbox;
 mod notify;
@@ -15,15 +16,6 @@ mod service;
 mod sessions;
 mod settings;
 pub mod uplink;
-
-use self::sessions as session;
-mod files {
-    pub use transom_files::{
-        BaseDirs as Places, DirectoryPager as Browser, OpenRead as Content, ReadEvent as Piece, *,
-    };
-}
-use transom_holder as holder;
-use transom_platform as platform;
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 

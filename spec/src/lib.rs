@@ -1,6 +1,7 @@
 //! Transom's protocols: their types, codecs and limits, free of I/O. The prose is beside this crate.
 #![warn(missing_docs)]
 
+pub mod credit;
 pub mod frame;
 pub mod limits;
 mod machine;

@@ -14,11 +14,13 @@ use transom_pairing::{Device, Devices};
 use transom_spec::wire::DeviceId;
 use transom_store::{self as store, StoreError};
 
+use super::policy::unstored_revocations;
 use crate::{
     clock,
     home::{self, Home},
 };
 
+/// Reads and writes `devices.json`, and the markers beside it.
 pub struct DeviceStore {
     home: Home,
     /// What `devices.json` holds.
@@ -26,7 +28,7 @@ pub struct DeviceStore {
 }
 
 impl DeviceStore {
-    /// Also gives the list, with the markers applied.
+    /// Returns the store and the list, in which the devices that have markers are revoked.
     pub fn load(home: &Home) -> Result<(Self, Devices), StoreError> {
         let saved: Devices = store::load(&home.devices())?.unwrap_or_default();
         let (store, mut devices) = (Self { home: home.clone(), saved: saved.clone() }, saved);
@@ -36,6 +38,7 @@ impl DeviceStore {
         Ok((store, devices))
     }
 
+    /// Replaces the stored list, and removes the markers that it makes needless.
     pub fn save(&mut self, devices: &Devices) -> Result<(), StoreError> {
         store::save(&self.home.devices(), devices)?;
         self.saved = devices.clone();
@@ -51,18 +54,16 @@ impl DeviceStore {
             return Ok(());
         }
         let Err(error) = self.save(devices) else { return Ok(()) };
-        let is_revoked =
-            |id: &DeviceId| devices.all().any(|it| it.revoked_at.is_some() && it.id() == *id);
-        let unsaved = self.saved.paired(clock::now()).map(Device::id).filter(is_revoked);
+        let unsaved = unstored_revocations(&self.saved, devices, clock::now());
         // Each is tried, even after one has failed.
-        let failures = unsaved.filter(|id| self.mark(id).is_err()).count();
+        let failures = unsaved.iter().filter(|id| self.mark(id).is_err()).count();
         if failures == 0 { Ok(()) } else { Err(error) }
     }
 
     fn mark(&self, id: &DeviceId) -> io::Result<()> {
         let marker = self.marker(id);
         if !marker.exists() {
-            // Where no inode is free, a second name for an empty file still fits.
+            // If no inode is free, a hard link to the empty lock file can still be made.
             let link = |_| fs::hard_link(self.home.daemon_lock_path(), &marker);
             home::open_private(&marker).map(drop).or_else(link)?;
         }

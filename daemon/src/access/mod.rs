@@ -1,153 +1,156 @@
 //! Who may come in: the paired devices, the open pairing links, and each device's live channels.
 //!
-//! The list in memory decides. A pairing or a new label is stored first and takes effect only
-//! then. A revocation takes effect first, and is stored afterwards, as often as it takes.
+//! The [`Policy`] in memory decides. This file adds the clock, the disk, the log and the locks.
+//! A pairing or a new label is stored first, and takes effect only then. A revocation takes effect
+//! first, and storing it is retried until that succeeds.
 
 mod device_store;
-pub mod gate;
-mod pool;
+mod policy;
 #[cfg(test)]
 mod tests;
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::{
     sync::{broadcast, watch},
     task::block_in_place,
 };
-use tokio_util::sync::CancellationToken;
 use transom_pairing::{
-    Device, Devices, MachineIdentity, PairingLink, PendingPairings, PublicKey, Redeemed, RelayKind,
-    StaticKey, channel::DeviceStatus, pair::Grant,
+    Device, HandshakeError, PairingLink, PublicKey, Redeemed, RelayKind, StaticKey,
+    channel::{DeviceStatus, FirstMessage},
+    pair::Grant,
 };
 use transom_spec::{
-    MachineId, Origin, limits, text,
-    wire::{DaemonMessage, DeviceId, DeviceInfo, ErrorCode, Refusal},
+    MachineId, Origin, text,
+    wire::{DeviceId, DeviceInfo, ErrorCode, Refusal},
 };
 use transom_store::StoreError;
 
-pub use self::device_store::DeviceStore;
-use self::pool::{Place, Pool};
-use crate::{channel::outbox::Outbox, clock, home::Home};
+use self::policy::{PairingPlan, Policy};
+pub use self::{
+    device_store::DeviceStore,
+    policy::{Admission, describe},
+};
+use crate::{clock, home::Home};
 
+/// Called each time that a pairing link is used: with the device, or with why it wasn't paired.
+pub type OnLinkUsed = Arc<dyn Fn(Result<DeviceInfo, Refusal>) + Send + Sync>;
+
+/// The daemon's access control, which all connections share.
 pub struct Access {
-    machine: MachineIdentity,
+    machine_id: MachineId,
     machine_name: String,
     key: StaticKey,
-    /// Locked before `state`, which is never held across a write: the disk may hang.
+    /// Locked before `policy`. That is never held across a write, since the disk may hang.
     store: Mutex<DeviceStore>,
-    state: Mutex<State>,
+    policy: Mutex<Policy<OnLinkUsed>>,
     changes: watch::Sender<()>,
     pairings: broadcast::Sender<DeviceInfo>,
 }
 
-#[derive(Default)]
-struct State {
-    devices: Devices,
-    /// Each link remembers the channel that asked for it.
-    offers: PendingPairings<Outbox>,
-    anonymous: Pool,
-    present: HashMap<DeviceId, Presence>,
-}
-
-#[derive(Default)]
-struct Presence {
-    revoked: CancellationToken,
-    unconfirmed: Pool,
-    channels: usize,
-}
-
-/// Permission for a paired device to open one channel.
-struct Admission {
-    place: Place,
-    revoked: CancellationToken,
-    expires_at: Option<u64>,
+/// Makes a device count as connected until it is dropped.
+pub struct Connected<'a> {
+    access: &'a Access,
+    device: &'a DeviceId,
 }
 
 impl Access {
-    pub fn load(home: &Home, id: MachineId, key: StaticKey) -> Result<Self, StoreError> {
+    /// Reads the list of devices. `key` is the machine's Noise key.
+    pub fn load(home: &Home, machine_id: MachineId, key: StaticKey) -> Result<Self, StoreError> {
         let (store, devices) = DeviceStore::load(home)?;
         Ok(Self {
-            machine: MachineIdentity { id, key: key.public() },
+            machine_id,
             machine_name: crate::host_name(),
+            policy: Policy::new(machine_id, key.clone(), devices).into(),
             key,
             store: store.into(),
-            state: Mutex::new(State { devices, ..State::default() }),
             changes: watch::Sender::default(),
             pairings: broadcast::Sender::new(16),
         })
     }
 
+    /// The id by which devices find this machine at a relay.
     pub fn machine_id(&self) -> MachineId {
-        self.machine.id
+        self.machine_id
     }
 
+    /// The name that devices show for this machine.
     pub fn machine_name(&self) -> &str {
         &self.machine_name
     }
 
+    /// The paired devices.
     pub fn devices(&self) -> Vec<DeviceInfo> {
-        let state = self.state();
-        let is_connected = |id| state.present.get(&id).is_some_and(|it| it.channels > 0);
-        state.devices.paired(clock::now()).map(|it| describe(it, is_connected(it.id()))).collect()
+        self.policy.lock().paired(clock::now())
     }
 
-    /// Wakes whenever [`Self::devices`] has changed.
+    /// Wakes whenever [`Self::devices`] has changed, except by a pairing's expiry.
     pub fn changes(&self) -> watch::Receiver<()> {
         self.changes.subscribe()
     }
 
+    /// Receives each device that is paired from now on.
     pub fn pairings(&self) -> broadcast::Receiver<DeviceInfo> {
         self.pairings.subscribe()
     }
 
-    /// Makes a pairing link. `outbox` is told when it has been used.
-    pub fn offer(
+    /// A new pairing link through the relay at `origin`, and the Unix time at which it expires.
+    /// `made_by` is the device that asks for it, or `None` for the command line.
+    pub fn make_link(
         &self,
         origin: Origin,
-        maker: Option<DeviceId>,
-        outbox: Outbox,
-    ) -> Result<DaemonMessage, Refusal> {
-        let (mut state, now) = (self.state(), clock::now());
-        // The request may have been under way when its device was revoked.
-        if maker.as_ref().is_some_and(|id| state.devices.paired_mut(id, now).is_none()) {
-            return Err(Refusal::new(ErrorCode::Denied, "This device is no longer paired."));
-        }
-        let (secret, expires_at) = state.offers.make(maker, outbox, now);
-        let url = PairingLink { origin, machine: self.machine, secret }.to_string();
-        Ok(DaemonMessage::PairingLink { url, expires_at })
+        made_by: Option<DeviceId>,
+        on_used: OnLinkUsed,
+    ) -> Result<(PairingLink, u64), Refusal> {
+        self.policy.lock().make_link(origin, made_by, on_used, clock::now())
     }
 
-    /// The links name a relay, and that has changed.
+    /// Makes every open pairing link useless.
     pub fn void_links(&self) {
-        self.state().offers = PendingPairings::default();
+        self.policy.lock().void_links();
     }
 
+    /// Answers the body of a pairing request. `None` means that it gets the plain refusal.
+    pub fn pair(&self, body: &[u8], relay: RelayKind) -> Option<Vec<u8>> {
+        // Strangers are turned away here, without waiting for the disk.
+        let Redeemed { request, tag: on_used, .. } =
+            self.policy.lock().check_request(body, clock::now())?;
+        let device = match self.with_store(|store| self.add_device(store, body, relay))? {
+            Ok(device) => device,
+            Err(error) => {
+                tracing::error!(%error, "could not pair");
+                let refusal = not_stored("The pairing", &error);
+                on_used(Err(refusal.clone()));
+                return request.fail(refusal).ok();
+            }
+        };
+        on_used(Ok(describe(&device, false)));
+        let machine_name = self.machine_name.clone();
+        let grant = Grant { device_id: device.id(), machine_name, expires_at: device.expires_at };
+        request.grant(&grant).ok()
+    }
+
+    /// Gives a device a new label, if that can be stored.
     pub fn rename(&self, id: &DeviceId, label: &str) -> Result<(), Refusal> {
         let label = text::label(label);
         if label.is_empty() {
             return Err(Refusal::new(ErrorCode::BadMessage, "A device needs a label."));
         }
-        let relabel = |devices: &mut Devices| {
-            let device = devices.paired_mut(id, clock::now()).ok_or_else(no_such_device);
-            device.map(|device| device.label.clone_from(&label))
-        };
         self.with_store(|store| {
-            let mut devices = self.state().devices.clone();
-            relabel(&mut devices)?;
-            store.save(&devices).map_err(|error| not_stored("The label", &error))?;
-            relabel(&mut self.state().devices)
+            let list = self.policy.lock().plan_rename(id, &label, clock::now())?;
+            store.save(&list).map_err(|error| not_stored("The label", &error))?;
+            self.policy.lock().commit_rename(id, &label, clock::now())
         })?;
         self.changes.send_replace(());
         Ok(())
     }
 
-    /// Succeeds once the revocation is stored, also for a device that was revoked before.
+    /// Cuts a device off at once. Succeeds only if that is also stored, so a repeat tries again.
     pub fn revoke(&self, id: &DeviceId, cascade: bool) -> Result<(), Refusal> {
-        let revoked = self.cut_off(id, cascade)?;
+        // No I/O comes before this, not even logging, since it could hang.
+        let revoked = self.policy.lock().revoke(id, cascade, clock::now())?;
+        self.changes.send_replace(());
         let stored = self.save_revocations();
         for id in revoked {
             tracing::info!(device = %id, "revoked");
@@ -165,44 +168,25 @@ impl Access {
     /// Stores the revocations that aren't stored yet, if there are any.
     pub fn save_revocations(&self) -> Result<(), StoreError> {
         self.with_store(|store| {
-            let devices = self.state().devices.clone();
-            store.save_revocations(&devices)
+            let list = self.policy.lock().list().clone();
+            store.save_revocations(&list)
         })
     }
 
-    /// Does no I/O, not even logging. Gives the devices that were paired until now.
-    fn cut_off(&self, id: &DeviceId, cascade: bool) -> Result<Vec<DeviceId>, Refusal> {
-        let mut state = self.state();
-        if !state.devices.all().any(|device| device.id() == *id) {
-            return Err(no_such_device());
-        }
-        let revoked = state.devices.ensure_revoked(id, cascade, clock::now());
-        for id in &revoked {
-            state.offers.void_for(id);
-            state.present.remove(id).inspect(|presence| presence.revoked.cancel());
-        }
-        self.changes.send_replace(());
-        Ok(revoked)
+    /// Decrypts the first frame of a channel's handshake, which names a device's key.
+    pub fn read_first_message(&self, frame: &[u8]) -> Result<FirstMessage, HandshakeError> {
+        FirstMessage::read(frame, self.machine_id, &self.key)
     }
 
-    /// The answer to a pairing request, or `None` to refuse it.
-    fn pair(&self, body: &[u8], route: RelayKind) -> Option<Vec<u8>> {
-        // Strangers are turned away here, without waiting for the disk.
-        let Redeemed { request, tag: maker, .. } =
-            self.state().offers.check(body, self.machine.id, &self.key, clock::now())?;
-        let device = match self.with_store(|store| self.add_device(store, body, route))? {
-            Ok(device) => device,
-            Err(error) => {
-                tracing::error!(%error, "could not pair");
-                let refusal = not_stored("The pairing", &error);
-                maker.answer(None, DaemonMessage::Error(refusal.clone()));
-                return request.fail(refusal).ok();
-            }
-        };
-        maker.answer(None, DaemonMessage::Paired { device: describe(&device, false), yours: true });
-        let machine_name = self.machine_name.clone();
-        let grant = Grant { device_id: device.id(), machine_name, expires_at: device.expires_at };
-        request.grant(&grant).ok()
+    /// Lets the device with this key open a channel, or says why it may not.
+    pub fn admit(&self, key: &PublicKey, relay: RelayKind) -> Result<Admission, DeviceStatus> {
+        self.policy.lock().admit(key, relay, clock::now())
+    }
+
+    /// Notes that an admitted device has proved its key and has a channel open.
+    pub fn mark_connected<'a>(&'a self, device: &'a DeviceId) -> Connected<'a> {
+        self.count_channel(device, 1);
+        Connected { access: self, device }
     }
 
     /// Stores the device, and only then spends the link. `None` if the link is no longer good.
@@ -210,95 +194,45 @@ impl Access {
         &self,
         store: &mut DeviceStore,
         body: &[u8],
-        route: RelayKind,
+        relay: RelayKind,
     ) -> Option<Result<Device, StoreError>> {
-        let (mut state, now) = (self.state(), clock::now());
-        let Redeemed { request, made_by, .. } =
-            state.offers.check(body, self.machine.id, &self.key, now)?;
-        let device = Device::new(request.key(), request.label(), made_by, route, now);
-        // A repeat changes nothing, so a device can't rewrite who paired it with a link of its own.
-        if state.devices.status(&device.key, route, now) == DeviceStatus::Ok {
-            state.offers.redeem(body, self.machine.id, &self.key, now)?;
-            return state.devices.paired_mut(&device.id(), now).cloned().map(Ok);
-        }
-        let mut devices = state.devices.clone();
-        drop(state);
-        devices.add(device.clone());
-        if let Err(error) = store.save(&devices) {
+        let now = clock::now();
+        let (device, list) = match self.policy.lock().plan_pairing(body, relay, now)? {
+            PairingPlan::Repeat(device) => return Some(Ok(device)),
+            PairingPlan::Add { device, list } => (device, list),
+        };
+        if let Err(error) = store.save(&list) {
             return Some(Err(error));
         }
-
-        let mut state = self.state();
-        // If the link's maker was revoked during the write, the next save takes the device out.
-        state.offers.redeem(body, self.machine.id, &self.key, now)?;
-        state.devices.add(device.clone());
-        drop(state);
+        // If the link was voided during the write, the next save takes the device off the disk.
+        if !self.policy.lock().commit_pairing(body, device.clone(), now) {
+            return None;
+        }
         let _ = self.pairings.send(describe(&device, false));
         self.changes.send_replace(());
         tracing::info!(device = %device.id(), label = ?device.label, by = ?device.paired_by, "paired");
         Some(Ok(device))
     }
 
-    fn enter_anonymously(&self) -> Place {
-        self.state().anonymous.enter(limits::ANONYMOUS_CHANNELS)
-    }
-
-    fn admit(&self, key: &PublicKey, route: RelayKind) -> Result<Admission, DeviceStatus> {
-        let (mut state, now) = (self.state(), clock::now());
-        match state.devices.status(key, route, now) {
-            DeviceStatus::Ok => {}
-            other => return Err(other),
-        }
-        let id = key.device_id();
-        let expires_at = state.devices.paired_mut(&id, now).and_then(|device| device.expires_at);
-        let capacity = unconfirmed_share(state.devices.paired(now).count());
-        let presence = state.present.entry(id).or_default();
-        let place = presence.unconfirmed.enter(capacity);
-        Ok(Admission { place, revoked: presence.revoked.clone(), expires_at })
-    }
-
-    /// Counts a device's channel as it opens or closes.
     fn count_channel(&self, id: &DeviceId, change: isize) {
-        if let Some(presence) = self.state().present.get_mut(id) {
-            let was_connected = presence.channels > 0;
-            presence.channels = presence.channels.saturating_add_signed(change);
-            if was_connected != (presence.channels > 0) {
-                self.changes.send_replace(());
-            }
+        if self.policy.lock().count_channel(id, change) {
+            self.changes.send_replace(());
         }
     }
 
-    /// Other tasks move to another thread meanwhile, so a slow disk can't delay a cut-off.
+    /// Runs `work`, which may block on the disk. This thread's other tasks move to another one
+    /// meanwhile, so that a slow disk can't delay the closing of a revoked device's channel.
     fn with_store<T>(&self, work: impl FnOnce(&mut DeviceStore) -> T) -> T {
-        block_in_place(|| work(&mut self.store.lock().unwrap_or_else(PoisonError::into_inner)))
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        block_in_place(|| work(&mut self.store.lock()))
     }
 }
 
-pub fn describe(device: &Device, connected: bool) -> DeviceInfo {
-    DeviceInfo {
-        id: device.id(),
-        label: device.label.clone(),
-        paired_at: device.paired_at,
-        paired_by: device.paired_by.clone(),
-        expires_at: device.expires_at,
-        connected,
+impl Drop for Connected<'_> {
+    fn drop(&mut self) {
+        self.access.count_channel(self.device, -1);
     }
-}
-
-fn no_such_device() -> Refusal {
-    Refusal::new(ErrorCode::NotFound, "There is no such device.")
 }
 
 fn not_stored(what: &str, error: &StoreError) -> Refusal {
     Refusal::new(ErrorCode::Failed, format!("{what} wasn't stored on the computer: {error}."))
-}
-
-/// The size of one device's pool. Each has its own, so that replays of one displace no other.
-fn unconfirmed_share(devices: usize) -> usize {
-    (limits::UNCONFIRMED_CHANNELS / devices.max(1))
-        .clamp(limits::LEAST_UNCONFIRMED_CHANNELS, limits::UNCONFIRMED_CHANNELS_PER_DEVICE)
 }

@@ -1,38 +1,54 @@
 //! How a channel's tasks queue what they send, and the one task that sends it.
 
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Instant,
-};
+use std::{sync::Arc, time::Instant};
 
 use bytes::Bytes;
+use parking_lot::{Mutex, MutexGuard};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::{
     sync::{Notify, oneshot},
     time::{timeout, timeout_at},
 };
-use transom_pairing::{ChannelError as Error, Outbound};
+use transom_pairing::{ChannelError, Outbound};
 use transom_spec::{
     limits,
     record::{Deflater, Message},
-    wire::{DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId},
+    wire::{DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, send},
 };
 
 use super::scheduler::{Scheduler, Step};
 
-/// With this much unsent, a client's requests are left unread until it takes its answers.
+/// With more bytes of answers unsent, a client's requests are left unread until it catches up.
 const MOST_UNSENT_ANSWERS: usize = limits::MESSAGE;
 const DEFLATE_LEVEL: u32 = 5;
 
+/// A channel's queue of outgoing messages and data. Clones share the one queue.
 #[derive(Clone, Default)]
 pub struct Outbox(Arc<Shared>);
 
-/// Everything that is sent under one ref, in order. Dropping it discards the data that is unsent.
+/// One stream's part of the outbox, which keeps the order of all that is sent under its ref.
+/// Dropping it discards the data that is unsent.
 pub struct Lane {
     outbox: Outbox,
     id: Ref,
     is_finished: bool,
 }
+
+/// A control message from the daemon, of any of the enums that `spec` has for them.
+pub trait Answer: Serialize + DeserializeOwned {
+    /// Whether it is `ok`, which says nothing unless it names its request.
+    fn is_ok(&self) -> bool {
+        false
+    }
+}
+
+impl Answer for DaemonMessage {
+    fn is_ok(&self) -> bool {
+        matches!(self, Self::Ok)
+    }
+}
+
+impl Answer for send::Answer {}
 
 #[derive(Default)]
 struct Shared {
@@ -42,18 +58,21 @@ struct Shared {
 }
 
 impl Outbox {
-    pub fn answer(&self, req_id: Option<ReqId>, message: impl Serialize + DeserializeOwned) {
-        let json = encode(req_id, message);
-        self.change(|scheduler| scheduler.push_answer(json));
-    }
-
-    /// Answers a request with its outcome. A bare `ok` is sent only under a request id.
-    pub fn settle(&self, req_id: Option<ReqId>, outcome: Result<DaemonMessage, Refusal>) {
-        if req_id.is_some() || outcome != Ok(DaemonMessage::Ok) {
-            self.answer(req_id, outcome.unwrap_or_else(DaemonMessage::Error));
+    /// Queues a control message ahead of all data: the answer to `req_id`, or an event.
+    /// An `ok` is sent only under a request id.
+    pub fn answer(&self, req_id: Option<ReqId>, message: impl Answer) {
+        if req_id.is_some() || !message.is_ok() {
+            let json = encode(req_id, message);
+            self.change(|scheduler| scheduler.push_answer(json));
         }
     }
 
+    /// Queues an `error`.
+    pub fn refuse(&self, req_id: Option<ReqId>, refusal: Refusal) {
+        self.answer(req_id, DaemonMessage::Error(refusal));
+    }
+
+    /// Opens a lane under the channel's next ref.
     pub fn open_lane(&self) -> Lane {
         Lane { outbox: self.clone(), id: self.scheduler().open_lane(), is_finished: false }
     }
@@ -63,16 +82,19 @@ impl Outbox {
         self.scheduler().payload_rate()
     }
 
-    pub(super) fn acknowledge(&self, total: u64) -> Result<(), Error> {
+    /// Takes in an `ack`: the client has consumed `total` payload bytes on this channel.
+    pub fn acknowledge(&self, total: u64) -> Result<(), ChannelError> {
         self.change(|scheduler| scheduler.on_acknowledged(total, Instant::now()))
-            .map_err(|_| Error::Protocol("it acknowledged more than was sent"))
+            .map_err(|_| ChannelError::Protocol("it acknowledged more than was sent"))
     }
 
-    pub(super) async fn room_for_answers(&self) {
+    /// Waits while the client is far behind in reading its answers.
+    pub async fn room_for_answers(&self) {
         self.answers_at_most(MOST_UNSENT_ANSWERS).await;
     }
 
-    pub(super) async fn answers_at_most(&self, bytes: usize) {
+    /// Waits until at most `bytes` of answers are unsent.
+    pub async fn answers_at_most(&self, bytes: usize) {
         loop {
             let sent = self.0.answer_sent.notified();
             if self.scheduler().answer_bytes() <= bytes {
@@ -83,7 +105,7 @@ impl Outbox {
     }
 
     /// Sends until the channel breaks or stalls.
-    pub(super) async fn send_all(&self, outbound: &mut Outbound, may_deflate: bool) -> Error {
+    pub async fn send_all(&self, outbound: &mut Outbound, may_deflate: bool) -> ChannelError {
         let mut deflater = None;
         loop {
             let step = self.scheduler().step(Instant::now());
@@ -103,11 +125,11 @@ impl Outbox {
                     self.scheduler().on_sent(frame.r#ref, payload, on_link, Instant::now());
                     packed
                 }
-                Step::Wait(until) => match self.rest(outbound, until).await {
+                Step::Wait(until) => match self.flush_and_wait(outbound, until).await {
                     Ok(()) => continue,
                     Err(error) => return error,
                 },
-                Step::Stalled => return Error::Silent,
+                Step::Stalled => return ChannelError::Silent,
             };
             if let Err(error) = unless_stalled(outbound.feed(&packed)).await {
                 return error;
@@ -115,9 +137,14 @@ impl Outbox {
         }
     }
 
-    async fn rest(&self, outbound: &mut Outbound, until: Option<Instant>) -> Result<(), Error> {
+    /// Returns at `until`, or sooner if something is queued or acknowledged.
+    async fn flush_and_wait(
+        &self,
+        outbound: &mut Outbound,
+        until: Option<Instant>,
+    ) -> Result<(), ChannelError> {
         if self.scheduler().is_out_of_refs() {
-            return Err(Error::Protocol("it has used every ref"));
+            return Err(ChannelError::Protocol("it has used every ref"));
         }
         unless_stalled(outbound.flush()).await?;
         match until {
@@ -127,6 +154,7 @@ impl Outbox {
         Ok(())
     }
 
+    /// Changes the scheduler, and wakes the sending task.
     fn change<R>(&self, change: impl FnOnce(&mut Scheduler<oneshot::Sender<()>>) -> R) -> R {
         let result = change(&mut self.scheduler());
         self.0.has_work.notify_one();
@@ -134,22 +162,24 @@ impl Outbox {
     }
 
     fn scheduler(&self) -> MutexGuard<'_, Scheduler<oneshot::Sender<()>>> {
-        self.0.scheduler.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.scheduler.lock()
     }
 }
 
 impl Lane {
+    /// The ref that this lane sends under.
     pub fn id(&self) -> Ref {
         self.id
     }
 
+    /// Queues a control message behind the lane's data.
     pub fn message(&self, req_id: Option<ReqId>, message: DaemonMessage) {
         let json = encode(req_id, message);
         self.outbox.change(|scheduler| scheduler.push_message(self.id, json));
     }
 
-    /// Returns when the payload has left the queue, in one frame or several.
-    /// If this is cancelled, it is sent all the same.
+    /// Queues data, and returns when it has left the queue, in one frame or several.
+    /// If this future is dropped, the data is sent all the same.
     pub async fn data(&self, kind: FrameType, payload: Bytes) {
         let (receipt, left) = oneshot::channel();
         self.outbox.change(|scheduler| scheduler.push_data(self.id, kind, payload, receipt));
@@ -169,7 +199,8 @@ impl Drop for Lane {
     }
 }
 
-fn encode(req_id: Option<ReqId>, message: impl Serialize + DeserializeOwned) -> Bytes {
+/// A message that is over the size limit becomes an error.
+fn encode(req_id: Option<ReqId>, message: impl Answer) -> Bytes {
     let envelope = Envelope { message, req_id };
     let json = envelope.encode();
     if json.len() <= limits::MESSAGE {
@@ -179,6 +210,8 @@ fn encode(req_id: Option<ReqId>, message: impl Serialize + DeserializeOwned) -> 
     Envelope { message: DaemonMessage::Error(refusal), req_id: envelope.req_id }.encode().into()
 }
 
-async fn unless_stalled(write: impl Future<Output = Result<(), Error>>) -> Result<(), Error> {
-    timeout(limits::STALL, write).await.map_err(|_| Error::Silent)?
+async fn unless_stalled(
+    write: impl Future<Output = Result<(), ChannelError>>,
+) -> Result<(), ChannelError> {
+    timeout(limits::STALL, write).await.map_err(|_| ChannelError::Silent)?
 }

@@ -1,7 +1,16 @@
-//! Decides what a channel sends next. It does no I/O, and is told the time.
+//! Decides what a channel sends next.
 //!
-//! Answers go first, then control messages at the front of a lane and small output from a terminal
-//! that has little in flight. All other data waits for the window, which lanes share evenly.
+//! One channel carries answers, the echo of keys, floods of output and files, over one ordered
+//! connection. Whatever has been sent can't be overtaken, so bulk data must wait here, and must
+//! leave in frames so small that an echo never waits long behind one.
+//!
+//! Each stream has a *lane*, a queue that keeps its messages and data in order. Control messages
+//! go first: answers, events, and those that have reached the front of their lane. Next goes small
+//! output from a terminal that has little in flight, which is probably an echo or a prompt. Neither
+//! waits for the [`Window`]. All other data does, and then the lane that has been served the fewest
+//! bytes goes next, so that busy lanes share the link evenly.
+//!
+//! It does no I/O, and is told the time.
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -16,34 +25,40 @@ use transom_spec::{
 
 use super::window::{NeverSent, Room, Window};
 
-/// Output that may pass a full window, for each terminal: a key's echo, or a prompt.
+/// Bytes of output that may pass a full window, for each terminal: a key's echo, or a prompt.
 const INTERACTIVE: usize = 4 << 10;
 /// How long one frame may occupy the link of a channel that carries a terminal.
-const SLICE_TIME: Duration = Duration::from_millis(8);
-const LEAST_SLICE: usize = 4 << 10;
-const FIRST_SLICE: usize = 16 << 10;
+const FRAME_TIME: Duration = Duration::from_millis(8);
+/// The bounds on that in bytes: the smallest limit, and the limit until the rate is known.
+const MIN_FRAME: usize = 4 << 10;
+const INITIAL_FRAME: usize = 16 << 10;
 /// Smaller frames gain little from deflating, and their length says more about their content.
-const LEAST_DEFLATED: usize = 512;
-/// A link this near, or this fast in bytes a second, outruns the compressor.
-const NEAR: Duration = Duration::from_millis(2);
-const FAST: f64 = 12e6;
+const MIN_DEFLATED: usize = 512;
+/// On a link with a shorter round trip, or with more bytes a second, deflating costs more time
+/// than it saves.
+const NEAR_RTT: Duration = Duration::from_millis(2);
+const FAST_RATE: f64 = 12e6;
 
-/// Each frame is queued with a `T`, which is dropped when the frame has left.
+/// All that one channel has yet to send. Data is queued with a receipt of type `T`, which is
+/// dropped when the last of that data has left.
 pub struct Scheduler<T> {
     answers: VecDeque<Bytes>,
     answer_bytes: usize,
     lanes: BTreeMap<Ref, Lane<T>>,
     last_ref: Ref,
-    /// The service of the lane that was served last. Idling earns a lane no more than this.
+    /// The `served` of the lane that sent last. A lane that was idle is moved up to this, so that
+    /// it can't then take the whole link to make up for the time that it sent nothing.
     served: u64,
     window: Window,
     /// Payload bytes for each byte on the link, lately.
-    shrinkage: f64,
+    compression: f64,
 }
 
 struct Lane<T> {
     queue: VecDeque<Item<T>>,
+    /// The bytes on the link that this lane has been charged.
     served: u64,
+    /// Its payload bytes in flight.
     unacknowledged: usize,
     is_terminal: bool,
     is_finished: bool,
@@ -54,16 +69,16 @@ enum Item<T> {
     Data { kind: FrameType, payload: Bytes, _receipt: T },
 }
 
+/// What the sending task must do next.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Step {
+    /// Send this control message.
     Message(Bytes),
-    /// Report it to [`Scheduler::on_sent`] before the next step.
-    Frame {
-        frame: Frame,
-        deflate: bool,
-    },
-    /// Until then, or until something is queued or acknowledged.
+    /// Send this frame, and report it to [`Scheduler::on_sent`] before the next step.
+    Frame { frame: Frame, deflate: bool },
+    /// Wait until this time, if any, or until something is queued or acknowledged.
     Wait(Option<Instant>),
+    /// Close the channel: the client has acknowledged nothing for too long.
     Stalled,
 }
 
@@ -76,21 +91,24 @@ impl<T> Default for Scheduler<T> {
             last_ref: Ref(0),
             served: 0,
             window: Window::default(),
-            shrinkage: 1.0,
+            compression: 1.0,
         }
     }
 }
 
 impl<T> Scheduler<T> {
+    /// Queues a control message ahead of all data.
     pub fn push_answer(&mut self, json: Bytes) {
         self.answer_bytes += json.len();
         self.answers.push_back(json);
     }
 
+    /// The size of the control messages that are ready to go.
     pub fn answer_bytes(&self) -> usize {
         self.answer_bytes
     }
 
+    /// Opens an empty lane, and returns its new ref.
     pub fn open_lane(&mut self) -> Ref {
         self.last_ref.0 = self.last_ref.0.saturating_add(1);
         let lane = Lane {
@@ -109,6 +127,7 @@ impl<T> Scheduler<T> {
         self.last_ref.0 == u32::MAX
     }
 
+    /// Queues a control message behind a lane's data. If the lane has gone, it is dropped.
     pub fn push_message(&mut self, id: Ref, json: Bytes) {
         match self.lanes.get_mut(&id) {
             Some(lane) if !lane.queue.is_empty() => lane.queue.push_back(Item::Message(json)),
@@ -117,6 +136,7 @@ impl<T> Scheduler<T> {
         }
     }
 
+    /// Queues data in a lane, to be sent as one frame or several.
     pub fn push_data(&mut self, id: Ref, kind: FrameType, payload: Bytes, receipt: T) {
         if let Some(lane) = self.lanes.get_mut(&id).filter(|_| !payload.is_empty()) {
             lane.is_terminal |= kind == FrameType::Output;
@@ -125,22 +145,23 @@ impl<T> Scheduler<T> {
         }
     }
 
-    /// The lane goes once its queue has been sent.
+    /// Removes a lane once its queue has been sent.
     pub fn finish_lane(&mut self, id: Ref) {
         self.lanes.entry(id).and_modify(|lane| lane.is_finished = true);
-        self.tidy(id);
+        self.advance(id);
     }
 
-    /// The lane goes now, with its queue.
+    /// Removes a lane now, and discards its queue.
     pub fn drop_lane(&mut self, id: Ref) {
         self.lanes.remove(&id);
     }
 
     /// Payload bytes a second, once that is known.
     pub fn payload_rate(&self) -> Option<f64> {
-        self.window.rate().map(|rate| rate * self.shrinkage)
+        self.window.rate().map(|rate| rate * self.compression)
     }
 
+    /// Takes the next thing to send off its queue, or says what to wait for.
     pub fn step(&mut self, now: Instant) -> Step {
         let deadline = self.window.stall_deadline();
         if deadline.is_some_and(|deadline| deadline <= now) {
@@ -164,10 +185,11 @@ impl<T> Scheduler<T> {
         }
     }
 
+    /// Notes a frame of `payload` bytes that took `on_link` bytes once deflated.
     pub fn on_sent(&mut self, id: Ref, payload: usize, on_link: usize, now: Instant) {
         let cost = self.window.on_sent(id, payload, on_link, now);
-        if payload >= LEAST_DEFLATED {
-            self.shrinkage += (payload as f64 / cost as f64 - self.shrinkage) / 4.0;
+        if payload >= MIN_DEFLATED {
+            self.compression += (payload as f64 / cost as f64 - self.compression) / 4.0;
         }
         if let Some(lane) = self.lanes.get_mut(&id) {
             self.served = self.served.max(lane.served);
@@ -176,6 +198,7 @@ impl<T> Scheduler<T> {
         }
     }
 
+    /// Takes in an `ack` of `total` payload bytes.
     pub fn on_acknowledged(&mut self, total: u64, now: Instant) -> Result<(), NeverSent> {
         self.window.on_acknowledged(total, now, |id, payload| {
             self.lanes.entry(id).and_modify(|lane| lane.unacknowledged -= payload);
@@ -183,22 +206,25 @@ impl<T> Scheduler<T> {
     }
 
     fn take(&mut self, id: Ref) -> Step {
-        let slice = self.slice();
+        let frame_size = self.frame_size();
         let Some(Item::Data { kind, payload, .. }) =
             self.lanes.get_mut(&id).and_then(|lane| lane.queue.front_mut())
         else {
-            unreachable!("`tidy` leaves only data at the front of a lane");
+            unreachable!("`advance` leaves only data at the front of a lane");
         };
-        let frame =
-            Frame { kind: *kind, r#ref: id, payload: payload.split_to(slice.min(payload.len())) };
-        self.tidy(id);
-        let is_slow = self.window.least_rtt().is_none_or(|rtt| rtt >= NEAR)
-            && self.window.rate().is_none_or(|rate| rate < FAST);
-        Step::Frame { deflate: is_slow && frame.payload.len() >= LEAST_DEFLATED, frame }
+        let frame = Frame {
+            kind: *kind,
+            r#ref: id,
+            payload: payload.split_to(frame_size.min(payload.len())),
+        };
+        self.advance(id);
+        let is_slow = self.window.min_rtt().is_none_or(|rtt| rtt >= NEAR_RTT)
+            && self.window.rate().is_none_or(|rate| rate < FAST_RATE);
+        Step::Frame { deflate: is_slow && frame.payload.len() >= MIN_DEFLATED, frame }
     }
 
     /// Drops sent data from a lane's front, and lets the messages behind it go as answers.
-    fn tidy(&mut self, id: Ref) {
+    fn advance(&mut self, id: Ref) {
         let Some(lane) = self.lanes.get_mut(&id) else { return };
         let is_done =
             |item: &mut Item<T>| !matches!(item, Item::Data { payload, .. } if !payload.is_empty());
@@ -213,12 +239,13 @@ impl<T> Scheduler<T> {
         }
     }
 
-    fn slice(&self) -> usize {
+    /// The most payload for the next frame. Without a terminal there is no echo to keep quick.
+    fn frame_size(&self) -> usize {
         if !self.lanes.values().any(|lane| lane.is_terminal) {
             return limits::FILE_CHUNK;
         }
-        let timed = self.payload_rate().map(|rate| (rate * SLICE_TIME.as_secs_f64()) as usize);
-        timed.unwrap_or(FIRST_SLICE).clamp(LEAST_SLICE, limits::FILE_CHUNK)
+        let timed = self.payload_rate().map(|rate| (rate * FRAME_TIME.as_secs_f64()) as usize);
+        timed.unwrap_or(INITIAL_FRAME).clamp(MIN_FRAME, limits::FILE_CHUNK)
     }
 }
 

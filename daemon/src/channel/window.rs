@@ -1,8 +1,18 @@
-//! How much a channel may have in flight, and how fast it may send, judged from acknowledgements.
+//! Congestion control for one channel: how much may be in flight, and how fast it may be sent.
 //!
-//! The aim is a full link with an empty queue. Sending is paced at the measured delivery rate:
-//! above it while round trips stay near their least, and below it once they grow. The
-//! window is looser than that, so that a lost packet's late acknowledgement doesn't stop the flow.
+//! Between the daemon and a phone lie buffers that we can't see: in sockets, in the relay and in
+//! the mobile network. A flood of output or a file would fill them all, and the echo of a key would
+//! wait behind seconds of data. So data is held back here, where the scheduler can still send the
+//! echo first. The aim is a full link with an almost empty queue.
+//!
+//! As in TCP BBR, the client's acknowledgements give two measures: the greatest recent delivery
+//! rate, and the least round-trip time (RTT). Any delay beyond that RTT is taken to be a queue.
+//! Sending is paced at twice the delivery rate while there is no sign of a queue, so that a faster
+//! link is found, and otherwise near that rate, a little above or below, so that the queue stays
+//! short. The window, the bound on unacknowledged bytes, is a loose four round trips of data, so
+//! that a lost packet's late acknowledgement doesn't stop the flow.
+//!
+//! It does no I/O, and is told the time.
 
 use std::{
     collections::VecDeque,
@@ -11,82 +21,99 @@ use std::{
 
 use transom_spec::{limits, wire::Ref};
 
-const FIRST_WINDOW: f64 = (64 << 10) as f64;
-const LEAST_WINDOW: f64 = (16 << 10) as f64;
-const MOST_WINDOW: f64 = (4 << 20) as f64;
+/// The window, in bytes, until the rate is known.
+const INITIAL_WINDOW: f64 = (64 << 10) as f64;
+const MIN_WINDOW: f64 = (16 << 10) as f64;
+const MAX_WINDOW: f64 = (4 << 20) as f64;
 /// Bytes a second. No estimate goes lower, so that a stall can't pace the channel to a halt.
-const LEAST_RATE: f64 = 16_000.0;
-/// However well data deflates, a client must not be sent much more than it can take.
-const MOST_SHRINKAGE: usize = 8;
-/// Timers and schedulers blur any time shorter than this.
-const BLUR: Duration = Duration::from_millis(10);
+const MIN_RATE: f64 = 16_000.0;
+/// A frame counts as at least this fraction of its payload, however well it deflates. The client
+/// still has to inflate and draw all of it.
+const MAX_COMPRESSION: usize = 8;
+/// Timers and the system's scheduler make any shorter time unreliable.
+const TIMER_JITTER: Duration = Duration::from_millis(10);
 /// Less than a packet says nothing of a link's rate.
 const PACKET: usize = 1200;
-/// A rate that grows by this factor hasn't yet met the link's.
-const CLIMB: f64 = 1.25;
+/// While the measured rate keeps growing by this factor, it is still below the link's.
+const STARTUP_GROWTH: f64 = 1.25;
 /// A route's delay can change for good, so this often the link is left to empty and is timed anew.
 const RTT_LIFETIME: Duration = Duration::from_secs(10);
 
+/// The frames in flight on one channel, and what is known of its link.
 #[derive(Debug, Default)]
 pub struct Window {
-    flights: VecDeque<Flight>,
-    /// Payload bytes, as the client counts them.
+    unacknowledged: VecDeque<SentFrame>,
+    /// These two count payload bytes, as the client does.
     sent: u64,
     acknowledged: u64,
-    /// Bytes on the link.
+    /// These two count costs: bytes on the link, after deflating.
     in_flight: usize,
     delivered: u64,
-    /// When the latest delivered flight was acknowledged, and when it had been sent.
+    /// When the latest delivered frame was acknowledged, and when it had been sent.
     last_delivery: Option<(Instant, Instant)>,
+    /// When more was last acknowledged, or sending last began after a pause.
     last_progress: Option<Instant>,
-    /// Flights sent while `delivered` is at most this can't show the link's full rate.
+    /// Frames sent while `delivered` is at most this follow a time with nothing to send, so they
+    /// can't show the link's full rate.
     idle_until: u64,
+    /// When pacing allows the next frame.
     next_send: Option<Instant>,
-    quickest: Option<Trip>,
-    /// Delivery rates that may still become the greatest, and queueing delays the least.
+    min_rtt: Option<RttSample>,
+    /// A sliding maximum of delivery rates: the greatest is first, followed by newer, lower ones.
     rates: VecDeque<(Instant, f64)>,
+    /// A sliding minimum of queueing delays, in the same manner.
     delays: VecDeque<(Instant, Duration)>,
     /// When there was last any sign of a queue.
     last_queued: Option<Instant>,
-    /// The latest step of the rate's first rise.
-    last_climb: Option<(Instant, f64)>,
+    /// The last time during start-up that the rate grew, and what it grew to.
+    last_growth: Option<(Instant, f64)>,
 }
 
 #[derive(Debug)]
-struct Flight {
+struct SentFrame {
     lane: Ref,
     payload: usize,
-    /// The acknowledgement that covers it.
+    /// The total that an `ack` must reach to cover it.
     end: u64,
     cost: usize,
     sent_at: Instant,
+    /// The values of `delivered` and `last_delivery` when it was sent.
     delivered_before: u64,
     delivery_before: (Instant, Instant),
+    /// Nothing else was in flight when it was sent.
     was_alone: bool,
+    /// It was sent soon after a time with nothing to send.
     was_idle: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Trip {
+struct RttSample {
     rtt: Duration,
     cost: usize,
     at: Instant,
 }
 
+/// When the next frame may be sent.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Room {
+    /// At once.
     Now,
+    /// When pacing allows it.
     At(Instant),
+    /// The window is full.
     AfterAcknowledgement,
 }
 
+/// The client acknowledged more than was sent.
 #[derive(Debug, PartialEq, Eq)]
 pub struct NeverSent;
 
 impl Window {
+    /// When the next frame may be sent.
     pub fn room(&self, now: Instant) -> Room {
-        let is_rtt_stale = self.quickest.is_some_and(|trip| now - trip.at > RTT_LIFETIME);
-        let is_being_timed = self.flights.front().is_some_and(|flight| flight.was_alone);
+        let is_rtt_stale = self.min_rtt.is_some_and(|sample| now - sample.at > RTT_LIFETIME);
+        let is_being_timed = self.unacknowledged.front().is_some_and(|frame| frame.was_alone);
+        // A window of one byte lets the link empty, so that the next frame is timed alone.
         let size = if is_rtt_stale && !is_being_timed { 1.0 } else { self.size() };
         match self.next_send {
             _ if self.in_flight as f64 >= size => Room::AfterAcknowledgement,
@@ -97,33 +124,35 @@ impl Window {
 
     /// Bytes a second on the link, once there has been enough traffic to tell.
     pub fn rate(&self) -> Option<f64> {
-        self.rates.front().map(|&(_, rate)| rate.max(LEAST_RATE))
+        self.rates.front().map(|&(_, rate)| rate.max(MIN_RATE))
     }
 
-    pub fn least_rtt(&self) -> Option<Duration> {
-        self.quickest.map(|trip| trip.rtt)
+    /// The round-trip time with no queue, once a frame has been acknowledged.
+    pub fn min_rtt(&self) -> Option<Duration> {
+        self.min_rtt.map(|sample| sample.rtt)
     }
 
     /// When the channel must be given up, unless an acknowledgement comes.
     pub fn stall_deadline(&self) -> Option<Instant> {
-        self.last_progress.filter(|_| !self.flights.is_empty()).map(|at| at + limits::STALL)
+        self.last_progress.filter(|_| !self.unacknowledged.is_empty()).map(|at| at + limits::STALL)
     }
 
-    /// There was room, and nothing to send.
+    /// Notes that there was room, and nothing to send.
     pub fn note_idle(&mut self) {
         self.idle_until = self.delivered + self.in_flight as u64;
     }
 
-    /// Gives what the frame costs: about its size on the link.
+    /// Notes a frame of `payload` bytes that took `on_link` bytes once deflated. Returns its cost,
+    /// which is about its size on the link.
     pub fn on_sent(&mut self, lane: Ref, payload: usize, on_link: usize, now: Instant) -> usize {
-        let cost = on_link.max(payload / MOST_SHRINKAGE);
-        let was_alone = self.flights.is_empty();
+        let cost = on_link.max(payload / MAX_COMPRESSION);
+        let was_alone = self.unacknowledged.is_empty();
         if was_alone {
             (self.last_delivery, self.last_progress) = (Some((now, now)), Some(now));
         }
         self.sent += payload as u64;
         self.in_flight += cost;
-        self.flights.push_back(Flight {
+        self.unacknowledged.push_back(SentFrame {
             lane,
             payload,
             end: self.sent,
@@ -136,15 +165,16 @@ impl Window {
         });
         if let Some(rate) = self.rate() {
             // A timer that fires late is made up for, but a long silence earns no burst.
-            let earliest = now.checked_sub(BLUR / 2).unwrap_or(now);
+            let earliest = now.checked_sub(TIMER_JITTER / 2).unwrap_or(now);
             let start = self.next_send.map_or(now, |at| at.max(earliest));
             self.next_send =
-                Some(start + Duration::from_secs_f64(cost as f64 / rate / self.gain(now)));
+                Some(start + Duration::from_secs_f64(cost as f64 / rate / self.pacing_gain(now)));
         }
         cost
     }
 
-    /// `on_delivered` is told the lane and the payload of each frame that is now acknowledged.
+    /// Takes in an `ack` of `total` payload bytes. `on_delivered` is told the lane and the payload
+    /// size of each frame that this completes.
     pub fn on_acknowledged(
         &mut self,
         total: u64,
@@ -158,98 +188,104 @@ impl Window {
             (self.acknowledged, self.last_progress) = (total, Some(now));
         }
         let mut latest = None;
-        while let Some(flight) = self.flights.pop_front_if(|flight| flight.end <= total) {
-            self.in_flight -= flight.cost;
-            self.delivered += flight.cost as u64;
-            on_delivered(flight.lane, flight.payload);
-            latest = Some(flight);
+        while let Some(frame) = self.unacknowledged.pop_front_if(|frame| frame.end <= total) {
+            self.in_flight -= frame.cost;
+            self.delivered += frame.cost as u64;
+            on_delivered(frame.lane, frame.payload);
+            latest = Some(frame);
         }
-        if let Some(flight) = latest {
-            self.last_delivery = Some((now, flight.sent_at));
-            self.measure_delay(&flight, now);
-            self.measure_rate(&flight, now);
+        if let Some(frame) = latest {
+            self.last_delivery = Some((now, frame.sent_at));
+            self.measure_delay(&frame, now);
+            self.measure_rate(&frame, now);
         }
         Ok(())
     }
 
-    fn measure_delay(&mut self, flight: &Flight, now: Instant) {
-        let rtt = now - flight.sent_at;
-        let trip = Trip { rtt, cost: flight.cost, at: now };
-        let quickest = self.quickest.get_or_insert(trip);
-        // A flight that had the link to itself met no queue of ours, so its delay is the route's.
-        if rtt <= quickest.rtt || (flight.was_alone && now - quickest.at > RTT_LIFETIME / 10) {
-            *quickest = trip;
+    fn measure_delay(&mut self, frame: &SentFrame, now: Instant) {
+        let rtt = now - frame.sent_at;
+        let sample = RttSample { rtt, cost: frame.cost, at: now };
+        let min_rtt = self.min_rtt.get_or_insert(sample);
+        // A frame that had the link to itself met no queue of ours, so its delay is the route's.
+        if rtt <= min_rtt.rtt || (frame.was_alone && now - min_rtt.at > RTT_LIFETIME / 10) {
+            *min_rtt = sample;
         }
-        let (least, larger_by) = (quickest.rtt, flight.cost.saturating_sub(quickest.cost));
+        let (least, larger_by) = (min_rtt.rtt, frame.cost.saturating_sub(min_rtt.cost));
+        // A larger frame takes longer to transmit, and that is no queue.
         let on_the_wire = self.rate().map_or(0.0, |rate| larger_by as f64 / rate);
         let unqueued = least + Duration::from_secs_f64(on_the_wire);
         let delay = rtt.saturating_sub(unqueued);
 
         // A loss delays a round trip's worth of acknowledgements, but a queue delays them all.
-        let memory = 2 * self.round();
+        let memory = 2 * self.round_trip();
         while self.delays.pop_back_if(|(_, earlier)| *earlier >= delay).is_some() {}
         self.delays.push_back((now, delay));
         while self.delays.pop_front_if(|(at, _)| now - *at > memory).is_some() {}
-        if self.queueing() > self.wanted_queue() / 4 {
+        if self.queue_delay() > self.target_queue_delay() / 4 {
             self.last_queued = Some(now);
         }
     }
 
-    fn measure_rate(&mut self, flight: &Flight, now: Instant) {
-        let bytes = self.delivered - flight.delivered_before;
-        let (acknowledged_at, sent_at) = flight.delivery_before;
+    fn measure_rate(&mut self, frame: &SentFrame, now: Instant) {
+        let bytes = self.delivered - frame.delivered_before;
+        let (acknowledged_at, sent_at) = frame.delivery_before;
         // Acknowledgements can arrive in a bunch, but data can't outrun its sending.
-        let interval = (now - acknowledged_at).max(flight.sent_at - sent_at);
+        let interval = (now - acknowledged_at).max(frame.sent_at - sent_at);
         let rate = bytes as f64 / interval.max(Duration::from_micros(50)).as_secs_f64();
-        let is_queued = self.queueing() > self.round();
-        let is_ample = self.rate().map_or(bytes as f64 >= FIRST_WINDOW / 2.0, |known| rate > known);
-        if bytes < PACKET as u64 || (flight.was_idle && !is_queued && !is_ample) {
+        let is_queued = self.queue_delay() > self.round_trip();
+        // After an idle time a low rate only shows that there was little to send. Such a sample
+        // counts if it is high, or if a queue shows that the link was full all the same.
+        let is_ample =
+            self.rate().map_or(bytes as f64 >= INITIAL_WINDOW / 2.0, |known| rate > known);
+        if bytes < PACKET as u64 || (frame.was_idle && !is_queued && !is_ample) {
             return;
         }
         // Once the link has slowed, what it did before is no guide.
         let has_slowed = is_queued && self.rate().is_some_and(|known| rate < known / 2.0);
-        let memory = if has_slowed { self.round() } else { 8 * self.round() };
+        let memory = if has_slowed { self.round_trip() } else { 8 * self.round_trip() };
         while self.rates.pop_back_if(|(_, earlier)| *earlier <= rate).is_some() {}
         self.rates.push_back((now, rate));
         while self.rates.pop_front_if(|(at, _)| now - *at > memory).is_some() {}
-        let climbs = |(_, earlier)| self.is_climbing(now) && rate >= earlier * CLIMB;
-        if self.last_climb.is_none_or(climbs) {
-            self.last_climb = Some((now, rate));
+        let has_grown = |(_, earlier)| self.is_starting_up(now) && rate >= earlier * STARTUP_GROWTH;
+        if self.last_growth.is_none_or(has_grown) {
+            self.last_growth = Some((now, rate));
         }
     }
 
     /// The pacing rate, as a multiple of the delivery rate.
-    fn gain(&self, now: Instant) -> f64 {
+    fn pacing_gain(&self, now: Instant) -> f64 {
         let latest = self.delays.back().map_or(Duration::ZERO, |&(_, delay)| delay);
-        let has_been_clear = self.last_queued.is_none_or(|at| now - at > 4 * self.round());
-        if self.is_climbing(now) || (has_been_clear && latest < self.wanted_queue()) {
+        let has_been_clear = self.last_queued.is_none_or(|at| now - at > 4 * self.round_trip());
+        if self.is_starting_up(now) || (has_been_clear && latest < self.target_queue_delay()) {
             return 2.0;
         }
-        // A change takes some three round trips to show, so a firmer hand would overshoot.
-        let shortfall = self.wanted_queue().as_secs_f64() - self.queueing().as_secs_f64();
-        (1.0 + shortfall / (4.0 * self.round().as_secs_f64())).clamp(0.75, 1.1)
+        // A change takes some three round trips to show, so a stronger correction would overshoot.
+        let shortfall = self.target_queue_delay().as_secs_f64() - self.queue_delay().as_secs_f64();
+        (1.0 + shortfall / (4.0 * self.round_trip().as_secs_f64())).clamp(0.75, 1.1)
     }
 
     /// At first data waits for TCP's or QUIC's slow start, so delay is no sign of a full link.
-    fn is_climbing(&self, now: Instant) -> bool {
-        self.last_climb.is_some_and(|(at, _)| now - at < 3 * self.round())
+    fn is_starting_up(&self, now: Instant) -> bool {
+        self.last_growth.is_some_and(|(at, _)| now - at < 3 * self.round_trip())
     }
 
-    /// Just enough to show that the link is full.
-    fn wanted_queue(&self) -> Duration {
-        (self.round() / 8).max(BLUR / 2)
+    /// The queue to aim for: just enough to show that the link is full.
+    fn target_queue_delay(&self) -> Duration {
+        (self.round_trip() / 8).max(TIMER_JITTER / 2)
     }
 
+    /// The most bytes that may be in flight.
     fn size(&self) -> f64 {
-        let Some(rate) = self.rate() else { return FIRST_WINDOW };
-        (rate * (4 * self.round()).as_secs_f64()).clamp(LEAST_WINDOW, MOST_WINDOW)
+        let Some(rate) = self.rate() else { return INITIAL_WINDOW };
+        (rate * (4 * self.round_trip()).as_secs_f64()).clamp(MIN_WINDOW, MAX_WINDOW)
     }
 
-    fn round(&self) -> Duration {
-        self.least_rtt().unwrap_or_default().max(BLUR)
+    /// The unit of time for all decisions: the least RTT, unless that is too short to measure.
+    fn round_trip(&self) -> Duration {
+        self.min_rtt().unwrap_or_default().max(TIMER_JITTER)
     }
 
-    fn queueing(&self) -> Duration {
+    fn queue_delay(&self) -> Duration {
         self.delays.front().map_or(Duration::ZERO, |&(_, delay)| delay)
     }
 }

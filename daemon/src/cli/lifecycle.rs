@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::Result;
 use nix::unistd::dup2_stdout;
+use transom_platform as platform;
 
 use super::{
     announce,
@@ -17,7 +18,7 @@ use super::{
     process::{READY, ensure_running, lock_commands, stop},
     relay,
 };
-use crate::{home::Home, platform, server::Server, service};
+use crate::{home::Home, server::Server, service};
 
 /// When the daemon starts, a larger log is moved to `daemon.log.old`, replacing that file.
 const LARGEST_LOG: u64 = 4 << 20;

@@ -10,6 +10,7 @@ use qrcode::{Color, EcLevel, QrCode};
 use serde_json::json;
 use tokio::time::timeout;
 use transom_client::{Connection, Event};
+use transom_platform as platform;
 use transom_spec::{
     limits, text,
     wire::{ClientMessage, DaemonMessage, DeviceInfo, Envelope},
@@ -23,7 +24,6 @@ use super::{
     process::ensure_running,
     status::fetch_status,
 };
-use crate::platform;
 
 /// Modules of white around the code.
 const MARGIN: isize = 3;

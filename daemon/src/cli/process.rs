@@ -12,6 +12,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::{task::spawn_blocking, time::timeout};
+use transom_platform as platform;
 use transom_spec::wire::ClientMessage;
 
 use super::{
@@ -19,10 +20,7 @@ use super::{
     health,
     output::{device_name, warn},
 };
-use crate::{
-    home::{self, Home},
-    platform,
-};
+use crate::home::{self, Home};
 
 /// What a background daemon prints to the command that started it. Anything else is an error.
 pub const READY: &str = "ready";

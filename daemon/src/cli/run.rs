@@ -31,7 +31,7 @@ use super::{
     process::ensure_running,
     sessions, start,
 };
-use crate::{home::Home, session::environment};
+use crate::{home::Home, sessions::environment};
 
 pub async fn run(destination: &Destination, options: Run) -> Result<ExitCode> {
     let detach = options.detach;

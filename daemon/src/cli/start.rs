@@ -18,6 +18,7 @@ use nix::{
     errno::Errno,
     sys::socket::{ControlMessage, MsgFlags, SockType, getsockopt, sendmsg, sockopt},
 };
+use transom_platform as platform;
 use transom_spec::{
     limits,
     start::{self, Answer, Start},
@@ -26,7 +27,7 @@ use transom_spec::{
 };
 
 use super::output::say;
-use crate::{platform, session::environment};
+use crate::sessions::environment;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 

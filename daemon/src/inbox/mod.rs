@@ -7,7 +7,7 @@ use std::{
     io::{self, ErrorKind, Write},
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     time::Duration,
 };
 
@@ -15,33 +15,36 @@ use nix::{
     errno::Errno,
     sys::statvfs::{FsFlags, statvfs},
 };
+use parking_lot::Mutex;
 use tempfile::NamedTempFile;
 use transom_spec::{
     limits,
     wire::{ErrorCode, Refusal},
 };
 
-/// No finished upload's name begins with a dot.
+/// How the names of unfinished uploads begin. No finished one begins with a dot.
 const PARTIAL: &str = ".partial-";
 const BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
 
+/// The directory of uploads, which is bounded in size and forgets old files.
 pub struct Inbox {
     directory: PathBuf,
-    /// Held from counting the room to claiming it.
-    admitting: Mutex<()>,
+    /// Held from measuring the free room until a new file has claimed it.
+    reserving: Mutex<()>,
 }
 
-/// A file on its way in. Dropping it leaves nothing behind.
-pub struct Arrival {
+/// An upload that is being written. Dropping it deletes the file.
+pub struct PartialFile {
     file: NamedTempFile,
+    /// What the sender calls the file.
     hint: String,
     directory: PathBuf,
 }
 
 impl Inbox {
-    /// Clears away what an earlier daemon was still receiving.
+    /// Deletes the uploads that an earlier daemon left unfinished.
     pub fn open(directory: PathBuf) -> Self {
-        let inbox = Self { directory, admitting: Mutex::default() };
+        let inbox = Self { directory, reserving: Mutex::default() };
         for entry in inbox.entries() {
             if entry.file_name().as_encoded_bytes().starts_with(PARTIAL.as_bytes()) {
                 let _ = fs::remove_file(entry.path());
@@ -50,7 +53,8 @@ impl Inbox {
         inbox
     }
 
-    pub async fn keep_swept(self: Arc<Self>) {
+    /// Deletes the files that are past the age limit, now and every hour.
+    pub async fn sweep_hourly(self: Arc<Self>) {
         loop {
             let inbox = self.clone();
             let _ = tokio::task::spawn_blocking(move || inbox.sweep()).await;
@@ -58,7 +62,7 @@ impl Inbox {
         }
     }
 
-    /// Deletes the files that are past the age limit, and gives the size of the others.
+    /// Deletes the files that are past the age limit, and returns the total size of the others.
     fn sweep(&self) -> u64 {
         let size_if_kept = |entry: fs::DirEntry| {
             let metadata = entry.metadata().ok().filter(fs::Metadata::is_file)?;
@@ -69,13 +73,14 @@ impl Inbox {
         self.entries().filter_map(size_if_kept).sum()
     }
 
-    pub fn admit(&self, hint: String, size: u64) -> Result<Arrival, Refusal> {
+    /// Makes the file for an upload of `size` bytes that its sender calls `hint`, if there is room.
+    pub fn create(&self, hint: String, size: u64) -> Result<PartialFile, Refusal> {
         if size > limits::UPLOAD {
             let msg = format!("An upload may have at most {} MiB.", limits::UPLOAD >> 20);
             return Err(Refusal::new(ErrorCode::TooLarge, msg));
         }
         let refusal = |error| refusal(&self.directory, error);
-        let _admitting = self.admitting.lock().unwrap_or_else(PoisonError::into_inner);
+        let _reserving = self.reserving.lock();
         match DirBuilder::new().recursive(true).mode(0o700).create(&self.directory) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 return Err(refusal(ErrorKind::NotADirectory.into()));
@@ -87,7 +92,7 @@ impl Inbox {
             let msg = format!("The inbox holds at most {gibibytes} GiB. Make room in {directory}.");
             return Err(Refusal::new(ErrorCode::NoSpace, msg));
         }
-        // Found out now, this spares the phone's data plan.
+        // Checked now, so that a phone doesn't send a file that can't be saved.
         let disk = statvfs(&self.directory).map_err(|errno| refusal(errno.into()))?;
         if disk.flags().contains(FsFlags::ST_RDONLY) {
             return Err(refusal(Errno::EROFS.into()));
@@ -98,7 +103,7 @@ impl Inbox {
         let file = NamedTempFile::with_prefix_in(PARTIAL, &self.directory).map_err(refusal)?;
         // At its full length, it counts against the room that the next upload finds.
         file.as_file().set_len(size).map_err(refusal)?;
-        Ok(Arrival { file, hint, directory: self.directory.clone() })
+        Ok(PartialFile { file, hint, directory: self.directory.clone() })
     }
 
     fn entries(&self) -> impl Iterator<Item = fs::DirEntry> {
@@ -106,12 +111,13 @@ impl Inbox {
     }
 }
 
-impl Arrival {
+impl PartialFile {
+    /// Appends `bytes`.
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
         self.file.as_file_mut().write_all(bytes).map_err(|error| refusal(&self.directory, error))
     }
 
-    /// Gives the file the first of its possible names that is free.
+    /// Renames the file to the first of its possible names that is free, and returns its path.
     pub fn finish(self) -> Result<PathBuf, Refusal> {
         let refusal = |error| refusal(&self.directory, error);
         self.file.as_file().sync_all().map_err(refusal)?;

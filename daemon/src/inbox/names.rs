@@ -20,6 +20,7 @@ pub fn candidates(hint: &str) -> impl Iterator<Item = String> + use<> {
     })
 }
 
+/// Joins the plain words of `text` with dashes, and cuts the result to `max_bytes`.
 fn tidy(text: &str, max_bytes: usize) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '.' | '_');
     let words: Vec<_> = text.split(|c| !is_plain(c)).filter(|word| !word.is_empty()).collect();

@@ -1,40 +1,57 @@
 //! What a push says.
 
 use transom_spec::{
-    text,
+    MachineId, text,
     wire::{
         SessionId, SessionInfo,
         notify::{Activity, Push},
     },
 };
 
-use crate::server::Daemon;
+use crate::sessions::Sessions;
 
-/// `None` if there is no longer anything to tell: the wait has been seen, answered or muted.
-pub fn about(daemon: &Daemon, id: &SessionId) -> Option<Push> {
-    let alert = daemon.sessions.alerts().remove(id)?;
-    let sessions = daemon.sessions.reported();
-    let session = sessions.iter().find(|it| it.id == *id && !it.attention.muted)?;
-    let offer = session.attention.offer.as_ref();
-    Some(Push {
-        session: Some(id.clone()),
-        title: text::label(&name_of(session)),
-        body: session.attention.notice.clone()?,
-        offer: offer.filter(|_| alert.is_offer).map(|offer| offer.serial),
-        ..test(daemon)
-    })
+/// Words pushes from the present state of the sessions.
+#[derive(Clone)]
+pub struct Composer {
+    sessions: Sessions,
+    machine_id: MachineId,
+    machine_name: String,
 }
 
-pub fn test(daemon: &Daemon) -> Push {
-    let sessions = daemon.sessions.reported();
-    Push {
-        machine: daemon.access.machine_id().to_string(),
-        machine_name: text::label(daemon.access.machine_name()),
-        session: None,
-        title: "Transom".into(),
-        body: "Notifications work.".into(),
-        offer: None,
-        waiting: sessions.iter().filter(|it| it.attention.activity == Activity::Waiting).count(),
+impl Composer {
+    /// For pushes that say they come from this machine.
+    pub fn new(sessions: Sessions, machine_id: MachineId, machine_name: &str) -> Self {
+        Self { sessions, machine_id, machine_name: text::label(machine_name) }
+    }
+
+    /// The push that says why a session waits. `None` if there is no longer anything to tell,
+    /// because the session has been looked at, answered or muted.
+    pub fn about(&self, id: &SessionId) -> Option<Push> {
+        let alert = self.sessions.alerts().remove(id)?;
+        let sessions = self.sessions.reported();
+        let session = sessions.iter().find(|it| it.id == *id && !it.attention.muted)?;
+        let offer = session.attention.offer.as_ref();
+        Some(Push {
+            session: Some(id.clone()),
+            title: text::label(&name_of(session)),
+            body: session.attention.notice.clone()?,
+            offer: offer.filter(|_| alert.is_offer).map(|offer| offer.serial),
+            ..self.test()
+        })
+    }
+
+    /// The push that `pushTest` asks for.
+    pub fn test(&self) -> Push {
+        let is_waiting = |session: &&SessionInfo| session.attention.activity == Activity::Waiting;
+        Push {
+            machine: self.machine_id.to_string(),
+            machine_name: self.machine_name.clone(),
+            session: None,
+            title: "Transom".into(),
+            body: "Notifications work.".into(),
+            offer: None,
+            waiting: self.sessions.reported().iter().filter(is_waiting).count(),
+        }
     }
 }
 

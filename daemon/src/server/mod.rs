@@ -1,8 +1,9 @@
-//! The daemon process: it starts its parts, accepts connections, and stops.
+//! The daemon process: it builds its parts, accepts connections, and stops.
 
-mod reach;
+mod control;
+mod relay;
 mod start;
-mod upkeep;
+mod state_directory;
 
 use std::{
     fs::{self, File, TryLockError},
@@ -23,55 +24,38 @@ use tokio::{
     signal::unix::{SignalKind, signal},
     sync::mpsc,
     task::JoinSet,
-    time::{sleep, timeout},
+    time::sleep,
 };
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
-use transom_pairing::FramedChannel;
-use transom_spec::{
-    limits,
-    wire::{ErrorCode, Refusal, Status},
-};
 
 use self::{
-    reach::{Arrival, Reach},
-    upkeep::OwnFiles,
+    control::Control,
+    relay::{RelayConnection, RelayedStream},
+    state_directory::OwnFiles,
 };
 use crate::{
-    access::{Access, gate},
-    channel::{self, Peer},
-    home::Home,
-    inbox::Inbox,
-    notify::{self, Notifier},
-    session::Sessions,
-    settings::Identity,
-    uplink::SigningKey,
+    access::Access, channel::Services, gate::Gate, home::Home, inbox::Inbox, notify::Notifier,
+    sessions::Sessions, settings::Identity, uplink::SigningKey,
 };
 
 /// Each session and each viewer takes a descriptor. macOS allows no more than this.
 const OPEN_FILES: u64 = 10_240;
 
-/// What every channel shares.
-pub struct Daemon {
-    pub home: Home,
-    pub sessions: Sessions,
-    pub access: Access,
-    pub reach: Reach,
-    pub notifier: Notifier,
-    pub inbox: Arc<Inbox>,
-    pub stop: CancellationToken,
-}
-
 /// A daemon that is listening, and not yet answering.
 pub struct Server {
-    pub daemon: Arc<Daemon>,
-    wire: UnixListener,
-    start: UnixListener,
-    arrivals: mpsc::Receiver<Arrival>,
+    home: Home,
+    services: Services,
+    relay: Arc<RelayConnection>,
+    stop: CancellationToken,
+    wire_socket: UnixListener,
+    start_socket: UnixListener,
+    relayed: mpsc::Receiver<RelayedStream>,
     files: Arc<OwnFiles>,
     _lock: File,
 }
 
 impl Server {
+    /// Takes the daemon's lock, loads what is stored, and starts to listen and to dial the relay.
     pub async fn bind(home: Home) -> Result<Self> {
         let lock = home.daemon_lock()?;
         match lock.try_lock() {
@@ -83,66 +67,85 @@ impl Server {
 
         let identity = Identity::load_or_create(&home)?;
         let machine_id = SigningKey::from_seed(identity.signing_seed.expose()).machine_id();
-        let access = Access::load(&home, machine_id, identity.noise_key)?;
-        let notifier = Notifier::load(&home);
+        let access = Arc::new(Access::load(&home, machine_id, identity.noise_key)?);
         let inbox = Inbox::open(home.root().join("inbox")).into();
-        let (reach, arrivals) = Reach::start(&home, identity.signing_seed).await?;
+        let (relay, relayed) = RelayConnection::start(&home, identity.signing_seed).await?;
         let sessions = Sessions::recover(home.clone(), open_files).await?;
-        let (start, wire) = (listen(&home.start_socket())?, listen(&home.wire_socket())?);
+        let notifier =
+            Notifier::load(&home, sessions.clone(), access.clone(), relay.origin()).into();
+        let start_socket = listen(&home.start_socket())?;
+        let wire_socket = listen(&home.wire_socket())?;
         let files = OwnFiles::note(&home)?.into();
-        let daemon = Daemon {
+
+        let (relay, stop) = (Arc::new(relay), CancellationToken::new());
+        let server = Arc::new(Control {
+            home: home.clone(),
+            access: access.clone(),
+            relay: relay.clone(),
+            stop: stop.clone(),
+        });
+        let services = Services { sessions, access, notifier, inbox, server };
+        Ok(Self {
             home,
-            sessions,
-            access,
-            reach,
-            notifier,
-            inbox,
-            stop: CancellationToken::new(),
-        };
-        Ok(Self { daemon: daemon.into(), wire, start, arrivals, files, _lock: lock })
+            services,
+            relay,
+            stop,
+            wire_socket,
+            start_socket,
+            relayed,
+            files,
+            _lock: lock,
+        })
     }
 
     /// Serves until told to stop. Sessions go on.
     pub async fn run(mut self) -> Result<()> {
-        let daemon = self.daemon;
+        let gate = Arc::new(Gate::new(self.services.clone()));
+        let Services { sessions, access, notifier, inbox, .. } = self.services;
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
-        let _notifying = AbortOnDropHandle::new(tokio::spawn(notify::run(daemon.clone())));
-        let _sweeping = AbortOnDropHandle::new(tokio::spawn(daemon.inbox.clone().keep_swept()));
-        let mut upkeep = AbortOnDropHandle::new(tokio::spawn(upkeep::run(self.files.clone(), {
-            let daemon = daemon.clone();
+        let _notifying = AbortOnDropHandle::new(tokio::spawn(notifier.clone().run()));
+        let _sweeping = AbortOnDropHandle::new(tokio::spawn(inbox.sweep_hourly()));
+        let mut watching = AbortOnDropHandle::new(tokio::spawn({
+            let (access, notifier) = (access.clone(), notifier.clone());
             // The first failure was logged and reported when it happened.
-            move || drop(upkeep::save_pending(&daemon.access, &daemon.notifier))
-        })));
+            let retry_saves = move || drop(save_pending(&access, &notifier));
+            state_directory::watch(self.files.clone(), retry_saves)
+        }));
         let mut connections = JoinSet::new();
-        tracing::info!(release = crate::RELEASE, machine = %daemon.access.machine_id(), "started");
+        tracing::info!(release = crate::RELEASE, machine = %access.machine_id(), "started");
         loop {
             select! {
-                socket = accept(&self.wire) => drop(connections.spawn(serve_local(daemon.clone(), socket))),
-                socket = accept(&self.start) => drop(connections.spawn(start::serve(daemon.clone(), socket))),
-                Some((incoming, route)) = self.arrivals.recv() => {
-                    connections.spawn(gate::serve(daemon.clone(), incoming, route));
+                socket = accept(&self.wire_socket) => {
+                    connections.spawn(gate.clone().serve_local(socket));
+                }
+                socket = accept(&self.start_socket) => {
+                    connections.spawn(start::serve(sessions.clone(), socket));
+                }
+                Some((incoming, relay)) = self.relayed.recv() => {
+                    connections.spawn(gate.clone().serve_remote(incoming, relay));
                 }
                 Some(_) = connections.join_next() => {}
-                () = daemon.stop.cancelled() => break,
-                _ = &mut upkeep => break,
+                () = self.stop.cancelled() => break,
+                _ = &mut watching => break,
                 _ = terminate.recv() => break,
                 _ = interrupt.recv() => break,
             }
         }
-        drop(upkeep);
+        drop(watching);
         let owns_directory = !self.files.are_gone();
         if owns_directory {
-            for socket in [daemon.home.wire_socket(), daemon.home.start_socket()] {
+            for socket in [self.home.wire_socket(), self.home.start_socket()] {
                 let _ = fs::remove_file(socket);
             }
         }
-        // The uplinks go first, so that devices are told "offline" and not merely "closed".
-        daemon.reach.close().await;
+        // The uplinks close before the channels, so that the relay tells devices that the machine
+        // is offline, and not merely that their channel closed.
+        self.relay.close().await;
         if !owns_directory {
-            let directory = daemon.home.root().display();
+            let directory = self.home.root().display();
             tracing::warn!(%directory, "the state directory, or the daemon's socket in it, is gone");
-        } else if let Err(error) = upkeep::save_pending(&daemon.access, &daemon.notifier) {
+        } else if let Err(error) = save_pending(&access, &notifier) {
             tracing::error!(%error, "a revocation or a change of pushes is lost");
         }
         tracing::info!("stopped");
@@ -150,31 +153,13 @@ impl Server {
     }
 }
 
-impl Daemon {
-    pub async fn status(&self) -> Status {
-        let (relay, embedded, uplinks) = self.reach.describe().await;
-        Status {
-            pid: std::process::id(),
-            release: crate::RELEASE.into(),
-            machine_id: self.access.machine_id(),
-            relay,
-            embedded,
-            start_socket: self.home.start_socket().to_string_lossy().into(),
-            uplinks,
-        }
-    }
-
-    pub async fn reload(&self) -> Result<(), Refusal> {
-        match self.reach.follow_settings(&self.home).await {
-            Ok(true) => self.access.void_links(),
-            Ok(false) => {}
-            Err(error) => return Err(Refusal::new(ErrorCode::Failed, format!("{error:#}"))),
-        }
-        Ok(())
-    }
+/// Stores what is in force but not yet on disk, and returns the first failure.
+fn save_pending(access: &Access, notifier: &Notifier) -> Result<()> {
+    let (revocations, subscriptions) = (access.save_revocations(), notifier.save());
+    Ok(revocations.and(subscriptions)?)
 }
 
-/// The caller holds the daemon's lock, so a socket that is there is a dead one's.
+/// Replaces any socket at `path`. The caller holds the daemon's lock, so its owner is dead.
 fn listen(path: &Path) -> Result<UnixListener> {
     let listener = match fs::remove_file(path) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
@@ -183,7 +168,7 @@ fn listen(path: &Path) -> Result<UnixListener> {
     listener.with_context(|| format!("could not listen at {}", path.display()))
 }
 
-/// The next connection from this user.
+/// The next connection from the daemon's own user. Those of other users are closed.
 async fn accept(listener: &UnixListener) -> UnixStream {
     loop {
         let accepted = listener.accept().await;
@@ -195,13 +180,5 @@ async fn accept(listener: &UnixListener) -> UnixStream {
                 sleep(Duration::from_millis(100)).await;
             }
         }
-    }
-}
-
-async fn serve_local(daemon: Arc<Daemon>, socket: UnixStream) {
-    let (reader, writer) = socket.into_split();
-    let mut conduit = FramedChannel::over_bytes(reader, writer);
-    if let Ok(Ok(first)) = timeout(limits::HANDSHAKE, conduit.inbound.message()).await {
-        channel::serve(daemon, Peer::Local, conduit, first).await;
     }
 }

@@ -1,10 +1,9 @@
-//! The daemon's side of START.
+//! The daemon's side of START, the local request to start a session. See `spec/local.md`.
 
 use std::{
     fs::File,
     io,
     os::{fd::OwnedFd, unix::fs::MetadataExt},
-    sync::Arc,
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -19,13 +18,13 @@ use transom_spec::{
     wire::{ErrorCode, Refusal},
 };
 
-use super::Daemon;
-use crate::platform;
+use crate::sessions::Sessions;
 
-pub async fn serve(daemon: Arc<Daemon>, mut socket: UnixStream) {
+/// Reads one START frame from `socket`, starts its session, and answers.
+pub async fn serve(sessions: Sessions, mut socket: UnixStream) {
     let received = timeout(limits::HANDSHAKE, receive(&socket)).await;
     let started = match received.unwrap_or_else(|_| Err(anyhow!("it took over 10 s to arrive"))) {
-        Ok((start, directory)) => daemon.sessions.start(start, directory).await,
+        Ok((start, directory)) => sessions.start(start, directory).await,
         Err(error) => {
             Err(Refusal::new(ErrorCode::BadMessage, format!("START was refused: {error:#}")))
         }
@@ -35,6 +34,7 @@ pub async fn serve(daemon: Arc<Daemon>, mut socket: UnixStream) {
     let _ = socket.write_all(&[&(json.len() as u32).to_be_bytes(), &json[..]].concat()).await;
 }
 
+/// The request, and the descriptor of the directory that the session starts in.
 async fn receive(socket: &UnixStream) -> Result<(Start, OwnedFd)> {
     let (mut length, mut descriptors) = ([0; 4], Vec::new());
     fill(socket, &mut length, &mut descriptors).await?;
@@ -55,14 +55,16 @@ async fn receive(socket: &UnixStream) -> Result<(Start, OwnedFd)> {
     Ok((start, directory.into()))
 }
 
+/// Reads until `buffer` is full, and collects the descriptors that come with the bytes.
 async fn fill(
     socket: &UnixStream,
     mut buffer: &mut [u8],
     descriptors: &mut Vec<OwnedFd>,
 ) -> Result<()> {
     while !buffer.is_empty() {
-        let read =
-            || -> io::Result<_> { platform::receive_with_descriptors(socket, buffer, descriptors) };
+        let read = || -> io::Result<_> {
+            transom_platform::receive_with_descriptors(socket, buffer, descriptors)
+        };
         let count = socket.async_io(Interest::READABLE, read).await?;
         ensure!(count > 0, "the frame ends too early");
         ensure!(descriptors.len() <= 1, "more than one descriptor came with it");

@@ -31,7 +31,7 @@ use transom_holder::{
 };
 use transom_spec::wire::{ErrorCode, Exit, ExitReason, Refusal, SessionId, SessionInfo};
 
-pub use self::viewer::{Controls, Read, Snapshot, Viewer};
+pub use self::viewer::{Controls, PendingControls, Read, Snapshot, Viewer};
 use self::{launch::Launches, messages::Messages};
 use crate::home::Home;
 

@@ -28,6 +28,7 @@ mod sessions;
 mod soak;
 mod start;
 mod state;
+mod streams;
 mod survival;
 mod uploads;
 mod viewers;

@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use transom_screen::Event;
-use transom_spec::wire::{Exit, ExitReason};
+use transom_spec::wire::{Exit, ExitReason, notify::DEFAULT_NOTICE};
 
 use super::{ActivityTracker, AlertState, Cause, Command, LONG_WORK, OutputRun, SAME_EVENT};
 
@@ -73,7 +73,7 @@ impl ActivityTracker {
 
     /// `transom notify`.
     pub fn notify_command(&mut self, now: Instant, message: &str) {
-        let message = if message.trim().is_empty() { "Waiting for you" } else { message };
+        let message = if message.trim().is_empty() { DEFAULT_NOTICE } else { message };
         self.raise(now, Cause::NotifyCommand, message);
     }
 

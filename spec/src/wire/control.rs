@@ -1,6 +1,7 @@
 //! What all control messages share: request ids, errors, the greeting and the daemon's status.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_with::skip_serializing_none;
 
 use super::DeviceId;
 use crate::{MachineId, Origin};
@@ -49,13 +50,14 @@ impl ReqId {
 }
 
 /// A control message and the id of the request that it is or answers.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Envelope<M> {
     /// The message, whose fields stand beside `reqId` in the JSON.
     #[serde(flatten)]
     pub message: M,
     /// Absent on events, and on requests that need no answer.
-    #[serde(rename = "reqId", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "reqId")]
     pub req_id: Option<ReqId>,
 }
 
@@ -156,6 +158,7 @@ impl Hello {
 }
 
 /// A daemon's first message.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
@@ -171,7 +174,6 @@ pub struct Welcome {
     /// The home directory of the daemon's user.
     pub home: String,
     /// The client's own id. A local client has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub device_id: Option<DeviceId>,
 }
 
@@ -199,6 +201,7 @@ pub struct Status {
 }
 
 /// One connection from the daemon to its relay.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct UplinkStatus {
@@ -207,10 +210,8 @@ pub struct UplinkStatus {
     /// What carries it.
     pub transport: Transport,
     /// The relay's IP address and port, where known.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub address: Option<String>,
     /// Why the last attempt failed, as a sentence.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
 

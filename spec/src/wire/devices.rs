@@ -4,6 +4,7 @@ use std::fmt;
 
 use ring::digest;
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 /// The first 8 bytes of the SHA-256 of a device's public key, in hex.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -24,6 +25,7 @@ impl fmt::Display for DeviceId {
 }
 
 /// A paired device.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
@@ -35,10 +37,8 @@ pub struct DeviceInfo {
     /// When it was paired, in Unix seconds.
     pub paired_at: u64,
     /// The device that made its pairing link. Absent if the link was made at the desk.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub paired_by: Option<DeviceId>,
     /// When its pairing ends, in Unix seconds. Only a pairing through the embedded relay does.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<u64>,
     /// Whether it has a channel open.
     pub connected: bool,

@@ -1,15 +1,16 @@
 //! Finding and reading files, as `files.md` describes it.
 
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::{Ref, SessionId, is_false};
 
 /// Asks whether some paths exist, and what they are.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Stat {
     /// The session in whose directory a relative path starts. Without one it starts at home.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<SessionId>,
     /// The paths to look at.
     #[serde(default)]
@@ -17,6 +18,7 @@ pub struct Stat {
 }
 
 /// What `stat` found at one path.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct StatEntry {
@@ -25,13 +27,10 @@ pub struct StatEntry {
     /// False also for a path that is malformed or out of reach.
     pub exists: bool,
     /// What is there.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<EntryKind>,
     /// Its size in bytes. Absent means zero.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<u64>,
     /// When it was last changed, in Unix seconds. Absent means zero.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub mtime: Option<i64>,
 }
 
@@ -49,20 +48,18 @@ pub enum EntryKind {
 }
 
 /// Opens a stream of a file's bytes.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Read {
     /// The session in whose directory a relative path starts. Without one it starts at home.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<SessionId>,
     /// The file to read.
     pub path: String,
     /// The byte to start at. A negative one counts back from the end.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub offset: Option<i64>,
     /// The most bytes to send.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub length: Option<u64>,
     /// Keep sending what is appended, like `tail -F`.
     #[serde(default, skip_serializing_if = "is_false")]
@@ -73,10 +70,8 @@ pub struct Read {
     #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub raw: bool,
     /// If the file still has this etag, send no content.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub if_none_match: Option<String>,
     /// Ignore `offset` unless the file still has this etag. This is how a cut read resumes.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub if_range: Option<String>,
 }
 
@@ -121,6 +116,7 @@ pub enum ContentKind {
 }
 
 /// The end of a read.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Eof {
@@ -133,16 +129,15 @@ pub struct Eof {
     #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub truncated: bool,
     /// Why reading failed part-way, as a sentence.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
 
 /// Asks which files some names mean, as a program in a session printed them.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Locate {
     /// The session whose directories are tried.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<SessionId>,
     /// The names to look for.
     #[serde(default)]
@@ -186,20 +181,20 @@ pub struct Match {
 }
 
 /// Asks for one page of a directory's entries.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Browse {
     /// The session in whose directory a relative path starts. Without one it starts at home.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<SessionId>,
     /// The directory.
     pub path: String,
     /// The `next` of the page before.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
 }
 
 /// One page of a directory's entries.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Listing {
@@ -210,7 +205,6 @@ pub struct Listing {
     /// The number of entries on all pages.
     pub total: usize,
     /// What to pass as `after` for the next page. Absent on the last.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<String>,
 }
 
@@ -229,11 +223,11 @@ pub struct ListingEntry {
 }
 
 /// Searches a project's file names.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Find {
     /// The session whose project is searched.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<SessionId>,
     /// A fuzzy pattern. An empty one gives the files that were changed last.
     pub query: String,
@@ -252,11 +246,11 @@ pub struct Found {
 }
 
 /// Asks what is uncommitted in a git repository.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Changes {
     /// The session whose directory lies in the repository.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<SessionId>,
 }
 
@@ -275,6 +269,7 @@ pub struct Changed {
 }
 
 /// An uncommitted change to one file.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct ChangedFile {
@@ -285,7 +280,6 @@ pub struct ChangedFile {
     /// What happened to the file.
     pub status: ChangeStatus,
     /// The earlier path of a renamed file.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
 }
 
@@ -320,11 +314,11 @@ pub enum ChangeStatus {
 }
 
 /// Opens a stream of git's unified diff for one file.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Diff {
     /// The session whose directory lies in the repository.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<SessionId>,
     /// The file: absolute, or relative to the repository's top directory.
     pub path: String,

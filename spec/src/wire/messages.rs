@@ -1,6 +1,7 @@
 //! The control messages of each direction.
 
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::{
     Attach, Attached, DeviceId, DeviceInfo, Exit, Hello, Ref, Refusal, SessionId, SessionInfo,
@@ -9,6 +10,7 @@ use super::{
 use crate::Size;
 
 /// A control message from a client. Those of the `send` capability have an enum of their own.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields, rename = "CoreClientMessage"))]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -26,13 +28,7 @@ pub enum ClientMessage {
     /// Starts a session, and attaches to it.
     Spawn(Spawn),
     /// Replaces an exited session with a new one of the same command, and attaches to it.
-    Restart {
-        id: SessionId,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        cols: Option<u32>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        rows: Option<u32>,
-    },
+    Restart { id: SessionId, cols: Option<u32>, rows: Option<u32> },
     /// Starts viewing a session.
     Attach(Attach),
     /// Ends an attachment. The session goes on.
@@ -49,19 +45,9 @@ pub enum ClientMessage {
     /// Ends a session, and takes it off the list.
     Close(Target),
     /// Renames, pins or unpins a session.
-    Update {
-        id: SessionId,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        name: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pinned: Option<bool>,
-    },
+    Update { id: SessionId, name: Option<String>, pinned: Option<bool> },
     /// Asks for the last rows of a session's screen that aren't blank.
-    Peek {
-        id: SessionId,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        rows: Option<u16>,
-    },
+    Peek { id: SessionId, rows: Option<u16> },
     /// Types text and Enter into a session, without the guard that `send` has.
     Submit(Submit),
 
@@ -89,11 +75,7 @@ pub enum ClientMessage {
     /// Turns a session's pushes off or on.
     Mute { id: SessionId, muted: bool },
     /// Marks a session as waiting for a person, as `transom notify` does.
-    Notify {
-        id: SessionId,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        message: Option<String>,
-    },
+    Notify { id: SessionId, message: Option<String> },
     /// Offers a file to the session's viewers, as `transom show` does.
     Show { id: SessionId, path: String },
     /// Stores this device's Web Push subscription.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::{SessionId, is_false};
 
@@ -10,6 +11,7 @@ use super::{SessionId, is_false};
 pub const DEFAULT_NOTICE: &str = "Waiting for you";
 
 /// The fields of a session that say whether it needs a person.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(default)]
@@ -17,10 +19,8 @@ pub struct Attention {
     /// What the session's program is doing.
     pub activity: Activity,
     /// Why the session waits, as one short line.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
     /// The file that `transom show` offered last.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub offer: Option<Offer>,
     /// Whether the session's pushes are turned off.
     #[serde(default, skip_serializing_if = "is_false")]
@@ -78,6 +78,7 @@ impl fmt::Debug for Subscription {
 }
 
 /// What a push decrypts to.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
@@ -87,14 +88,12 @@ pub struct Push {
     /// That machine's host name.
     pub machine_name: String,
     /// The session that it is about. A test push has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<SessionId>,
     /// The notification's title.
     pub title: String,
     /// The notification's text.
     pub body: String,
     /// The serial of the offered file, if it is about one.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub offer: Option<u32>,
     /// How many of the machine's sessions are waiting, for the app's badge.
     pub waiting: usize,

@@ -4,6 +4,7 @@
 //! [`super::DaemonMessage`] still compiles. Both kinds travel in an [`super::Envelope`].
 
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::{Ref, SessionId};
 
@@ -36,6 +37,7 @@ pub enum Answer {
 }
 
 /// Text that a person composed, to be followed by Enter once the program has taken it.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields, rename = "Send"))]
 #[serde(rename_all = "camelCase")]
@@ -48,13 +50,10 @@ pub struct Message {
     /// caption.
     pub parts: Vec<String>,
     /// The offset of the output that the person had seen when they sent it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub seen: Option<u64>,
     /// Milliseconds since the person sent it, if it didn't leave at once.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub waited: Option<u64>,
     /// When this copy left its sender, by the daemon's clock.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub left_at: Option<u64>,
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::{Ref, notify::Attention};
 use crate::Size;
@@ -19,6 +20,7 @@ impl fmt::Display for SessionId {
 }
 
 /// A session, as the list shows it.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
@@ -49,7 +51,6 @@ pub struct SessionInfo {
     /// When it last had input or output, in Unix seconds.
     pub last_active: u64,
     /// How it ended, if it has.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub exit: Option<Exit>,
     /// Whether it needs a person.
     #[serde(flatten)]
@@ -68,13 +69,13 @@ pub enum SessionState {
 }
 
 /// How a session ended.
+#[skip_serializing_none]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Exit {
     /// The exit status, or 128 plus the number of the signal.
     pub code: u8,
     /// The number of the signal that ended the process, if one did.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub signal: Option<u8>,
     /// What brought the end about.
     pub reason: ExitReason,
@@ -110,31 +111,27 @@ pub enum Command {
 }
 
 /// Starts a session.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Spawn {
     /// Its directory, which may begin with `~`. The default is home.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
     /// What it runs. The default is the user's login shell.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cmd: Option<Command>,
     /// Its terminal's width. The default is 80.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cols: Option<u32>,
     /// Its terminal's height. The default is 24.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub rows: Option<u32>,
     /// What the user calls it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// The seconds after which it is ended.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub max_runtime: Option<u32>,
 }
 
 /// Starts viewing a session.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
@@ -142,20 +139,15 @@ pub struct Attach {
     /// The session.
     pub id: SessionId,
     /// The output offset that the client already has, from which it would like to go on.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub last_seq: Option<u64>,
     /// The viewer's width. A viewer that gives no size never resizes the session.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cols: Option<u32>,
     /// The viewer's height.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub rows: Option<u32>,
     /// The most lines of history in a snapshot. The default is all.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub history: Option<u32>,
     /// Whether a viewer that was skipped ahead gets the history again afterwards. The default is
     /// yes.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub refill: Option<bool>,
 }
 
@@ -193,6 +185,7 @@ pub enum Target {
 }
 
 /// Text to type into a session as a paste, followed by Enter whatever the screen shows.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
@@ -204,6 +197,5 @@ pub struct Submit {
     /// The text.
     pub text: String,
     /// Whether Enter follows. The default is yes.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub enter: Option<bool>,
 }

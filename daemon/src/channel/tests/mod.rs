@@ -1,5 +1,5 @@
-//! The scheduler, the window and skipping, on a virtual clock.
+//! The scheduler, the window and skipping ahead, on a virtual clock.
 
 mod link;
 mod scheduling;
-mod skipping;
+mod skip_ahead;

@@ -16,6 +16,7 @@ use std::{
 use anyhow::{Result, ensure};
 use tokio::{select, time::timeout_at};
 use transom_client::{Backoff, Connection, Error, Event, ReconnectingChannel};
+use transom_platform as platform;
 use transom_spec::{
     Size,
     record::Message,
@@ -34,7 +35,6 @@ use self::{
     position::OutputPosition,
 };
 use super::{destination::Destination, output::warn, sessions::describe_exit};
-use crate::platform;
 
 /// We stop reading input while this much is waiting for the program.
 const MAX_UNWRITTEN: u64 = 16 << 20;

@@ -1,4 +1,5 @@
-//! Where a push may go. A browser names the endpoint, and it must not lead into this network.
+//! Where a push may go. A browser names the endpoint, which must not be able to make the daemon
+//! send requests into its own private network.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -7,12 +8,14 @@ use url::{Host, Url};
 
 /// Which endpoints are accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum EndpointPolicy {
+    /// Only https URLs at public addresses.
     Public,
     /// Also a test's own push service, with or without TLS.
     PublicAndLoopback,
 }
 
+/// Why an endpoint is not accepted.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadEndpoint {
     #[error("The push endpoint is not a URL of at most {} bytes.", limits::PUSH_ENDPOINT)]
@@ -23,7 +26,8 @@ pub enum BadEndpoint {
     NotPublic,
 }
 
-impl Reach {
+impl EndpointPolicy {
+    /// Only public endpoints, unless `TRANSOM_PUSH_TO_LOOPBACK` is 1.
     pub fn from_environment() -> Self {
         match std::env::var_os("TRANSOM_PUSH_TO_LOOPBACK") {
             Some(value) if value == "1" => Self::PublicAndLoopback,
@@ -31,13 +35,14 @@ impl Reach {
         }
     }
 
-    /// All that can be judged without resolving a name.
+    /// Parses an endpoint, and checks all that can be checked without resolving its name.
     pub fn parse(self, text: &str) -> Result<Url, BadEndpoint> {
         let url = Url::parse(text).ok().filter(|_| text.len() <= limits::PUSH_ENDPOINT);
         let url = url.ok_or(BadEndpoint::Malformed)?;
         let address = literal_address(&url);
         let scheme_fits = url.scheme() == "https"
-            || url.scheme() == "http" && address.is_some_and(|address| self.excepts(address));
+            || url.scheme() == "http"
+                && address.is_some_and(|address| self.allows_loopback(address));
         if !scheme_fits || !url.username().is_empty() || url.password().is_some() {
             return Err(BadEndpoint::NotHttps);
         }
@@ -45,17 +50,19 @@ impl Reach {
         Ok(url)
     }
 
+    /// Checks the addresses of an endpoint's name. Every one must be allowed.
     pub fn check(self, addresses: impl IntoIterator<Item = IpAddr>) -> Result<(), BadEndpoint> {
-        let admitted = |address| is_public(address) || self.excepts(address);
+        let admitted = |address| is_public(address) || self.allows_loopback(address);
         addresses.into_iter().all(admitted).then_some(()).ok_or(BadEndpoint::NotPublic)
     }
 
-    fn excepts(self, address: IpAddr) -> bool {
+    fn allows_loopback(self, address: IpAddr) -> bool {
         self == Self::PublicAndLoopback && address.is_loopback()
     }
 }
 
-/// Who a push says that it is from. Apple refuses a URL whose name isn't public.
+/// The sender that a push names (VAPID's `sub`): the relay's origin, or a stand-in if the relay's
+/// name isn't public, since Apple refuses those.
 pub fn subject(relay: &Origin) -> String {
     const WITHOUT_PUBLIC_NAME: &str = "mailto:transom@example.com";
     const PRIVATE_ENDINGS: [&str; 14] = [
@@ -131,11 +138,14 @@ mod tests {
             224.0.0.1 255.255.255.255 198.18.0.1 192.0.0.8 2130706433 0x7f.1 [::1] [::] [fe80::1] \
             [fd00::1] [ff02::1] [::ffff:10.0.0.1] [64:ff9b::10.0.0.1] [2002:a00:1::] [2001:db8::1]";
         for host in private.split(' ') {
-            let verdict = Reach::Public.parse(&format!("https://{host}/push"));
+            let verdict = EndpointPolicy::Public.parse(&format!("https://{host}/push"));
             assert_eq!(verdict, Err(BadEndpoint::NotPublic), "{host}");
         }
         for host in ["push.example", "8.8.8.8", "[2606:4700::1]", "[64:ff9b::8.8.8.8]"] {
-            assert!(Reach::Public.parse(&format!("https://{host}/push")).is_ok(), "{host}");
+            assert!(
+                EndpointPolicy::Public.parse(&format!("https://{host}/push")).is_ok(),
+                "{host}"
+            );
         }
     }
 
@@ -151,19 +161,22 @@ mod tests {
     #[test]
     fn one_private_address_among_a_names_spoils_it() {
         let addresses = [[8, 8, 8, 8], [10, 0, 0, 1]].map(IpAddr::from);
-        assert_eq!(Reach::Public.check(addresses), Err(BadEndpoint::NotPublic));
+        assert_eq!(EndpointPolicy::Public.check(addresses), Err(BadEndpoint::NotPublic));
     }
 
     #[test]
     fn the_setting_for_tests_adds_loopback_and_nothing_else() {
-        let reach = Reach::PublicAndLoopback;
-        assert!(reach.parse("http://127.0.0.1:9/push").is_ok());
-        assert_eq!(Reach::Public.parse("http://127.0.0.1:9/push"), Err(BadEndpoint::NotHttps));
-        assert_eq!(reach.parse("https://10.0.0.1/push"), Err(BadEndpoint::NotPublic));
+        let policy = EndpointPolicy::PublicAndLoopback;
+        assert!(policy.parse("http://127.0.0.1:9/push").is_ok());
+        assert_eq!(
+            EndpointPolicy::Public.parse("http://127.0.0.1:9/push"),
+            Err(BadEndpoint::NotHttps)
+        );
+        assert_eq!(policy.parse("https://10.0.0.1/push"), Err(BadEndpoint::NotPublic));
         for url in ["http://push.example/", "https://user@push.example/", "file:///etc/passwd"] {
-            assert_eq!(reach.parse(url), Err(BadEndpoint::NotHttps), "{url}");
+            assert_eq!(policy.parse(url), Err(BadEndpoint::NotHttps), "{url}");
         }
         let long = format!("https://push.example/{}", "x".repeat(limits::PUSH_ENDPOINT));
-        assert_eq!(reach.parse(&long), Err(BadEndpoint::Malformed));
+        assert_eq!(policy.parse(&long), Err(BadEndpoint::Malformed));
     }
 }

@@ -1,10 +1,10 @@
-//! Web Push, as far as one request: where it may go, how it is sealed, and how it ends.
+//! Web Push, for one subscription: where a push may go, when, and how it is encrypted and posted.
 
 mod endpoint;
 mod pace;
 mod post;
 mod seal;
 
-pub use endpoint::{Reach, subject};
+pub use endpoint::{EndpointPolicy, subject};
 pub use pace::Pace;
 pub use post::{Recipient, Undelivered};

@@ -18,16 +18,16 @@ use transom_spec::{
 use url::{Position, Url};
 
 use super::{
-    endpoint::{BadEndpoint, Reach},
+    endpoint::{BadEndpoint, EndpointPolicy},
     seal::Keys,
 };
 use crate::clock;
 
 /// How long a service keeps a push for a phone that is off.
 const TIME_TO_LIVE_SECONDS: u32 = 12 * 3600;
-const PATIENCE: Duration = Duration::from_secs(20);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
 /// For one address of several, such as an IPv6 one that leads nowhere.
-const CONNECT_PATIENCE: Duration = Duration::from_secs(4);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 const EXPLANATION_BYTES: usize = 4096;
 
 /// A subscription whose endpoint and keys are well formed.
@@ -35,16 +35,19 @@ pub struct Recipient {
     url: Url,
     origin: Origin,
     keys: Keys,
-    reach: Reach,
+    policy: EndpointPolicy,
 }
 
+/// Why a push wasn't delivered.
+///
 /// The texts are for a person. They never hold the endpoint's path, which is a secret.
 #[derive(Debug, thiserror::Error)]
 pub enum Undelivered {
     #[error("The push service says that this subscription has ended.")]
     Gone,
+    /// Trying again later may work.
     #[error("{cause}")]
-    ForNow { cause: String, retry_after: Option<Duration> },
+    Temporary { cause: String, retry_after: Option<Duration> },
     #[error("{0}")]
     Refused(String),
     #[error(transparent)]
@@ -52,25 +55,26 @@ pub enum Undelivered {
 }
 
 impl Recipient {
-    pub fn parse(subscription: &Subscription, reach: Reach) -> Result<Self, Refusal> {
+    /// Checks a subscription's endpoint and keys, without using the network.
+    pub fn parse(subscription: &Subscription, policy: EndpointPolicy) -> Result<Self, Refusal> {
         let bad_key = |field| {
             Refusal::new(
                 ErrorCode::BadMessage,
                 format!("The subscription's {field} is not a valid key."),
             )
         };
-        let url = reach.parse(&subscription.endpoint).map_err(Undelivered::from)?;
+        let url = policy.parse(&subscription.endpoint).map_err(Undelivered::from)?;
         let origin = url.origin().ascii_serialization().parse();
         let origin = origin.map_err(|_| Undelivered::from(BadEndpoint::Malformed))?;
-        Ok(Self { url, origin, keys: Keys::parse(subscription).map_err(bad_key)?, reach })
+        Ok(Self { url, origin, keys: Keys::parse(subscription).map_err(bad_key)?, policy })
     }
 
     /// The addresses to connect to. `None` leaves the choice to a proxy.
-    pub async fn vetted_addresses(&self) -> Result<Vec<Option<IpAddr>>, Undelivered> {
+    pub async fn checked_addresses(&self) -> Result<Vec<Option<IpAddr>>, Undelivered> {
         let dialler = Dialler::to(&self.origin);
         match dialler.resolve().await {
             Ok(addresses) => {
-                self.reach.check(addresses.iter().copied())?;
+                self.policy.check(addresses.iter().copied())?;
                 Ok(addresses.into_iter().map(Some).collect())
             }
             // A network that allows only its proxy often resolves no outside name.
@@ -79,15 +83,18 @@ impl Recipient {
         }
     }
 
+    /// Encrypts and sends one push, whose sender is named as `subject`.
     pub async fn post(&self, plaintext: &[u8], subject: &str) -> Result<(), Undelivered> {
         let request = self.request(plaintext, subject);
         let request = request.ok_or(Undelivered::Refused("The push couldn't be made.".into()))?;
         let exchange = async {
             let response =
                 http::send(self.connect().await?, &self.origin.authority(), request).await;
-            judge(response.map_err(|error| self.unreachable(error.to_string()))?).await
+            interpret(response.map_err(|error| self.unreachable(error.to_string()))?).await
         };
-        timeout(PATIENCE, exchange).await.map_err(|_| self.unreachable("no answer".into()))?
+        timeout(REQUEST_TIMEOUT, exchange)
+            .await
+            .map_err(|_| self.unreachable("no answer".into()))?
     }
 
     fn request(&self, plaintext: &[u8], subject: &str) -> Option<Request<Full<Bytes>>> {
@@ -102,11 +109,11 @@ impl Recipient {
             .ok()
     }
 
-    /// Connects by address, so that the name can't come to mean another after its check.
+    /// Connects to a checked address, not to the name, which could resolve differently next time.
     async fn connect(&self) -> Result<Box<dyn Socket>, Undelivered> {
         let mut cause = "no answer".to_owned();
-        for address in self.vetted_addresses().await? {
-            match timeout(CONNECT_PATIENCE, Dialler::to(&self.origin).at(address).connect()).await {
+        for address in self.checked_addresses().await? {
+            match timeout(CONNECT_TIMEOUT, Dialler::to(&self.origin).at(address).connect()).await {
                 Ok(Ok(socket)) => return Ok(socket),
                 Ok(Err(error)) => cause = dial_cause(error),
                 Err(_) => {}
@@ -117,11 +124,11 @@ impl Recipient {
 
     fn unreachable(&self, cause: String) -> Undelivered {
         let cause = format!("The computer can't reach {}: {cause}.", self.origin.authority());
-        Undelivered::ForNow { cause, retry_after: None }
+        Undelivered::Temporary { cause, retry_after: None }
     }
 }
 
-async fn judge(response: http::Response) -> Result<(), Undelivered> {
+async fn interpret(response: http::Response) -> Result<(), Undelivered> {
     let status = response.status();
     if status.is_success() {
         return Ok(());
@@ -134,7 +141,7 @@ async fn judge(response: http::Response) -> Result<(), Undelivered> {
     let explanation = text::notice(&String::from_utf8_lossy(&body));
     let cause = format!("The push service answered {status}. {explanation}").trim_end().to_owned();
     if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() {
-        return Err(Undelivered::ForNow { cause, retry_after });
+        return Err(Undelivered::Temporary { cause, retry_after });
     }
     Err(Undelivered::Refused(cause))
 }
@@ -153,7 +160,7 @@ impl From<Undelivered> for Refusal {
             Undelivered::Gone => ErrorCode::NotFound,
             Undelivered::Forbidden(BadEndpoint::Malformed) => ErrorCode::BadMessage,
             Undelivered::Forbidden(_) => ErrorCode::Denied,
-            Undelivered::ForNow { .. } | Undelivered::Refused(_) => ErrorCode::Failed,
+            Undelivered::Temporary { .. } | Undelivered::Refused(_) => ErrorCode::Failed,
         };
         Self::new(code, undelivered.to_string())
     }

@@ -1,8 +1,7 @@
 //! The two pieces of cryptography in a push: its body (RFC 8291) and its signature (RFC 8292).
 
-use std::sync::{Mutex, PoisonError};
-
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
+use parking_lot::Mutex;
 use ring::{
     aead::{AES_128_GCM, Aad, LessSafeKey, Nonce},
     agreement::{ECDH_P256, EphemeralPrivateKey, UnparsedPublicKey, agree_ephemeral},
@@ -22,6 +21,7 @@ const TOKEN_SECONDS: u64 = 12 * 3600;
 /// Apple asks for at most one new token an hour.
 const TOKEN_REUSE_SECONDS: u64 = 2 * 3600;
 
+/// One subscription's keys: the browser's, to encrypt to, and the VAPID pair, to sign with.
 pub struct Keys {
     browser: Vec<u8>,
     auth: [u8; 16],
@@ -37,7 +37,7 @@ struct Token {
 }
 
 impl Keys {
-    /// Fails with the name of the field that holds no such key.
+    /// Decodes the keys. The error is the name of the field that isn't valid.
     pub fn parse(subscription: &Subscription) -> Result<Self, &'static str> {
         let decode = |text: &str| BASE64.decode(text.trim_end_matches('=')).unwrap_or_default();
         let vapid_public = decode(&subscription.vapid_public);
@@ -58,6 +58,7 @@ impl Keys {
         Ok(keys)
     }
 
+    /// The body of a push: `plaintext`, padded and encrypted.
     pub fn encrypt(&self, plaintext: &[u8]) -> Result<Vec<u8>, Unspecified> {
         const LAST_RECORD: u8 = 2;
         const RECORD_SIZE: u32 = 4096;
@@ -89,8 +90,8 @@ impl Keys {
         subject: &str,
         now: u64,
     ) -> Result<String, Unspecified> {
-        let mut last = self.token.lock().unwrap_or_else(PoisonError::into_inner);
-        // By the time of day, which goes on while the computer sleeps and may be set back.
+        let mut last = self.token.lock();
+        // Age is measured by the time of day, which goes on while the computer sleeps and may be set back.
         let is_fresh =
             |token: &&Token| (token.made_at..token.made_at + TOKEN_REUSE_SECONDS).contains(&now);
         if let Some(token) = last.as_ref().filter(is_fresh) {

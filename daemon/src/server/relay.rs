@@ -5,7 +5,7 @@ use std::{io, net::Ipv4Addr, time::Duration};
 use anyhow::{Context, Result};
 use tokio::{
     net::TcpListener,
-    sync::{Mutex, mpsc},
+    sync::{Mutex, mpsc, watch},
     time::timeout,
 };
 use tokio_util::task::AbortOnDropHandle;
@@ -23,60 +23,75 @@ use crate::{
     uplink::{Incoming, SigningKey, Uplinks},
 };
 
-const USUAL_PORT: u16 = 7427;
-/// A port that is free for IPv4 may still be taken for IPv6.
-const SPARE_PORTS: usize = 4;
-/// Long enough for an uplink to fall back to WebSocket.
-const UPLINK_PATIENCE: Duration = Duration::from_secs(6);
+/// The embedded relay's port, unless the settings name one or it is taken.
+const DEFAULT_PORT: u16 = 7427;
+/// How many ports chosen by the system are tried. One that is free for IPv4 may be taken for IPv6.
+const OTHER_PORT_ATTEMPTS: usize = 4;
+/// How long a pairing link waits for an uplink: long enough for it to fall back to WebSocket.
+const UPLINK_TIMEOUT: Duration = Duration::from_secs(6);
 
-pub type Arrival = (Incoming, RelayKind);
+/// A stream that a device has opened, and the kind of relay that it came through.
+pub type RelayedStream = (Incoming, RelayKind);
 
-pub struct Reach {
+/// The daemon's connection to whichever relay its settings name.
+pub struct RelayConnection {
     signing_seed: Secret,
-    arrivals: mpsc::Sender<Arrival>,
-    current: Mutex<Current>,
+    relayed: mpsc::Sender<RelayedStream>,
+    active: Mutex<ActiveRelay>,
+    origin: watch::Sender<Origin>,
 }
 
-struct Current {
+/// One relay, with the uplinks to it.
+struct ActiveRelay {
     link: JoinLink,
-    /// Taken only to close it.
+    /// `None` once they are closed.
     uplinks: Option<Uplinks>,
     embedded: Option<Embedded>,
     _forwarder: AbortOnDropHandle<()>,
 }
 
-impl Reach {
+impl RelayConnection {
+    /// Starts to dial. The receiver gets the streams that devices open, also after a change of relay.
     pub async fn start(
         home: &Home,
         signing_seed: Secret,
-    ) -> Result<(Self, mpsc::Receiver<Arrival>)> {
-        let (arrivals, receiver) = mpsc::channel(16);
-        let current = Current::start(home, Settings::load(home)?, &signing_seed, &arrivals).await?;
-        Ok((Self { signing_seed, arrivals, current: current.into() }, receiver))
+    ) -> Result<(Self, mpsc::Receiver<RelayedStream>)> {
+        let (relayed, receiver) = mpsc::channel(16);
+        let active =
+            ActiveRelay::start(home, Settings::load(home)?, &signing_seed, &relayed).await?;
+        let origin = watch::Sender::new(active.link.origin.clone());
+        Ok((Self { signing_seed, relayed, active: active.into(), origin }, receiver))
     }
 
-    /// Moves to the relay that the settings now name. True if that is another one.
+    /// Always holds the origin of the relay that is in use.
+    pub fn origin(&self) -> watch::Receiver<Origin> {
+        self.origin.subscribe()
+    }
+
+    /// Moves to the relay that the settings now name. Returns true if that is another one.
     pub async fn follow_settings(&self, home: &Home) -> Result<bool> {
-        let (mut current, settings) = (self.current.lock().await, Settings::load(home)?);
+        let (mut active, settings) = (self.active.lock().await, Settings::load(home)?);
         let is_same = match &settings.relay {
-            Some(link) => link.to_string() == current.link.to_string(),
+            Some(link) => link.to_string() == active.link.to_string(),
             None => {
-                let port = current.link.origin.port();
-                current.embedded.is_some() && settings.port.unwrap_or(port) == port
+                let port = active.link.origin.port();
+                active.embedded.is_some() && settings.port.unwrap_or(port) == port
             }
         };
         if !is_same {
-            let next = Current::start(home, settings, &self.signing_seed, &self.arrivals).await?;
-            std::mem::replace(&mut *current, next).close().await;
+            let next =
+                ActiveRelay::start(home, settings, &self.signing_seed, &self.relayed).await?;
+            self.origin.send_replace(next.link.origin.clone());
+            std::mem::replace(&mut *active, next).close().await;
         }
         Ok(!is_same)
     }
 
-    /// The relay, whether it is the embedded one, and the uplinks to it.
+    /// The relay's origin, whether it is the embedded one, and the uplinks to it.
     pub async fn describe(&self) -> (Origin, bool, Vec<UplinkStatus>) {
-        let current = self.current.lock().await;
-        let uplinks = current.uplinks.iter().flat_map(|it| it.status().borrow().clone()).collect();
-        (current.link.origin.clone(), current.embedded.is_some(), uplinks)
+        let active = self.active.lock().await;
+        let uplinks = active.uplinks.iter().flat_map(|it| it.status().borrow().clone()).collect();
+        (active.link.origin.clone(), active.embedded.is_some(), uplinks)
     }
 
     /// The relay's origin, once a device that went there would find this machine.
@@ -84,9 +99,9 @@ impl Reach {
         let is_up = |uplinks: &Vec<UplinkStatus>| {
             uplinks.iter().any(|it| it.state == UplinkState::Connected)
         };
-        let status = self.current.lock().await.uplinks.as_ref().map(Uplinks::status);
+        let status = self.active.lock().await.uplinks.as_ref().map(Uplinks::status);
         if let Some(mut status) = status {
-            let _ = timeout(UPLINK_PATIENCE, status.wait_for(is_up)).await;
+            let _ = timeout(UPLINK_TIMEOUT, status.wait_for(is_up)).await;
         }
         let (origin, _, uplinks) = self.describe().await;
         if is_up(&uplinks) {
@@ -98,19 +113,20 @@ impl Reach {
         Err(Refusal::new(ErrorCode::Offline, msg))
     }
 
+    /// Closes the uplinks, so that the relay knows the machine to be offline.
     pub async fn close(&self) {
-        self.current.lock().await.close().await;
+        self.active.lock().await.close().await;
     }
 }
 
-impl Current {
+impl ActiveRelay {
     async fn start(
         home: &Home,
         settings: Settings,
         signing_seed: &Secret,
-        arrivals: &mpsc::Sender<Arrival>,
+        relayed: &mpsc::Sender<RelayedStream>,
     ) -> Result<Self> {
-        let (link, embedded, route) = match settings.relay {
+        let (link, embedded, kind) = match settings.relay {
             Some(link) => (link, None, RelayKind::Joined),
             None => {
                 let embedded = start_embedded(home, &settings).await?;
@@ -120,10 +136,10 @@ impl Current {
         let (sender, mut incoming) = mpsc::channel(16);
         let key = SigningKey::from_seed(signing_seed.expose());
         let uplinks = Uplinks::start(link.clone(), key, sender)?;
-        let arrivals = arrivals.clone();
+        let relayed = relayed.clone();
         let forwarder = tokio::spawn(async move {
             while let Some(stream) = incoming.recv().await {
-                let _ = arrivals.send((stream, route)).await;
+                let _ = relayed.send((stream, kind)).await;
             }
         });
         Ok(Self {
@@ -141,6 +157,8 @@ impl Current {
     }
 }
 
+/// Starts the relay inside the daemon, on loopback. Unless the settings fix a port, it prefers the
+/// one that it had last, because a browser's pairing belongs to an origin with that port.
 async fn start_embedded(home: &Home, settings: &Settings) -> Result<Embedded> {
     let start = |port| async move {
         Embedded::start(TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?)
@@ -153,9 +171,9 @@ async fn start_embedded(home: &Home, settings: &Settings) -> Result<Embedded> {
     let is_taken = |error: &anyhow::Error| {
         error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::AddrInUse)
     };
-    let wanted = settings.last_port.unwrap_or(USUAL_PORT);
+    let wanted = settings.last_port.unwrap_or(DEFAULT_PORT);
     let mut embedded = start(wanted).await;
-    for _ in 0..SPARE_PORTS {
+    for _ in 0..OTHER_PORT_ATTEMPTS {
         if embedded.as_ref().is_err_and(is_taken) {
             embedded = start(0).await;
         }

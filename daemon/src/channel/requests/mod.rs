@@ -1,0 +1,147 @@
+//! Sends each control message to its handler.
+//!
+//! A new request gets one line in [`Dispatcher`], and a function in the file of its subject. That
+//! function takes only the services that it uses. It never waits, since the channel's next message
+//! may be a key press: slow work goes to [`Reply::later`], and a flow of data to [`Streams`].
+
+mod attachments;
+mod devices;
+mod files;
+mod messages;
+mod notify;
+mod reply;
+mod server;
+mod sessions;
+
+use transom_pairing::ChannelError;
+use transom_spec::wire::{ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, send};
+
+use self::{
+    files::FileRequests,
+    reply::{Handled, Reply, Tasks},
+};
+use super::{
+    outbox::Outbox,
+    services::{Peer, Services},
+    streams::Streams,
+};
+
+/// Requests that one channel may have unanswered, apart from file requests.
+const MOST_UNANSWERED: usize = 256;
+
+/// Handles one channel's control messages. Dropping it abandons those that are unanswered.
+pub struct Dispatcher {
+    services: Services,
+    peer: Peer,
+    outbox: Outbox,
+    tasks: Tasks,
+    files: FileRequests,
+}
+
+impl Dispatcher {
+    /// For the channel of `peer`, whose answers go to `outbox`.
+    pub fn new(services: Services, peer: Peer, outbox: Outbox) -> Self {
+        let tasks = Tasks::new(MOST_UNANSWERED, "256 requests are already unanswered.");
+        Self { files: FileRequests::new(services.sessions.clone()), services, peer, outbox, tasks }
+    }
+
+    /// Handles one control message. A refusal is sent to the client; an error ends the channel.
+    pub fn receive(&mut self, json: &[u8], streams: &mut Streams) -> Result<(), ChannelError> {
+        let (handled, req_id) = match Envelope::decode(json) {
+            Ok(Envelope { message: ClientMessage::Ack { bytes }, .. }) => {
+                return self.outbox.acknowledge(bytes);
+            }
+            Ok(Envelope { message, req_id }) => {
+                (self.dispatch(message, json, req_id.clone(), streams), req_id)
+            }
+            Err(Envelope { req_id, .. }) if send::Request::has_type_of(json) => {
+                (self.dispatch_send(json), req_id)
+            }
+            Err(Envelope { message: refusal, req_id }) => (Err(refusal), req_id),
+        };
+        if let Err(refusal) = handled {
+            self.outbox.refuse(req_id, refusal);
+        }
+        Ok(())
+    }
+
+    /// `json` is the message as it came, for the fields that [`ClientMessage`] doesn't have.
+    fn dispatch(
+        &mut self,
+        message: ClientMessage,
+        json: &[u8],
+        req_id: Option<ReqId>,
+        streams: &mut Streams,
+    ) -> Handled {
+        use ClientMessage as M;
+
+        let Self { services, peer, outbox, tasks, files } = self;
+        let Services { sessions, access, notifier, inbox, server } = services;
+        let reply = Reply::new(req_id, outbox, tasks);
+        match message {
+            M::Hello(_) | M::Ack { .. } => {
+                Err(Refusal::new(ErrorCode::BadMessage, "`hello` comes only once."))
+            }
+            M::Ping => reply.now(DaemonMessage::Pong),
+
+            M::List => sessions::list(sessions, reply),
+            M::Signal { target, sig } => sessions::signal(sessions, streams, target, sig, reply),
+            M::Close(target) => sessions::close(sessions, streams, target, reply),
+            M::Update { id, name, pinned } => sessions::update(sessions, id, name, pinned, reply),
+            M::Peek { id, rows } => sessions::peek(sessions, id, rows, reply),
+
+            M::Spawn(spawn) => attachments::spawn(sessions, streams, spawn, json, reply),
+            M::Restart { id, cols, rows } => {
+                attachments::restart(sessions, streams, id, cols, rows, reply)
+            }
+            M::Attach(attach) => attachments::attach(sessions, streams, attach, reply),
+            M::Detach { r#ref } => attachments::detach(streams, r#ref, reply),
+            M::Resize { r#ref, cols, rows } => {
+                attachments::resize(streams, r#ref, cols, rows, reply)
+            }
+            M::Watch { r#ref, visible } => attachments::watch(streams, r#ref, visible, reply),
+
+            M::Submit(submit) => messages::submit(sessions, submit, reply),
+
+            M::Stat(stat) => files.stat(stat, reply),
+            M::Locate(locate) => files.locate(locate, reply),
+            M::Browse(browse) => files.browse(browse, reply),
+            M::Find(find) => files.find(find, reply),
+            M::Changes(changes) => files.changes(changes, reply),
+            M::Show { id, path } => files.show(id, path, reply),
+            M::Read(read) => files.read(streams, read, reply),
+            M::Diff(diff) => files.diff(streams, diff, reply),
+            M::Upload { name, size } => files::upload(inbox, streams, name, size, reply),
+            M::Cancel { r#ref } => files::cancel(streams, r#ref),
+
+            M::Mute { id, muted } => notify::mute(sessions, id, muted, reply),
+            M::Notify { id, message } => notify::alert(sessions, id, message, reply),
+            M::PushSubscribe(subscription) => {
+                notify::subscribe(notifier, peer, subscription, reply)
+            }
+            M::PushUnsubscribe => notify::unsubscribe(notifier, peer, reply),
+            M::PushTest => notify::test(notifier, peer, reply),
+
+            M::Pair => devices::pair(access, server, peer, outbox, reply),
+            M::ListDevices => devices::list(access, reply),
+            M::RenameDevice { id, label } => devices::rename(access, &id, &label, reply),
+            M::Revoke { id, cascade } => devices::revoke(access, &id, cascade, reply),
+
+            M::Status => server::status(server, reply),
+            M::Reload => server::reload(server, peer, reply),
+            M::Shutdown => server::shut_down(server, peer, reply),
+        }
+    }
+
+    /// The requests of the `send` capability, which have an enum of their own.
+    fn dispatch_send(&mut self, json: &[u8]) -> Handled {
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let sessions = &self.services.sessions;
+        let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
+        match message {
+            send::Request::Send(message) => messages::send(sessions, message, reply),
+            send::Request::DiscardInput { id } => messages::discard_input(sessions, id, reply),
+            send::Request::Clock => messages::clock(reply),
+        }
+    }
+}

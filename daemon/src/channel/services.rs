@@ -1,0 +1,62 @@
+//! What a channel is given by the layers above it: who its peer is, and the services to call.
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use transom_spec::{
+    Origin,
+    wire::{DeviceId, Refusal, Status},
+};
+
+use crate::{access::Access, inbox::Inbox, notify::Notifier, sessions::Sessions};
+
+/// Who is at the other end of a channel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Peer {
+    /// A process of the daemon's own user, on the local socket.
+    Local,
+    /// A paired device that has proved its key.
+    Device(DeviceId),
+}
+
+/// The services that requests are dispatched to. It goes no further than the dispatcher, which
+/// gives each handler only those that it uses.
+#[derive(Clone)]
+pub struct Services {
+    /// The terminal sessions.
+    pub sessions: Sessions,
+    /// The paired devices and the pairing links.
+    pub access: Arc<Access>,
+    /// Web Push.
+    pub notifier: Arc<Notifier>,
+    /// Where uploads are saved.
+    pub inbox: Arc<Inbox>,
+    /// The daemon process itself.
+    pub server: Arc<dyn ServerControl>,
+}
+
+/// What a channel may ask of the server that runs it. The server implements this, so that the
+/// channel needn't import the server.
+pub trait ServerControl: Send + Sync {
+    /// The answer to `status`.
+    fn status(&self) -> BoxFuture<'_, Status>;
+
+    /// Reads the settings again, and moves to another relay if they name one.
+    fn reload(&self) -> BoxFuture<'_, Result<(), Refusal>>;
+
+    /// Makes the daemon stop. Sessions go on.
+    fn shut_down(&self);
+
+    /// The relay's origin, once a device that went there would find this machine.
+    fn reachable_origin(&self) -> BoxFuture<'_, Result<Origin, Refusal>>;
+}
+
+impl Peer {
+    /// The device's id, or `None` for a local process.
+    pub fn device(&self) -> Option<&DeviceId> {
+        match self {
+            Self::Local => None,
+            Self::Device(id) => Some(id),
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! A channel's streams: its attachments, reads and uploads, each named by a ref.
+//!
+//! Every stream is a task and an entry in one table. The task holds a [`Stream`], through which it
+//! sends. The entry takes the frames that the client sends under the ref, within the stream's
+//! credit. Dropping the entry aborts the task and discards what it has queued, and that is the
+//! only way in which a stream is cancelled, also when the whole channel ends.
+//!
+//! A new kind of stream needs a variant of [`Kind`] with its [`Rules`], a method here that opens
+//! it, and a file with its task. Data may flow in either direction, or in both.
+
+mod attachment;
+mod read;
+mod stream;
+mod upload;
+
+use std::{mem::discriminant, sync::Arc};
+
+use bytes::Bytes;
+use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
+use transom_files::OpenRead;
+use transom_pairing::ChannelError;
+use transom_spec::{
+    Size,
+    credit::ReceiveCredit,
+    limits,
+    wire::{Attach, ErrorCode, Frame, FrameType, Ref, Refusal, ReqId},
+};
+
+pub use self::attachment::Attachment;
+use self::stream::{Stream, StreamState};
+use super::outbox::Outbox;
+use crate::{inbox::Inbox, sessions::Sessions};
+
+/// The table of one channel's streams. Dropping it ends them all.
+pub struct Streams {
+    outbox: Outbox,
+    /// Not a map by ref, since a read has no ref until its file is open. The limits keep it short.
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    kind: Kind,
+    state: Arc<StreamState>,
+    task: AbortOnDropHandle<()>,
+}
+
+/// The kind of a stream, with the way from the client to its task.
+enum Kind {
+    Attachment(Attachment),
+    Read,
+    /// The credit bounds what can wait in `chunks`.
+    Upload {
+        size: u64,
+        chunks: mpsc::UnboundedSender<Bytes>,
+    },
+}
+
+/// The limits on one kind of stream.
+struct Rules {
+    /// How many a channel may have open, and what the client is told when it asks for another.
+    most_open: usize,
+    busy: &'static str,
+    /// `None` if no data flows to the daemon.
+    inflow: Option<Inflow>,
+}
+
+/// The limits on the data that a client sends on a stream.
+struct Inflow {
+    frame_type: FrameType,
+    /// How far the credit runs ahead of what the task has consumed.
+    window: u64,
+    /// The stream's whole length, if the client has declared it.
+    length: Option<u64>,
+    /// Why the channel is closed if the client sends more.
+    overrun: &'static str,
+}
+
+impl Kind {
+    fn rules(&self) -> Rules {
+        match *self {
+            Self::Attachment(_) => Rules {
+                most_open: limits::ATTACHMENTS_PER_CHANNEL,
+                busy: "A channel can have 64 attachments at most.",
+                inflow: Some(Inflow {
+                    frame_type: FrameType::Input,
+                    window: limits::INPUT_CREDIT,
+                    length: None,
+                    overrun: "it sent input beyond its credit",
+                }),
+            },
+            Self::Read => Rules {
+                most_open: limits::READS_PER_CHANNEL,
+                busy: "Two files are already being read.",
+                inflow: None,
+            },
+            Self::Upload { size, .. } => Rules {
+                most_open: limits::UPLOADS_PER_CHANNEL,
+                busy: "Two files are already being uploaded.",
+                inflow: Some(Inflow {
+                    frame_type: FrameType::UploadChunk,
+                    window: limits::UPLOAD_CREDIT,
+                    length: Some(size),
+                    overrun: "it uploaded beyond its credit or the file's size",
+                }),
+            },
+        }
+    }
+
+    /// Passes on data from the client that is within the stream's credit.
+    fn deliver(&self, data: Bytes) {
+        match self {
+            Self::Attachment(attachment) => attachment.input(data),
+            Self::Read => {}
+            Self::Upload { chunks, .. } => drop(chunks.send(data)),
+        }
+    }
+}
+
+impl Streams {
+    /// An empty table, whose streams will send through `outbox`.
+    pub fn new(outbox: Outbox) -> Self {
+        Self { outbox, entries: Vec::new() }
+    }
+
+    /// Opens an attachment, which answers `req_id` with `attached` or an error. `request` is a
+    /// future because it may have to start the session first.
+    pub fn attach(
+        &mut self,
+        req_id: Option<ReqId>,
+        sessions: &Sessions,
+        size: Option<Size>,
+        request: impl Future<Output = Result<Attach, Refusal>> + Send + 'static,
+    ) -> Result<(), Refusal> {
+        let (attachment, opening) = Attachment::new(sessions, size);
+        self.open(Kind::Attachment(attachment), |stream| opening.serve(stream, req_id, request))
+    }
+
+    /// Opens a read, which answers `req_id` with `file` or an error once `opening` is done.
+    pub fn read(
+        &mut self,
+        req_id: Option<ReqId>,
+        opening: impl Future<Output = Result<OpenRead, Refusal>> + Send + 'static,
+    ) -> Result<(), Refusal> {
+        self.open(Kind::Read, |stream| read::serve(stream, req_id, opening))
+    }
+
+    /// Opens an upload, which answers `req_id` with `uploading` or an error.
+    pub fn upload(
+        &mut self,
+        req_id: Option<ReqId>,
+        inbox: Arc<Inbox>,
+        name: String,
+        size: u64,
+    ) -> Result<(), Refusal> {
+        let (sender, chunks) = mpsc::unbounded_channel();
+        let kind = Kind::Upload { size, chunks: sender };
+        self.open(kind, |stream| upload::serve(stream, req_id, inbox, name, size, chunks))
+    }
+
+    /// Passes a frame from the client to its stream. A frame beyond the credit is an error. One
+    /// for a stream that is over, or that takes no frames of its type, is ignored.
+    pub fn receive(&self, frame: Frame) -> Result<(), ChannelError> {
+        let Some(entry) = self.find(frame.r#ref).filter(|it| !it.is_over()) else { return Ok(()) };
+        if let Some(inflow) = entry.kind.rules().inflow
+            && inflow.frame_type == frame.kind
+            && !frame.payload.is_empty()
+        {
+            let counted = entry.state.receive(frame.payload.len());
+            counted.map_err(|_| ChannelError::Protocol(inflow.overrun))?;
+            entry.kind.deliver(frame.payload);
+        }
+        Ok(())
+    }
+
+    /// The attachment that `ref` names. After its `exit` it is still found until the next one is
+    /// opened, so that a client can `close` the session by its ref.
+    pub fn attachment(&self, r#ref: Ref) -> Option<&Attachment> {
+        match &self.find(r#ref)?.kind {
+            Kind::Attachment(attachment) => Some(attachment),
+            _ => None,
+        }
+    }
+
+    /// Ends a stream, without a last message.
+    pub fn cancel(&mut self, r#ref: Ref) {
+        self.entries.retain(|entry| entry.state.r#ref() != Some(r#ref));
+    }
+
+    /// Starts the task that `serve` returns, unless the channel has too many streams of this kind.
+    fn open<Task: Future<Output = ()> + Send + 'static>(
+        &mut self,
+        kind: Kind,
+        serve: impl FnOnce(Stream) -> Task,
+    ) -> Result<(), Refusal> {
+        let Rules { most_open, busy, inflow } = kind.rules();
+        let is_same_kind = |entry: &Entry| discriminant(&entry.kind) == discriminant(&kind);
+        self.entries.retain(|entry| !(is_same_kind(entry) && entry.is_over()));
+        if self.entries.iter().filter(|entry| is_same_kind(entry)).count() >= most_open {
+            return Err(Refusal::new(ErrorCode::Busy, busy));
+        }
+        let (window, length) = inflow.map_or((0, None), |it| (it.window, it.length));
+        let (stream, state) = Stream::new(self.outbox.clone(), ReceiveCredit::new(window, length));
+        let task = AbortOnDropHandle::new(tokio::spawn(serve(stream)));
+        self.entries.push(Entry { kind, state, task });
+        Ok(())
+    }
+
+    fn find(&self, r#ref: Ref) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.state.r#ref() == Some(r#ref))
+    }
+}
+
+impl Entry {
+    /// A task that panicked is over too, though it never said so.
+    fn is_over(&self) -> bool {
+        self.state.is_over() || self.task.is_finished()
+    }
+}

@@ -1,0 +1,58 @@
+//! The server's side of the requests about itself: `status`, `reload` and `shutdown`.
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use tokio_util::sync::CancellationToken;
+use transom_spec::{
+    Origin,
+    wire::{ErrorCode, Refusal, Status},
+};
+
+use super::relay::RelayConnection;
+use crate::{access::Access, channel::ServerControl, home::Home};
+
+/// The parts of the server that a channel reaches through [`ServerControl`].
+pub struct Control {
+    pub(super) home: Home,
+    pub(super) access: Arc<Access>,
+    pub(super) relay: Arc<RelayConnection>,
+    pub(super) stop: CancellationToken,
+}
+
+impl ServerControl for Control {
+    fn status(&self) -> BoxFuture<'_, Status> {
+        Box::pin(async {
+            let (relay, embedded, uplinks) = self.relay.describe().await;
+            Status {
+                pid: std::process::id(),
+                release: crate::RELEASE.into(),
+                machine_id: self.access.machine_id(),
+                relay,
+                embedded,
+                start_socket: self.home.start_socket().to_string_lossy().into(),
+                uplinks,
+            }
+        })
+    }
+
+    fn reload(&self) -> BoxFuture<'_, Result<(), Refusal>> {
+        Box::pin(async {
+            match self.relay.follow_settings(&self.home).await {
+                // The open pairing links name the old relay.
+                Ok(true) => self.access.void_links(),
+                Ok(false) => {}
+                Err(error) => return Err(Refusal::new(ErrorCode::Failed, format!("{error:#}"))),
+            }
+            Ok(())
+        })
+    }
+
+    fn shut_down(&self) {
+        self.stop.cancel();
+    }
+
+    fn reachable_origin(&self) -> BoxFuture<'_, Result<Origin, Refusal>> {
+        Box::pin(self.relay.reachable_origin())
+    }
+}
