@@ -1,8 +1,12 @@
 //! Strangers, replays and stalled phones, beside a phone that must go on working.
 
-use std::{io, process::Stdio, time::Duration};
+use std::{
+    io,
+    process::Stdio,
+    time::{Duration, Instant},
+};
 
-use futures_util::{SinkExt, StreamExt, stream::FuturesUnordered};
+use futures_util::{SinkExt, StreamExt};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{
@@ -10,10 +14,11 @@ use tokio::{
         tcp::{OwnedReadHalf, OwnedWriteHalf},
     },
     runtime::Runtime,
+    task::JoinSet,
     time::{sleep, timeout},
 };
 use transom_client::{Connection, Device};
-use transom_net::dial::{FrameSink, FrameStream, open_channel};
+use transom_net::dial::open_channel;
 use transom_pairing::channel::ChannelInitiator;
 use transom_spec::{
     limits,
@@ -43,26 +48,31 @@ impl Scene {
         Self { counting, device, phone, desk, _relay: relay, runtime: Runtime::new().unwrap() }
     }
 
-    /// Opens channels that say `first` at most, and waits until the daemon keeps only `kept`.
+    /// Opens `count` channels that send `first`, if anything, and waits until only `kept` are left.
+    /// The others must be evicted: the handshake's deadline would close them too, but only after
+    /// they had locked the phone out for that long.
     fn crowd(&self, count: usize, first: Option<&[u8]>, kept: usize) -> impl Sized + use<> {
-        let until_closed = |(sink, stream): (FrameSink, FrameStream)| async move {
-            stream.count().await;
-            drop(sink);
-        };
         self.runtime.block_on(async {
-            let mut open = FuturesUnordered::new();
+            let mut lifetimes = JoinSet::new();
             for _ in 0..count {
-                let mut channel =
+                let opened_at = Instant::now();
+                let (mut sink, stream) =
                     open_channel(&self.device.origin, self.device.machine.id, None).await.unwrap();
                 if let Some(first) = first {
-                    let _ = channel.0.send(first.to_vec().into()).await;
+                    let _ = sink.send(first.to_vec().into()).await;
                 }
-                open.push(until_closed(channel));
+                lifetimes.spawn(async move {
+                    stream.count().await;
+                    drop(sink);
+                    opened_at.elapsed()
+                });
             }
-            while open.len() > kept {
-                timeout(DEADLINE, open.next()).await.unwrap();
+            while lifetimes.len() > kept {
+                let closed = timeout(DEADLINE, lifetimes.join_next()).await.unwrap();
+                let left = lifetimes.len();
+                assert!(closed.unwrap().unwrap() < limits::HANDSHAKE, "{left} were never evicted");
             }
-            open
+            lifetimes
         })
     }
 
