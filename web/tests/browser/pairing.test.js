@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { PNG } from "pngjs";
 import { encode } from "uqr";
 import { afterAll, expect, test } from "vitest";
-import { DESKTOP, PHONE, scratch, useWorld } from "./harness/index.js";
+import { DESKTOP, PHONE, scratch, until, useWorld } from "./harness/index.js";
 import { decode } from "./harness/qr.js";
 
 /** Playwright's own fetches, in a route, don't share Chromium's trust in the test certificate. */
@@ -11,6 +11,7 @@ const ROUTED = { ...PHONE, ignoreHTTPSErrors: true };
 const directory = scratch();
 const film = join(directory, "camera.y4m");
 const world = useWorld({
+  gated: true,
   chromiumArgs: [
     "--use-fake-device-for-media-stream",
     `--use-file-for-fake-video-capture=${film}`,
@@ -19,30 +20,47 @@ const world = useWorld({
 });
 afterAll(() => rmSync(directory, { recursive: true }));
 
-/** One grey frame of video with a QR code in it. */
-function filmOf(text) {
-  const [width, height, scale] = [640, 480, 6];
-  const { data } = encode(text, { border: 4 });
-  const frame = Buffer.alloc(width * height * 1.5, 128);
-  for (let y = 0; y < height; y++) {
-    for (let x = 0; x < width; x++) {
-      const dark = data[Math.floor((y - 60) / scale)]?.[Math.floor((x - 140) / scale)];
-      frame[y * width + x] = dark === false ? 210 : 40;
+const [WIDTH, HEIGHT] = [640, 480];
+
+/** One grey frame of video with a QR code of `text` in it, or a dark one without. */
+function frameOf(text) {
+  const scale = 6;
+  const modules = text ? encode(text, { border: 4 }).data : [];
+  const frame = Buffer.alloc(WIDTH * HEIGHT * 1.5, 128);
+  for (let y = 0; y < HEIGHT; y++) {
+    for (let x = 0; x < WIDTH; x++) {
+      const dark = modules[Math.floor((y - 60) / scale)]?.[Math.floor((x - 140) / scale)];
+      frame[y * WIDTH + x] = dark === false ? 210 : 40;
     }
   }
-  return Buffer.concat([
-    Buffer.from(`YUV4MPEG2 W${width} H${height} F10:1 Ip C420jpeg\nFRAME\n`),
-    frame,
-  ]);
+  return Buffer.concat([Buffer.from("FRAME\n"), frame]);
+}
+
+/** Makes the camera show a code of each text in turn, for a second each. */
+function showCamera(...texts) {
+  const header = Buffer.from(`YUV4MPEG2 W${WIDTH} H${HEIGHT} F10:1 Ip C420jpeg\n`);
+  const frames = texts.flatMap((text) => Array(10).fill(frameOf(text)));
+  writeFileSync(film, Buffer.concat([header, ...frames]));
 }
 
 test("the app's own scanner pairs", async () => {
-  writeFileSync(film, filmOf(await world.machine.pairingLink()));
+  showCamera(await world.machine.pairingLink());
   const phone = await world.device({ ...PHONE, permissions: ["camera"] });
   await phone.page.goto("/");
   await phone.press("Scan the code");
   await phone.press("Pair");
   await phone.sees("No sessions yet");
+});
+
+test("the scanner opens from the app's cache, and keeps looking while it sees no code", async () => {
+  showCamera(undefined, await world.machine.pairingLink());
+  const phone = await world.device({ ...PHONE, permissions: ["camera"], serviceWorkers: "allow" });
+  await phone.page.goto("/");
+  await until(() => phone.page.evaluate(() => !!navigator.serviceWorker.controller));
+  await phone.devtools("Network.clearBrowserCache");
+  world.relay.gate.shut();
+  await phone.press("Scan the code");
+  await phone.page.getByRole("button", { name: "Pair", exact: true }).waitFor();
 });
 
 test("a pasted link pairs though it is wrapped, and a bad one says what is wrong", async () => {
@@ -111,7 +129,7 @@ test("one device pairs another, renames it, revokes it, and forgets the machine"
   const { page } = desktop;
   await desktop.press("Settings");
   await desktop.press("Pair another device");
-  const link = decode(PNG.sync.read(await page.getByLabel("Pairing code").screenshot()));
+  const link = await decode(PNG.sync.read(await page.getByLabel("Pairing code").screenshot()));
   const phone = await world.device();
   await Promise.all([
     desktop.sees("“Android phone” is now paired"),

@@ -1,13 +1,19 @@
-/** Reads a QR code with the camera. An installed app on iOS can't be opened by the system's. */
+/**
+ * Reads a pairing link's QR code with the camera. The app needs a scanner of its own because on
+ * iOS the system's camera opens links in Safari, and never in an installed app.
+ */
 
-import jsQR from "jsqr";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import decodeQR from "qr/decode.js";
 
-const EVERY_MS = 150;
-/** Enough for a code that fills a third of the picture, and quick to search. */
+const SCAN_INTERVAL_MS = 150;
+/** Frames are scaled down to this. It is enough for a code that fills a third of the picture. */
 const LONGEST_SIDE = 800;
+/** By default the decoder makes one attempt, which often misses a tilted code. In milliseconds. */
+const RETRIES = { effort: Infinity, timeLimit: 100 };
 
+/** Shows the camera's picture, and calls `onCode` with the text of the first code in it. */
 export function Scanner({ onCode }: { onCode: (text: string) => void }): JSX.Element {
   const video = useRef<HTMLVideoElement>(null);
   const [problem, setProblem] = useState<string>();
@@ -42,6 +48,7 @@ export function Scanner({ onCode }: { onCode: (text: string) => void }): JSX.Ele
   );
 }
 
+/** Runs until it sees a code or is `closed`. Rejects if the camera can't be started. */
 async function scan(video: HTMLVideoElement, closed: AbortSignal): Promise<string | undefined> {
   const camera = await navigator.mediaDevices.getUserMedia({
     video: { facingMode: "environment", width: { ideal: 1280 } },
@@ -51,7 +58,7 @@ async function scan(video: HTMLVideoElement, closed: AbortSignal): Promise<strin
     while (!closed.aborted) {
       const code = decode(video);
       if (code) return code;
-      await new Promise((resolve) => setTimeout(resolve, EVERY_MS));
+      await new Promise((resolve) => setTimeout(resolve, SCAN_INTERVAL_MS));
     }
     return undefined;
   } finally {
@@ -66,7 +73,10 @@ function decode(video: HTMLVideoElement): string | undefined {
   const height = Math.round(video.videoHeight * scale);
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
   context?.drawImage(video, 0, 0, width, height);
-  return context
-    ? jsQR(context.getImageData(0, 0, width, height).data, width, height)?.data
-    : undefined;
+  try {
+    return context ? decodeQR(context.getImageData(0, 0, width, height), RETRIES) : undefined;
+  } catch {
+    // The decoder throws for a picture without a readable code.
+    return undefined;
+  }
 }

@@ -1,8 +1,14 @@
-/** Reading QR codes as a camera would. */
+/** Reading QR codes as a phone's own camera would: with ZXing, and not with the app's decoder. */
 
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import xterm from "@xterm/headless";
-import jsQR from "jsqr";
 import { PNG } from "pngjs";
+import { prepareZXingModule, readBarcodes } from "zxing-wasm/reader";
+
+// Unless it is given its WebAssembly, the library fetches it from a CDN.
+const wasm = createRequire(import.meta.url).resolve("zxing-wasm/reader/zxing_reader.wasm");
+prepareZXingModule({ overrides: { wasmBinary: readFileSync(wasm) } });
 
 const SCALE = 4;
 const HALVES = { "█": [1, 1], "▀": [1, 0], "▄": [0, 1] };
@@ -33,9 +39,9 @@ export async function photograph(output) {
 }
 
 /** Only dark on light, which is all that some phones read. */
-export function decode({ data, width, height }) {
-  return jsQR(new Uint8ClampedArray(data), width, height, { inversionAttempts: "dontInvert" })
-    ?.data;
+export async function decode({ data, width, height }) {
+  const options = { formats: ["QRCode"], tryInvert: false };
+  return (await readBarcodes({ data, width, height }, options))[0]?.text;
 }
 
 function isLight(colour, rgb) {
