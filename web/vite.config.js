@@ -12,6 +12,8 @@ export default defineConfig({
     target: ["safari17", "chrome133", "firefox130"],
     // The relay's content security policy allows no data: URLs for fonts or scripts.
     assetsInlineLimit: 0,
+    // The bundled packages' licences ask that their notices go with the code.
+    license: { fileName: "licenses.txt" },
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     // The PDF viewer is large, and is fetched only for a PDF.
