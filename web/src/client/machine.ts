@@ -4,8 +4,8 @@ import { effect, signal } from "@preact/signals";
 import { logConnectionFailure, logRefusal } from "../platform/log";
 import type { Pairing } from "../platform/storage/pairings";
 import { withTimeout } from "../platform/timeout";
-import { FINAL_MESSAGES, WireError } from "../protocol/errors";
 import { supports } from "../protocol/capabilities";
+import { FINAL_MESSAGES, WireError } from "../protocol/errors";
 import type {
   AnswerTo,
   DaemonMessage,
@@ -18,8 +18,8 @@ import type {
 } from "../protocol/messages";
 import type { Dial } from "../protocol/transport";
 import { FileChannel } from "./files/channel";
-import { ReconnectingChannel, isFinal } from "./reconnecting-channel";
 import { channelOpener } from "./open-channel";
+import { ReconnectingChannel, isFinal } from "./reconnecting-channel";
 
 const PONG_TIMEOUT_MS = 1800;
 /** Longer than the daemon itself waits for anything, such as a push service. */
@@ -120,11 +120,12 @@ export class Machine {
 
   #onWelcome(welcome: Welcome): void {
     this.welcome.value = welcome;
-    if (supports(welcome, "send"))
+    if (supports(welcome, "send")) {
       this.connection.ready().then(
         (channel) => channel.readClock(),
         () => {},
       );
+    }
   }
 
   /** Also revokes this browser's earlier pairings with the machine, whose keys it no longer has. */

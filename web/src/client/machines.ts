@@ -3,7 +3,6 @@
 import { type Signal, signal } from "@preact/signals";
 import { relayOrigin } from "../platform/browser";
 import { logError } from "../platform/log";
-import { messageOf } from "../protocol/errors";
 import {
   allowKeysOf,
   forgetKeysOf,
@@ -19,13 +18,14 @@ import {
   loadPairings,
   onPairingsChangedElsewhere,
 } from "../platform/storage/pairings";
-import { onWake } from "../platform/visibility";
-import { dialEarly } from "./early-dial";
-import { isFinal } from "./reconnecting-channel";
-import { Machine } from "./machine";
-import { raceTransports } from "./race-transports";
 import { websocketDialler } from "../platform/transports/websocket";
 import { hasWebTransport, webTransportDialler } from "../platform/transports/webtransport";
+import { onWake } from "../platform/visibility";
+import { messageOf } from "../protocol/errors";
+import { dialEarly } from "./early-dial";
+import { Machine } from "./machine";
+import { raceTransports } from "./race-transports";
+import { isFinal } from "./reconnecting-channel";
 
 /** The paired machines, by name. Undefined until storage has been read. */
 export const machines = signal<Machine[] | undefined>(undefined);

@@ -1,9 +1,9 @@
 /** Opens a channel: dials the relay, and runs the handshake with the device's keys. */
 
-import type { ClientCapability } from "../protocol/capabilities";
-import { Channel, type ChannelObserver } from "../protocol/channel";
 import { channelLog } from "../platform/log";
 import { withTimeout } from "../platform/timeout";
+import type { ClientCapability } from "../protocol/capabilities";
+import { Channel, type ChannelObserver } from "../protocol/channel";
 import { Disconnected } from "../protocol/errors";
 import { type Credentials, beginChannel } from "../protocol/handshake";
 import { generateKeyPair } from "../protocol/noise";

@@ -6,5 +6,5 @@ export const isWebKit = (): boolean => navigator.vendor.startsWith("Apple");
 /** The relay's origin. The relay serves the app, so this is the page's own. */
 export const relayOrigin = (): string => location.origin;
 
-/** Only Safari has `standalone`, and a Mac has no touch screen. */
-export const ios = "standalone" in navigator && navigator.maxTouchPoints > 0;
+/** True on an iPhone or an iPad. Only Safari has `standalone`, and a Mac has no touch screen. */
+export const isIos = (): boolean => "standalone" in navigator && navigator.maxTouchPoints > 0;

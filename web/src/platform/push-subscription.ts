@@ -4,12 +4,12 @@
  */
 
 import { signal } from "@preact/signals";
-import { logError } from "./log";
 import { fromBase64 } from "../protocol/bytes";
-import { withTimeout } from "./timeout";
 import { messageOf } from "../protocol/errors";
-import { load, save } from "./storage/local";
 import type { Subscription } from "../protocol/messages";
+import { logError } from "./log";
+import { load, save } from "./storage/local";
+import { withTimeout } from "./timeout";
 
 type Vapid = Pick<Subscription, "vapidPublic" | "vapidPrivate">;
 

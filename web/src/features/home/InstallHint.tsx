@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import { installed } from "../../platform/routes";
 import { Icon } from "../../ui/Icon";
 import { installHintDismissed } from "../../platform/storage/preferences";
-import { ios } from "../../platform/browser";
+import { isIos } from "../../platform/browser";
 
 interface BeforeInstallPromptEvent extends Event {
   prompt(): Promise<unknown>;
@@ -21,7 +21,7 @@ addEventListener("beforeinstallprompt", (event) => {
 
 /** The hint under the list, until the app is installed or the hint is dismissed. */
 export function InstallHint(): JSX.Element | null {
-  if (installed || installHintDismissed.value || !(ios || installPrompt.value)) return null;
+  if (installed || installHintDismissed.value || !(isIos() || installPrompt.value)) return null;
   const install = (): void => {
     void installPrompt.value?.prompt();
     installPrompt.value = undefined;
@@ -29,7 +29,7 @@ export function InstallHint(): JSX.Element | null {
   return (
     <div class="notice">
       <p class="grow">
-        {ios
+        {isIos()
           ? "Safari forgets a pairing after a week without a visit. To keep it, tap Share, then Add to Home Screen, and pair inside the app."
           : "Install Transom to open it from your home screen."}
       </p>

@@ -15,7 +15,7 @@ import {
   turnOn,
 } from "../../platform/push-subscription";
 import type { MachineModel } from "../../model/machine";
-import { ios } from "../../platform/browser";
+import { isIos } from "../../platform/browser";
 import { checkSubscription } from "./upkeep";
 import "./notify.css";
 
@@ -71,7 +71,7 @@ export function NotificationSettings({ models }: { models: MachineModel[] }): JS
 }
 
 function hint(): string {
-  if (ios && !installed) {
+  if (isIos() && !installed) {
     return "On an iPhone or iPad, only an installed app can notify. Tap Share, then Add to Home Screen, and pair inside the app.";
   }
   return isSupported()

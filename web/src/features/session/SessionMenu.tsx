@@ -68,7 +68,7 @@ export function SessionMenu({ session, info, onClose, children }: Props): JSX.El
         <button class="row" onClick={() => update({ pinned: !pinned })}>
           <Icon name="pin" /> {pinned ? "Unpin" : "Pin to the top"}
         </button>
-        {state === "running" && supports(machine.welcome.value, "notify") && (
+        {state === "running" && supports(machine.welcome.value, "notify") !== false && (
           <button class="row" onClick={toggleMute}>
             <Icon name={muted ? "bell" : "bellOff"} /> {muted ? "Unmute" : "Mute"} notifications
           </button>

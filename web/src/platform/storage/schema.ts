@@ -47,9 +47,9 @@ export interface Schema extends DBSchema {
 export type Migration = (database: IDBPDatabase<Schema>) => void;
 
 /** The database's version is the length of this list. Add to its end, and never edit a step. */
-export const MIGRATIONS: readonly Migration[] = [
-  (database) => {
-    database.createObjectStore("pairings", { keyPath: "machineId" });
-    database.createObjectStore("attempts", { keyPath: "machineId" });
-  },
-];
+export const MIGRATIONS: readonly Migration[] = [createFirstStores];
+
+function createFirstStores(database: IDBPDatabase<Schema>): void {
+  database.createObjectStore("pairings", { keyPath: "machineId" });
+  database.createObjectStore("attempts", { keyPath: "machineId" });
+}
