@@ -14,6 +14,7 @@ import { ANSWERS } from "./generated/answers";
 import { FRAME_TYPES, WIRE_VERSION } from "./generated/constants";
 import * as limits from "./generated/limits";
 import type { Ciphers } from "./handshake";
+import { type InputEvents, InputQueue } from "./input";
 import type {
   AnswerTo,
   ClientMessage,
@@ -65,6 +66,8 @@ interface PendingRequest {
 export class Channel {
   readonly #pending = new Map<number, PendingRequest>();
   readonly #streams = new Map<Ref, StreamListener>();
+  /** A queue goes on sending a paste after its page has closed, and `discardInput` must find it. */
+  readonly #blockedInput = new Set<InputQueue>();
   #lastReqId = 0;
   #consumedBytes = 0;
   #acknowledgedBytes = 0;
@@ -144,6 +147,30 @@ export class Channel {
   subscribe(ref: Ref, listener: StreamListener): () => void {
     this.#streams.set(ref, listener);
     return () => this.#streams.delete(ref);
+  }
+
+  /** Makes the queue for the input of an attachment to the session `id`. */
+  newInputQueue(id: string, credit: number, events: InputEvents): InputQueue {
+    return new InputQueue(this.#blockedInput, id, credit, events);
+  }
+
+  /** Whether any input for the session `id` waits for credit. */
+  holdsInput(id: string): boolean {
+    return [...this.#blockedInput].some(({ sessionId }) => sessionId === id);
+  }
+
+  /**
+   * Drops the input that the session's program hasn't read, here and on the machine. Ours goes at
+   * once: otherwise the credit that comes back would send the end of a paste whose middle is gone.
+   * Gives false if the machine can't drop its part, as an older daemon can't.
+   */
+  discardInput(id: string): Promise<boolean> {
+    const answer = this.request({ type: "discardInput", id });
+    for (const queue of [...this.#blockedInput]) if (queue.sessionId === id) queue.discard();
+    return answer.then(
+      () => true,
+      () => false,
+    );
   }
 
   /**

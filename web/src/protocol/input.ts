@@ -1,7 +1,6 @@
 /** An attachment's input, sent no faster than the daemon grants credit. */
 
 import { type Bytes, utf8 } from "./bytes";
-import type { Channel } from "./channel";
 import { SendCredit } from "./credit";
 
 /** Small enough that an acknowledgement or a ping never waits long behind a paste. */
@@ -9,12 +8,6 @@ const MAX_FRAME_BYTES = 16 << 10;
 /** Ctrl-C, Ctrl-Z and Ctrl-\. */
 const INTERRUPTS = [0x03, 0x1a, 0x1c];
 const PASTE_END = utf8("\x1b[201~");
-
-/**
- * The queues in which input waits for credit. They are listed here because a queue goes on sending
- * a paste after its attachment's page has closed, and `discardInput` must still find it.
- */
-const blockedQueues = new Set<InputQueue>();
 
 /** What an `InputQueue` asks of its attachment, and tells it. */
 export interface InputEvents {
@@ -30,24 +23,6 @@ export interface InputEvents {
 export const isInterrupt = (bytes: Bytes): boolean =>
   bytes.length === 1 && INTERRUPTS.includes(bytes[0] ?? 0);
 
-/** Whether any input for the session `id` waits for credit on this channel. */
-export const holdsInput = (channel: Channel, id: string): boolean =>
-  queuesOf(channel, id).length > 0;
-
-/**
- * Drops the input that the session's program hasn't read, here and on the machine. Ours goes at
- * once: otherwise the credit that comes back would send the end of a paste whose middle is gone.
- * Gives false if the machine can't drop its part, as an older daemon can't.
- */
-export function discardInput(channel: Channel, id: string): Promise<boolean> {
-  const answer = channel.request({ type: "discardInput", id });
-  for (const queue of queuesOf(channel, id)) queue.discard();
-  return answer.then(
-    () => true,
-    () => false,
-  );
-}
-
 /** Splits input into frames, and holds back what the credit does not cover yet. */
 export class InputQueue {
   #waiting: Bytes[] = [];
@@ -55,7 +30,8 @@ export class InputQueue {
   #written = 0;
 
   constructor(
-    readonly channel: Channel,
+    /** The channel's queues in which input waits. This one is in the set whenever `heldBack`. */
+    private readonly blocked: Set<InputQueue>,
     readonly sessionId: string,
     credit: number,
     private readonly events: InputEvents,
@@ -125,14 +101,11 @@ export class InputQueue {
       if (payload.length < next.length) this.#waiting.unshift(next.subarray(payload.length));
       this.events.send(payload);
     }
-    if (this.heldBack === blockedQueues.has(this)) return;
-    if (!blockedQueues.delete(this)) blockedQueues.add(this);
+    if (this.heldBack === this.blocked.has(this)) return;
+    if (!this.blocked.delete(this)) this.blocked.add(this);
     this.events.holding(this.heldBack);
   }
 }
-
-const queuesOf = (channel: Channel, id: string): InputQueue[] =>
-  [...blockedQueues].filter((queue) => queue.channel === channel && queue.sessionId === id);
 
 const endsPaste = (bytes: Bytes): boolean =>
   PASTE_END.every((byte, index) => bytes.at(index - PASTE_END.length) === byte);

@@ -98,7 +98,7 @@ test("input never passes its credit, and all of it arrives in order", () => {
     fc.property(fc.array(step), (steps) => {
       const sent = [];
       let credit = 10;
-      const queue = new InputQueue(undefined, "s", credit, {
+      const queue = new InputQueue(new Set(), "s", credit, {
         send: (payload) => sent.push(...payload),
         holding() {},
       });

@@ -18,7 +18,6 @@ import { supports } from "../../protocol/capabilities";
 import type { Channel } from "../../protocol/channel";
 import { FINAL_MESSAGES, isLost, lost, messageOf } from "../../protocol/errors";
 import * as limits from "../../protocol/generated/limits";
-import { discardInput } from "../../protocol/input";
 import type { ClientMessageOf, Outcome } from "../../protocol/messages";
 import { until } from "../../platform/until";
 import { settlesWithin } from "../../platform/timeout";
@@ -217,6 +216,6 @@ export class Delivery {
     await until(() => answered.value || this.#withdrawn.value);
     // If no copy arrived the answer comes quickly, and we need not discard other waiting input.
     if (onlyAsking) await settlesWithin(answer, PROMPT_ANSWER_MS);
-    if (!answered.peek()) void discardInput(channel, this.sessionId);
+    if (!answered.peek()) void channel.discardInput(this.sessionId);
   }
 }

@@ -5,7 +5,7 @@ import type { Bytes } from "../../protocol/bytes";
 import type { Channel } from "../../protocol/channel";
 import { type WireError, lost } from "../../protocol/errors";
 import { FRAME_TYPES } from "../../protocol/generated/constants";
-import { InputQueue } from "../../protocol/input";
+import type { InputQueue } from "../../protocol/input";
 import type {
   ClientMessageOf,
   StreamMessage,
@@ -150,7 +150,7 @@ export class Attachment {
     if (this.#ended) return this.channel.send({ type: "detach", ref });
     this.#open = {
       ref,
-      input: new InputQueue(this.channel, asked.id, credit, {
+      input: this.channel.newInputQueue(asked.id, credit, {
         send: (payload) => this.channel.sendFrame({ type: FRAME_TYPES.input, ref, payload }),
         holding: (held) => this.events.holding?.(held),
         discarded: () => this.events.pasteCut?.("discarded"),

@@ -12,7 +12,7 @@ import { Backoff } from "../../client/backoff";
 import type { ReconnectingChannel } from "../../client/reconnecting-channel";
 import type { Bytes } from "../../protocol/bytes";
 import type { Channel } from "../../protocol/channel";
-import { discardInput, holdsInput, isInterrupt } from "../../protocol/input";
+import { isInterrupt } from "../../protocol/input";
 import type { Exit, Size } from "../../protocol/messages";
 import { Attachment, type AttachmentEvents, type PasteCut } from "./attachment";
 import type { Screen } from "./screen";
@@ -112,7 +112,7 @@ export class ReconnectingAttachment {
 
   /** Drops the input that the program hasn't read, without interrupting the program. */
   dropPaste(): void {
-    if (this.#shown) void discardInput(this.#shown.channel, this.id);
+    if (this.#shown) void this.#shown.channel.discardInput(this.id);
   }
 
   /**
@@ -221,14 +221,14 @@ export class ReconnectingAttachment {
     if (!shown.sized && this.#size) shown.resize(this.#size);
     for (const key of this.#keys.splice(0)) {
       // An interrupt can't wait its turn behind a paste that the program isn't reading.
-      if (isInterrupt(key) && holdsInput(shown.channel, this.id)) void this.#discard(shown.channel);
+      if (isInterrupt(key) && shown.channel.holdsInput(this.id)) void this.#discard(shown.channel);
       shown.send(key);
     }
   }
 
   async #discard(channel: Channel): Promise<void> {
-    const done = await discardInput(channel, this.id);
-    if (!done && !channel.closed && holdsInput(channel, this.id)) this.host.pasteCut("stuck");
+    const done = await channel.discardInput(this.id);
+    if (!done && !channel.closed && channel.holdsInput(this.id)) this.host.pasteCut("stuck");
   }
 
   #fetchHistoryWhenQuiet(): void {
