@@ -1,10 +1,10 @@
 /**
  * Streams files and diffs from a machine.
  *
- * The daemon allows a channel two open reads, so further ones wait here. A read that a lost channel
- * cuts off goes on from its offset if the file is still the same, and starts over if not. A file
- * that was read before is requested with its etag, and comes from the cache if the daemon says that
- * it is unchanged.
+ * The daemon limits the open reads of a channel, so further ones wait here. A read that a lost
+ * channel cuts off goes on from its offset if the file is still the same, and starts over if not.
+ * A file that was read before is requested with its etag, and comes from the cache if the daemon
+ * says that it is unchanged.
  */
 
 import type { Bytes } from "../../protocol/bytes";
@@ -31,7 +31,7 @@ interface ReadChannel {
   readQueue?: ReadQueue;
   request(message: Request, onAnswer: (head: FileHeader) => void): Promise<unknown>;
   subscribe(ref: number, listener: StreamListener): () => void;
-  send(message: { type: "cancel"; ref: number }): void;
+  send(message: ClientMessageOf<"cancel">): void;
 }
 
 /** How long a replay from memory may keep the page from drawing. */

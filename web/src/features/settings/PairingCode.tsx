@@ -11,6 +11,7 @@ import { messageOf } from "../../protocol/errors";
 
 /** Timers stand still while a phone sleeps, so the expiry is checked against the clock. */
 const CHECK_MS = 500;
+const LIFETIME_MINUTES = limits.PAIRING_LINK_LIFETIME_MS / 60_000;
 
 interface Props {
   machine: Machine;
@@ -69,7 +70,8 @@ function OneLink({ machine, onRenew }: { machine: Machine; onRenew: () => void }
     <div class="stack invitation">
       <div class="qr">{url && <QrCode text={url} />}</div>
       <p class="muted small">
-        Whoever scans this first gets full access to {machine.name}. It lasts five minutes.
+        Whoever scans this first gets full access to {machine.name}. It lasts {LIFETIME_MINUTES}{" "}
+        minutes.
       </p>
       <button class="button" disabled={!url} onClick={copy}>
         <Icon name={copied ? "check" : "copy"} size={20} /> {copied ? "Copied" : "Copy the link"}

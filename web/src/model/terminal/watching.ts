@@ -3,9 +3,10 @@
 import type { ReadonlySignal } from "@preact/signals";
 import { supports } from "../../protocol/capabilities";
 import type { Channel } from "../../protocol/channel";
+import * as limits from "../../protocol/generated/limits";
 
 /** The daemon lets a `watch` lapse, since a sleeping phone can leave its socket open. */
-const RENEW_MS = 10_000;
+const RENEW_MS = limits.WATCH_MS / 3;
 
 /** Reports the attachment as watched whenever it is not `covered`. Returns what ends that. */
 export function reportWatching(
