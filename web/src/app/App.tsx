@@ -42,15 +42,15 @@ export function App(): JSX.Element {
         {models && !alone && <Home models={models} Menu={SessionMenu} Picker={DirectoryPicker} />}
         <main class="main">
           <NewSessionSizer />
-          <Page />
+          <CurrentPage />
         </main>
-        <Toast />
+        <ToastArea />
       </div>
     </div>
   );
 }
 
-function Page(): JSX.Element | null {
+function CurrentPage(): JSX.Element | null {
   const [current, models] = [route.value, machineModels.value];
   if (!models) return null;
   const machines = models.map(({ machine }) => machine);
@@ -87,7 +87,7 @@ function Page(): JSX.Element | null {
   );
 }
 
-function Toast(): JSX.Element {
+function ToastArea(): JSX.Element {
   const { text, action } = currentToast.value ?? {};
   const act = (): void => {
     dismissToast();

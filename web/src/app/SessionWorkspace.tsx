@@ -12,7 +12,7 @@ import { MessageBox } from "../features/typing/MessageBox";
 import { DraftNote, UpgradeNote } from "../features/typing/DraftNote";
 import { KeyBar } from "../features/typing/KeyBar";
 import { Keyboard } from "../features/typing/keyboard";
-import { Attach, UploadList } from "../features/upload/Attach";
+import { AttachButton, UploadList } from "../features/upload/Attach";
 import type { SessionModel } from "../model/session";
 import { touchFirst } from "../platform/storage/preferences";
 
@@ -63,7 +63,7 @@ function Controls({ session, terminal }: ControlsProps): JSX.Element {
           terminal.view.jumpToEnd();
         }}
       >
-        <Attach uploads={uploads} />
+        <AttachButton uploads={uploads} />
       </MessageBox>
     </>
   );

@@ -4,16 +4,20 @@ import { FINAL_MESSAGES } from "../protocol/errors";
 import { type ConnectionState, isFinal } from "./reconnecting-channel";
 
 /** A short label, the `tone` that picks its colour, and advice if there is any. */
-export interface Status {
+export interface ConnectionStatus {
   tone: "good" | "waiting" | "bad";
   label: string;
   advice?: string;
 }
 
-const waiting = (label: string, advice?: string): Status => ({ tone: "waiting", label, advice });
-const bad = (label: string, advice: string): Status => ({ tone: "bad", label, advice });
+const waiting = (label: string, advice?: string): ConnectionStatus => ({
+  tone: "waiting",
+  label,
+  advice,
+});
+const bad = (label: string, advice: string): ConnectionStatus => ({ tone: "bad", label, advice });
 
-const STATUSES: Record<ConnectionState, Status> = {
+const STATUSES: Record<ConnectionState, ConnectionStatus> = {
   online: { tone: "good", label: "Connected" },
   connecting: waiting("Connecting…"),
   stalled: waiting("Not responding…"),
@@ -44,7 +48,11 @@ const NOT_RUNNING = bad(
  * The text for a state. `builtInRelay` means that the relay is part of the daemon on this computer,
  * so that the network doesn't matter.
  */
-export function statusOf(state: ConnectionState, networkUp: boolean, builtInRelay = false): Status {
+export function statusOf(
+  state: ConnectionState,
+  networkUp: boolean,
+  builtInRelay = false,
+): ConnectionStatus {
   if (builtInRelay) return state === "relayDown" ? NOT_RUNNING : STATUSES[state];
   return networkUp || isFinal(state) || state === "online" ? STATUSES[state] : NO_NETWORK;
 }

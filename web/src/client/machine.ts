@@ -50,6 +50,7 @@ export class Machine {
   ) {
     this.id = pairing.machineId;
     this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"]));
+    // The capability `pushes` asks for events, such as a changed list. It is not about Web Push.
     this.connection = new ReconnectingChannel(
       channelOpener(dial, pairing, ["deflate", "pushes"]),
       PONG_TIMEOUT_MS,
@@ -67,10 +68,12 @@ export class Machine {
     });
   }
 
+  /** The name that the daemon gave last. */
   get name(): string {
     return this.welcome.value?.machineName ?? this.pairing.machineName;
   }
 
+  /** Whether the main channel is open and answers. */
   get online(): boolean {
     return this.connection.state.value === "online";
   }

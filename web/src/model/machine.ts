@@ -15,7 +15,7 @@ import { SessionModel } from "./session";
 import { startSession } from "./start-session";
 
 /** For this long, starting the same command again counts as a retry of a start that got no answer. */
-const RETRY_MS = 300_000;
+const SPAWN_RETRY_MS = 300_000;
 
 /** Owns a machine's session models, its warning of new devices, and its push registration. */
 export class MachineModel {
@@ -46,7 +46,7 @@ export class MachineModel {
   async spawn(cwd: string, cmd: string | undefined, size?: Size): Promise<SessionModel> {
     const key = JSON.stringify([cwd, cmd]);
     const earlier = this.#unansweredSpawns.get(key);
-    const isRetry = earlier && Date.now() - earlier.at < RETRY_MS;
+    const isRetry = earlier && Date.now() - earlier.at < SPAWN_RETRY_MS;
     const spawnId = isRetry ? earlier.spawnId : crypto.randomUUID();
     this.#unansweredSpawns.set(key, { spawnId, at: Date.now() });
     try {

@@ -16,7 +16,7 @@ export interface LogEntry {
   count: number;
 }
 
-const MOST_ENTRIES = 30;
+const MAX_ENTRIES = 30;
 const STACK_FRAMES = 3;
 
 let entries: LogEntry[] = [];
@@ -56,7 +56,7 @@ export function logUncaughtErrors(): void {
 function add(what: string, machineId?: string): void {
   const same = entries.find((entry) => entry.what === what && entry.machineId === machineId);
   const entry = { what, machineId, at: Date.now(), count: (same?.count ?? 0) + 1 };
-  entries = [entry, ...entries.filter((other) => other !== same)].slice(0, MOST_ENTRIES);
+  entries = [entry, ...entries.filter((other) => other !== same)].slice(0, MAX_ENTRIES);
 }
 
 /** The error's class, and where in the app's own scripts it was thrown. */

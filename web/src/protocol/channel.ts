@@ -90,10 +90,12 @@ export class Channel {
     this.#receive().catch((error: unknown) => this.#end(causeOf(error)));
   }
 
+  /** Whether either end has closed the channel, or it has failed. */
   get closed(): boolean {
     return this.#closed;
   }
 
+  /** What carries the channel to the relay. */
   get transportKind(): Transport["kind"] {
     return this.transport.kind;
   }

@@ -4,7 +4,7 @@
 
 import { type Bytes, EMPTY, concat, fromHex, parseJson, utf8 } from "./bytes";
 import { Disconnected, WireError } from "./errors";
-import { type PairingLink, VERSION } from "./link";
+import { type PairingLink, HANDSHAKE_VERSION } from "./link";
 import type { Refusal } from "./messages";
 import { type Cipher, type KeyPair, initiate } from "./noise";
 
@@ -57,7 +57,7 @@ export async function beginPairing(
     utf8(JSON.stringify(request)),
   );
   return {
-    request: concat([[VERSION], noise.message]),
+    request: concat([[HANDSHAKE_VERSION], noise.message]),
     async finish(answer) {
       const granted = parseJson((await noise.finish(bodyOf(answer))).payload) as PairingAnswer;
       if ("error" in granted) throw new WireError(granted.error.code, granted.error.msg);
@@ -74,7 +74,7 @@ export async function beginChannel(
   const prologue = prologueOf("transom channel", machineId);
   const noise = await initiate({ prologue, local: deviceKey, ephemeral, remote: daemonKey }, EMPTY);
   return {
-    request: concat([[VERSION], noise.message]),
+    request: concat([[HANDSHAKE_VERSION], noise.message]),
     async finish(answer) {
       const { payload, ...ciphers } = await noise.finish(bodyOf(answer));
       const { status } = parseJson(payload) as { status: string };
@@ -86,16 +86,17 @@ export async function beginChannel(
 
 /** Binds a handshake to its purpose, version and machine, so it can't be replayed for another. */
 function prologueOf(purpose: string, machineId: string): Bytes {
-  return concat([utf8(purpose), [VERSION], fromHex(machineId)]);
+  return concat([utf8(purpose), [HANDSHAKE_VERSION], fromHex(machineId)]);
 }
 
 /** Strips the version byte. An answer of only that byte is a refusal, in the daemon's version. */
 function bodyOf(answer: Bytes): Bytes {
-  const [version = VERSION] = answer;
+  const [version = HANDSHAKE_VERSION] = answer;
   if (answer.length === 1) {
-    if (version === VERSION) throw new Disconnected("refused");
-    throw new Disconnected(version > VERSION ? "appOutdated" : "daemonOutdated");
+    if (version === HANDSHAKE_VERSION) throw new Disconnected("refused");
+    throw new Disconnected(version > HANDSHAKE_VERSION ? "appOutdated" : "daemonOutdated");
   }
-  if (version !== VERSION) throw new Disconnected("garbled", "the answer has another version");
+  if (version !== HANDSHAKE_VERSION)
+    throw new Disconnected("garbled", "the answer has another version");
   return answer.slice(1);
 }

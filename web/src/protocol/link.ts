@@ -3,7 +3,7 @@
 import { type Bytes, fromBase64, toHex } from "./bytes";
 
 /** The version of links, pairing and the channel's handshake. */
-export const VERSION = 1;
+export const HANDSHAKE_VERSION = 1;
 
 /** What a link holds: the relay, the machine, the daemon's public key, and a secret for one use. */
 export interface PairingLink {
@@ -22,10 +22,10 @@ export function parseLink(text: string): PairingLink {
     throw new Error("That is not a pairing link. Run “transom pair” on your computer to get one.");
   }
   const [, version, body = ""] = /^#(\d+)\.(.*)$/.exec(url.hash) ?? [];
-  if (version && Number(version) > VERSION) {
+  if (version && Number(version) > HANDSHAKE_VERSION) {
     throw new Error("This link is from a newer Transom. Upgrade the relay, then reload this page.");
   }
-  if (Number(version) !== VERSION || !/^[\w-]{107}=?$/.test(body)) {
+  if (Number(version) !== HANDSHAKE_VERSION || !/^[\w-]{107}=?$/.test(body)) {
     throw new Error("The pairing link is cut short or damaged. Copy all of it, or scan the code.");
   }
   const bytes = fromBase64(body);

@@ -5,11 +5,11 @@ import { ADD_URL, followLink } from "../platform/routes";
 import { isFinal } from "../client/reconnecting-channel";
 import type { Machine } from "../client/machine";
 import { networkUp } from "../platform/visibility";
-import { type Status, statusOf } from "../client/connection-status";
+import { type ConnectionStatus, statusOf } from "../client/connection-status";
 import "./status.css";
 
 /** The words and the tone for the machine's connection state. */
-export const statusOfMachine = ({ connection, builtInRelay }: Machine): Status =>
+export const statusOfMachine = ({ connection, builtInRelay }: Machine): ConnectionStatus =>
   statusOf(connection.state.value, networkUp.value, builtInRelay);
 
 /** A short label, such as "Connected". */

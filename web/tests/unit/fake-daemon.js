@@ -10,7 +10,7 @@ import { decodeFrame, encodeFrame } from "../../src/protocol/frames";
 const plain = { encrypt: async (bytes) => bytes, decrypt: async (bytes) => bytes };
 
 export function fakeDaemon(observer) {
-  const [sent, pushed, ended] = [[], [], []];
+  const [sent, events, ended] = [[], [], []];
   let wire;
   const incoming = new ReadableStream({ start: (stream) => void (wire = stream) }).getReader();
   const transport = {
@@ -25,7 +25,7 @@ export function fakeDaemon(observer) {
     observer ?? {
       sent() {},
       received() {},
-      message: (m) => pushed.push(m),
+      message: (m) => events.push(m),
       ended: (c) => ended.push(c),
     },
     channelLog,
@@ -34,7 +34,7 @@ export function fakeDaemon(observer) {
   return {
     channel,
     sent,
-    pushed,
+    events,
     ended,
     record,
     say: (message) => record(concat([[0], utf8(JSON.stringify(message))])),

@@ -36,12 +36,12 @@ describe("messages", () => {
   });
 
   test("arrive through a channel as they are spelled", async () => {
-    const { channel, say, pushed, settled } = fakeDaemon();
+    const { channel, say, events, settled } = fakeDaemon();
     const messages = vectors.daemonMessages.filter(({ type }) => type !== "error");
-    for (const { ref } of messages) channel.subscribe(ref, { message: (m) => pushed.push(m) });
+    for (const { ref } of messages) channel.subscribe(ref, { message: (m) => events.push(m) });
     for (const message of messages) say(message);
     await settled();
-    expect(pushed).toEqual(messages);
+    expect(events).toEqual(messages);
   });
 });
 

@@ -20,10 +20,12 @@ export class ReadCache {
   /** In the order in which they were last stored. */
   readonly #reads = new Map<string, CachedRead>();
 
+  /** The stored read of the same path and range. It may be out of date: check its etag. */
   get(request: ClientMessageOf<"read">): CachedRead | undefined {
     return this.#reads.get(keyOf(request));
   }
 
+  /** Stores a finished read, and drops old ones to make room. */
   put(request: ClientMessageOf<"read">, read: CachedRead): void {
     this.#reads.delete(keyOf(request));
     this.#reads.set(keyOf(request), read);

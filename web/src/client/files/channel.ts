@@ -6,8 +6,8 @@ import { ReconnectingChannel } from "../reconnecting-channel";
 import type { OpenChannel } from "../open-channel";
 import type { ReadQueue } from "./reads";
 
-/** A pong can wait behind a whole chunk here. */
-const PATIENCE_MS = 8000;
+/** Longer than on the main channel, because a pong can wait behind a whole chunk of a file. */
+const PONG_TIMEOUT_MS = 8000;
 
 /** Dials on the first request, and from then on redials by itself. */
 export class FileChannel {
@@ -28,12 +28,13 @@ export class FileChannel {
     return (await this.ready()).request(message, onAnswer);
   }
 
+  /** The channel, once there is one. The first call dials it. */
   ready(): Promise<Channel> {
-    this.#connection ??= new ReconnectingChannel(this.open, PATIENCE_MS);
+    this.#connection ??= new ReconnectingChannel(this.open, PONG_TIMEOUT_MS);
     return this.#connection.ready();
   }
 
-  /** Refs die with their channel: after `lost`, a listener's ref must not be used again. */
+  /** Listens to a stream. A ref is valid on one channel only, so don't use it after `lost`. */
   subscribe(ref: number, listener: StreamListener): () => void {
     const channel = this.#connection?.channel.peek();
     if (channel) return channel.subscribe(ref, listener);
@@ -46,14 +47,17 @@ export class FileChannel {
     this.#connection?.channel.peek()?.send(message);
   }
 
-  pause(over: Promise<void>): void {
-    this.#connection?.channel.peek()?.pause(over);
+  /** Stops receiving until `resumed` resolves. */
+  pause(resumed: Promise<void>): void {
+    this.#connection?.channel.peek()?.pause(resumed);
   }
 
+  /** Checks that the channel is alive, if it has been dialled. */
   wake(): void {
     this.#connection?.wake();
   }
 
+  /** Closes the channel for good. */
   stop(): void {
     this.#connection?.stop();
   }

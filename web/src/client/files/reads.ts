@@ -57,19 +57,19 @@ export class ReadQueue {
   async read(request: Request, sink: ReadSink, signal: AbortSignal): Promise<Eof> {
     const cacheable = request.type === "read" && !request.follow && request.length !== 0;
     const cached = cacheable ? this.#cache.get(request) : undefined;
-    const transfer = new Transfer(request, sink, cacheable, cached?.head.etag);
+    const progress = new ReadProgress(request, sink, cacheable, cached?.head.etag);
     const eof = await retryWhileLost(async () => {
       for (;;) {
-        const ended = await this.#attempt(transfer, signal);
+        const ended = await this.#attempt(progress, signal);
         if (ended) return ended;
       }
     }, signal);
     if (eof.error) throw new WireError("failed", eof.error);
 
-    const entry = cached && transfer.unchanged ? cached : transfer.toCache(eof);
+    const entry = cached && progress.unchanged ? cached : progress.toCache(eof);
     if (cacheable && entry) this.#cache.put(request, entry);
-    if (cached && transfer.unchanged) await replay(cached, sink, signal);
-    return entry?.eof ?? { ...eof, bytes: transfer.received };
+    if (cached && progress.unchanged) await replay(cached, sink, signal);
+    return entry?.eof ?? { ...eof, bytes: progress.received };
   }
 
   /** Whether this read was made before, and may be answered from memory. */
@@ -78,12 +78,12 @@ export class ReadQueue {
   }
 
   /** Waits for a turn and sends one request. Undefined if the read has to start over. */
-  async #attempt(transfer: Transfer, signal: AbortSignal): Promise<Eof | undefined> {
+  async #attempt(progress: ReadProgress, signal: AbortSignal): Promise<Eof | undefined> {
     if (this.#open < limits.READS_PER_CHANNEL) this.#open++;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       signal.throwIfAborted();
-      return await stream(this.files, transfer, signal);
+      return await stream(this.files, progress, signal);
     } finally {
       const next = this.#waiting.shift();
       if (next) next();
@@ -93,7 +93,7 @@ export class ReadQueue {
 }
 
 /** How far one read has come, over however many connections. */
-class Transfer {
+class ReadProgress {
   received = 0;
   unchanged = false;
   #head?: FileHeader;
@@ -174,7 +174,7 @@ class Transfer {
  */
 function stream(
   files: ReadChannel,
-  transfer: Transfer,
+  progress: ReadProgress,
   signal: AbortSignal,
 ): Promise<Eof | undefined> {
   return new Promise((resolve, reject) => {
@@ -189,9 +189,9 @@ function stream(
         resolve(undefined);
       };
       const unsubscribe = files.subscribe(head.ref, {
-        data: (bytes) => transfer.data(bytes),
+        data: (bytes) => progress.data(bytes),
         message(message) {
-          if (message.type === "reset") return transfer.reset();
+          if (message.type === "reset") return progress.reset();
           if (message.type !== "eof") return;
           finish();
           resolve(message);
@@ -202,9 +202,9 @@ function stream(
         },
       });
       signal.addEventListener("abort", cancel);
-      if (signal.aborted || !transfer.accept(head)) cancel();
+      if (signal.aborted || !progress.accept(head)) cancel();
     };
-    files.request(transfer.nextRequest(), opened).catch(reject);
+    files.request(progress.nextRequest(), opened).catch(reject);
   });
 }
 

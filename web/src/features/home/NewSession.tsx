@@ -16,7 +16,7 @@ import type { MachineModel } from "../../model/machine";
 import { newSessionSize } from "../../ui/NewSessionSizer";
 
 /** How many directories and commands are remembered for each machine. */
-const RECENT = 6;
+const MAX_RECENT = 6;
 
 /** Lets the user browse a machine's folders, beginning at `start`, and pick one. */
 export type FolderPicker = (props: {
@@ -87,8 +87,8 @@ function Form({ model, Picker, onDone }: FormProps): JSX.Element {
       setProblem(undefined);
       const { id } = await model.spawn(cwd, cmd, newSessionSize());
       save("lastMachine", machine.id);
-      remember(machineKey(machine.id, "directories"), cwd, RECENT);
-      if (cmd) remember(machineKey(machine.id, "commands"), cmd, RECENT);
+      remember(machineKey(machine.id, "directories"), cwd, MAX_RECENT);
+      if (cmd) remember(machineKey(machine.id, "commands"), cmd, MAX_RECENT);
       if (dismissed.current) return;
       go(sessionUrl(machine.id, id));
       onDone();
@@ -123,7 +123,7 @@ function Form({ model, Picker, onDone }: FormProps): JSX.Element {
         </div>
         <Choices
           label="Recent directories"
-          choices={directories.slice(0, 2 * RECENT)}
+          choices={directories.slice(0, 2 * MAX_RECENT)}
           value={directory}
           onChoose={setDirectory}
         />

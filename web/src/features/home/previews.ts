@@ -1,4 +1,4 @@
-/** Keeps the last lines of a machine's sessions fresh while the list is on the screen. */
+/** Keeps the last lines of a machine's sessions fresh while the list is visible. */
 
 import { useSignal } from "@preact/signals";
 import type { RefObject } from "preact";
@@ -7,9 +7,9 @@ import type { Machine } from "../../client/machine";
 import type { ClientMessageOf } from "../../protocol/messages";
 import { settlesWithin } from "../../platform/timeout";
 
-const EVERY_MS = 2000;
+const POLL_INTERVAL_MS = 2000;
 /** How long one session's preview may hold up the next. */
-const PATIENCE_MS = 500;
+const PEEK_TIMEOUT_MS = 500;
 
 /**
  * The last lines of each session, by id. They are polled while `list` is visible. A change of
@@ -52,14 +52,14 @@ export function usePreviews(
         // `lastActive` counts whole seconds, so output can follow a peek without changing it.
         const peeks = before?.lastActive === lastActive ? before.peeks + 1 : 1;
         seen.set(id, { lastActive, peeks });
-        if (peeks <= 2) await settlesWithin(peek(id), PATIENCE_MS);
+        if (peeks <= 2) await settlesWithin(peek(id), PEEK_TIMEOUT_MS);
       }
     };
     const tick = async (): Promise<void> => {
       const shown = list.current && getComputedStyle(list.current).visibility === "visible";
       // A failure means a lost channel, which the status line reports.
       if (shown && !document.hidden) await refresh().catch(() => {});
-      if (!stopped) timer = setTimeout(() => void tick(), EVERY_MS);
+      if (!stopped) timer = setTimeout(() => void tick(), POLL_INTERVAL_MS);
     };
     void tick();
     return () => {

@@ -11,7 +11,7 @@ import { until } from "../../platform/until";
 import { go, sessionUrl } from "../../platform/routes";
 import { takeTap } from "../../platform/stored-tap";
 
-/** Long enough to unlock a phone. An older tap would take the page away from someone. */
+/** Long enough to unlock a phone. An older tap is ignored: the user has moved on since. */
 const FRESH_MS = 2 * 60_000;
 /** The system can show the app before the worker has heard of the tap. */
 const LOOK_AFTER_MS = [0, 500, 2000];

@@ -14,7 +14,10 @@ export async function checkSubscription(): Promise<void> {
   for (const { push } of machineModels.peek() ?? []) push.register();
 }
 
-/** Ends the notifications of a machine that was just forgotten. `revoked`: it confirmed that. */
+/**
+ * Ends the notifications of a machine that was just forgotten. `revoked` says whether the machine
+ * confirmed that it has revoked this device.
+ */
 export function stopNotificationsOf(machineId: string, revoked: boolean): void {
   const failed = (error: unknown): void => logError("forgetting notifications", error);
   const current = subscription.peek();

@@ -16,12 +16,12 @@ import { writeFailed } from "../../platform/storage/local";
 const PINGS = 5;
 
 /** One line of the report. */
-export type Row = [name: string, value: string];
+export type ReportRow = [name: string, value: string];
 
 /** A titled group of rows. */
 export interface Section {
   title: string;
-  rows: Row[];
+  rows: ReportRow[];
 }
 
 /** What takes a while to learn. A value is missing until it is known. */
@@ -64,7 +64,7 @@ export async function measureRoundTrip(machine: Machine): Promise<string> {
   return `${times[PINGS >> 1]} ms (${times[0]} to ${times.at(-1)})`;
 }
 
-function appRows(): Row[] {
+function appRows(): ReportRow[] {
   const script = document.querySelector<HTMLScriptElement>("script[type=module]")?.src ?? "";
   return [
     ["Release", import.meta.env.RELEASE as string],
@@ -76,7 +76,7 @@ function appRows(): Row[] {
   ];
 }
 
-function machineRows(machine: Machine, roundTrip = "measuring…"): Row[] {
+function machineRows(machine: Machine, roundTrip = "measuring…"): ReportRow[] {
   const [channel, welcome] = [machine.connection.channel.value, machine.welcome.value];
   const lastSeen = channel ? "" : " when last seen";
   return [
@@ -89,7 +89,7 @@ function machineRows(machine: Machine, roundTrip = "measuring…"): Row[] {
   ];
 }
 
-function browserRows(persistent?: boolean): Row[] {
+function browserRows(persistent?: boolean): ReportRow[] {
   const unused = "WebTransport" in globalThis ? "yes, but not used here" : "no";
   const { width, height } = visualViewport ?? { width: innerWidth, height: innerHeight };
   return [
@@ -107,8 +107,8 @@ function browserRows(persistent?: boolean): Row[] {
   ];
 }
 
-function errorRows(machines: Machine[]): Row[] {
-  const rows = recentErrors().map(({ what, machineId, at, count }): Row => {
+function errorRows(machines: Machine[]): ReportRow[] {
+  const rows = recentErrors().map(({ what, machineId, at, count }): ReportRow => {
     const number = machines.findIndex(({ id }) => id === machineId) + 1;
     const time = new Date(at).toLocaleTimeString(undefined, { hourCycle: "h23" });
     return [time, `${number ? `machine ${number}, ` : ""}${what}${count > 1 ? ` ×${count}` : ""}`];

@@ -21,7 +21,7 @@ import {
 /** Android reports Backspace only as an edit, so there must always be something to delete. */
 const FILLER = "  ";
 /** The field is emptied once it holds more characters than this. */
-const LONGEST = 2000;
+const MAX_FIELD_LENGTH = 2000;
 /** The code of a key that an input method is handling. */
 const IME_KEY = 229;
 /** Some Android keyboards compose every word, whatever the field's attributes ask. */
@@ -116,7 +116,8 @@ export class Keyboard {
     this.composing.value = "";
     this.#sendUpTo(value);
     // The text stays otherwise, because dictation and some scripts go back and rewrite it.
-    if (!value.startsWith(FILLER) || value.includes("\n") || value.length > LONGEST) this.#reset();
+    if (!value.startsWith(FILLER) || value.includes("\n") || value.length > MAX_FIELD_LENGTH)
+      this.#reset();
   }
 
   #sendUpTo(value: string): void {

@@ -12,7 +12,7 @@ import "./upload.css";
 /**
  * The paper clip. While it is shown, files that are pasted or dropped on the page are uploaded too.
  */
-export function Attach({ uploads }: { uploads: Uploads }): JSX.Element {
+export function AttachButton({ uploads }: { uploads: Uploads }): JSX.Element {
   const [picker, camera] = [useRef<HTMLInputElement>(null), useRef<HTMLInputElement>(null)];
   const [choosing, setChoosing] = useState(false);
   useEffect(() => takePastedFiles(uploads), [uploads]);

@@ -81,7 +81,7 @@ export function noteOn({ outcome, reason = "" }: DeliveryResult, text: string): 
       return { text: `Stopped before Enter. ${rest}` };
     }
     default:
-      // Enter by hand could finish only one of several lines, so it is not offered.
+      // Enter by hand could finish only one of several lines, so the note has no button for it.
       if (hasLines(text)) {
         return {
           text: `The program didn’t show some of the text, so Enter was not pressed after it. ${EARLIER_LINES} ${USE_KEYS} Sending again types all of it again.`,
@@ -97,7 +97,7 @@ export function noteOn({ outcome, reason = "" }: DeliveryResult, text: string): 
 
 /**
  * What is left of a note once the user has typed in the terminal. That key may have answered the
- * program's question, and Enter could now answer something else, so it is no longer offered.
+ * program's question, and Enter could now answer something else, so its button is removed.
  */
 export function noteAfterKey(note?: Note): Note | undefined {
   if (note?.kind === "unconfirmed") return { ...note, kind: undefined };

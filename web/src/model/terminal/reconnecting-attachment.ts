@@ -52,11 +52,13 @@ export class ReconnectingAttachment {
   /** The screen to show. It is replaced when a fuller one has been fetched. */
   readonly screen: Signal<Screen>;
   readonly phase = signal<Phase>("attaching");
+  /** How the session's program ended, once it has. */
   readonly exit = signal<Exit | undefined>(undefined);
   /** The daemon's reason for refusing to attach, while that is retried. */
   readonly refusal = signal<string | undefined>(undefined);
   /** The session has ended and left no screen to show, as when its holder has vanished. */
   readonly blank = signal(false);
+  /** A hidden screen is being filled with the whole history. */
   readonly fetchingHistory = signal(false);
   /** Set while something hides the terminal. Output goes on, but the session may push. */
   readonly covered = signal(false);

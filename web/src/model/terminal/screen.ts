@@ -79,7 +79,7 @@ export class Screen {
   }
 
   /**
-   * Like `write`, for output from the past: it rings no bell and offers nothing to the clipboard.
+   * Like `write`, for output from the past: it rings no bell and leaves the clipboard alone.
    */
   replay(bytes: Bytes): Promise<void> {
     this.#replaying++;

@@ -14,6 +14,7 @@ const ATTEMPTS = 3;
 export class Upload {
   /** The bytes that the daemon has acknowledged. */
   readonly sent = signal(0);
+  /** Why the upload failed, as a sentence for the user. */
   readonly failure = signal<string | undefined>(undefined);
   readonly cancelled = new AbortController();
 
@@ -22,6 +23,7 @@ export class Upload {
 
 /** The queue. It keeps the draft informed, which adds each finished file's path to its text. */
 export class Uploads {
+  /** The uploads that wait, are being sent or have failed. */
   readonly all = signal<Upload[]>([]);
   #last: Promise<unknown> = Promise.resolve();
 
@@ -40,9 +42,7 @@ export class Uploads {
     this.#last = turn.then(() => Promise.race([this.#run(upload), cancelled]));
   }
 
-  /**
-   * Takes an upload off the list, and cancels it if it is running. `path`: it has arrived there.
-   */
+  /** Takes an upload off the list, and cancels it. For a finished one, `path` is where it is stored. */
   remove(upload: Upload, path?: string): void {
     upload.cancelled.abort();
     const others = this.all.peek().filter((other) => other !== upload);

@@ -9,7 +9,7 @@ import type { ClientMessageOf, DaemonMessageOf, StreamMessage } from "../../prot
 import { SendWindow } from "./window";
 
 /** How much of the file is read at a time, so that a whole video is never in memory. */
-const BLOCK = 1 << 20;
+const BLOCK_BYTES = 1 << 20;
 
 interface Options {
   signal: AbortSignal;
@@ -23,14 +23,15 @@ export async function sendFile(channel: Channel, file: File, options: Options): 
   const askedAt = performance.now();
   return new Promise((resolve, reject) => {
     const begin = (opened: DaemonMessageOf<"uploading">): void => {
-      const transfer = new Transfer(channel, opened, performance.now() - askedAt, options);
-      transfer.send(file).then(resolve, reject);
+      const stream = new UploadStream(channel, opened, performance.now() - askedAt, options);
+      stream.send(file).then(resolve, reject);
     };
     channel.request(request, begin).catch(reject);
   });
 }
 
-class Transfer {
+/** Sends the chunks of one opened upload, within the daemon's credit and our own window. */
+class UploadStream {
   readonly #window: SendWindow;
   readonly #ref: number;
   readonly #credit: SendCredit;
@@ -56,8 +57,8 @@ class Transfer {
     });
     this.options.signal.addEventListener("abort", () => this.#wake(), { once: true });
     try {
-      for (let offset = 0; offset < file.size; offset += BLOCK) {
-        const block = await file.slice(offset, offset + BLOCK).arrayBuffer();
+      for (let offset = 0; offset < file.size; offset += BLOCK_BYTES) {
+        const block = await file.slice(offset, offset + BLOCK_BYTES).arrayBuffer();
         await this.#sendBlock(new Uint8Array(block));
       }
       return await this.#until(() => this.#outcome as string | undefined);

@@ -9,14 +9,14 @@ const NAME = "transom";
 const TIMEOUT_MS = 8000;
 
 type StoreName = StoreNames<Schema>;
-type Action<Name extends StoreName, Mode extends IDBTransactionMode, T> = (
+type TransactionBody<Name extends StoreName, Mode extends IDBTransactionMode, T> = (
   store: IDBPObjectStore<Schema, [Name], Name, Mode>,
 ) => Promise<T>;
 
 /** Reads from one store. Opening the database and reading may each take `timeoutMs`. */
 export function read<Name extends StoreName, T>(
   name: Name,
-  action: Action<Name, "readonly", T>,
+  action: TransactionBody<Name, "readonly", T>,
   timeoutMs = TIMEOUT_MS,
 ): Promise<T> {
   return transact(name, "readonly", action, timeoutMs);
@@ -25,7 +25,7 @@ export function read<Name extends StoreName, T>(
 /** Writes to one store, and resolves once the change is committed. */
 export async function change<Name extends StoreName>(
   name: Name,
-  action: Action<Name, "readwrite", unknown>,
+  action: TransactionBody<Name, "readwrite", unknown>,
 ): Promise<void> {
   await transact(name, "readwrite", action, TIMEOUT_MS);
 }
@@ -34,7 +34,7 @@ export async function change<Name extends StoreName>(
 async function transact<Name extends StoreName, Mode extends IDBTransactionMode, T>(
   name: Name,
   mode: Mode,
-  action: Action<Name, Mode, T>,
+  action: TransactionBody<Name, Mode, T>,
   timeoutMs: number,
 ): Promise<T> {
   const late = (): Error => new Error("IndexedDB does not answer");
