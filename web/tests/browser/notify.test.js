@@ -38,6 +38,21 @@ test("the list puts a waiting session first, says why, and badges the app", asyn
   await expect.poll(() => phone.page.evaluate(() => window.badge)).toBe(0);
 });
 
+test("a row gives a reason for waiting only if it adds to the mark and to how the session ended", async () => {
+  const phone = await world.paired();
+  const scripts = {
+    bell: "printf '\\a'; read",
+    finished: "true",
+    failed: "exit 3",
+    asked: `${TRANSOM} notify 'Look at this'`,
+  };
+  for (const [name, script] of Object.entries(scripts)) await world.machine.run(script, name);
+  await expect.poll(() => phone.page.locator(".waiting-for-you").count()).toBe(4);
+  await expect
+    .poll(() => phone.page.locator(".session-notice").allTextContents())
+    .toEqual(["Look at this"]);
+});
+
 test("a revoked device loses the badge and the notifications of that machine", async () => {
   const phone = await subscribedPhone();
   const badge = () => phone.page.evaluate(() => window.badge);
