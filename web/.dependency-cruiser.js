@@ -34,6 +34,12 @@ export default {
       { path: "^src/features/([^/]+)/" },
       { path: "^src/features/", pathNot: "^src/features/$1/" },
     ),
+    rule(
+      "viewers-take-props",
+      "A viewer must work outside the reader. Pass it text, or a callback.",
+      { path: inFolders(["ui/viewers"]) },
+      { path: inFolders(["client", "model"]), pathNot: inFolders(["model/paths"]) },
+    ),
     rule("no-circles", "Move what both files need into a third.", {}, { circular: true }),
     rule(
       "no-drawing-below-ui",

@@ -5,7 +5,7 @@ import { useEffect, useReducer, useRef } from "preact/hooks";
 import { copyText } from "../../ui/toast";
 import { cellAt, cellSize, cornerOf } from "../../ui/terminal/cells";
 import type { Point } from "../../ui/terminal/gestures";
-import { positionOf, selectTo } from "../../ui/terminal/selection";
+import { cellIndex, selectTo } from "../../ui/terminal/selection";
 import type { TerminalView } from "../../ui/terminal/view";
 import { keepFocus } from "../../ui/keep-focus";
 
@@ -30,8 +30,8 @@ export function TouchSelection({ view }: { view: TerminalView }): JSX.Element | 
   const start = { col: range.start.x, row: range.start.y };
   const end = { col: range.end.x, row: range.end.y };
   const handles = [
-    { corner: cornerOf(terminal, start), inward: 1, fixed: positionOf(terminal, end) - 1 },
-    { corner: cornerOf(terminal, end), inward: -1, fixed: positionOf(terminal, start) },
+    { corner: cornerOf(terminal, start), inward: 1, fixed: cellIndex(terminal, end) - 1 },
+    { corner: cornerOf(terminal, end), inward: -1, fixed: cellIndex(terminal, start) },
   ];
   const copy = (): void => {
     copyText(terminal.getSelection());

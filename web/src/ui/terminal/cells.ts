@@ -1,19 +1,21 @@
-/** Between points on the page and cells of a terminal. */
+/** Converts between points on the page and cells of a terminal. */
 
 import type { Terminal } from "@xterm/xterm";
 import type { Point } from "./gestures";
 
+/** A cell in a terminal's buffer. */
 export interface Cell {
   col: number;
   /** Counted from the top of the history. */
   row: number;
 }
 
+/** In CSS pixels. */
 export function cellSize(terminal: Terminal): { width: number; height: number } {
   return terminal.dimensions?.css.cell ?? { width: 1, height: 1 };
 }
 
-/** The nearest cell, for a point outside the grid. */
+/** The cell at a point, or the nearest one if the point is outside the grid. */
 export function cellAt(terminal: Terminal, { x, y }: Point): Cell {
   const { left = 0, top = 0 } = terminal.screenElement?.getBoundingClientRect() ?? {};
   const { width, height } = cellSize(terminal);

@@ -1,10 +1,12 @@
 /** Tells taps, drags, flings, long presses, swipes and pinches apart. Needs no DOM. */
 
+/** A place in the window, in CSS pixels. */
 export interface Point {
   x: number;
   y: number;
 }
 
+/** Called for each gesture. `hold` is a long press, and `holdMove` a drag that follows one. */
 export interface GestureHandlers {
   tap(at: Point): void;
   /** A finger, or its momentum, moved the content by this much. */
@@ -16,17 +18,19 @@ export interface GestureHandlers {
   pinchEnd(scale: number): void;
 }
 
+/** A finger that moves fewer pixels than this is still tapping. */
 const SLOP = 10;
 const HOLD_MS = 450;
 const SWIPE = 70;
 /** Speeds are in pixels a millisecond. */
 const FLING = { least: 0.25, stop: 0.03, decayMs: 325, sampleMs: 100 };
 
-type Mode = "pressed" | "vertical" | "horizontal" | "held" | "pinching" | "spent";
+type Mode = "pressed" | "vertical" | "horizontal" | "held" | "pinching" | "done";
 
+/** Is given the pointer events of all fingers, and calls a handler for what they amount to. */
 export class Gestures {
   readonly #fingers = new Map<number, Point>();
-  #mode: Mode = "spent";
+  #mode: Mode = "done";
   #start: Point = { x: 0, y: 0 };
   #trail: { y: number; time: number }[] = [];
   #pinch = { span: 1, scale: 1 };
@@ -92,7 +96,7 @@ export class Gestures {
     if (!this.#fingers.delete(finger)) return;
     clearTimeout(this.#holdTimer);
     if (this.#mode === "pinching") this.on.pinchEnd(this.#pinch.scale);
-    this.#mode = "spent";
+    this.#mode = "done";
   }
 
   /** Ends momentum. */

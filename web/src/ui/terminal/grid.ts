@@ -7,8 +7,9 @@ import type { Size } from "../../protocol/messages";
 const FONT_FAMILY = '"Transom Mono", "Transom Symbols", ui-monospace, Menlo, Consolas, monospace';
 
 /**
- * xterm.js keeps the widths that it measured in a stand-in while bold or the symbols were loading,
- * until the family changes. So each font that arrives adds a name that matches nothing.
+ * The terminal's font. xterm.js caches the widths that it measured in a fallback font while bold or
+ * the symbols were loading, until the family changes. So each font that arrives changes the family,
+ * by adding a name that matches nothing.
  */
 export const fontFamily = signal(FONT_FAMILY);
 let loads = 0;
@@ -16,12 +17,12 @@ for (const face of document.fonts) {
   face.loaded.then(() => (fontFamily.value = `${FONT_FAMILY}, "load ${++loads}"`)).catch(() => {});
 }
 
-/** Cells measured in a stand-in font would have the wrong size. */
+/** Await this before measuring: cells in a fallback font have the wrong size. */
 export async function loadFont(): Promise<void> {
   await document.fonts.load(`13px ${FONT_FAMILY}`).catch(() => {});
 }
 
-/** Measures as xterm.js does, so that a size is known before there is a terminal. */
+/** The columns and rows that fit `sizer`. It measures as xterm.js does, but needs no terminal. */
 export function gridOf(sizer: Element, fontSize: number): Size {
   const context = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
   context.font = `${fontSize}px ${FONT_FAMILY}`;

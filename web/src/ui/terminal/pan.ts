@@ -1,12 +1,13 @@
 /**
- * Moves a grid that is larger than its stage: behind the keyboard, or sized by another viewer.
- * Resizing it instead would make the program redraw everything.
+ * Moves a grid that is larger than its container, because the keyboard is up or another viewer set
+ * the size. Resizing it instead would make the program redraw everything.
  */
 
 import type { Terminal } from "@xterm/xterm";
 import { cellSize } from "./cells";
 import type { Point } from "./gestures";
 
+/** The offset of one grid. It follows the output, unless the user has dragged it. */
 export class Pan {
   #offset: Point = { x: 0, y: 0 };
   #byHand = false;
@@ -16,11 +17,12 @@ export class Pan {
     private readonly terminal: () => Terminal,
   ) {}
 
+  /** Whether the grid is wider than its container. */
   get overflowsSideways(): boolean {
     return this.#overflow().x > 0;
   }
 
-  /** Moves by hand, and returns what is left of the vertical distance at the edge. */
+  /** Moves with a finger, and returns the vertical distance that is left over at the edge. */
   by(distance: Point): number {
     const before = this.#offset;
     this.#moveTo({ x: before.x - distance.x, y: before.y - distance.y });
@@ -28,7 +30,7 @@ export class Pan {
     return distance.y - (before.y - this.#offset.y);
   }
 
-  /** Gives up a position chosen by hand. */
+  /** Forgets where the user dragged the grid, and follows the output again. */
   release(): void {
     this.#byHand = false;
     this.#offset.x = 0;

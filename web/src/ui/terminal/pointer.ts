@@ -6,6 +6,7 @@ import { Gestures, type Point } from "./gestures";
 import { type CellSpan, selectTo, wordAt } from "./selection";
 import type { TerminalView } from "./view";
 
+/** What the page does about taps and swipes. */
 export interface PointerActions {
   /** Sees each tap or click first, and returns true to keep it from the program. */
   claim(cell: Cell): boolean;
@@ -13,9 +14,9 @@ export interface PointerActions {
   swipe(direction: "left" | "right"): void;
 }
 
-/** Returns what takes the listeners off again. */
+/** Handles touches and clicks within `container`. Returns what removes the listeners. */
 export function bindPointer(
-  stage: HTMLElement,
+  container: HTMLElement,
   view: TerminalView,
   actions: PointerActions,
 ): () => void {
@@ -23,28 +24,28 @@ export function bindPointer(
   const options = { signal: bound.signal, capture: true, passive: false };
   const gestures = touchGestures(view, actions);
 
-  stage.addEventListener(
+  container.addEventListener(
     "pointerdown",
     (event) => {
       if (event.pointerType === "mouse") return;
       // The element under the finger may be redrawn or swapped away in mid-gesture.
-      stage.setPointerCapture(event.pointerId);
+      container.setPointerCapture(event.pointerId);
       gestures.down(event.pointerId, pointOf(event), event.timeStamp);
     },
     options,
   );
-  stage.addEventListener(
+  container.addEventListener(
     "pointermove",
     (event) => gestures.move(event.pointerId, pointOf(event), event.timeStamp),
     options,
   );
-  stage.addEventListener("pointerup", (e) => gestures.up(e.pointerId, e.timeStamp), options);
-  stage.addEventListener("pointercancel", (event) => gestures.cancel(event.pointerId), options);
+  container.addEventListener("pointerup", (e) => gestures.up(e.pointerId, e.timeStamp), options);
+  container.addEventListener("pointercancel", (event) => gestures.cancel(event.pointerId), options);
   // Keeps touches from xterm.js's own scrolling, and from turning into mouse events.
-  stage.addEventListener("touchstart", swallow, options);
+  container.addEventListener("touchstart", cancelEvent, options);
 
   let pressed: Point | undefined;
-  stage.addEventListener(
+  container.addEventListener(
     "mousedown",
     (event) => {
       const { terminal } = view;
@@ -53,11 +54,11 @@ export function bindPointer(
       if (!plain) return;
       // Without mouse tracking a press may begin a selection, so the release decides.
       if (terminal.modes.mouseTrackingMode === "none") pressed = pointOf(event);
-      else if (actions.claim(cellAt(terminal, pointOf(event)))) swallow(event);
+      else if (actions.claim(cellAt(terminal, pointOf(event)))) cancelEvent(event);
     },
     options,
   );
-  stage.addEventListener(
+  container.addEventListener(
     "click",
     ({ clientX, clientY }) => {
       const still = pressed && Math.hypot(clientX - pressed.x, clientY - pressed.y) < 4;
@@ -148,7 +149,7 @@ function forwardClick(view: TerminalView, { x, y }: Point): void {
 
 const pointOf = (event: MouseEvent): Point => ({ x: event.clientX, y: event.clientY });
 
-function swallow(event: Event): void {
+function cancelEvent(event: Event): void {
   if (event.cancelable) event.preventDefault();
   event.stopPropagation();
 }

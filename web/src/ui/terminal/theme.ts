@@ -5,6 +5,7 @@ import type { ITheme } from "@xterm/xterm";
 
 const dark = matchMedia("(prefers-color-scheme: dark)");
 
+/** Follows the system's light or dark scheme. */
 export const theme = signal(readTheme());
 dark.addEventListener("change", () => (theme.value = readTheme()));
 

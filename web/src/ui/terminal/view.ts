@@ -1,4 +1,7 @@
-/** A session's terminal on the page. It outlives its screen, so coming back needs no snapshot. */
+/**
+ * A session's terminal on the page. It is kept while other pages are shown, so coming back needs no
+ * snapshot.
+ */
 
 import { effect, signal, untracked } from "@preact/signals";
 import { Terminal } from "@xterm/xterm";
@@ -23,11 +26,16 @@ const SCROLLBACK = 100_000;
 /** The session reports focus itself, from whether anyone is watching. */
 const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
 
+/**
+ * Owns a session's attachment, and draws it with xterm.js. The emulator behind `terminal` is
+ * replaced when the rest of the history arrives.
+ */
 export class TerminalView {
   readonly element = document.createElement("div");
   readonly attachment: ReconnectingAttachment;
   readonly paste: HeldPaste;
   readonly pan = new Pan(this.element, () => this.terminal);
+  /** The view is above the end of the output. */
   readonly scrolledBack = signal(false);
   /** A selection made by touch, which needs handles and a Copy button. */
   readonly selecting = signal(false);
@@ -39,19 +47,19 @@ export class TerminalView {
   tapPending?: () => boolean;
   readonly #inputListeners = new Set<(data: string) => void>();
   readonly #stopShowing: () => void;
-  #pointing = false;
+  #inPointerAction = false;
   #composing = false;
   #echo?: EchoOverlay;
 
-  /** `stage` must be on the page: a terminal measures its font when it opens. */
+  /** `container` must be on the page: a terminal measures its font when it opens. */
   constructor(
     readonly machine: Machine,
     readonly id: string,
-    stage: HTMLElement,
+    container: HTMLElement,
     /** Leaves a note that stays until it has been seen. */
-    tell: (text: string) => void,
+    leaveNote: (text: string) => void,
   ) {
-    const paste = (this.paste = new HeldPaste(tell));
+    const paste = (this.paste = new HeldPaste(leaveNote));
     this.element.className = "grid";
     this.element.addEventListener("compositionstart", () => (this.#composing = true));
     this.element.addEventListener("compositionend", () => (this.#composing = false));
@@ -59,7 +67,7 @@ export class TerminalView {
       capture: true,
       passive: true,
     });
-    stage.append(this.element);
+    container.append(this.element);
     this.attachment = new ReconnectingAttachment(machine.connection, id, {
       newScreen: () => this.#newScreen(),
       busy: () =>
@@ -82,21 +90,24 @@ export class TerminalView {
     });
   }
 
+  /** The emulator that is shown now. */
   get terminal(): Terminal {
     return this.attachment.screen.peek().terminal;
   }
 
-  /** Hears what is typed or pasted, just before it is sent. Returns what unsubscribes. */
+  /**
+   * Calls `listener` with what is typed or pasted, just before it is sent. Returns what removes it.
+   */
   onInput(listener: (data: string) => void): () => void {
     this.#inputListeners.add(listener);
     return () => this.#inputListeners.delete(listener);
   }
 
-  /** Input made during `action` stands for a finger, so it doesn't move the view as typing does. */
+  /** Input that `action` causes comes from a finger, so it doesn't move the view as typing does. */
   asPointer(action: () => void): void {
-    this.#pointing = true;
+    this.#inPointerAction = true;
     action();
-    this.#pointing = false;
+    this.#inPointerAction = false;
   }
 
   /** Scrolls through the history; up if `lines` is negative. */
@@ -105,6 +116,7 @@ export class TerminalView {
     this.terminal.scrollLines(lines);
   }
 
+  /** Shows the end of the output. */
   jumpToEnd(): void {
     this.terminal.scrollToBottom();
     this.pan.release();
@@ -151,18 +163,18 @@ export class TerminalView {
     terminal.onBinary((data) => this.#send(data, fromLatin1(data)));
     terminal.onSelectionChange(() => terminal.hasSelection() || (this.selecting.value = false));
     let top = terminal.buffer.active.viewportY;
-    const moved = (): void => {
+    const updateScrolledBack = (): void => {
       top = terminal.buffer.active.viewportY;
       this.scrolledBack.value = this.attachment.screen.peek().linesBack > 0;
       if (!this.scrolledBack.peek()) this.attachment.catchUp();
     };
     terminal.onScroll(() => {
       const before = top;
-      moved();
+      updateScrolledBack();
       if (this.scrolledBack.peek()) this.#onScroll(top - before);
     });
     terminal.onRender(() => {
-      moved();
+      updateScrolledBack();
       this.pan.follow();
     });
     terminal.onResize((size) => (this.size.value = size));
@@ -178,7 +190,7 @@ export class TerminalView {
   }
 
   #send(data: string, bytes: Bytes): void {
-    if (!this.#pointing) {
+    if (!this.#inPointerAction) {
       for (const listener of this.#inputListeners) listener(data);
       this.#echo?.type(data);
       this.pan.release();

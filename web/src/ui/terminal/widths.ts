@@ -1,16 +1,20 @@
-// Gives xterm.js the character widths of the session's holder, so that both put text in the same cells.
+/**
+ * Gives xterm.js the character widths of the session's holder, so that both put text in the same
+ * cells.
+ */
 
 import type { IUnicodeHandling, IUnicodeVersionProvider } from "@xterm/xterm";
 import { WIDTH_RUNS } from "./width-table";
 
 type Width = 0 | 1 | 2;
 
-/** Needs the terminal's `allowProposedApi` option. */
+/** Installs those widths. Needs the terminal's `allowProposedApi` option. */
 export function useHolderWidths(term: { readonly unicode: IUnicodeHandling }): void {
   term.unicode.register(provider);
   term.unicode.activeVersion = provider.version;
 }
 
+/** How many cells a character takes. */
 export function characterWidth(codePoint: number): Width {
   if (codePoint >= 0x20 && codePoint < 0x7f) return 1;
   let [low, high] = [0, WIDTH_RUNS.length / 2];

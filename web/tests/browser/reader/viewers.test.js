@@ -25,7 +25,7 @@ test("Markdown is rendered, with its local images and links", async () => {
 
 ![chart](img/my%20chart.png) ![logo](../logo.svg) ![lost](nowhere.png)
 
-[the code](../src/a.txt#L40), \`src/a.txt:70\` and [the end](#last-part)
+[the code](../src/a.txt#L40), \`src/a.txt:70\` and [the end](#last-part), [unwritten]()
 ${"\ntext\n".repeat(60)}\n## Last part\n`;
   const files = {
     "docs/plan.md": `\ufeff${plan}`,
@@ -45,6 +45,8 @@ ${"\ntext\n".repeat(60)}\n## Last part\n`;
   await expect.poll(() => widthOf(page.getByAltText("chart"))).toBe(40);
   await expect.poll(() => widthOf(page.getByAltText("logo"))).toBe(30);
   await device.sees("lost (could not be loaded)");
+  // An empty address would be a link to the app itself.
+  expect(await page.getByText("unwritten", { exact: true }).getAttribute("href")).toBeNull();
 
   for (const [link, line] of [
     ["the code", 40],

@@ -4,10 +4,10 @@ import type { Terminal } from "@xterm/xterm";
 import { predictEcho } from "../../../platform/storage/preferences";
 import { cellSize } from "../cells";
 import { characterWidth } from "../widths";
-import { type Guess, type Line, Predictor } from "./predictor";
+import { type Guess, type CursorLine, Predictor } from "./predictor";
 import "./prediction.css";
 
-/** Lasts as long as its terminal. */
+/** The layer that shows the guess. It lasts as long as its terminal. */
 export class EchoOverlay {
   readonly #element = document.createElement("div");
   readonly #predictor: Predictor;
@@ -26,12 +26,13 @@ export class EchoOverlay {
     terminal.onRender(() => this.#draw());
   }
 
+  /** Call with each input as it is sent. */
   type(data: string): void {
     this.#predictor.type(data, performance.now());
     this.#draw();
   }
 
-  #line(): Line {
+  #line(): CursorLine {
     const buffer = this.terminal.buffer.active;
     const row = buffer.baseY + buffer.cursorY;
     const line = buffer.getLine(row);

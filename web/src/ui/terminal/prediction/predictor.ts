@@ -1,14 +1,15 @@
 /**
  * Guesses what keys will do to the cursor's line before their echo arrives. Needs no DOM.
  *
- * Keys are typed in runs. A control key or any surprise starts a new run, and a run stays hidden
- * until the program has echoed one of its keys. A password prompt never does.
+ * Keys are grouped into runs. A control key, or output that wasn't predicted, starts a new run.
+ * Guesses for a run are shown only once the program has echoed one of its keys, so nothing typed at
+ * a password prompt is ever shown.
  */
 
 import { characterWidth } from "../widths";
 
-/** The true screen, around the cursor. */
-export interface Line {
+/** What the terminal really shows around the cursor. */
+export interface CursorLine {
   row: number;
   /** The text to the left of the cursor. */
   before: string;
@@ -34,28 +35,30 @@ const BACKSPACE = "\x7f";
 const MASKS = " *•●·.#xX";
 /** More than this at once is a paste, which programs treat in their own ways. */
 const LONGEST_BURST = 40;
-/** The gap between these keeps a link near the threshold from flickering. */
+/** Guesses are shown once echoes take longer than this, and until they take less than `FAST_MS`. */
 const SLOW_MS = 60;
 const FAST_MS = 45;
-const LEAST_PATIENCE_MS = 1000;
+const LEAST_TIMEOUT_MS = 1000;
 
+/** Is told of keys and output, and offers a `guess`. */
 export class Predictor {
-  #line: Line;
+  #line: CursorLine;
   /** Sent and not yet echoed, oldest first. */
   #keys: Key[] = [];
   #run = 0;
-  /** Runs before this one met a surprise, so their keys only keep count of echoes. */
-  #firstSoundRun = 0;
+  /** Earlier runs were mispredicted, so an echo of their keys doesn't turn guessing on. */
+  #firstTrustedRun = 0;
   #shownRun?: number;
   /** Characters of this run that Backspace can take away without reaching the prompt. */
   #erasable = 0;
   #echoMs?: number;
   #slow = false;
 
-  constructor(line: Line) {
+  constructor(line: CursorLine) {
     this.#line = line;
   }
 
+  /** What to draw now, if anything. */
   get guess(): Guess | undefined {
     const hidden = this.#keys.findIndex(({ text, run }) => !text || run !== this.#shownRun);
     const shown = hidden < 0 ? this.#keys : this.#keys.slice(0, hidden);
@@ -70,10 +73,11 @@ export class Predictor {
 
   /** When `expire` next has something to do. */
   get deadline(): number | undefined {
-    const patience = Math.max(LEAST_PATIENCE_MS, 4 * (this.#echoMs ?? 0));
-    return this.#keys[0] && this.#keys[0].sentAt + patience;
+    const timeout = Math.max(LEAST_TIMEOUT_MS, 4 * (this.#echoMs ?? 0));
+    return this.#keys[0] && this.#keys[0].sentAt + timeout;
   }
 
+  /** Call with each input as it is sent. */
   type(data: string, now: number): void {
     this.expire(now);
     const characters = [...data];
@@ -90,7 +94,7 @@ export class Predictor {
   }
 
   /** Call after output has been parsed. */
-  observe(line: Line, now: number): void {
+  observe(line: CursorLine, now: number): void {
     const old = this.#line;
     this.#line = line;
     if (line.row === old.row && line.before === old.before) return;
@@ -100,6 +104,7 @@ export class Predictor {
     this.#realign(line.before);
   }
 
+  /** Gives up on keys whose echo is overdue. */
   expire(now: number): void {
     while (now >= (this.deadline ?? Infinity)) {
       if (this.#keys.shift()?.text) this.#distrust();
@@ -118,7 +123,7 @@ export class Predictor {
 
   #distrust(): void {
     this.#startRun();
-    this.#firstSoundRun = this.#run;
+    this.#firstTrustedRun = this.#run;
     this.#shownRun = undefined;
   }
 
@@ -133,11 +138,11 @@ export class Predictor {
     return 0;
   }
 
-  #confirm(keys: Key[], old: Line, now: number): void {
+  #confirm(keys: Key[], old: CursorLine, now: number): void {
     // A cursor that only moved over the same character is no echo.
     const proof = keys.find(({ text = BACKSPACE, run }, index) => {
-      const isTelling = text !== BACKSPACE && !MASKS.includes(text);
-      return isTelling && run >= this.#firstSoundRun && (index > 0 || text !== old.under);
+      const showsEcho = text !== BACKSPACE && !MASKS.includes(text);
+      return showsEcho && run >= this.#firstTrustedRun && (index > 0 || text !== old.under);
     });
     if (!proof) return;
     this.#shownRun = proof.run;
