@@ -12,7 +12,10 @@ vi.mock("../../../src/features/reader/links/underlines", () => ({
   },
 }));
 
-afterEach(() => vi.useRealTimers());
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.useRealTimers();
+});
 
 async function terminalWith(output) {
   const terminal = new headless.Terminal({ cols: 40, rows: 5, allowProposedApi: true });
@@ -40,6 +43,29 @@ test("after a slow scan, output must pause for longer before the next", async ()
   await msUntilScan();
   expect(await msUntilScan()).toBe(50);
   expect(onScan).toHaveBeenCalledTimes(4);
+});
+
+/** Writes `output` every 20 ms for two seconds, and returns the time of each scan. */
+async function scansDuring(output) {
+  const text = new TerminalText(await terminalWith(""));
+  const times = [];
+  const onScan = () => times.push(Date.now());
+  const scanner = new PathScanner(text, undefined, onScan, new AbortController().signal);
+  for (let ms = 0; ms < 2000; ms += 20) {
+    text.terminal.write(output, () => scanner.scanSoon());
+    await vi.advanceTimersByTimeAsync(20);
+  }
+  return times;
+}
+
+test("output that never pauses is scanned every 400 ms", async () => {
+  const times = await scansDuring("\r.");
+  expect(times.length).toBeGreaterThanOrEqual(3);
+  expect(times[2] - times[1]).toSatisfy((ms) => ms >= 400 && ms <= 440);
+});
+
+test("a flood is not scanned", async () => {
+  expect(await scansDuring("\r\n".repeat(5))).toEqual([]);
 });
 
 /** Taps a path that the daemon says nothing about until `answer` is called. */

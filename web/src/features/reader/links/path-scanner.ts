@@ -27,6 +27,8 @@ const PAUSE_MS = 50;
 /** Some screens are slow to scan. The pause grows to this many times what the last scan took. */
 const PAUSE_PER_SCAN_TIME = 4;
 const LONGEST_PAUSE_MS = 1000;
+/** Output that never pauses, such as a spinner, is scanned this often. */
+const RESCAN_MS = 400;
 const LOOKUPS_AT_ONCE = 8 * limits.PATHS_PER_REQUEST;
 /** After a search, the next waits this many times as long as it took. */
 const REST_PER_SEARCH_TIME = 10;
@@ -55,7 +57,7 @@ export class PathScanner {
   /** Call when the rows in view may have changed. */
   scanSoon(): void {
     this.#changedSince ??= Date.now();
-    this.#schedule(Math.min(this.#pauseMs, this.#changedSince + limits.SEND_AGE_MS - Date.now()));
+    this.#schedule(Math.min(this.#pauseMs, this.#changedSince + RESCAN_MS - Date.now()));
   }
 
   #schedule(ms: number): void {
@@ -67,7 +69,7 @@ export class PathScanner {
     const { buffer, rows, cols } = this.text.terminal;
     const first = buffer.active.viewportY;
     const top = this.text.idOfRowZero() + first;
-    const overdue = Date.now() - (this.#changedSince ?? Infinity) >= limits.SEND_AGE_MS;
+    const overdue = Date.now() - (this.#changedSince ?? Infinity) >= RESCAN_MS;
     // In a flood, the rows would scroll out of view before the daemon could answer.
     const flooding = overdue && Math.abs(top - this.#lastTop) > 2 * rows;
     this.#changedSince = undefined;
