@@ -23,6 +23,10 @@ export interface TextType {
 export interface BlobType {
   /** Tests what the daemon found out from the file's content. */
   matches: (file: { kind: string; mime: string }) => boolean;
+  /** These only say how to begin loading. `matches` chooses the viewer. */
+  usualExtensions: string[];
+  /** The file can begin with plain text, so the daemon is asked for its type before it is read. */
+  mayPassForText?: boolean;
   Viewer: FunctionComponent<BlobViewerProps>;
   /** As in "A large PDF". */
   label: string;
@@ -32,24 +36,46 @@ export interface BlobType {
 
 const MIB = 1 << 20;
 
-// prettier-ignore
 const FILE_TYPES: (TextType | BlobType)[] = [
-  { extensions: ["md", "markdown", "mdx"],             Viewer: MarkdownViewer, label: "Preview", maxBytes: MIB },
-  { extensions: ["csv", "tsv"],                        Viewer: TableViewer,    label: "Table",   maxBytes: Infinity },
-  { extensions: ["svg"],                               Viewer: SvgViewer,      label: "Picture", maxBytes: 8 * MIB },
-  { matches: ({ mime }) => mime === "application/pdf", Viewer: PdfViewer,      label: "PDF",     maxBytes: 16 * MIB },
-  { matches: ({ kind }) => kind === "image",           Viewer: ImageViewer,    label: "image",   maxBytes: IMAGE_READ },
+  {
+    Viewer: MarkdownViewer,
+    extensions: ["md", "markdown", "mdx"],
+    label: "Preview",
+    maxBytes: MIB,
+  },
+  { Viewer: TableViewer, extensions: ["csv", "tsv"], label: "Table", maxBytes: Infinity },
+  { Viewer: SvgViewer, extensions: ["svg"], label: "Picture", maxBytes: 8 * MIB },
+  {
+    Viewer: PdfViewer,
+    matches: ({ mime }) => mime === "application/pdf",
+    usualExtensions: ["pdf"],
+    mayPassForText: true,
+    label: "PDF",
+    maxBytes: 16 * MIB,
+  },
+  {
+    Viewer: ImageViewer,
+    matches: ({ kind }) => kind === "image",
+    usualExtensions: ["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico"],
+    label: "image",
+    maxBytes: IMAGE_READ,
+  },
 ];
+
+const TEXT_TYPES = FILE_TYPES.filter((type) => "extensions" in type);
+const BLOB_TYPES = FILE_TYPES.filter((type) => "matches" in type);
 
 /** The rendered form of a text file, by its name. */
 export function textTypeOf(path: string): TextType | undefined {
-  const extension = extensionOf(path);
-  return FILE_TYPES.filter((type) => "extensions" in type).find(({ extensions }) =>
-    extensions.includes(extension),
-  );
+  return TEXT_TYPES.find(({ extensions }) => extensions.includes(extensionOf(path)));
 }
 
 /** The viewer for a file's bytes, by its content. */
 export function blobTypeOf(file: { kind: string; mime: string }): BlobType | undefined {
-  return FILE_TYPES.filter((type) => "matches" in type).find(({ matches }) => matches(file));
+  return BLOB_TYPES.find(({ matches }) => matches(file));
+}
+
+/** What a file's name suggests, for use until its content is known. */
+export function likelyBlobTypeOf(path: string): BlobType | undefined {
+  return BLOB_TYPES.find(({ usualExtensions }) => usualExtensions.includes(extensionOf(path)));
 }

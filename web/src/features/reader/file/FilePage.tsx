@@ -10,7 +10,7 @@ import { toastError } from "../../../ui/toast";
 // Not from the index, so that the first text needn't wait for one more request.
 import { CodeViewer } from "../../../ui/viewers/code/CodeViewer";
 import { Banner, EmptyState, Loading, TextButton, ToolButton } from "../../../ui/viewers/controls";
-import { textTypeOf } from "../../../ui/viewers/file-types";
+import { likelyBlobTypeOf, textTypeOf } from "../../../ui/viewers/file-types";
 import { useAbortableEffect } from "../../../ui/viewers/hooks";
 import { ErrorState, Header, TransferProgress, usePage } from "../page-parts";
 import type { FilePageEntry } from "../page-stack";
@@ -21,9 +21,6 @@ import { startLoading } from "./start-loading";
 
 /** The page of a directory, which a path that was opened as a file may turn out to be. */
 export const DirectoryPage = lazy(async () => (await import("../lists/FilesPage")).DirectoryPage);
-
-/** For any other name, a text viewer is set up while the daemon's answer is on its way. */
-const RARELY_TEXT = /\.(?:png|jpe?g|gif|webp|avif|bmp|ico|pdf)$/i;
 
 /** Loads a file, and watches it for changes while the page is on top. */
 export function FilePage({ page }: { page: FilePageEntry }): JSX.Element {
@@ -123,7 +120,8 @@ function Body({ file, position, onDownload }: BodyProps): JSX.Element {
         </EmptyState>
       );
     default:
-      if (!content && RARELY_TEXT.test(file.path)) return <Loading />;
+      // For any other name, a text viewer is set up while the daemon's answer is on its way.
+      if (!content && likelyBlobTypeOf(file.path)) return <Loading />;
       return <TextBody file={file} position={position} />;
   }
 }

@@ -2,10 +2,9 @@
 
 import { batch, signal } from "@preact/signals";
 import { hasCode } from "../../../protocol/errors";
-import { type BlobType, blobTypeOf } from "../../../ui/viewers/file-types";
+import { type BlobType, blobTypeOf, likelyBlobTypeOf } from "../../../ui/viewers/file-types";
 import { FileText } from "./file-text";
 import type { FileHeader } from "../../../protocol/messages";
-import { extensionOf } from "../../../model/paths/names";
 import type { ReadQueue } from "../../../client/files/reads";
 import { BlobSink, readHead, readBlob } from "../../../client/files/blobs";
 
@@ -44,8 +43,7 @@ export class OpenFile {
   /** Loads the file, or loads it again. */
   load(): void {
     this.#run(async (abort) => {
-      // An ordinary read could take a PDF for text.
-      if (extensionOf(this.path) !== "pdf") {
+      if (!likelyBlobTypeOf(this.path)?.mayPassForText) {
         try {
           return await this.#loadOrdinary(abort);
         } catch (error) {
