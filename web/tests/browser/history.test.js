@@ -10,7 +10,8 @@ async function wheel({ page }) {
   await page.mouse.wheel(0, -2000);
 }
 
-// After a flood the terminal holds no history, and so has nothing to scroll.
+// The last column is the history that the first snapshot brings. After a flood there is none, and
+// the terminal has nothing to scroll.
 test.each([
   ["Shift+PageUp", DESKTOP, pageUp, 10],
   ["the wheel", DESKTOP, wheel, 0],

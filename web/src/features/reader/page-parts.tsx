@@ -105,7 +105,7 @@ const ERROR_TITLES: Record<string, string> = {
   unsupported: "This can't be shown",
 };
 
-/** Says why a request failed, and offers to repeat it. */
+/** Says why a request failed, with a button to try again. */
 export function ErrorState({
   error,
   onRetry,

@@ -45,6 +45,7 @@ export class PageStack {
     addEventListener("popstate", () => this.#followHistory(), { signal: abort });
   }
 
+  /** Opens a page on top of the others. */
   push(page: Page): void {
     const pages = [...this.open.peek(), page];
     const entry: HistoryEntry = { reader: { stack: this.#id, depth: pages.length } };
@@ -52,6 +53,7 @@ export class PageStack {
     this.#state.value = { pages, depth: pages.length };
   }
 
+  /** Closes the top page, as the browser's Back does. */
   back(): void {
     if (this.open.peek().length > 0) history.back();
   }

@@ -40,6 +40,7 @@ export class Gestures {
 
   constructor(private readonly on: GestureHandlers) {}
 
+  /** A finger has touched. `finger` is the event's `pointerId`, and `time` its `timeStamp`. */
   down(finger: number, at: Point, time: number): void {
     this.#caughtFling = this.#frame !== undefined;
     this.stop();
@@ -58,6 +59,7 @@ export class Gestures {
     }
   }
 
+  /** A finger has moved. One that is not down is ignored. */
   move(finger: number, at: Point, time: number): void {
     const last = this.#fingers.get(finger);
     if (!last) return;
@@ -82,6 +84,7 @@ export class Gestures {
     }
   }
 
+  /** A finger has lifted, which may complete a tap, a swipe or a fling. */
   up(finger: number, time: number): void {
     const [at, mode] = [this.#fingers.get(finger), this.#mode];
     if (!at) return;
@@ -92,6 +95,7 @@ export class Gestures {
     if (mode === "vertical") this.#fling(at, time);
   }
 
+  /** Forgets a finger, as when the browser takes its touch over. */
   cancel(finger: number): void {
     if (!this.#fingers.delete(finger)) return;
     clearTimeout(this.#holdTimer);

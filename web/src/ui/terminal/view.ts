@@ -147,7 +147,7 @@ export class TerminalView {
     if (touchFirst) terminal.textarea?.setAttribute("inputmode", "none");
     return new Screen(terminal, {
       bell: () => this.#isShown(terminal) && this.#flash(),
-      clipboard: (text) => this.#isShown(terminal) && offerCopy(text),
+      clipboard: (text) => this.#isShown(terminal) && askToCopy(text),
     });
   }
 
@@ -213,8 +213,8 @@ function currentOptions(): Terminal["options"] {
   };
 }
 
-/** A program never writes the clipboard by itself: what it put there could be pasted anywhere. */
-function offerCopy(text: string): void {
+/** Copies a program's text only after a tap, since the user might paste it anywhere unread. */
+function askToCopy(text: string): void {
   const start = text.replace(/\s+/g, " ").trim();
   const shown = start.length > 60 ? `${start.slice(0, 60)}…` : start;
   toast(`The program offers “${shown}”`, { label: "Copy", run: () => copyText(text) });

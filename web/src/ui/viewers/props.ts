@@ -20,7 +20,7 @@ export interface TextViewerProps {
 export interface BlobViewerProps {
   blob: Blob;
   fileName?: string;
-  /** Offered instead of the content if this browser can't run the viewer. */
+  /** Shown instead of the content if this browser can't run the viewer. */
   downloadButton?: ComponentChildren;
 }
 

@@ -176,7 +176,7 @@ export class FileText implements TextSource, Pager {
       this.#eof = (start ?? 0) + bytes;
       this.#append(decoder.push(EMPTY, true));
     } catch (error) {
-      // Text that has begun to show stays, under a notice.
+      // Text that has begun to show stays, under a banner.
       if (abort.aborted || !decoder || !nonText) throw error;
       this.failure.value = messageOf(error);
     }

@@ -106,8 +106,8 @@ export class TerminalLinks {
     }
 
     const excerpt = this.text.excerpt(cell.row, cell.row);
-    const inExtract = { ...point, row: point.row - excerpt.top };
-    const { candidates, urls } = findCandidatesAt(excerpt.rows, this.text.terminal.cols, inExtract);
+    const inExcerpt = { ...point, row: point.row - excerpt.top };
+    const { candidates, urls } = findCandidatesAt(excerpt.rows, this.text.terminal.cols, inExcerpt);
     if (urls[0]) {
       open(urls[0].url, "_blank", "noopener,noreferrer");
       return true;
@@ -188,7 +188,7 @@ export class TerminalLinks {
         position: fragmentPosition(file.fragment),
       });
     } else if (/^https?:\/\//i.test(url) && URL.canParse(url)) {
-      // The label is the program's word alone, so the real address is shown first.
+      // A program can give a link any label, so the real address is shown first.
       this.observer.open({ kind: "link", url });
     } else {
       toast(`Only web and file links open here. This one leads to ${url.slice(0, 200)}`);

@@ -40,6 +40,7 @@ export class TerminalText {
     return { rows, top, firstRowId: this.idOfRowZero() + top };
   }
 
+  /** The text of a row of the buffer, without its trailing empty cells. */
   rowText(row: number): string {
     const { buffer, cols } = this.terminal;
     return buffer.active.getLine(row)?.translateToString(true, 0, cols) ?? "";

@@ -16,9 +16,10 @@ export class Underlines {
     this.#layer.ariaHidden = "true";
   }
 
+  /** Underlines what `scan` found, wherever it is in view now. */
   draw(scan: Scan | undefined): void {
-    const { element, buffer, cols, rows } = this.text.terminal;
-    if (!this.#layer.parentNode) element?.querySelector(".xterm-screen")?.append(this.#layer);
+    const { screenElement, buffer, cols, rows } = this.text.terminal;
+    if (!this.#layer.parentNode) screenElement?.append(this.#layer);
     const marked = scan ? [...scan.resolved.map(({ candidate }) => candidate), ...scan.urls] : [];
     const boxes = marked
       .flatMap(({ ranges }) => (scan && stillShown(this.text, scan, ranges)) ?? [])
@@ -40,6 +41,7 @@ export class Underlines {
     );
   }
 
+  /** Takes the layer off the page. */
   remove(): void {
     this.#layer.remove();
   }

@@ -10,11 +10,11 @@ import { DirectoryLabel, ErrorState, Header, usePage } from "../page-parts";
 import { useAbortableEffect, useTask } from "../../../ui/viewers/hooks";
 import { pageOf } from "../page-stack";
 import { MAX_RECENT_FILES, type RecentFiles, filesInHistory } from "../links/recent-files";
-import { Changes } from "./Changes";
+import { ChangesTab } from "./ChangesTab";
 import { Directory, EntryCount, useListing } from "./Directory";
 import { FileRow, List, NameField } from "./List";
 
-const TABS = { Recent, Browse, Changes };
+const TABS = { Recent: RecentTab, Browse: BrowseTab, Changes: ChangesTab };
 /** Each query walks the project, so it waits for a pause in the typing. */
 const TYPING_MS = 120;
 
@@ -28,7 +28,7 @@ export function FilesPage(): JSX.Element {
       <Header title="Files" />
       <NameField label="Find a file by name" value={query} onInput={setQuery} />
       {query.trim() ? (
-        <Find query={query.trim()} />
+        <SearchResults query={query.trim()} />
       ) : (
         <>
           <div class="list-tabs" role="tablist">
@@ -73,7 +73,7 @@ export function DirectoryPage({ path }: { path: string }): JSX.Element {
   );
 }
 
-function Browse(): JSX.Element {
+function BrowseTab(): JSX.Element {
   const { reader } = usePage();
   const state = useListing(reader.scope, ".");
   return (
@@ -85,7 +85,7 @@ function Browse(): JSX.Element {
   );
 }
 
-function Recent(): JSX.Element {
+function RecentTab(): JSX.Element {
   const { reader } = usePage();
   const [inHistory, setInHistory] = useState<RecentFiles>();
   const [done, setDone] = useState(false);
@@ -99,7 +99,7 @@ function Recent(): JSX.Element {
           setInHistory(new Map(files));
         }
       } catch {
-        // The terminal was swapped, or the machine refused. What was in view is still listed.
+        // The emulator was replaced, or the machine refused. What was in view is still listed.
       }
       setDone(true);
     },
@@ -135,7 +135,7 @@ function Recent(): JSX.Element {
   );
 }
 
-function Find({ query }: { query: string }): JSX.Element {
+function SearchResults({ query }: { query: string }): JSX.Element {
   const { reader } = usePage();
   const { value, error, rerun } = useTask(
     async (abort) => {

@@ -40,7 +40,7 @@ const SLOW_MS = 60;
 const FAST_MS = 45;
 const LEAST_TIMEOUT_MS = 1000;
 
-/** Is told of keys and output, and offers a `guess`. */
+/** Is told of keys and output, and works out a `guess`. */
 export class Predictor {
   #line: CursorLine;
   /** Sent and not yet echoed, oldest first. */

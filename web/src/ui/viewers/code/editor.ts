@@ -161,7 +161,7 @@ const hangingIndent = decorateInView((from, to, view) =>
   }),
 );
 
-/** The browser's own would select only the lines that are drawn. */
+/** Selects all the text. The browser's Select All would take only the lines that are drawn. */
 function selectAll(view: EditorView): boolean {
   view.dispatch({ selection: { anchor: 0, head: view.state.doc.length } });
   return true;

@@ -67,6 +67,7 @@ export class ScrollAnchor {
     this.#scrollTo(at, { y: "start", yMargin: -hidden });
   }
 
+  /** Scrolls to the end of the text. */
   toEnd(): void {
     const { doc } = this.view.state;
     // Without wrapping, the end of a long last line would also scroll the view sideways.

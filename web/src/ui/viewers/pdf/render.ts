@@ -13,7 +13,7 @@ export type { PDFDocumentProxy };
 
 GlobalWorkerOptions.workerSrc = workerUrl;
 
-/** Safari refuses a canvas of more than twice this. */
+/** Safari refuses a canvas with more than twice this many pixels. */
 const MAX_PIXELS = 8 << 20;
 
 /** Decoders for scanned pages, the two symbol fonts, and the maps for East Asian text. */

@@ -53,7 +53,7 @@ export function parseTable(source: string, abort: AbortSignal): Promise<Table> {
   });
 }
 
-/** The one that gives the most rows the same width. Titles and decimal commas fool an average. */
+/** The delimiter that gives the most rows one width. Titles and decimal commas fool an average. */
 function chooseDelimiter(sample: string): string {
   const scores = DELIMITERS.map((delimiter) => {
     const { data } = Papa.parse<string[]>(sample, { delimiter, newline: "\n", preview: 50 });

@@ -27,6 +27,7 @@ const DECORATIONS: Partial<Record<Anser.DecorationName, string>> = {
 export class AnsiParser {
   #parser?: Anser;
 
+  /** The next chunk without its escape sequences, and the colours of that text. */
   read(raw: string): { text: string; colours: ColourSpan[] } {
     const colours: ColourSpan[] = [];
     if (!this.#parser && !raw.includes("\x1b")) return { text: raw, colours };

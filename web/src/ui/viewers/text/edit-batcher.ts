@@ -49,7 +49,7 @@ export class EditBatcher {
     }
     // Adding to a line lays all of it out again, so a very long one is given more at a time.
     const pace = Math.max(1, length / (lineEnds + 1) / BATCH_CHARS);
-    // The first batch waits out its time however large it is, so that the first screen is drawn.
+    // The first batch waits out its time however large it is, so that the first screenful is drawn.
     const full = this.#length > BATCH_CHARS && this.#appended.length >= pace * BATCH_CHARS;
     if (this.#length < FIRST_CHARS || full) this.flush();
     else this.#timer ??= setTimeout(() => this.flush(), pace * BATCH_MS);

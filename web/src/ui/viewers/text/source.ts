@@ -41,12 +41,17 @@ export interface Pager {
   hasLine(line: number): boolean;
   /** Reads on until `hasLine`. Only counting from the start tells where a line is. */
   readToLine(line: number): Promise<void>;
+  /** Replaces the buffer with the start of the file. */
   toStart(): Promise<void>;
+  /** Replaces the buffer with the end of the file. */
   toEnd(): Promise<void>;
+  /** Reads the part that comes after the buffer. */
   pageForward(): Promise<void>;
+  /** Reads the part that comes before the buffer. */
   pageBack(): Promise<void>;
   /** Jumps to the end, and adds whatever is appended to the file until `stop`. */
   follow(): Promise<void>;
+  /** Ends the action that is under way. */
   stop(): void;
 }
 

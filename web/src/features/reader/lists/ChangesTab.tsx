@@ -17,8 +17,8 @@ const AREAS: [Area, string][] = [
   ["untracked", "Untracked"],
 ];
 
-/** The tab that lists them by area. Each opens its diff. */
-export function Changes(): JSX.Element {
+/** The tab that lists the changed files, grouped as `git status` does. Each opens its diff. */
+export function ChangesTab(): JSX.Element {
   const { reader } = usePage();
   const { value, error, rerun } = useTask(
     (abort) => requestWithRetry(reader.scope, { type: "changes" }, abort),
