@@ -96,7 +96,7 @@ async function tap({ row, text }) {
 /** What the reader shows, in the form of a case's `opens`. */
 function opened() {
   return topPage(device).evaluate((page) => {
-    const [name, place] = ["h2", ".reader-place"].map(
+    const [name, directory] = ["h2", ".directory-label"].map(
       (part) => page.querySelector(part).textContent,
     );
     const line = page.querySelector(".named-line");
@@ -105,7 +105,7 @@ function opened() {
     if (mark) before.setStart(line, 0);
     if (mark) before.setEndBefore(mark);
     return {
-      path: `${place}/${name}`.replace("~/shop/", ""),
+      path: `${directory}/${name}`.replace("~/shop/", ""),
       ...(line && { line: parseInt(line.textContent) }),
       ...(mark && { column: before.toString().length + 1 }),
     };
