@@ -1,23 +1,34 @@
 /**
- * Pairs, types and reads a file in WebKit and in Firefox, over WebDriver.
+ * The app's main path in WebKit and in Firefox, over WebDriver: pairing, typing, a message from
+ * the box, a reload, and reading a file. No page on the way may overflow sideways.
  *
  *   npm run test:engines -- [webkit] [firefox]
  *
- * Needs WebKitWebDriver (Debian: webkit2gtk-driver), and geckodriver with Firefox, on PATH.
- * Screenshots go to the directory in TRANSOM_SHOTS, if that is set.
+ * Needs xvfb-run, and WebKitWebDriver (Debian: webkit2gtk-driver) or geckodriver with Firefox.
+ * A screenshot of each page goes to the directory in TRANSOM_SHOTS, if that is set.
  */
 
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROWS } from "../browser/harness/phone.js";
+import { setTimeout as delay } from "node:timers/promises";
+import { DOUBLE_TAP } from "../browser/harness/pace.js";
+import { DESKTOP, PHONE, ROWS } from "../browser/harness/phone.js";
 import { startMachine, startRelay, until } from "../browser/harness/processes.js";
 import { ENTER, startBrowser } from "./webdriver.js";
 
 const ENGINES = {
-  webkit: { driver: "WebKitWebDriver", capabilities: {} },
+  webkit: {
+    driver: "WebKitWebDriver",
+    viewport: PHONE.viewport,
+    // Otherwise GTK may start a session bus, which would outlive the test.
+    env: { NO_AT_BRIDGE: "1", DBUS_SESSION_BUS_ADDRESS: "disabled:", GSETTINGS_BACKEND: "memory" },
+    // With their usual padding, the browser's own controls keep the window wider than a phone.
+    homeFiles: { ".config/gtk-3.0/gtk.css": "* { min-width: 0; padding: 0; margin: 0; }" },
+  },
   firefox: {
     driver: "geckodriver",
+    viewport: DESKTOP.viewport,
     capabilities: { "moz:firefoxOptions": { args: ["-headless"] } },
   },
 };
@@ -31,55 +42,121 @@ try {
     let browser;
     try {
       browser = await startBrowser(ENGINES[name]);
-      await exercise(browser, machine);
-      console.log(`${name} ${browser.version}: paired, typed, read a file, and stayed paired`);
+      await browser.resize(ENGINES[name].viewport);
+      await exercise(browser, machine, name);
+      console.log(`${name} ${browser.version}: passed, ${ENGINES[name].viewport.width} px wide`);
+    } catch (error) {
+      if (browser) await saveScreenshot(browser, `${name}-failed`).catch(() => {});
+      throw error;
     } finally {
-      const shots = process.env.TRANSOM_SHOTS;
-      if (shots && browser) writeFileSync(join(shots, `${name}.png`), await browser.screenshot());
-      await browser?.close();
-      await machine.dispose();
+      await Promise.allSettled([browser?.close(), machine.dispose()]);
     }
   }
 } finally {
   await relay.dispose();
 }
 
-async function exercise(browser, machine) {
-  const press = (label) => browser.click(`//button[starts-with(normalize-space(), '${label}')]`);
-  const shows = (selector, text) =>
-    until(
-      () =>
-        browser.evaluate(
-          (selector, text) =>
-            [...document.querySelectorAll(selector)].some((e) => e.textContent.includes(text)),
-          selector,
-          text,
-        ),
-      text,
-    );
+async function exercise(browser, machine, engine) {
+  const { shows, press, click, clickText, fits } = actions(browser, engine);
   // Long enough to arrive deflated, in several chunks.
   machine.write("src/main.rs", `// over the transom\n${"let padding = 0;\n".repeat(9000)}`);
 
   await browser.visit(await machine.pairingLink());
+  await shows("body", "Name of this device");
+  await fits("pair");
   await press("Pair");
+  await shows("body", "No sessions yet");
+  await fits("list");
   await press("New session");
+  await shows("button", "Start on");
+  await fits("new-session");
   await press("Start on");
   await shows(ROWS, "$");
+
+  await click("//*[contains(@class, 'xterm-screen')]");
   await browser.type(`echo typed-$((6 * 7))${ENTER}`);
   await shows(ROWS, "typed-42");
 
   await browser.reload();
   await shows(ROWS, "typed-42");
-  await browser.click("//textarea[@aria-label='Message']");
-  await browser.type(`ls src/*${ENTER}`);
+  await click("//textarea[@aria-label='Message']");
+  await browser.type("ls src/*");
+  const message = () =>
+    browser.evaluate(() => document.querySelector("[aria-label=Message]").value);
+  await until(async () => (await message()) === "ls src/*", "the message in its box");
+  await press("Send");
   await shows(ROWS, "src/main.rs");
-  const point = await browser.evaluate((selector) => {
-    const rows = [...document.querySelectorAll(selector)];
-    const { x, y } = rows
-      .find((row) => row.textContent.includes("main.rs"))
-      .getBoundingClientRect();
-    return { x: Math.round(x + 30), y: Math.round(y + 8) };
-  }, ROWS);
-  await browser.clickAt(point);
-  await shows("body", "over the transom");
+  await until(async () => (await message()) === "", "the message to be confirmed");
+  await fits("terminal");
+
+  await clickText("src/main.rs");
+  await shows(".cm-content", "over the transom");
+  await fits("file");
+}
+
+/** What a person does and sees. */
+function actions(browser, engine) {
+  let lastClickAt = 0;
+  const untilStill = () => until(() => browser.evaluate(isStill), "the page to stop moving");
+  /** Waits until a click can't be taken for the second of a double tap, which the app ignores. */
+  const paced = async (click) => {
+    await delay(Math.max(0, lastClickAt + DOUBLE_TAP.ms - Date.now()));
+    await untilStill();
+    await click();
+    lastClickAt = Date.now();
+  };
+  const click = (xpath) => paced(() => browser.click(xpath));
+  return {
+    click,
+    press: (label) =>
+      click(`//button[starts-with(normalize-space(), '${label}') or @aria-label='${label}']`),
+    /** Clicks the start of the terminal's row that has `text`. */
+    clickText: (text) =>
+      paced(async () => browser.clickAt(await browser.evaluate(startOfRow, ROWS, text))),
+    shows: (selector, text) => until(() => browser.evaluate(hasText, selector, text), `"${text}"`),
+    async fits(page) {
+      await untilStill();
+      await saveScreenshot(browser, `${engine}-${page}`);
+      const { width } = ENGINES[engine].viewport;
+      assert.equal(await browser.evaluate(() => innerWidth), width, "the page's width");
+      assert.deepEqual(await browser.evaluate(overflowing), [], `wider than the screen: ${page}`);
+    },
+  };
+}
+
+async function saveScreenshot(browser, name) {
+  const folder = process.env.TRANSOM_SHOTS;
+  if (folder) writeFileSync(join(folder, `${name}.png`), await browser.screenshot());
+}
+
+// The functions below run in the page.
+
+function hasText(selector, text) {
+  return [...document.querySelectorAll(selector)].some((it) => it.textContent.includes(text));
+}
+
+/** Spinners and the cursor never stop, so they don't count. */
+async function isStill() {
+  // After two frames, the latest change has been drawn and its animations have begun.
+  for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+  const ends = ({ effect }) => effect.getComputedTiming().endTime < Infinity;
+  return !document.getAnimations().some((it) => it.playState === "running" && ends(it));
+}
+
+function startOfRow(selector, text) {
+  const rows = [...document.querySelectorAll(selector)];
+  const box = rows.find((row) => row.textContent.includes(text)).getBoundingClientRect();
+  return { x: Math.round(box.x + 30), y: Math.round(box.y + box.height / 2) };
+}
+
+/** The start of each element that reaches past the left or the right edge of the screen. */
+function overflowing() {
+  // xterm.js keeps its helper elements off the screen on purpose.
+  const exempt = ".xterm-helpers *";
+  return [...document.querySelectorAll("body, body *")]
+    .filter((element) => {
+      const { left, right, width } = element.getBoundingClientRect();
+      return width > 0 && (left < -1 || right > innerWidth + 1) && !element.matches(exempt);
+    })
+    .map((element) => element.outerHTML.slice(0, 100));
 }

@@ -2,8 +2,8 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 
-/** As in src/design/second-tap.ts, which the benchmarks' plain Node can't import. */
-const DOUBLE_TAP = { ms: 450, pixels: 32 };
+/** As in src/ui/second-tap.ts, which the benchmarks' plain Node can't import. */
+export const DOUBLE_TAP = { ms: 450, pixels: 32 };
 const lastTaps = new WeakMap();
 const paced = new WeakSet();
 
