@@ -1,14 +1,14 @@
 //! Flow control for data that a client sends under one ref: terminal input, or an upload.
 //!
 //! Both sides count the stream's bytes from 0. The *credit* is the offset up to which the sender
-//! may send. Whenever the receiver has consumed some bytes, it grants a new credit, a fixed window
-//! past them. So it never has to buffer more than that window, and a stream whose consumer is slow
-//! holds up no other stream on the channel.
+//! may send. Whenever the receiver has consumed some bytes, it grants a new credit, which lies past
+//! them by the size of its buffer. So that buffer never overflows, and a stream whose consumer is
+//! slow holds up no other stream on the channel.
 
 /// The receiver's account of one stream.
 #[derive(Clone, Debug)]
 pub struct ReceiveCredit {
-    window: u64,
+    buffer_size: u64,
     length: u64,
     received: u64,
     credit: u64,
@@ -28,16 +28,16 @@ pub struct SendCredit {
 pub struct Overrun;
 
 impl ReceiveCredit {
-    /// For a stream that buffers at most `window` bytes and, if that is known, has `length` bytes
-    /// in all. Nothing may be received before the first [`Self::grant`].
-    pub fn new(window: u64, length: Option<u64>) -> Self {
-        Self { window, length: length.unwrap_or(u64::MAX), received: 0, credit: 0 }
+    /// For a stream that buffers at most `buffer_size` bytes and, if that is known, has `length`
+    /// bytes in all. Nothing may be received before the first [`Self::grant`].
+    pub fn new(buffer_size: u64, length: Option<u64>) -> Self {
+        Self { buffer_size, length: length.unwrap_or(u64::MAX), received: 0, credit: 0 }
     }
 
     /// Notes that the bytes up to offset `consumed` have left the buffer. Returns the new credit,
     /// which the sender must be told.
     pub fn grant(&mut self, consumed: u64) -> u64 {
-        self.credit = consumed.saturating_add(self.window);
+        self.credit = consumed.saturating_add(self.buffer_size);
         self.credit
     }
 
@@ -93,11 +93,11 @@ mod tests {
         })]
 
         #[test]
-        fn a_sender_fills_the_window_and_never_overruns_it_however_late_grants_arrive(
-            window in 1..100_u64,
+        fn a_sender_fills_the_buffer_and_never_overruns_it_however_late_grants_arrive(
+            buffer_size in 1..100_u64,
             steps in vec((0..150_usize, 0..80_u64, 0..3_usize), 1..40),
         ) {
-            let mut receiver = ReceiveCredit::new(window, None);
+            let mut receiver = ReceiveCredit::new(buffer_size, None);
             let (mut sender, mut grants) = (SendCredit::default(), VecDeque::new());
             let (mut sent, mut consumed, mut known) = (0, 0, None);
             for (waiting, consumes, grants_arriving) in steps {
@@ -108,13 +108,13 @@ mod tests {
                     known = Some(consumed);
                 }
                 let bytes = sender.take(waiting);
-                let room = known.map_or(0, |known| known + window - sent);
+                let room = known.map_or(0, |known| known + buffer_size - sent);
                 prop_assert_eq!(bytes as u64, room.min(waiting as u64));
                 prop_assert_eq!(receiver.receive(bytes), Ok(()));
                 sent += bytes as u64;
                 prop_assert_eq!(sender.unconsumed(), sent - known.unwrap_or(0));
 
-                let free = (consumed + window - sent) as usize;
+                let free = (consumed + buffer_size - sent) as usize;
                 prop_assert_eq!(receiver.clone().receive(free), Ok(()));
                 prop_assert_eq!(receiver.clone().receive(free + 1), Err(Overrun));
             }

@@ -41,11 +41,11 @@ fn session_events(sessions: Sessions, outbox: Outbox) -> impl Future<Output = ()
             } else {
                 let _ = changes.changed().await;
             }
-            outbox.room_for_answers().await;
+            outbox.room_for_messages().await;
             let list = sessions.reported();
             is_stale = list != sent;
             if is_stale && (Instant::now() >= due || !same_but_for_activity(&list, &sent)) {
-                outbox.answer(None, DaemonMessage::Sessions { sessions: list.clone() });
+                outbox.message(None, DaemonMessage::Sessions { sessions: list.clone() });
                 (sent, sent_at, is_stale) = (list, Instant::now(), false);
                 sleep(BETWEEN_LISTS).await;
             }
@@ -57,11 +57,11 @@ fn device_events(access: Arc<Access>, outbox: Outbox) -> impl Future<Output = ()
     let (mut pairings, mut changes) = (access.pairings(), access.changes());
     async move {
         while changes.changed().await.is_ok() {
-            outbox.room_for_answers().await;
+            outbox.room_for_messages().await;
             while let Ok(device) = pairings.try_recv() {
-                outbox.answer(None, DaemonMessage::Paired { device, yours: false });
+                outbox.message(None, DaemonMessage::Paired { device, yours: false });
             }
-            outbox.answer(None, DaemonMessage::Devices { devices: access.devices() });
+            outbox.message(None, DaemonMessage::Devices { devices: access.devices() });
         }
     }
 }

@@ -47,7 +47,7 @@ pub async fn serve(
         Err(refusal) => return close_with(&mut outbound, refusal.into()).await,
     };
     let outbox = Outbox::default();
-    outbox.answer(req_id, DaemonMessage::Welcome(welcome(services.access.machine_name(), &peer)));
+    outbox.message(req_id, DaemonMessage::Welcome(welcome(services.access.machine_name(), &peer)));
     let events = hello
         .has(caps::PUSHES)
         .then(|| events::send(&services.sessions, &services.access, &outbox));
@@ -67,11 +67,11 @@ pub async fn serve(
         Some(never) = async { Some(events?.await) } => match never {},
     };
     if !error.is_transient() {
-        outbox.answer(None, explanation(&error));
+        outbox.message(None, explanation(&error));
         select! {
             biased;
             _ = timeout(CLOSING_GRACE, sending) => {}
-            () = outbox.answers_at_most(0) => {}
+            () = outbox.messages_at_most(0) => {}
         }
     }
     error
@@ -86,7 +86,7 @@ async fn receive_all(
 ) -> ChannelError {
     let mut streams = Streams::new(outbox.clone());
     loop {
-        outbox.room_for_answers().await;
+        outbox.room_for_messages().await;
         let handled = inbound.message().await.and_then(|message| match message {
             Message::Binary(bytes) => streams.receive(Frame::decode_from_client(bytes)?),
             Message::Json(json) => dispatcher.receive(&json, &mut streams),

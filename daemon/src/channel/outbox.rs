@@ -18,8 +18,8 @@ use transom_spec::{
 
 use super::scheduler::{Scheduler, Step};
 
-/// With more bytes of answers unsent, a client's requests are left unread until it catches up.
-const MOST_UNSENT_ANSWERS: usize = limits::MESSAGE;
+/// With more than this unsent, a client's requests are left unread until it catches up.
+const MAX_UNSENT_MESSAGE_BYTES: usize = limits::MESSAGE;
 const DEFLATE_LEVEL: u32 = 5;
 
 /// A channel's queue of outgoing messages and data. Clones share the one queue.
@@ -35,41 +35,41 @@ pub struct Lane {
 }
 
 /// A control message from the daemon, of any of the enums that `spec` has for them.
-pub trait Answer: Serialize + DeserializeOwned {
+pub trait ControlMessage: Serialize + DeserializeOwned {
     /// Whether it is `ok`, which says nothing unless it names its request.
     fn is_ok(&self) -> bool {
         false
     }
 }
 
-impl Answer for DaemonMessage {
+impl ControlMessage for DaemonMessage {
     fn is_ok(&self) -> bool {
         matches!(self, Self::Ok)
     }
 }
 
-impl Answer for send::Answer {}
+impl ControlMessage for send::Answer {}
 
 #[derive(Default)]
 struct Shared {
     scheduler: Mutex<Scheduler<oneshot::Sender<()>>>,
     has_work: Notify,
-    answer_sent: Notify,
+    message_sent: Notify,
 }
 
 impl Outbox {
     /// Queues a control message ahead of all data: the answer to `req_id`, or an event.
     /// An `ok` is sent only under a request id.
-    pub fn answer(&self, req_id: Option<ReqId>, message: impl Answer) {
+    pub fn message(&self, req_id: Option<ReqId>, message: impl ControlMessage) {
         if req_id.is_some() || !message.is_ok() {
             let json = encode(req_id, message);
-            self.change(|scheduler| scheduler.push_answer(json));
+            self.change(|scheduler| scheduler.push_ahead(json));
         }
     }
 
     /// Queues an `error`.
     pub fn refuse(&self, req_id: Option<ReqId>, refusal: Refusal) {
-        self.answer(req_id, DaemonMessage::Error(refusal));
+        self.message(req_id, DaemonMessage::Error(refusal));
     }
 
     /// Opens a lane under the channel's next ref.
@@ -88,16 +88,16 @@ impl Outbox {
             .map_err(|_| ChannelError::Protocol("it acknowledged more than was sent"))
     }
 
-    /// Waits while the client is far behind in reading its answers.
-    pub async fn room_for_answers(&self) {
-        self.answers_at_most(MOST_UNSENT_ANSWERS).await;
+    /// Waits while the client is far behind in reading its control messages.
+    pub async fn room_for_messages(&self) {
+        self.messages_at_most(MAX_UNSENT_MESSAGE_BYTES).await;
     }
 
-    /// Waits until at most `bytes` of answers are unsent.
-    pub async fn answers_at_most(&self, bytes: usize) {
+    /// Waits until at most `bytes` of control messages are unsent.
+    pub async fn messages_at_most(&self, bytes: usize) {
         loop {
-            let sent = self.0.answer_sent.notified();
-            if self.scheduler().answer_bytes() <= bytes {
+            let sent = self.0.message_sent.notified();
+            if self.scheduler().ready_bytes() <= bytes {
                 return;
             }
             sent.await;
@@ -111,7 +111,7 @@ impl Outbox {
             let step = self.scheduler().step(Instant::now());
             let packed = match step {
                 Step::Message(json) => {
-                    self.0.answer_sent.notify_waiters();
+                    self.0.message_sent.notify_waiters();
                     Message::Json(json).into()
                 }
                 Step::Frame { frame, deflate } => {
@@ -200,7 +200,7 @@ impl Drop for Lane {
 }
 
 /// A message that is over the size limit becomes an error.
-fn encode(req_id: Option<ReqId>, message: impl Answer) -> Bytes {
+fn encode(req_id: Option<ReqId>, message: impl ControlMessage) -> Bytes {
     let envelope = Envelope { message, req_id };
     let json = envelope.encode();
     if json.len() <= limits::MESSAGE {

@@ -42,8 +42,9 @@ const FAST_RATE: f64 = 12e6;
 /// All that one channel has yet to send. Data is queued with a receipt of type `T`, which is
 /// dropped when the last of that data has left.
 pub struct Scheduler<T> {
-    answers: VecDeque<Bytes>,
-    answer_bytes: usize,
+    /// The control messages that wait behind no data, and their size.
+    ready: VecDeque<Bytes>,
+    ready_bytes: usize,
     lanes: BTreeMap<Ref, Lane<T>>,
     last_ref: Ref,
     /// The `served` of the lane that sent last. A lane that was idle is moved up to this, so that
@@ -85,8 +86,8 @@ pub enum Step {
 impl<T> Default for Scheduler<T> {
     fn default() -> Self {
         Self {
-            answers: VecDeque::new(),
-            answer_bytes: 0,
+            ready: VecDeque::new(),
+            ready_bytes: 0,
             lanes: BTreeMap::new(),
             last_ref: Ref(0),
             served: 0,
@@ -98,14 +99,14 @@ impl<T> Default for Scheduler<T> {
 
 impl<T> Scheduler<T> {
     /// Queues a control message ahead of all data.
-    pub fn push_answer(&mut self, json: Bytes) {
-        self.answer_bytes += json.len();
-        self.answers.push_back(json);
+    pub fn push_ahead(&mut self, json: Bytes) {
+        self.ready_bytes += json.len();
+        self.ready.push_back(json);
     }
 
     /// The size of the control messages that are ready to go.
-    pub fn answer_bytes(&self) -> usize {
-        self.answer_bytes
+    pub fn ready_bytes(&self) -> usize {
+        self.ready_bytes
     }
 
     /// Opens an empty lane, and returns its new ref.
@@ -131,7 +132,7 @@ impl<T> Scheduler<T> {
     pub fn push_message(&mut self, id: Ref, json: Bytes) {
         match self.lanes.get_mut(&id) {
             Some(lane) if !lane.queue.is_empty() => lane.queue.push_back(Item::Message(json)),
-            Some(_) => self.push_answer(json),
+            Some(_) => self.push_ahead(json),
             None => {}
         }
     }
@@ -167,8 +168,8 @@ impl<T> Scheduler<T> {
         if deadline.is_some_and(|deadline| deadline <= now) {
             return Step::Stalled;
         }
-        if let Some(json) = self.answers.pop_front() {
-            self.answer_bytes -= json.len();
+        if let Some(json) = self.ready.pop_front() {
+            self.ready_bytes -= json.len();
             return Step::Message(json);
         }
         let waiting = || self.lanes.iter().filter(|(_, lane)| !lane.queue.is_empty());
@@ -223,15 +224,15 @@ impl<T> Scheduler<T> {
         Step::Frame { deflate: is_slow && frame.payload.len() >= MIN_DEFLATED, frame }
     }
 
-    /// Drops sent data from a lane's front, and lets the messages behind it go as answers.
+    /// Drops sent data from a lane's front, and makes the messages behind it ready.
     fn advance(&mut self, id: Ref) {
         let Some(lane) = self.lanes.get_mut(&id) else { return };
         let is_done =
             |item: &mut Item<T>| !matches!(item, Item::Data { payload, .. } if !payload.is_empty());
         while let Some(item) = lane.queue.pop_front_if(is_done) {
             if let Item::Message(json) = item {
-                self.answer_bytes += json.len();
-                self.answers.push_back(json);
+                self.ready_bytes += json.len();
+                self.ready.push_back(json);
             }
         }
         if lane.is_finished && lane.queue.is_empty() {

@@ -10,7 +10,7 @@ use transom_store::{self as store, StoreError, Stored};
 use crate::home::Home;
 
 /// A browser drops an ended endpoint as soon as it is told, so only recent ones matter.
-const MOST_ENDED: usize = 64;
+const MAX_ENDED: usize = 64;
 
 /// What `push.json` holds.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl Subscriptions {
         self.devices.retain(|_, subscription| subscription.endpoint != endpoint);
         if !self.has_ended(endpoint) {
             self.ended.push_back(digest_of(endpoint));
-            self.ended.drain(..self.ended.len().saturating_sub(MOST_ENDED));
+            self.ended.drain(..self.ended.len().saturating_sub(MAX_ENDED));
         }
     }
 }
@@ -58,10 +58,10 @@ mod tests {
     #[test]
     fn only_the_latest_ended_endpoints_are_remembered() {
         let mut subscriptions = Subscriptions::default();
-        for number in (0..=MOST_ENDED).flat_map(|number| [number; 2]) {
+        for number in (0..=MAX_ENDED).flat_map(|number| [number; 2]) {
             subscriptions.mark_ended(&number.to_string());
         }
-        assert_eq!(subscriptions.ended.len(), MOST_ENDED);
+        assert_eq!(subscriptions.ended.len(), MAX_ENDED);
         assert!(!subscriptions.has_ended("0") && subscriptions.has_ended("1"));
     }
 }

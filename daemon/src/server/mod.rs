@@ -62,8 +62,8 @@ impl Server {
             Err(TryLockError::WouldBlock) => bail!("the daemon is already running"),
             locked => locked?,
         }
-        let (open_files, most_files) = getrlimit(Resource::RLIMIT_NOFILE)?;
-        setrlimit(Resource::RLIMIT_NOFILE, open_files.max(OPEN_FILES).min(most_files), most_files)?;
+        let (open_files, hard_limit) = getrlimit(Resource::RLIMIT_NOFILE)?;
+        setrlimit(Resource::RLIMIT_NOFILE, open_files.max(OPEN_FILES).min(hard_limit), hard_limit)?;
 
         let identity = Identity::load_or_create(&home)?;
         let machine_id = SigningKey::from_seed(identity.signing_seed.expose()).machine_id();

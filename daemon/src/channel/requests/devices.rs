@@ -24,7 +24,7 @@ pub fn pair(
     let (access, server, outbox) = (access.clone(), server.clone(), outbox.clone());
     let made_by = peer.device().cloned();
     let on_used = move |outcome| match outcome {
-        Ok(device) => outbox.answer(None, DaemonMessage::Paired { device, yours: true }),
+        Ok(device) => outbox.message(None, DaemonMessage::Paired { device, yours: true }),
         Err(refusal) => outbox.refuse(None, refusal),
     };
     reply.later(async move {

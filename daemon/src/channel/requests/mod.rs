@@ -1,8 +1,9 @@
 //! Sends each control message to its handler.
 //!
-//! A new request gets one line in [`Dispatcher`], and a function in the file of its subject. That
-//! function takes only the services that it uses. It never waits, since the channel's next message
-//! may be a key press: slow work goes to [`Reply::later`], and a flow of data to [`Streams`].
+//! Each enum of requests has an arm in [`Dispatcher::receive`] and a `dispatch` function, and each
+//! request has a handler in the file of its subject. A handler takes only the services that it
+//! uses. It never waits, since the channel's next message may be a key press: slow work goes to
+//! [`Reply::later`], and a flow of data to [`Streams`].
 
 mod attachments;
 mod devices;
@@ -27,7 +28,7 @@ use super::{
 };
 
 /// Requests that one channel may have unanswered, apart from file requests.
-const MOST_UNANSWERED: usize = 256;
+const MAX_UNANSWERED: usize = 256;
 
 /// Handles one channel's control messages. Dropping it abandons those that are unanswered.
 pub struct Dispatcher {
@@ -41,7 +42,7 @@ pub struct Dispatcher {
 impl Dispatcher {
     /// For the channel of `peer`, whose answers go to `outbox`.
     pub fn new(services: Services, peer: Peer, outbox: Outbox) -> Self {
-        let tasks = Tasks::new(MOST_UNANSWERED, "256 requests are already unanswered.");
+        let tasks = Tasks::new(MAX_UNANSWERED, "256 requests are already unanswered.");
         Self { files: FileRequests::new(services.sessions.clone()), services, peer, outbox, tasks }
     }
 

@@ -3,7 +3,7 @@
 use tokio::task::JoinSet;
 use transom_spec::wire::{DaemonMessage, ErrorCode, Refusal, ReqId};
 
-use crate::channel::outbox::{Answer, Outbox};
+use crate::channel::outbox::{ControlMessage, Outbox};
 
 /// What a handler returns. The dispatcher sends a refusal to the client.
 pub type Handled = Result<(), Refusal>;
@@ -36,8 +36,8 @@ impl<'a> Reply<'a> {
     }
 
     /// Answers at once.
-    pub fn now(self, answer: impl Answer) -> Handled {
-        self.outbox.answer(self.req_id, answer);
+    pub fn now(self, answer: impl ControlMessage) -> Handled {
+        self.outbox.message(self.req_id, answer);
         Ok(())
     }
 
@@ -47,7 +47,7 @@ impl<'a> Reply<'a> {
     }
 
     /// Runs `work` in a task, and answers with its result.
-    pub fn later<A: Answer>(
+    pub fn later<A: ControlMessage>(
         mut self,
         work: impl Future<Output = Result<A, Refusal>> + Send + 'static,
     ) -> Handled {
@@ -55,7 +55,7 @@ impl<'a> Reply<'a> {
         let (outbox, req_id) = (self.outbox.clone(), self.req_id);
         self.tasks.running.spawn(async move {
             match work.await {
-                Ok(answer) => outbox.answer(req_id, answer),
+                Ok(answer) => outbox.message(req_id, answer),
                 Err(refusal) => outbox.refuse(req_id, refusal),
             }
         });

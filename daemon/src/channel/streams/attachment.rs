@@ -143,9 +143,9 @@ fn input_acknowledger(stream: &Stream) -> impl FnMut(Written) + use<> {
     let mut reported_discards = 0;
     move |Written { bytes: seq, discarded }| {
         if std::mem::replace(&mut reported_discards, discarded) < discarded {
-            outbox.answer(None, send::Answer::InputDiscarded { r#ref });
+            outbox.message(None, send::Answer::InputDiscarded { r#ref });
         }
-        outbox.answer(None, DaemonMessage::InputAck { r#ref, seq, credit: state.grant(seq) });
+        outbox.message(None, DaemonMessage::InputAck { r#ref, seq, credit: state.grant(seq) });
     }
 }
 

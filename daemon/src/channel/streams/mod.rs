@@ -59,7 +59,7 @@ enum Kind {
 /// The limits on one kind of stream.
 struct Rules {
     /// How many a channel may have open, and what the client is told when it asks for another.
-    most_open: usize,
+    max_open: usize,
     busy: &'static str,
     /// `None` if no data flows to the daemon.
     inflow: Option<Inflow>,
@@ -69,7 +69,7 @@ struct Rules {
 struct Inflow {
     frame_type: FrameType,
     /// How far the credit runs ahead of what the task has consumed.
-    window: u64,
+    buffer_size: u64,
     /// The stream's whole length, if the client has declared it.
     length: Option<u64>,
     /// Why the channel is closed if the client sends more.
@@ -80,26 +80,26 @@ impl Kind {
     fn rules(&self) -> Rules {
         match *self {
             Self::Attachment(_) => Rules {
-                most_open: limits::ATTACHMENTS_PER_CHANNEL,
+                max_open: limits::ATTACHMENTS_PER_CHANNEL,
                 busy: "A channel can have 64 attachments at most.",
                 inflow: Some(Inflow {
                     frame_type: FrameType::Input,
-                    window: limits::INPUT_CREDIT,
+                    buffer_size: limits::INPUT_CREDIT,
                     length: None,
                     overrun: "it sent input beyond its credit",
                 }),
             },
             Self::Read => Rules {
-                most_open: limits::READS_PER_CHANNEL,
+                max_open: limits::READS_PER_CHANNEL,
                 busy: "Two files are already being read.",
                 inflow: None,
             },
             Self::Upload { size, .. } => Rules {
-                most_open: limits::UPLOADS_PER_CHANNEL,
+                max_open: limits::UPLOADS_PER_CHANNEL,
                 busy: "Two files are already being uploaded.",
                 inflow: Some(Inflow {
                     frame_type: FrameType::UploadChunk,
-                    window: limits::UPLOAD_CREDIT,
+                    buffer_size: limits::UPLOAD_CREDIT,
                     length: Some(size),
                     overrun: "it uploaded beyond its credit or the file's size",
                 }),
@@ -193,14 +193,15 @@ impl Streams {
         kind: Kind,
         serve: impl FnOnce(Stream) -> Task,
     ) -> Result<(), Refusal> {
-        let Rules { most_open, busy, inflow } = kind.rules();
+        let Rules { max_open, busy, inflow } = kind.rules();
         let is_same_kind = |entry: &Entry| discriminant(&entry.kind) == discriminant(&kind);
         self.entries.retain(|entry| !(is_same_kind(entry) && entry.is_over()));
-        if self.entries.iter().filter(|entry| is_same_kind(entry)).count() >= most_open {
+        if self.entries.iter().filter(|entry| is_same_kind(entry)).count() >= max_open {
             return Err(Refusal::new(ErrorCode::Busy, busy));
         }
-        let (window, length) = inflow.map_or((0, None), |it| (it.window, it.length));
-        let (stream, state) = Stream::new(self.outbox.clone(), ReceiveCredit::new(window, length));
+        let (buffer_size, length) = inflow.map_or((0, None), |it| (it.buffer_size, it.length));
+        let (stream, state) =
+            Stream::new(self.outbox.clone(), ReceiveCredit::new(buffer_size, length));
         let task = AbortOnDropHandle::new(tokio::spawn(serve(stream)));
         self.entries.push(Entry { kind, state, task });
         Ok(())

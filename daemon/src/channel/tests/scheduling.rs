@@ -69,7 +69,7 @@ fn answers_and_echoes_pass_a_full_window_and_bulk_does_not() {
     assert_eq!(bytes_of(&bench.drain(), 1), 64 << 10);
 
     bench.push(2, FrameType::Output, 1);
-    bench.scheduler.push_answer("pong".into());
+    bench.scheduler.push_ahead("pong".into());
     let steps = bench.drain();
     assert_eq!(
         (&steps[0], bytes_of(&steps, 2), steps.len()),

@@ -7,16 +7,16 @@ use transom_spec::wire::SessionId;
 
 /// The messages that wait to be typed, for all sessions.
 #[derive(Default)]
-pub struct MessageQueue(watch::Sender<Places>);
+pub struct MessageQueue(watch::Sender<Queue>);
 
 /// A message's place in the queue. Dropping it lets the session's next message go.
 pub struct Ticket {
-    queue: watch::Sender<Places>,
+    queue: watch::Sender<Queue>,
     place: (SessionId, u64),
 }
 
 #[derive(Default)]
-struct Places {
+struct Queue {
     places: Vec<(SessionId, u64)>,
     issued: u64,
 }
@@ -43,7 +43,7 @@ impl Ticket {
     /// Waits until the earlier messages are done, or this one is cancelled. False if one of them
     /// has taken longer than `limit`.
     pub async fn wait(&self, limit: Duration) -> bool {
-        let ahead = |queue: &Places| {
+        let ahead = |queue: &Queue| {
             let first = queue.places.iter().find(|(session, _)| *session == self.place.0);
             first.map(|&(_, number)| number).filter(|&number| number < self.place.1)
         };
