@@ -22,24 +22,31 @@ afterAll(() => rmSync(directory, { recursive: true }));
 
 const [WIDTH, HEIGHT] = [640, 480];
 
-/** One grey frame of video with a QR code of `text` in it, or a dark one without. */
-function frameOf(text) {
-  const scale = 6;
+/**
+ * One grey frame of video with a QR code of `text` in it, or a dark one without. The code is seen
+ * from `degrees` below, since nobody holds a phone square to a screen.
+ */
+function frameOf(text, degrees) {
+  const [scale, tilt, focalLength] = [5, (degrees * Math.PI) / 180, 600];
   const modules = text ? encode(text, { border: 4 }).data : [];
   const frame = Buffer.alloc(WIDTH * HEIGHT * 1.5, 128);
   for (let y = 0; y < HEIGHT; y++) {
+    const nearness = Math.cos(tilt) + ((y - HEIGHT / 2) * Math.sin(tilt)) / focalLength;
+    const moduleAt = (offset) => Math.floor(offset / nearness / scale + modules.length / 2);
     for (let x = 0; x < WIDTH; x++) {
-      const dark = modules[Math.floor((y - 60) / scale)]?.[Math.floor((x - 140) / scale)];
+      const dark = modules[moduleAt(y - HEIGHT / 2)]?.[moduleAt((x - WIDTH / 2) * Math.cos(tilt))];
       frame[y * WIDTH + x] = dark === false ? 210 : 40;
     }
   }
   return Buffer.concat([Buffer.from("FRAME\n"), frame]);
 }
 
-/** Makes the camera show a code of each text in turn, for a second each. */
+/** Makes the camera show a code of each text in turn, for a second each, in an unsteady hand. */
 function showCamera(...texts) {
   const header = Buffer.from(`YUV4MPEG2 W${WIDTH} H${HEIGHT} F10:1 Ip C420jpeg\n`);
-  const frames = texts.flatMap((text) => Array(10).fill(frameOf(text)));
+  const frames = texts.flatMap((text) =>
+    Array.from({ length: 10 }, (_, n) => frameOf(text, 20 + n)),
+  );
   writeFileSync(film, Buffer.concat([header, ...frames]));
 }
 

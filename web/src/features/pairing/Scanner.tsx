@@ -3,15 +3,15 @@
  * iOS the system's camera opens links in Safari, and never in an installed app.
  */
 
+// jsqr is no longer developed, but the package qr misses tilted codes, and zxing-wasm is 13 times
+// the size and misses codes in terminals that leave wide gaps between lines.
+import jsQR from "jsqr";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import decodeQR from "qr/decode.js";
 
 const SCAN_INTERVAL_MS = 150;
 /** Frames are scaled down to this. It is enough for a code that fills a third of the picture. */
 const LONGEST_SIDE = 800;
-/** By default the decoder makes one attempt, which often misses a tilted code. In milliseconds. */
-const RETRIES = { effort: Infinity, timeLimit: 100 };
 
 /** Shows the camera's picture, and calls `onCode` with the text of the first code in it. */
 export function Scanner({ onCode }: { onCode: (text: string) => void }): JSX.Element {
@@ -73,10 +73,6 @@ function decode(video: HTMLVideoElement): string | undefined {
   const height = Math.round(video.videoHeight * scale);
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
   context?.drawImage(video, 0, 0, width, height);
-  try {
-    return context ? decodeQR(context.getImageData(0, 0, width, height), RETRIES) : undefined;
-  } catch {
-    // The decoder throws for a picture without a readable code.
-    return undefined;
-  }
+  const picture = context?.getImageData(0, 0, width, height);
+  return picture && jsQR(picture.data, width, height)?.data;
 }
