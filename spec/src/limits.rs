@@ -121,6 +121,9 @@ pub const TERMINAL_SIDE: u16 = 500;
 pub const MIN_COLUMNS: u16 = 2;
 /// Lines of history that a session keeps by default.
 pub const HISTORY_LINES: usize = 10_000;
+/// The most lines of history that can be set. A holder keeps them in memory, at up to a few
+/// kilobytes a line.
+pub const MAX_HISTORY_LINES: u32 = 100_000;
 
 /// The longest runtime limit that a session can be given.
 pub const RUNTIME: Duration = Duration::from_secs(30 * 24 * 3600);

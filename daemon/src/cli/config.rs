@@ -15,8 +15,7 @@ use super::{
 };
 use crate::{home::Home, settings::Settings};
 
-/// A holder keeps its history in memory, at up to a few kilobytes a line.
-const HISTORY_LINES: RangeInclusive<u32> = 0..=100_000;
+const HISTORY_LINES: RangeInclusive<u32> = 0..=limits::MAX_HISTORY_LINES;
 const PORTS: RangeInclusive<u32> = 1..=65_535;
 
 pub async fn run(home: &Home, action: Option<ConfigAction>, as_json: bool) -> Result<()> {

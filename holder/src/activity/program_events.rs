@@ -4,7 +4,10 @@
 use std::time::{Duration, Instant};
 
 use transom_screen::Event;
-use transom_spec::wire::{Exit, ExitReason, notify::DEFAULT_NOTICE};
+use transom_spec::wire::{
+    Exit, ExitReason,
+    notify::{DEFAULT_NOTICE, FAILED_NOTICE, FINISHED_NOTICE, TIME_LIMIT_NOTICE},
+};
 
 use super::{ActivityTracker, AlertState, Cause, Command, LONG_WORK, OutputRun, SAME_EVENT};
 
@@ -97,9 +100,9 @@ impl ActivityTracker {
         self.wait
             .take_if(|wait| wait.alert_state == AlertState::Seen || wait.cause == Cause::Quiet);
         let notice = match (exit.reason, exit.code) {
-            (ExitReason::RuntimeLimit, _) => "Stopped at its time limit".to_owned(),
-            (_, 0) => "Finished".to_owned(),
-            (_, code) => format!("Failed with status {code}"),
+            (ExitReason::RuntimeLimit, _) => TIME_LIMIT_NOTICE.to_owned(),
+            (_, 0) => FINISHED_NOTICE.to_owned(),
+            (_, code) => format!("{FAILED_NOTICE} {code}"),
         };
         let follows_message = self.raise_end(now, Cause::Exit, &notice, exit.code != 0);
         if let Some(wait) = &mut self.wait

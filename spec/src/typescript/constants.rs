@@ -18,6 +18,11 @@ pub fn declarations() -> String {
     });
     let record_flags =
         json!({ "binary": record::BINARY, "more": record::MORE, "deflated": record::DEFLATED });
+    let exit_notices = json!({
+        "finished": notify::FINISHED_NOTICE,
+        "failed": notify::FAILED_NOTICE,
+        "timeLimit": notify::TIME_LIMIT_NOTICE,
+    });
     let close_codes = CloseCode::ALL.into_iter().map(|code| (format!("{code:?}"), code as u16));
     let by_name = |names: &[&str]| names.iter().map(|&name| (name, name)).collect();
     [
@@ -46,6 +51,11 @@ pub fn declarations() -> String {
             "The `notice` of a waiting session that gave no reason.",
             "DEFAULT_NOTICE",
             &notify::DEFAULT_NOTICE.into(),
+        ),
+        constant(
+            "The `notice` of a session that has ended. A space and the status follow `failed`.",
+            "EXIT_NOTICES",
+            &exit_notices,
         ),
     ]
     .join("\n")

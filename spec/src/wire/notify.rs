@@ -9,6 +9,12 @@ use super::{SessionId, is_false};
 
 /// The `notice` of a session whose program asked for a person and gave no reason.
 pub const DEFAULT_NOTICE: &str = "Waiting for you";
+/// The `notice` of a session whose program exited with status 0.
+pub const FINISHED_NOTICE: &str = "Finished";
+/// The `notice` of a session whose program failed. A space and the status follow.
+pub const FAILED_NOTICE: &str = "Failed with status";
+/// The `notice` of a session that reached its runtime limit.
+pub const TIME_LIMIT_NOTICE: &str = "Stopped at its time limit";
 
 /// The fields of a session that say whether it needs a person.
 #[skip_serializing_none]

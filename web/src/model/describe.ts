@@ -1,5 +1,6 @@
 /** Names, describes, sorts and searches sessions for the list. */
 
+import { DEFAULT_NOTICE, EXIT_NOTICES } from "../protocol/generated/constants";
 import type { Exit, SessionInfo } from "../protocol/messages";
 
 const SIGNALS: Record<number, string> = {
@@ -25,13 +26,25 @@ export function shortPath(path: string, home: string | undefined): string {
 }
 
 /** How a session ended, in a few words. */
-export function describeExit({ code, signal, reason }: Exit): string {
+export function describeExit(exit: Exit): string {
+  const { signal, reason } = exit;
   if (reason === "closed") return "Closed";
-  if (reason === "runtime_limit") return "Stopped at its time limit";
   if (reason === "shutdown") return "Ended by a shutdown";
   if (reason === "lost") return "Lost: its process vanished";
-  if (signal) return `Killed by ${SIGNALS[signal] ?? `signal ${signal}`}`;
-  return code === 0 ? "Finished" : `Failed with status ${code}`;
+  if (signal && reason !== "runtime_limit")
+    return `Killed by ${SIGNALS[signal] ?? `signal ${signal}`}`;
+  return exitNotice(exit);
+}
+
+/** Why the session waits, unless its notice says no more than that it waits or how it ended. */
+export function whyWaiting({ notice, exit }: SessionInfo): string | undefined {
+  return notice === DEFAULT_NOTICE || (exit && notice === exitNotice(exit)) ? undefined : notice;
+}
+
+/** The notice that a session gets for ending in this way. */
+function exitNotice({ code, reason }: Exit): string {
+  if (reason === "runtime_limit") return EXIT_NOTICES.timeLimit;
+  return code === 0 ? EXIT_NOTICES.finished : `${EXIT_NOTICES.failed} ${code}`;
 }
 
 /** The time since `seconds` after 1970, such as "now", "5 min" or "3 d". */

@@ -41,13 +41,14 @@ test("the list puts a waiting session first, says why, and badges the app", asyn
 test("a row gives a reason for waiting only if it adds to the mark and to how the session ended", async () => {
   const phone = await world.paired();
   const scripts = {
-    bell: "printf '\\a'; read",
+    unexplained: `${TRANSOM} notify; cat`,
+    killed: "kill -9 $$",
     finished: "true",
     failed: "exit 3",
     asked: `${TRANSOM} notify 'Look at this'`,
   };
   for (const [name, script] of Object.entries(scripts)) await world.machine.run(script, name);
-  await expect.poll(() => phone.page.locator(".waiting-for-you").count()).toBe(4);
+  await expect.poll(() => phone.page.locator(".waiting-for-you").count()).toBe(5);
   await expect
     .poll(() => phone.page.locator(".session-notice").allTextContents())
     .toEqual(["Look at this"]);

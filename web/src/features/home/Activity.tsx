@@ -1,10 +1,9 @@
 /** Shows in a row of the list whether the session works, waits or is muted. */
 
 import type { JSX } from "preact";
-import { DEFAULT_NOTICE } from "../../protocol/generated/constants";
 import { Icon } from "../../ui/Icon";
 import type { SessionInfo } from "../../protocol/messages";
-import { describeExit } from "../../model/describe";
+import { whyWaiting } from "../../model/describe";
 
 /** The marks beside a session's name. */
 export function ActivityMarks({ info }: { info: SessionInfo }): JSX.Element {
@@ -23,7 +22,7 @@ export function ActivityMarks({ info }: { info: SessionInfo }): JSX.Element {
 }
 
 /** Why the session waits, unless the row says the same in its mark or in how the session ended. */
-export function WhyWaiting({ info: { notice, exit } }: { info: SessionInfo }): JSX.Element {
-  const isNews = notice && notice !== DEFAULT_NOTICE && !(exit && notice === describeExit(exit));
-  return <>{isNews && <span class="session-notice">{notice}</span>}</>;
+export function WhyWaiting({ info }: { info: SessionInfo }): JSX.Element {
+  const reason = whyWaiting(info);
+  return <>{reason && <span class="session-notice">{reason}</span>}</>;
 }

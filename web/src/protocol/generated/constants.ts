@@ -52,3 +52,10 @@ export const CLOSE_WORD = 4294901760;
 
 /** The `notice` of a waiting session that gave no reason. */
 export const DEFAULT_NOTICE = "Waiting for you";
+
+/** The `notice` of a session that has ended. A space and the status follow `failed`. */
+export const EXIT_NOTICES = {
+  "failed": "Failed with status",
+  "finished": "Finished",
+  "timeLimit": "Stopped at its time limit"
+} as const;

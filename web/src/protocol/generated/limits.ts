@@ -156,6 +156,9 @@ export const MIN_COLUMNS = 2;
 /** Lines of history that a session keeps by default. */
 export const HISTORY_LINES = 10000;
 
+/** The most lines of history that can be set. A holder keeps them in memory, at up to a few kilobytes a line. */
+export const MAX_HISTORY_LINES = 100000;
+
 /** The longest runtime limit that a session can be given. */
 export const RUNTIME_MS = 2592000000;
 

@@ -9,6 +9,7 @@ import "@xterm/xterm/css/xterm.css";
 import type { Machine } from "../../client/machine";
 import { copyText, toast } from "../toast";
 import { type Bytes, fromLatin1, utf8 } from "../../protocol/bytes";
+import { MAX_HISTORY_LINES } from "../../protocol/generated/limits";
 import type { Size } from "../../protocol/messages";
 import { screenReader, textSize, touchFirst } from "../../platform/storage/preferences";
 import { fontFamily } from "./grid";
@@ -21,8 +22,8 @@ import { ReconnectingAttachment } from "../../model/terminal/reconnecting-attach
 import { useHolderWidths } from "./widths";
 import "./terminal.css";
 
-/** Above what a session keeps by default; xterm.js allocates only the lines that are used. */
-const SCROLLBACK = 100_000;
+/** As much as any session can keep. xterm.js allocates only the lines that are used. */
+const SCROLLBACK = MAX_HISTORY_LINES;
 /** The session reports focus itself, from whether anyone is watching. */
 const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
 
