@@ -33,12 +33,17 @@ export interface Initiated {
 }
 
 const KEY_BYTES = 32;
+/** WebKit on Linux fails to make a key whose first byte is zero, one in 256 (its bug 307095). */
+const KEY_ATTEMPTS = 5;
 
 /** Makes a key pair. It must be `extractable` only if it is to be wrapped for storage. */
 export async function generateKeyPair(extractable = false): Promise<KeyPair> {
-  const pair = (await crypto.subtle.generateKey("X25519", extractable, [
-    "deriveBits",
-  ])) as CryptoKeyPair;
+  const generate = (attempts: number): Promise<CryptoKey | CryptoKeyPair> =>
+    crypto.subtle.generateKey("X25519", extractable, ["deriveBits"]).catch((error: Error) => {
+      if (error.name !== "OperationError" || attempts === 1) throw error;
+      return generate(attempts - 1);
+    });
+  const pair = (await generate(KEY_ATTEMPTS)) as CryptoKeyPair;
   const publicKey = new Uint8Array(await crypto.subtle.exportKey("raw", pair.publicKey));
   return { privateKey: pair.privateKey, publicKey };
 }

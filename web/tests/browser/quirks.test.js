@@ -1,4 +1,4 @@
-/** The app against stand-ins for what Safari is reported to do. */
+/** The app against stand-ins for what Safari and other WebKit browsers do, or are reported to. */
 
 import { expect, test } from "vitest";
 import { DESKTOP, recordKeys, until, useWorld } from "./harness/index.js";
@@ -75,4 +75,18 @@ test("the Enter that commits a composition on a phone doesn't reach the program"
   await commitAsSafari(phone.page.getByLabel("Type in the terminal"));
   await phone.page.keyboard.type("b");
   await received("\x1bb");
+});
+
+test("the app starts, pairs and connects though making a key fails now and then", async () => {
+  const phone = await world.device();
+  await phone.page.addInitScript(() => {
+    const generateKey = crypto.subtle.generateKey.bind(crypto.subtle);
+    let calls = 0;
+    crypto.subtle.generateKey = async (algorithm, ...rest) => {
+      if (algorithm === "X25519" && ++calls % 3 !== 0) throw new DOMException("", "OperationError");
+      return generateKey(algorithm, ...rest);
+    };
+  });
+  await phone.pair(world.machine);
+  await phone.sees("Connected");
 });
