@@ -7,7 +7,7 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -15,8 +15,9 @@ import { startGate } from "./gate.js";
 
 const run = promisify(execFile);
 /** The folder with today's two programs. A relay or a machine can be given another as `binaries`. */
-export const BINARIES =
-  process.env.TRANSOM_BIN ?? join(import.meta.dirname, "../../../../target/debug");
+export const BINARIES = resolve(
+  process.env.TRANSOM_BIN ?? join(import.meta.dirname, "../../../../target/debug"),
+);
 export const TRANSOM = join(BINARIES, "transom");
 
 /** Polls until `check` gives something truthy, and returns that. */
