@@ -92,6 +92,19 @@ pub const LISTING_PAGE: usize = 1000;
 /// Files in one list of changes.
 pub const CHANGED_FILES: usize = 5000;
 
+/// An answer, a prompt or the subject of a question: many screens, and well within one message.
+pub const AGENT_TEXT: usize = 128 * KIB;
+/// A tool's input or output in a conversation, where it is folded away.
+pub const TOOL_TEXT: usize = 32 * KIB;
+/// The text of a decision, which is typed into one field of the agent's dialog.
+pub const DECISION_TEXT: usize = 4 * KIB;
+/// A row of a transcript that is read. A row with a pasted picture has a few megabytes.
+pub const TRANSCRIPT_ROW: usize = 16 * MIB;
+/// Conversations open on one channel: one that follows, and pages before it.
+pub const CONVERSATIONS_PER_CHANNEL: usize = 4;
+/// Past conversations that are offered for one directory.
+pub const PAST_CONVERSATIONS: usize = 30;
+
 /// The largest upload: some minutes of video.
 pub const UPLOAD: u64 = 256 * MIB as u64;
 /// Uploads open on one channel, each of which may buffer its credit.

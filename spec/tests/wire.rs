@@ -11,7 +11,10 @@ use transom_spec::{
     Size, limits,
     record::{BadRecord, Deflater, MAX_PAYLOAD, Message, Packed, Reassembler},
     start::{self, Answer, BadStart, Start},
-    wire::{ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, send},
+    wire::{
+        ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, agents,
+        conversation::Batch, send,
+    },
 };
 
 fn vector(name: &str) -> Value {
@@ -54,6 +57,19 @@ fn every_message_has_a_vector_that_survives_decoding() {
     check_messages::<DaemonMessage>("daemonMessages");
     check_messages::<send::Request>("sendRequests");
     check_messages::<send::Answer>("sendAnswers");
+    check_messages::<agents::Request>("agentsRequests");
+    check_messages::<agents::Answer>("agentsAnswers");
+    for literal in vectors("conversationBatches") {
+        let batch: Batch = serde_json::from_value(literal.clone()).unwrap();
+        assert_eq!(serde_json::to_value(batch).unwrap(), literal);
+    }
+}
+
+#[test]
+fn a_request_of_the_agents_capability_is_known_by_its_type_alone() {
+    let is_one = |message: &Value| agents::Request::has_type_of(message.to_string().as_bytes());
+    assert!(vectors("agentsRequests").iter().all(is_one));
+    assert!(!vectors("clientMessages").iter().any(is_one));
 }
 
 #[test]

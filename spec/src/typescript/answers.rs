@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::constant;
-use crate::wire::{ClientMessage, send};
+use crate::wire::{ClientMessage, agents, send};
 
 pub fn table() -> String {
     let vectors: Value = serde_json::from_str(include_str!("../../vectors.json")).unwrap();
@@ -11,8 +11,10 @@ pub fn table() -> String {
     let examples = |name: &str| vectors[name].as_array().unwrap().iter();
     let core = examples("clientMessages").map(|json| (json, core_answer(&decode(json))));
     let send = examples("sendRequests").map(|json| (json, Some(send_answer(&decode(json)))));
+    let agents = examples("agentsRequests").map(|json| (json, Some(agents_answer(&decode(json)))));
     let answers: Map<_, _> = core
         .chain(send)
+        .chain(agents)
         .filter_map(|(json, answer)| Some((json["type"].as_str()?.to_owned(), answer?.into())))
         .collect();
     let doc = "For the type of each request, the type of its answer. Any can get `error` instead.";
@@ -52,6 +54,17 @@ fn send_answer(request: &send::Request) -> &'static str {
         send::Request::Send(_) => "sent",
         send::Request::DiscardInput { .. } => "ok",
         send::Request::Clock => "clock",
+    }
+}
+
+fn agents_answer(request: &agents::Request) -> &'static str {
+    match request {
+        agents::Request::ListAgents => "agents",
+        agents::Request::Question { .. } => "question",
+        agents::Request::Decide(_) => "decided",
+        agents::Request::Interrupt { .. } => "ok",
+        agents::Request::ReadConversation(_) => "conversation",
+        agents::Request::FindAgents { .. } => "agentsFound",
     }
 }
 

@@ -4,14 +4,19 @@ use std::collections::BTreeMap;
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::wire::{ClientMessage, DaemonMessage, ReqId, notify, send};
+use crate::wire::{ClientMessage, DaemonMessage, ReqId, agents, conversation, notify, send};
 
 pub fn declarations() -> String {
     // Counts and offsets stay far below 2^53, and `JSON.parse` gives no bigint anyway.
     let config = Config::new().with_large_int("number");
     let mut types = Types { config, declarations: BTreeMap::new() };
     let core = types.name::<ClientMessage>();
-    let from_daemon = [types.name::<DaemonMessage>(), types.name::<send::Answer>()];
+    let from_daemon = [
+        types.name::<DaemonMessage>(),
+        types.name::<send::Answer>(),
+        types.name::<agents::Answer>(),
+    ];
+    types.visit::<conversation::Batch>();
     types.visit::<ReqId>();
     let spawn_once = types.name::<send::SpawnOnce>();
     types.visit::<notify::Push>();
@@ -19,6 +24,7 @@ pub fn declarations() -> String {
         format!(r#"Exclude<{core}, {{ type: "spawn" }}>"#),
         format!(r#"Extract<{core}, {{ type: "spawn" }}> & {spawn_once}"#),
         types.name::<send::Request>(),
+        types.name::<agents::Request>(),
     ];
 
     let unions = [

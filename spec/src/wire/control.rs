@@ -13,6 +13,10 @@ pub mod caps {
     /// The client wants events: `sessions`, `devices` and `paired`, unasked. This isn't Web Push.
     pub const PUSHES: &str = "pushes";
 
+    /// The daemon understands the messages of [`crate::wire::agents`]. From a client: it wants the
+    /// `agents` event.
+    pub const AGENTS: &str = "agents";
+
     /// The daemon reports each session's activity, and sends Web Push.
     pub const NOTIFY: &str = "notify";
     /// The daemon understands the messages of [`crate::wire::send`].
@@ -21,9 +25,9 @@ pub mod caps {
     pub const UPLOAD: &str = "upload";
 
     /// All that a client can name.
-    pub const OF_CLIENT: &[&str] = &[DEFLATE, PUSHES];
+    pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, PUSHES];
     /// All that a daemon can name. A daemon of this release names them all.
-    pub const OF_DAEMON: &[&str] = &[NOTIFY, SEND, UPLOAD];
+    pub const OF_DAEMON: &[&str] = &[AGENTS, NOTIFY, SEND, UPLOAD];
 }
 
 /// An id that a client gives a request, and that comes back on the answer.

@@ -1,7 +1,9 @@
 //! The messages on a channel, as `wire.md` and `files.md` describe them.
 
+pub mod agents;
 mod binary;
 mod control;
+pub mod conversation;
 mod devices;
 pub mod files;
 mod messages;

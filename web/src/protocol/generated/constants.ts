@@ -5,12 +5,14 @@ export const WIRE_VERSION = 1;
 
 /** What a client can name in `hello`. */
 export const CLIENT_CAPS = {
+  "agents": "agents",
   "deflate": "deflate",
   "pushes": "pushes"
 } as const;
 
 /** What a daemon can name in `welcome`. */
 export const DAEMON_CAPS = {
+  "agents": "agents",
   "notify": "notify",
   "send": "send",
   "upload": "upload"

@@ -117,6 +117,24 @@ export const LISTING_PAGE = 1000;
 /** Files in one list of changes. */
 export const CHANGED_FILES = 5000;
 
+/** An answer, a prompt or the subject of a question: many screens, and well within one message. */
+export const AGENT_TEXT = 131072;
+
+/** A tool's input or output in a conversation, where it is folded away. */
+export const TOOL_TEXT = 32768;
+
+/** The text of a decision, which is typed into one field of the agent's dialog. */
+export const DECISION_TEXT = 4096;
+
+/** A row of a transcript that is read. A row with a pasted picture has a few megabytes. */
+export const TRANSCRIPT_ROW = 16777216;
+
+/** Conversations open on one channel: one that follows, and pages before it. */
+export const CONVERSATIONS_PER_CHANNEL = 4;
+
+/** Past conversations that are offered for one directory. */
+export const PAST_CONVERSATIONS = 30;
+
 /** The largest upload: some minutes of video. */
 export const UPLOAD = 268435456;
 

@@ -1,15 +1,72 @@
 // Generated from the Rust crate in spec/ by scripts/generate. Don't edit.
 
 /** Every control message that a client can send. */
-export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" }> | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest;
+export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" }> | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest;
 
 /** Every control message that a daemon can send. */
-export type DaemonMessage = CoreDaemonMessage | SendAnswer;
+export type DaemonMessage = CoreDaemonMessage | SendAnswer | AgentsAnswer;
 
 /**
  * What a session's program is doing.
  */
 export type Activity = "working" | "waiting" | "idle";
+
+/**
+ * The coding agent in a session.
+ */
+export type AgentInfo = {
+/**
+ * The session.
+ */
+id: SessionId,
+/**
+ * The agent's name for people, such as `Claude Code`.
+ */
+name: string,
+/**
+ * What it is doing.
+ */
+state: AgentState,
+/**
+ * Its open question, or else its last answer, as one short line of plain text.
+ */
+summary?: string,
+/**
+ * The id of the open question, if that can be answered by `decide`.
+ */
+question?: string,
+/**
+ * The id of its conversation, if that can be read.
+ */
+conversation?: string,
+/**
+ * A sentence on what doesn't work for this agent just now, and what to do instead.
+ */
+notice?: string, };
+
+/**
+ * What an agent is doing.
+ */
+export type AgentState = "working" | "needs_decision" | "finished" | "idle";
+
+/**
+ * A control message from a daemon that has the `agents` capability.
+ */
+export type AgentsAnswer = { "type": "agents", agents: Array<AgentInfo>, }
+  | { "type": "question", id: SessionId, question: Question, }
+  | { "type": "decided", outcome: DecisionOutcome, }
+  | { "type": "conversation", ref: Ref, }
+  | { "type": "agentsFound", installed: Array<InstalledAgent>, conversations: Array<PastConversation>, };
+
+/**
+ * A control message from a client to a daemon that has the `agents` capability.
+ */
+export type AgentsRequest = { "type": "listAgents" }
+  | { "type": "question", id: SessionId, }
+  | { "type": "decide" } & Decision
+  | { "type": "interrupt", id: SessionId, }
+  | { "type": "readConversation" } & ReadConversation
+  | { "type": "findAgents", cwd: string, };
 
 /**
  * Where git keeps an uncommitted change.
@@ -82,6 +139,23 @@ cols: number,
  * The height, in cells.
  */
 rows: number, };
+
+/**
+ * The entries of one stretch of a transcript. On the stream, each batch is one line of JSON.
+ */
+export type Batch = {
+/**
+ * The offset in the transcript at which the stretch starts. At 0, nothing comes before it.
+ */
+start: number,
+/**
+ * The offset at which it ends.
+ */
+end: number,
+/**
+ * Its entries, oldest first. There may be none.
+ */
+entries: Array<ConversationEntry>, };
 
 /**
  * Asks for one page of a directory's entries.
@@ -157,14 +231,68 @@ export type Changes = {
 id?: SessionId, };
 
 /**
+ * One possible answer to a question.
+ */
+export type Choice = {
+/**
+ * The agent's words for it.
+ */
+label: string,
+/**
+ * The agent's explanation of it.
+ */
+detail?: string,
+/**
+ * Set on the plain yes and the plain no of an approval or a plan.
+ */
+role?: ChoiceRole, };
+
+/**
+ * What a choice does, where that is certain.
+ */
+export type ChoiceRole = "allow" | "deny";
+
+/**
  * What a new session runs.
  */
 export type Command = string | Array<string>;
 
 /**
+ * A text, and how to show it. Whatever its format, a model or a program wrote it.
+ */
+export type Content = {
+/**
+ * How to show it.
+ */
+format: ContentFormat,
+/**
+ * The text.
+ */
+text: string,
+/**
+ * Whether its end was left out, because it is over the limit.
+ */
+truncated?: boolean, };
+
+/**
+ * How to show a text.
+ */
+export type ContentFormat = "markdown" | "command" | "diff" | "text";
+
+/**
  * What a file holds, judged from its first bytes and never from its name.
  */
 export type ContentKind = "text" | "image" | "binary";
+
+/**
+ * One thing that was said or done.
+ */
+export type ConversationEntry = { "type": "prompt", content: Content, }
+  | { "type": "answer", content: Content, }
+  | { "type": "thinking", content: Content, }
+  | { "type": "call", call: string, tool: string, title: string, input?: Content, }
+  | { "type": "result", call: string, failed: boolean, output?: Content, }
+  | { "type": "note", text: string, };
 
 /**
  * A control message from a client. Those of the `send` capability have an enum of their own.
@@ -275,6 +403,33 @@ msg: string, }
   | { "type": "devices", devices: Array<DeviceInfo>, }
   | { "type": "paired", device: DeviceInfo, yours?: boolean, }
   | { "type": "status" } & Status;
+
+/**
+ * A person's answer to a question.
+ */
+export type Decision = {
+/**
+ * The session.
+ */
+id: SessionId,
+/**
+ * The id of the question that the person was shown.
+ */
+question: string,
+/**
+ * The picked choices, counted from 0.
+ */
+choices: Array<number>,
+/**
+ * The reason for a refusal, or one's own answer. It stands in place of a choice, unless the
+ * question takes several.
+ */
+text?: string, };
+
+/**
+ * What became of a decision.
+ */
+export type DecisionOutcome = "applied" | "stale" | "without_reason" | "unconfirmed";
 
 /**
  * The first 8 bytes of the SHA-256 of a device's public key, in hex.
@@ -469,6 +624,19 @@ version: number,
 caps: Array<string>, };
 
 /**
+ * An agent that the user's login shell can start.
+ */
+export type InstalledAgent = {
+/**
+ * Its name for people.
+ */
+name: string,
+/**
+ * The command line that starts it, for `spawn`.
+ */
+command: string, };
+
+/**
  * One page of a directory's entries.
  */
 export type Listing = {
@@ -589,6 +757,31 @@ serial: number, };
 export type Outcome = "delivered" | "key" | "blocked" | "changed" | "stale" | "discarded" | "unconfirmed";
 
 /**
+ * A conversation that can be resumed.
+ */
+export type PastConversation = {
+/**
+ * Its id, as in [`AgentInfo::conversation`].
+ */
+id: string,
+/**
+ * Its agent's name for people.
+ */
+agent: string,
+/**
+ * The agent's title for it, or else its first prompt, as one short line.
+ */
+title: string,
+/**
+ * When it last changed, in Unix seconds.
+ */
+updatedAt: number,
+/**
+ * The command line that resumes it, for `spawn`.
+ */
+command: string, };
+
+/**
  * What a push decrypts to.
  */
 export type Push = {
@@ -620,6 +813,49 @@ offer?: number,
  * How many of the machine's sessions are waiting, for the app's badge.
  */
 waiting: number, };
+
+/**
+ * What an agent asks its user.
+ */
+export type Question = {
+/**
+ * Names this one asking. The same words, asked again, get another id.
+ */
+id: string,
+/**
+ * What sort of question it is.
+ */
+kind: QuestionKind,
+/**
+ * The question itself, such as `Do you want to proceed?`.
+ */
+title: string,
+/**
+ * A line of context, such as the agent's reason for a command, or `Database, 1 of 2`.
+ */
+note?: string,
+/**
+ * The whole command, diff or plan that it is about.
+ */
+subject?: Content,
+/**
+ * The choices, in the agent's order.
+ */
+choices: Array<Choice>,
+/**
+ * Whether several choices can be picked together.
+ */
+multiple?: boolean,
+/**
+ * Whether the answer can have text: the reason for refusing an approval or a plan, or one's
+ * own answer to a choice.
+ */
+takesText?: boolean, };
+
+/**
+ * What sort of question an agent asks.
+ */
+export type QuestionKind = "approval" | "plan" | "choice";
 
 /**
  * Opens a stream of a file's bytes.
@@ -657,6 +893,28 @@ ifNoneMatch?: string,
  * Ignore `offset` unless the file still has this etag. This is how a cut read resumes.
  */
 ifRange?: string, };
+
+/**
+ * Opens a stream of a conversation. With neither offset, it gives the last page and then follows.
+ */
+export type ReadConversation = {
+/**
+ * The session.
+ */
+id: SessionId,
+/**
+ * The conversation that the offsets belong to. If the session has moved on to another, the
+ * request is refused.
+ */
+conversation: string,
+/**
+ * The `start` of a batch. The stream gives the page before it, and ends.
+ */
+before?: number,
+/**
+ * The `end` of a batch. The stream goes on from there, and follows.
+ */
+after?: number, };
 
 /**
  * Names a stream on one channel: an attachment, a read or an upload.
