@@ -7,6 +7,7 @@ import { withTimeout } from "../platform/timeout";
 import { supports } from "../protocol/capabilities";
 import { FINAL_MESSAGES, WireError } from "../protocol/errors";
 import type {
+  AgentInfo,
   AnswerTo,
   DaemonMessage,
   DeviceInfo,
@@ -36,6 +37,11 @@ export class Machine {
   readonly welcome = signal<Welcome | undefined>(undefined);
   /** The latest list, which is kept while the machine is offline. Undefined until there is one. */
   readonly sessions = signal<SessionInfo[] | undefined>(undefined);
+  /**
+   * The sessions that have a coding agent, kept while the machine is offline. Unlike `sessions`
+   * it is never stored in the browser, because it quotes commands and answers.
+   */
+  readonly agents = signal<AgentInfo[]>([]);
   /** The devices that are paired with the machine. Undefined until they have been listed. */
   readonly devices = signal<DeviceInfo[] | undefined>(undefined);
   /** The latest device to pair through a pairing link that this page asked for. */
@@ -52,7 +58,7 @@ export class Machine {
     this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"]));
     // The capability `pushes` asks for events, such as a changed list. It is not about Web Push.
     this.connection = new ReconnectingChannel(
-      channelOpener(dial, pairing, ["deflate", "pushes"]),
+      channelOpener(dial, pairing, ["agents", "deflate", "pushes"]),
       PONG_TIMEOUT_MS,
       (message) => this.#receive(message),
     );
@@ -64,6 +70,7 @@ export class Machine {
       this.files.wake();
     });
     this.connection.state.subscribe((state) => {
+      if (isFinal(state)) this.agents.value = [];
       if (state !== "online" && state !== "connecting") logConnectionFailure(this.id, state);
     });
   }
@@ -116,6 +123,7 @@ export class Machine {
   #receive(message: DaemonMessage): void {
     if (message.type === "welcome") this.#onWelcome(message);
     else if (message.type === "sessions") this.sessions.value = message.sessions;
+    else if (message.type === "agents") this.agents.value = message.agents;
     else if (message.type === "devices") this.#onDevices(message.devices);
     else if (message.type === "error") this.lastErrorEvent.value = message;
     else if (message.type === "paired" && message.yours) this.invitedDevice.value = message.device;
@@ -123,6 +131,8 @@ export class Machine {
 
   #onWelcome(welcome: Welcome): void {
     this.welcome.value = welcome;
+    // An older daemon may have replaced the one that listed them.
+    if (!supports(welcome, "agents")) this.agents.value = [];
     if (supports(welcome, "send")) {
       this.connection.ready().then(
         (channel) => channel.readClock(),

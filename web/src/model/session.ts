@@ -10,7 +10,7 @@
 import { effect, signal, untracked } from "@preact/signals";
 import type { Machine } from "../client/machine";
 import { hasCode } from "../protocol/errors";
-import type { Exit, SessionInfo, Size } from "../protocol/messages";
+import type { AgentInfo, Exit, SessionInfo, Size } from "../protocol/messages";
 import { Draft } from "./draft/draft";
 import { deleteStoredDraft } from "./draft/store";
 import { Presence } from "./presence";
@@ -53,6 +53,11 @@ export class SessionModel {
   /** The session's entry in the daemon's list, if it has one. */
   get info(): SessionInfo | undefined {
     return this.machine.sessions.value?.find(({ id }) => id === this.id);
+  }
+
+  /** The coding agent that runs in the session, or that it exited with. */
+  get agent(): AgentInfo | undefined {
+    return this.machine.agents.value.find(({ id }) => id === this.id);
   }
 
   /** Undefined until the session is first shown, and after `detach`. */
