@@ -4,13 +4,14 @@
 export interface DiffRow {
   kind: "context" | "added" | "removed" | "note";
   text: string;
-  /** In the new file, or in the old one for a removed row. */
+  /** In the new file, or in the old one for a removed row. Absent if the hunk has no place. */
   line?: number;
   /** The part that differs from the row that this one replaces, or is replaced by. */
   changed?: [from: number, to: number];
 }
 
-const HUNK = /^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)/;
+/** A hunk whose place in its file isn't known has no numbers. */
+const HUNK = /^@@ (?:-(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? )?@@ ?(.*)/;
 const SHOWN_HEADERS = /^(?:Binary files|(?:old|new) mode|rename (?:from|to)) /;
 const KINDS: Record<string, DiffRow["kind"]> = { " ": "context", "+": "added", "-": "removed" };
 
@@ -23,10 +24,12 @@ export function parseDiff(diff: string): DiffRow[] {
     const kind = KINDS[raw.charAt(0) || " "];
     if (hunk) {
       next = { old: Number(hunk[1]), new: Number(hunk[2]) };
-      if (next.new > 1) rows.push({ kind: "note", text: `⋯ ${hunk[3]}`.trim() });
+      if (hunk[2] ? next.new > 1 : rows.length > 0)
+        rows.push({ kind: "note", text: `⋯ ${hunk[3]}`.trim() });
     } else if (next && kind) {
       const text = raw.slice(1).replace(/\r$/, "").replaceAll("\r", "␍");
-      rows.push({ kind, text, line: kind === "removed" ? next.old : next.new });
+      const line = kind === "removed" ? next.old : next.new;
+      rows.push({ kind, text, line: Number.isNaN(line) ? undefined : line });
       if (kind !== "added") next.old++;
       if (kind !== "removed") next.new++;
     } else if (raw.startsWith("\\")) {

@@ -4,7 +4,7 @@ import { decodePercents } from "../../../model/paths/variants";
 import { toastError } from "../../toast";
 import { svgUrl } from "../image/svg";
 import type { LocalLinks } from "./local-links";
-import { highlightBlock, replaceImage } from "./render";
+import { replaceImage } from "./render";
 
 /** The gap above a heading that has been scrolled to, in pixels. */
 const HEADING_MARGIN = 12;
@@ -33,6 +33,12 @@ export function activate(
     else links?.open(target, abort).catch((error: unknown) => abort.aborted || toastError(error));
   };
   article.addEventListener("click", onClick, { signal: abort });
+}
+
+/** Code reads well enough without colours, so it is no error if they can't be fetched. */
+export async function colourCode(code: HTMLElement): Promise<void> {
+  const module = await import("./highlight").catch(() => undefined);
+  await module?.highlightBlock(code);
 }
 
 /** Plans and reports name files in backticks. Those that exist become links. */
@@ -69,7 +75,7 @@ function loadNearView(
     (changes) => {
       for (const { target } of changes.filter(({ isIntersecting }) => isIntersecting)) {
         observer.unobserve(target);
-        if (!(target instanceof HTMLImageElement)) void highlightBlock(target as HTMLElement);
+        if (!(target instanceof HTMLImageElement)) void colourCode(target as HTMLElement);
         else if (links) images = images.then(() => loadImage(target, links, abort));
       }
     },

@@ -1,10 +1,7 @@
 /** Renders Markdown into elements that can run nothing and fetch nothing. */
 
-import { highlightCode } from "@lezer/highlight";
 import DOMPurify from "dompurify";
 import { marked } from "marked";
-import { HIGHLIGHTERS } from "../code/editor";
-import { languageNamed, loadLanguage } from "../code/languages";
 
 const ALLOWED_TAGS =
   `a abbr b blockquote br caption code dd del details div dl dt em h1 h2 h3 h4 h5 h6
@@ -13,14 +10,18 @@ const ALLOWED_TAGS =
 const ALLOWED_ATTR =
   "align alt checked class colspan href open rowspan src start title type width".split(" ");
 const FRONT_MATTER = /^--- *\n(\w[^\n:]*:[^]{0,8000}?)\n--- *\n/;
-const LONGEST_HIGHLIGHTED = 50_000;
+
+/** Renders a document, with the harmless part of its HTML. See `sanitise`. */
+export function renderMarkdown(source: string): DocumentFragment {
+  const text = source.replace(FRONT_MATTER, "````yaml\n$1\n````\n");
+  return sanitise(marked.parse(text, { async: false }));
+}
 
 /**
  * Local links come out with `data-path`, and local images with `data-path` in place of `src`. The
  * fragment belongs to a document that loads nothing until it is put on the page.
  */
-export function renderMarkdown(source: string): DocumentFragment {
-  const html = marked.parse(source.replace(FRONT_MATTER, "````yaml\n$1\n````\n"), { async: false });
+export function sanitise(html: string): DocumentFragment {
   const fragment = DOMPurify.sanitize(html, {
     ALLOWED_TAGS,
     ALLOWED_ATTR,
@@ -45,24 +46,6 @@ export function renderMarkdown(source: string): DocumentFragment {
   }
   nameHeadings(fragment);
   return fragment;
-}
-
-/** Colours a fenced block of code, if its language is known. */
-export async function highlightBlock(code: HTMLElement): Promise<void> {
-  const source = code.textContent;
-  if (source.length > LONGEST_HIGHLIGHTED) return;
-  const grammar = (await loadLanguage(languageNamed(code.dataset.language ?? "")))?.language;
-  if (!grammar) return;
-  const tokens = document.createDocumentFragment();
-  highlightCode(
-    source,
-    grammar.parser.parse(source),
-    HIGHLIGHTERS,
-    (textContent, className) =>
-      tokens.append(Object.assign(document.createElement("span"), { textContent, className })),
-    () => tokens.append("\n"),
-  );
-  code.replaceChildren(tokens);
 }
 
 /** Puts words in the place of an image that isn't shown. */
