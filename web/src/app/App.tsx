@@ -5,6 +5,8 @@ import type { JSX } from "preact";
 import { Logo } from "../ui/Logo";
 import { lazy } from "../ui/lazy";
 import { currentToast, dismissToast } from "../ui/toast";
+import { ListedQuestion } from "../features/agents/ListedQuestion";
+import { preloadCardForAgents } from "../features/agents/lazy-card";
 import { Home } from "../features/home/Home";
 import { PairPage } from "../features/pairing/PairPage";
 import { Settings } from "../features/settings/Settings";
@@ -32,6 +34,7 @@ const Diagnostics = lazy(
 /** Draws the whole app, and hands each feature the parts of others that it shows. */
 export function App(): JSX.Element {
   useSignalEffect(showNewDeviceNotices);
+  useSignalEffect(preloadCardForAgents);
   const { page } = route.value;
   const models = machineModels.value;
   const alone = page === "pair" || models?.length === 0;
@@ -39,7 +42,14 @@ export function App(): JSX.Element {
     <div class="frame">
       <Notices />
       <div class={`app ${page === "home" && !alone ? "at-home" : ""}`}>
-        {models && !alone && <Home models={models} Menu={SessionMenu} Picker={DirectoryPicker} />}
+        {models && !alone && (
+          <Home
+            models={models}
+            Menu={SessionMenu}
+            Question={ListedQuestion}
+            Picker={DirectoryPicker}
+          />
+        )}
         <main class="main">
           <NewSessionSizer />
           <CurrentPage />

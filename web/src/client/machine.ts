@@ -90,6 +90,11 @@ export class Machine {
     return this.pairing.expiresAt !== undefined;
   }
 
+  /** The coding agent that runs in a session, or that the session exited with. */
+  agentIn(sessionId: string): AgentInfo | undefined {
+    return this.agents.value.find(({ id }) => id === sessionId);
+  }
+
   /**
    * Sends a request on the main channel, with a timeout. Without a channel it fails at once,
    * because what a person asked for must not happen minutes later.

@@ -1,7 +1,7 @@
 /** Names, describes, sorts and searches sessions for the list. */
 
 import { DEFAULT_NOTICE, EXIT_NOTICES } from "../protocol/generated/constants";
-import type { Exit, SessionInfo } from "../protocol/messages";
+import type { AgentInfo, Exit, SessionInfo } from "../protocol/messages";
 
 const SIGNALS: Record<number, string> = {
   1: "SIGHUP",
@@ -15,8 +15,8 @@ const SIGNALS: Record<number, string> = {
 };
 
 /** The name that the user gave the session, or else the best stand-in. */
-export function nameOf({ name, title, foreground, cmd }: SessionInfo): string {
-  return name || title || foreground || cmd.join(" ") || "Session";
+export function nameOf({ name, title, foreground, cmd }: SessionInfo, agent?: AgentInfo): string {
+  return name || title || agent?.name || foreground || cmd.join(" ") || "Session";
 }
 
 /** Writes the home directory at the start of `path` as `~`. */
@@ -56,15 +56,30 @@ export function ago(seconds: number, nowMs: number): string {
 }
 
 /**
- * Sorts sessions: those that wait for the user, then pinned, running and ended ones, each newest
- * first. Recent output doesn't count, so that rows don't shift under a finger.
+ * Sorts sessions: those whose agent needs a decision or has finished, others that wait for the
+ * user, then pinned, running and ended ones, each newest first. Recent output doesn't count, so
+ * that rows don't shift under a finger.
  */
-export function inOrder(sessions: readonly SessionInfo[]): SessionInfo[] {
+export function inOrder(
+  sessions: readonly SessionInfo[],
+  agents: readonly AgentInfo[] = [],
+): SessionInfo[] {
+  const states = new Map(agents.map(({ id, state }) => [id, state]));
+  const urgency = ({ id, activity }: SessionInfo): number => {
+    if (states.get(id) === "needs_decision") return 3;
+    return states.get(id) === "finished" ? 2 : Number(activity === "waiting");
+  };
   const rank = ({ pinned, state }: SessionInfo): number =>
     pinned ? 0 : state === "running" ? 1 : 2;
-  const waits = ({ activity }: SessionInfo): number => Number(activity === "waiting");
-  return sessions.toReversed().sort((a, b) => waits(b) - waits(a) || rank(a) - rank(b));
+  return sessions.toReversed().sort((a, b) => urgency(b) - urgency(a) || rank(a) - rank(b));
 }
+
+/**
+ * Whether a row shows the session's last lines. An agent's are only its footer, so its summary
+ * takes their place, unless it ended without one: then they may say why.
+ */
+export const hasPreview = ({ exit }: SessionInfo, agent: AgentInfo | undefined): boolean =>
+  !agent || (exit !== undefined && !agent.summary);
 
 /** Whether each word of `query` is in the session's details or in `more`, in any letter case. */
 export function matches(query: string, session: SessionInfo, more: readonly string[]): boolean {

@@ -11,6 +11,7 @@ import type { SessionInfo, Size } from "../protocol/messages";
 import { reviewStoredDrafts } from "./draft/orphans";
 import { NewDevices } from "./new-devices";
 import { PushRegistration } from "./push-registration";
+import { sessionsWithAnswerText } from "./questions/open-question";
 import { SessionModel } from "./session";
 import { startSession } from "./start-session";
 
@@ -29,6 +30,9 @@ export class MachineModel {
   constructor(readonly machine: Machine) {
     this.newDevices = new NewDevices(machine);
     this.push = new PushRegistration(machine);
+    for (const id of sessionsWithAnswerText(machine.id)) {
+      this.session(id).openQuestion.recoverStoredText();
+    }
     this.#stopReviewingDrafts = machine.sessions.subscribe((listed) => {
       if (listed) this.#reviewDrafts(listed);
     });

@@ -14,6 +14,7 @@ import type { AgentInfo, Exit, SessionInfo, Size } from "../protocol/messages";
 import { Draft } from "./draft/draft";
 import { deleteStoredDraft } from "./draft/store";
 import { Presence } from "./presence";
+import { OpenQuestion } from "./questions/open-question";
 import { startSession } from "./start-session";
 import type { ReconnectingAttachment } from "./terminal/reconnecting-attachment";
 import { Uploads } from "./uploads/queue";
@@ -32,7 +33,7 @@ export interface NotificationTap {
   offer?: number;
 }
 
-/** Owns a session's terminal, draft, uploads and presence. Its getters read signals. */
+/** Owns a session's terminal, draft, uploads, question and presence. Its getters read signals. */
 export class SessionModel {
   readonly presence = new Presence();
   /** Set by a tap on a notification, and cleared by the part of the page that acts on it. */
@@ -41,6 +42,7 @@ export class SessionModel {
   #stopFollowingPresence?: () => void;
   /** The message being written. The uploads add their paths to it, so the two stay together. */
   #message?: { draft: Draft; uploads: Uploads };
+  #openQuestion?: OpenQuestion;
   #restarting = false;
 
   constructor(
@@ -57,7 +59,14 @@ export class SessionModel {
 
   /** The coding agent that runs in the session, or that it exited with. */
   get agent(): AgentInfo | undefined {
-    return this.machine.agents.value.find(({ id }) => id === this.id);
+    return this.machine.agentIn(this.id);
+  }
+
+  /** The question that its agent has open, and the answer to it. */
+  get openQuestion(): OpenQuestion {
+    return (this.#openQuestion ??= untracked(
+      () => new OpenQuestion(this.machine, this.id, () => this.draft),
+    ));
   }
 
   /** Undefined until the session is first shown, and after `detach`. */
@@ -145,6 +154,7 @@ export class SessionModel {
   /** Stops all work for the session. The stored draft stays. */
   dispose(): void {
     this.detach();
+    this.#openQuestion?.dispose();
     this.#message?.draft.dispose();
   }
 

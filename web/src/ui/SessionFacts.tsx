@@ -15,12 +15,14 @@ export function SessionFacts({
 }): JSX.Element {
   const { exit, foreground, cwd, title } = info;
   const directory = shortPath(cwd, machine.welcome.value?.home);
-  const facts = [exit ? "" : foreground, directory, exit || title.includes(directory) ? "" : title];
+  const agent = machine.agentIn(info.id);
+  const program = agent?.name ?? (exit ? "" : foreground);
+  const facts = [program, directory, exit || title.includes(directory) ? "" : title];
   return (
     <span class="facts clip">
       {exit && <span class={exit.code === 0 ? "good" : "bad"}>{describeExit(exit)}</span>}
       {[...new Set(facts)].map(
-        (fact) => fact && fact !== nameOf(info) && <span key={fact}>{fact}</span>,
+        (fact) => fact && fact !== nameOf(info, agent) && <span key={fact}>{fact}</span>,
       )}
     </span>
   );

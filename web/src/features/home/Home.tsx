@@ -14,19 +14,20 @@ import { InstallHint } from "./InstallHint";
 import { updateReady } from "../../platform/updates";
 import { applyUpdate } from "../../ui/updates";
 import { type FolderPicker, NewSession } from "./NewSession";
-import { type RowMenu, SessionRow } from "./SessionRow";
-import { inOrder, matches, shortPath } from "../../model/describe";
+import { type RowMenu, type RowQuestion, SessionRow } from "./SessionRow";
+import { hasPreview, inOrder, matches, shortPath } from "../../model/describe";
 import { usePreviews } from "./previews";
 import "./home.css";
 
 interface Props {
   models: MachineModel[];
   Menu: RowMenu;
+  Question: RowQuestion;
   Picker: FolderPicker;
 }
 
 /** The list of sessions, by machine, with its search field and the button for a new session. */
-export function Home({ models, Menu, Picker }: Props): JSX.Element {
+export function Home({ models, Menu, Question, Picker }: Props): JSX.Element {
   const [query, setQuery] = useState("");
   const [starting, setStarting] = useState(false);
   const reachable = models.filter(({ machine }) => machine.online);
@@ -65,6 +66,7 @@ export function Home({ models, Menu, Picker }: Props): JSX.Element {
             model={model}
             query={query}
             Menu={Menu}
+            Question={Question}
           />
         ))}
         <InstallHint />
@@ -85,21 +87,24 @@ interface MachineProps {
   model: MachineModel;
   query: string;
   Menu: RowMenu;
+  Question: RowQuestion;
 }
 
-function MachineSessions({ model, query, Menu }: MachineProps): JSX.Element {
+function MachineSessions({ model, query, Menu, Question }: MachineProps): JSX.Element {
   const { machine } = model;
   const section = useRef<HTMLElement>(null);
   const previews = usePreviews(machine, section, route.value.page === "home");
   const state = machine.connection.state.value;
   const all = isFinal(state) ? undefined : machine.sessions.value;
-  const shown = inOrder(all ?? []).filter((session) =>
-    matches(query, session, [
+  const shown = inOrder(all ?? [], machine.agents.value).filter((session) => {
+    const agent = machine.agentIn(session.id);
+    return matches(query, session, [
       machine.name,
       shortPath(session.cwd, machine.welcome.value?.home),
-      ...(previews[session.id] ?? []),
-    ]),
-  );
+      ...(agent ? [agent.name, agent.summary ?? ""] : []),
+      ...(hasPreview(session, agent) ? (previews[session.id] ?? []) : []),
+    ]);
+  });
   return (
     <section ref={section} class="machine" aria-label={machine.name}>
       <div class="machine-heading">
@@ -126,6 +131,7 @@ function MachineSessions({ model, query, Menu }: MachineProps): JSX.Element {
             info={info}
             preview={previews[info.id]}
             Menu={Menu}
+            Question={Question}
           />
         ))}
       </ul>

@@ -14,6 +14,8 @@ import { load, machineKey, remember, save } from "../../platform/storage/local";
 import { shortPath } from "../../model/describe";
 import type { MachineModel } from "../../model/machine";
 import { newSessionSize } from "../../ui/NewSessionSizer";
+import type { PastConversation } from "../../protocol/messages";
+import { PastConversations, sessionWith, useFoundAgents } from "./PastConversations";
 
 /** How many directories and commands are remembered for each machine. */
 const MAX_RECENT = 6;
@@ -31,7 +33,7 @@ interface Props {
   onClose: () => void;
 }
 
-/** The sheet that asks for a machine, a directory and a command, and then shows the new session. */
+/** The sheet that asks for a machine, a directory and what to run, and then shows the new session. */
 export function NewSession({ models, Picker, onClose }: Props): JSX.Element {
   const [chosen, setChosen] = useState(() => {
     const reachable = models.filter(({ machine }) => machine.online);
@@ -81,14 +83,19 @@ function Form({ model, Picker, onDone }: FormProps): JSX.Element {
   const dismissed = useRef(false);
   useEffect(() => () => void (dismissed.current = true), []);
 
+  const cwd = directory.trim() || "~";
+  const found = useFoundAgents(machine, cwd);
+  const agentNames = new Map(found.installed.map(({ command, name }) => [command, name]));
+
   const start = useAction(
-    async () => {
-      const [cwd, cmd] = [directory.trim() || "~", command.trim() || undefined];
+    async (resumed?: PastConversation) => {
+      const cmd = resumed?.command ?? (command.trim() || undefined);
       setProblem(undefined);
-      const { id } = await model.spawn(cwd, cmd, newSessionSize());
+      const running = resumed && sessionWith(machine, resumed);
+      const { id } = running ? { id: running } : await model.spawn(cwd, cmd, newSessionSize());
       save("lastMachine", machine.id);
       remember(machineKey(machine.id, "directories"), cwd, MAX_RECENT);
-      if (cmd) remember(machineKey(machine.id, "commands"), cmd, MAX_RECENT);
+      if (cmd && !resumed) remember(machineKey(machine.id, "commands"), cmd, MAX_RECENT);
       if (dismissed.current) return;
       go(sessionUrl(machine.id, id));
       onDone();
@@ -105,7 +112,7 @@ function Form({ model, Picker, onDone }: FormProps): JSX.Element {
       setDirectory(shortPath(path, home));
       setBrowsing(false);
     };
-    return <Picker files={machine.files} start={directory.trim() || "~"} onPick={pick} />;
+    return <Picker files={machine.files} start={cwd} onPick={pick} />;
   }
   return (
     <form class="stack" onSubmit={submit}>
@@ -131,12 +138,22 @@ function Form({ model, Picker, onDone }: FormProps): JSX.Element {
       <div>
         <TextField label="Command" placeholder="Your shell" value={command} onInput={setCommand} />
         <Choices
-          label="Recent commands"
-          choices={["", ...recent("commands")]}
+          label="Agents and recent commands"
+          choices={[...new Set(["", ...agentNames.keys(), ...recent("commands")])]}
+          names={agentNames}
           value={command}
           onChoose={setCommand}
         />
       </div>
+      {found.conversations.length > 0 && (
+        <PastConversations
+          machine={machine}
+          conversations={found.conversations}
+          disabled={start.busy || found.cwd !== cwd}
+          onPick={start.run}
+        />
+      )}
+      {found.problem && <p class="footnote">Agents could not be looked for. {found.problem}</p>}
       {problem && (
         <p class="error" role="alert">
           {problem}
@@ -174,11 +191,13 @@ function TextField({ label, placeholder, value, onInput }: TextFieldProps): JSX.
 interface ChoicesProps {
   label: string;
   choices: string[];
+  /** What to call those that aren't shown as they are. */
+  names?: Map<string, string>;
   value: string;
   onChoose: (choice: string) => void;
 }
 
-function Choices({ label, choices, value, onChoose }: ChoicesProps): JSX.Element | null {
+function Choices({ label, choices, names, value, onChoose }: ChoicesProps): JSX.Element | null {
   if (choices.length < 2) return null;
   return (
     <div class="chips" role="group" aria-label={label}>
@@ -189,7 +208,7 @@ function Choices({ label, choices, value, onChoose }: ChoicesProps): JSX.Element
           aria-pressed={choice === value}
           onClick={() => onChoose(choice)}
         >
-          <span class="clip">{choice || "Shell"}</span>
+          <span class="clip">{names?.get(choice) ?? (choice || "Shell")}</span>
         </button>
       ))}
     </div>

@@ -4,9 +4,9 @@ import type { FunctionComponent, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { followLink, route, sessionUrl } from "../../platform/routes";
 import { Icon } from "../../ui/Icon";
-import { ActivityMarks, WhyWaiting } from "./Activity";
+import { ActivityMarks, Summary } from "./Activity";
 import type { SessionInfo } from "../../protocol/messages";
-import { ago, nameOf, previewLines } from "../../model/describe";
+import { ago, hasPreview, nameOf, previewLines } from "../../model/describe";
 import type { SessionModel } from "../../model/session";
 import { SessionFacts } from "../../ui/SessionFacts";
 import type { Draft } from "../../model/draft/draft";
@@ -18,6 +18,9 @@ export type RowMenu = FunctionComponent<{
   onClose: () => void;
 }>;
 
+/** What a row shows of its agent's open question. */
+export type RowQuestion = FunctionComponent<{ session: SessionModel }>;
+
 interface Props {
   session: SessionModel;
   /** The session's entry in the daemon's list. */
@@ -25,15 +28,18 @@ interface Props {
   /** The last lines of its screen. */
   preview?: string[];
   Menu: RowMenu;
+  Question: RowQuestion;
 }
 
-/** A link to the session, with its state, a preview and a button for its menu. */
-export function SessionRow({ session, info, preview = [], Menu }: Props): JSX.Element {
-  const { machine } = session;
+/** A link to the session, with its state, a preview or a question, and a button for its menu. */
+export function SessionRow({ session, info, preview = [], Menu, Question }: Props): JSX.Element {
+  const { machine, agent } = session;
   const [menu, setMenu] = useState(false);
-  const name = nameOf(info);
+  const name = nameOf(info, agent);
   const open = route.value.page === "session" && route.value.sessionId === session.id;
-  const lines = previewLines(preview, 3);
+  const lines = hasPreview(info, agent) ? previewLines(preview, 3) : [];
+  // The session's own page has the card too, and beside the list one is enough.
+  const hasCard = !open && session.openQuestion.question.value !== undefined;
   return (
     <li class="session-row card">
       <a
@@ -48,11 +54,11 @@ export function SessionRow({ session, info, preview = [], Menu }: Props): JSX.El
               <Icon name="pin" size={15} />
             </span>
           )}
-          <ActivityMarks info={info} />
+          <ActivityMarks info={info} agent={agent} />
           <time>{ago(info.lastActive, Date.now())}</time>
         </span>
         <SessionFacts machine={machine} info={info} />
-        <WhyWaiting info={info} />
+        {!hasCard && <Summary info={info} agent={agent} />}
         <DraftSummary draft={session.draft} />
         {lines.length > 0 && (
           <span class="preview" aria-hidden="true">
@@ -65,6 +71,7 @@ export function SessionRow({ session, info, preview = [], Menu }: Props): JSX.El
       <button class="icon-button" aria-label={`Actions for ${name}`} onClick={() => setMenu(true)}>
         <Icon name="more" />
       </button>
+      {!open && <Question session={session} />}
       {menu && <Menu session={session} info={info} onClose={() => setMenu(false)} />}
     </li>
   );

@@ -4,6 +4,7 @@ import { useSignal } from "@preact/signals";
 import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Machine } from "../../client/machine";
+import { hasPreview } from "../../model/describe";
 import type { ClientMessageOf } from "../../protocol/messages";
 import { settlesWithin } from "../../platform/timeout";
 
@@ -46,8 +47,9 @@ export function usePreviews(
     const refresh = async (): Promise<void> => {
       // The daemon's own events report new output only every 10 s.
       const { sessions } = await machine.request({ type: "list" });
-      for (const { id, lastActive } of sessions) {
-        if (stopped || unanswered.has(id)) continue;
+      for (const info of sessions) {
+        const { id, lastActive } = info;
+        if (stopped || unanswered.has(id) || !hasPreview(info, machine.agentIn(id))) continue;
         const before = seen.get(id);
         // `lastActive` counts whole seconds, so output can follow a peek without changing it.
         const peeks = before?.lastActive === lastActive ? before.peeks + 1 : 1;

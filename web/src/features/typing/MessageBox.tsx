@@ -9,10 +9,16 @@ import { touchFirst } from "../../platform/storage/preferences";
 import { keepFocus } from "../../ui/keep-focus";
 import type { Draft, SendContext } from "../../model/draft/draft";
 import { clearSent, sentMessages } from "../../model/draft/history";
+import type { SessionModel } from "../../model/session";
+import { FileSuggestions } from "./FileSuggestions";
+import { QuickReplyEditor } from "./QuickReplies";
 import { type Keyboard, belongsToInputMethod } from "./keyboard";
+import { complete, mentionAt } from "./mentions";
 
 interface Props {
   draft: Draft;
+  /** The draft's session. While that has a coding agent, `@` completes the names of its files. */
+  session?: SessionModel;
   keyboard: Keyboard;
   /** Gives what the terminal shows at this moment. */
   sendContext: () => SendContext;
@@ -23,13 +29,18 @@ interface Props {
 }
 
 /** The box and its buttons. With an empty box, Send presses Enter. */
-export function MessageBox({ draft, keyboard, sendContext, onSend, children }: Props): JSX.Element {
+export function MessageBox(props: Props): JSX.Element {
+  const { draft, session, keyboard, sendContext, onSend, children } = props;
   const field = useRef<HTMLTextAreaElement>(null);
-  const [choosing, setChoosing] = useState(false);
+  const [sheet, setSheet] = useState<"history" | "replies">();
+  /** Undefined without the focus, while text is selected, and after Esc. */
+  const [cursor, setCursor] = useState<number>();
   const text = draft.text.value;
   const hasMessage = text !== "" || draft.files.value.length > 0;
   const busy = draft.sending || draft.justFinished.value;
   const raised = keyboard.raised.value;
+  const agent = session?.agent;
+  const mention = agent && cursor !== undefined && !busy ? mentionAt(text, cursor) : undefined;
 
   useLayoutEffect(() => {
     if (!field.current) return;
@@ -38,11 +49,24 @@ export function MessageBox({ draft, keyboard, sendContext, onSend, children }: P
     if (text) style.height = `${field.current.scrollHeight}px`;
   }, [text]);
 
+  const followCursor = ({ currentTarget }: { currentTarget: HTMLTextAreaElement }): void => {
+    const { selectionStart, selectionEnd } = currentTarget;
+    setCursor(selectionStart === selectionEnd ? selectionEnd : undefined);
+  };
+  const pickFile = (path: string): void => {
+    if (!mention || !agent || !field.current) return;
+    const completed = complete(text, mention, path, agent.name);
+    field.current.value = completed.text;
+    field.current.setSelectionRange(completed.cursor, completed.cursor);
+    draft.edit(completed.text);
+    setCursor(completed.cursor);
+  };
   const send = (): void => {
     // Read afresh: two events can come before the next render.
     if (draft.sending || draft.justFinished.peek()) return;
     const context = sendContext();
     onSend();
+    setCursor(undefined);
     if (draft.text.peek() || draft.files.peek().length > 0) draft.send(context);
     else keyboard.press("\r");
   };
@@ -56,6 +80,16 @@ export function MessageBox({ draft, keyboard, sendContext, onSend, children }: P
 
   return (
     <div class="compose">
+      {session && mention && (
+        <FileSuggestions
+          key={mention.start}
+          session={session}
+          query={mention.query}
+          field={field}
+          onPick={pickFile}
+          onDismiss={() => setCursor(undefined)}
+        />
+      )}
       {touchFirst && (
         <button
           class="icon-button"
@@ -82,10 +116,18 @@ export function MessageBox({ draft, keyboard, sendContext, onSend, children }: P
           onInput={(event) => {
             straightenTyped(event.currentTarget, event);
             draft.edit(event.currentTarget.value, sendContext().passwordPrompt);
+            followCursor(event);
           }}
+          onClick={followCursor}
+          onKeyUp={(event) => /^(Arrow|Home|End)/.test(event.key) && followCursor(event)}
+          onBlur={() => setCursor(undefined)}
         />
         {!text && (
-          <button class="icon-button" aria-label="Sent messages" onClick={() => setChoosing(true)}>
+          <button
+            class="icon-button"
+            aria-label="Sent messages"
+            onClick={() => setSheet("history")}
+          >
             <Icon name="history" size={20} />
           </button>
         )}
@@ -100,12 +142,28 @@ export function MessageBox({ draft, keyboard, sendContext, onSend, children }: P
       >
         {draft.sending ? <span class="spinner" /> : <Icon name={hasMessage ? "up" : "enter"} />}
       </button>
-      {choosing && <History draft={draft} onClose={() => setChoosing(false)} />}
+      {sheet === "history" && (
+        <History draft={draft} onClose={() => setSheet(undefined)}>
+          {agent && (
+            <button class="row" onClick={() => setSheet("replies")}>
+              <Icon name="edit" /> Edit quick replies
+            </button>
+          )}
+        </History>
+      )}
+      {sheet === "replies" && <QuickReplyEditor onClose={() => setSheet(undefined)} />}
     </div>
   );
 }
 
-function History({ draft, onClose }: { draft: Draft; onClose: () => void }): JSX.Element {
+interface HistoryProps {
+  draft: Draft;
+  onClose: () => void;
+  /** More rows, under the messages. */
+  children: ComponentChildren;
+}
+
+function History({ draft, onClose, children }: HistoryProps): JSX.Element {
   const history = sentMessages(draft.machine.id);
   const then = (action: () => void) => () => {
     action();
@@ -127,6 +185,7 @@ function History({ draft, onClose }: { draft: Draft; onClose: () => void }): JSX
           </button>
         </div>
       )}
+      <div class="menu">{children}</div>
     </Sheet>
   );
 }

@@ -20,6 +20,8 @@ export const readerWrap = preference("readerWrap", true);
 export const predictEcho = preference("predictEcho", true);
 /** Whether the user has closed the hint to install the app. */
 export const installHintDismissed = preference("installHintDismissed", false);
+/** The messages that one tap sends to a coding agent. */
+export const quickReplies = preference("quickReplies", ["Continue", "Yes", "Run the tests"]);
 
 /** Sets the terminal's font size, within its bounds. */
 export function setTextSize(pixels: number): void {

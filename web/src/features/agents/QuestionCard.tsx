@@ -1,0 +1,34 @@
+/** An agent's question: what it asks about, and the ways to answer. */
+
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import type { SessionModel } from "../../model/session";
+import type { Question } from "../../protocol/messages";
+import { ContentView } from "../../ui/viewers/content/ContentView";
+import { reveal } from "../../ui/viewers/content/invisible";
+import { Answers } from "./Answers";
+import { Scroller } from "./Scroller";
+import { withBlanksCounted } from "./blanks";
+
+interface Props {
+  session: SessionModel;
+  question: Question;
+}
+
+/** Give it the question's id as its `key`, so that the next question is read from its start. */
+export function QuestionCard({ session, question }: Props): JSX.Element {
+  const { title, note, subject } = question;
+  const shown = useMemo(() => subject && withBlanksCounted(subject), [subject]);
+  return (
+    <div class={`question ${shown ? "has-subject" : ""}`} role="group" aria-label="Question">
+      <Scroller class="question-text" label="What the agent asks">
+        <p class="question-title">{reveal(title)}</p>
+        {note && <p class="question-note">{reveal(note)}</p>}
+        {shown && <ContentView content={shown} />}
+      </Scroller>
+      <Scroller class="question-answers" label="Answers">
+        <Answers session={session} question={question} />
+      </Scroller>
+    </div>
+  );
+}
