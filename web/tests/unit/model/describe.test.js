@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeExit, shortPath } from "../../../src/model/describe";
+import { describeExit, inOrder, shortPath } from "../../../src/model/describe";
 
 test("sessions are described in plain words", () => {
   expect(describeExit({ code: 137, signal: 9, reason: "exited" })).toBe("Killed by SIGKILL");
@@ -8,4 +8,20 @@ test("sessions are described in plain words", () => {
     "~/x",
     "/home/alf",
   ]);
+});
+
+test("decisions come first, then finished agents, then whatever else waits", () => {
+  const sessions = [
+    { id: "decision", state: "running", activity: "waiting" },
+    { id: "finished", state: "running", activity: "waiting" },
+    { id: "bell", state: "running", activity: "waiting", pinned: true },
+    { id: "pinned", state: "exited", activity: "idle", pinned: true },
+    { id: "working", state: "running", activity: "working" },
+  ];
+  const agents = [
+    { id: "working", state: "working" },
+    { id: "finished", state: "finished" },
+    { id: "decision", state: "needs_decision" },
+  ];
+  expect(inOrder(sessions, agents)).toEqual(sessions);
 });
