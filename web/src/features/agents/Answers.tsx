@@ -96,7 +96,7 @@ function TextAnswer({ model, question, disabled }: FormProps): JSX.Element {
       <TextField model={model} label={labels.field} focused onEnter={() => send.current?.click()} />
       <div class="actions">
         <button
-          class="button"
+          class="button narrow"
           aria-disabled={disabled}
           onClick={() => model.enter({ writing: false })}
         >

@@ -1,9 +1,10 @@
 /** An agent's question: what it asks about, and the ways to answer. */
 
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { SessionModel } from "../../model/session";
 import type { Question } from "../../protocol/messages";
+import { Sheet } from "../../ui/Sheet";
 import { ContentView } from "../../ui/viewers/content/ContentView";
 import { reveal } from "../../ui/viewers/content/invisible";
 import { Answers } from "./Answers";
@@ -19,16 +20,34 @@ interface Props {
 export function QuestionCard({ session, question }: Props): JSX.Element {
   const { title, note, subject } = question;
   const shown = useMemo(() => subject && withBlanksCounted(subject), [subject]);
+  const [enlarged, setEnlarged] = useState(false);
+  const text = (
+    <>
+      <p class="question-title">{reveal(title)}</p>
+      {note && <p class="question-note">{reveal(note)}</p>}
+      {shown && <ContentView content={shown} />}
+    </>
+  );
   return (
-    <div class={`question ${shown ? "has-subject" : ""}`} role="group" aria-label="Question">
-      <Scroller class="question-text" label="What the agent asks">
-        <p class="question-title">{reveal(title)}</p>
-        {note && <p class="question-note">{reveal(note)}</p>}
-        {shown && <ContentView content={shown} />}
+    <div class="question" role="group" aria-label="Question">
+      <Scroller
+        class="question-text"
+        label="What the agent asks"
+        onEnlarge={() => setEnlarged(true)}
+      >
+        {text}
       </Scroller>
       <Scroller class="question-answers" label="Answers">
         <Answers session={session} question={question} />
       </Scroller>
+      {enlarged && (
+        <Sheet
+          title={`${session.agent?.name ?? "The agent"} asks`}
+          onClose={() => setEnlarged(false)}
+        >
+          {text}
+        </Sheet>
+      )}
     </div>
   );
 }

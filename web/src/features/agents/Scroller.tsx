@@ -12,11 +12,13 @@ const PAGE = 0.8;
 interface Props {
   class: string;
   label: string;
+  /** Shows the children in a larger place. The bar offers that too. */
+  onEnlarge?: () => void;
   children: ComponentChildren;
 }
 
 /** Scrolls its children. While they overflow, a bar under them says whether their end is in view. */
-export function Scroller({ class: className, label, children }: Props): JSX.Element {
+export function Scroller({ class: className, label, onEnlarge, children }: Props): JSX.Element {
   const [outer, box] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const [view, setView] = useState<"all" | "part" | "end">("all");
   const measure = (): void => {
@@ -52,10 +54,13 @@ export function Scroller({ class: className, label, children }: Props): JSX.Elem
         <div>{children}</div>
       </div>
       {view !== "all" && (
-        <button class={`scroller-bar ${view}`} onClick={scroll}>
-          {view === "part" ? "More below" : "Back to the start"}
-          <Icon name={view === "part" ? "chevronDown" : "chevronUp"} size={16} />
-        </button>
+        <div class={`scroller-bar ${view}`}>
+          <button class="grow" onClick={scroll}>
+            {view === "part" ? "More below" : "Back to the start"}
+            <Icon name={view === "part" ? "chevronDown" : "chevronUp"} size={16} />
+          </button>
+          {onEnlarge && <button onClick={onEnlarge}>Enlarge</button>}
+        </div>
       )}
     </div>
   );
