@@ -68,7 +68,7 @@ export class OpenQuestion {
   constructor(
     private readonly machine: QuestionMachine,
     private readonly sessionId: string,
-    private readonly draft: () => Pick<Draft, "text" | "edit" | "showNote">,
+    private readonly draft: () => Pick<Draft, "text" | "edit" | "showNote" | "keyPressed">,
   ) {
     this.#stops = [
       effect(() => {
@@ -139,6 +139,8 @@ export class OpenQuestion {
       if (outcome === "applied" && words) this.#clearEntered();
       if (outcome === "applied" || outcome === "without_reason") {
         this.#answeredId.value = shown.id;
+        // The daemon answered with keys, which outdates a note that a question is in the way.
+        this.draft().keyPressed();
         this.#rescueText();
       }
       this.sending.value = false;

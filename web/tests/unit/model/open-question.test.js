@@ -31,6 +31,7 @@ function setUp() {
   const draft = {
     text: signal(""),
     edit: (text) => (draft.text.value = text),
+    keyPressed() {},
     showNote: (note) => (draft.note = note),
   };
   const newModel = () => new OpenQuestion(machine, "s", () => draft);
