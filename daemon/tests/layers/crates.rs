@@ -11,6 +11,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("platform", &["spec"]),
     ("screen", &["spec"]),
     ("files", &["spec"]),
+    ("transcripts", &["spec"]),
     ("net", &["spec"]),
     ("pairing", &["spec", "store"]),
     ("holder", &["spec", "store", "platform", "screen"]),
