@@ -40,6 +40,7 @@ export function fakeDaemon(observer) {
     say: (message) => record(concat([[0], utf8(JSON.stringify(message))])),
     output: (ref, text) =>
       record(concat([[1], encodeFrame({ type: 0, ref, payload: utf8(text) })])),
+    chunk: (ref, payload) => record(concat([[1], encodeFrame({ type: 2, ref, payload })])),
     hangUp: (cause = "dropped") => wire.error(new Disconnected(cause)),
     sentOf: (type) => sent.filter((message) => message.type === type),
     /** Everything here runs on promises alone, so one turn of the event loop finishes it. */

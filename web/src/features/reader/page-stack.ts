@@ -32,6 +32,12 @@ export function pageOf({ path, kind }: Match, position?: Position): Page & { pat
   return kind === "dir" ? { kind: "directory", path } : { kind: "file", path, position };
 }
 
+/** The page for what `name` was found to mean: the one match, or a choice among several. */
+export function pageFor(name: string, matches: Match[], position?: Position): Page {
+  const [only, other] = matches;
+  return only && !other ? pageOf(only, position) : { kind: "choice", name, matches, position };
+}
+
 /** Follows the browser's history until `abort`. */
 export class PageStack {
   /** Tells this stack's history entries from those that an earlier stack left. */

@@ -1,4 +1,4 @@
-/** The state of one session's reader: its open pages, and the paths in its terminal. */
+/** The state of one session's reader: its open pages, and the paths in its terminal and conversation. */
 
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { FileScope } from "../../client/files/requests";
@@ -11,6 +11,7 @@ import { dismissToast } from "../../ui/toast";
 import type { OpenFile } from "./file/open-file";
 import { MAX_RECENT_FILES, type RecentFiles, filesOf } from "./links/recent-files";
 import { TerminalLinks } from "./links/terminal-links";
+import { TextLinks } from "./links/text-links";
 import { type FilePageEntry, type Page, PageStack } from "./page-stack";
 
 const wideWindow = matchMedia("(min-width: 900px) and (min-height: 480.1px)");
@@ -32,6 +33,8 @@ export class Reader {
   readonly sawFile = signal(false);
   /** The paths and links of the terminal that is shown. */
   readonly links = signal<TerminalLinks | undefined>(undefined);
+  /** The paths in other text about the session, such as its agent's conversation. */
+  readonly textLinks: TextLinks;
   /** Starts to load a page's file. `ReaderPane` sets this once it has the code for it. */
   prefetch?: (files: FileScope["files"], page: FilePageEntry) => OpenFile;
   /** Why the session was waiting when a page was last opened, which the user has thus seen. */
@@ -39,6 +42,11 @@ export class Reader {
 
   constructor(readonly session: SessionModel) {
     this.scope = { files: session.machine.files, id: session.id };
+    this.textLinks = new TextLinks(
+      this.scope,
+      { open: (page) => this.open(page), onResolved: (paths) => this.#remember(paths) },
+      this.#life.signal,
+    );
   }
 
   /** Writes the home directory as `~`. */

@@ -45,7 +45,7 @@ export function SessionMenu({ session, info, onClose, children }: Props): JSX.El
       <Rename
         title="Rename session"
         name={info.name}
-        placeholder={nameOf({ ...info, name: "" })}
+        placeholder={nameOf({ ...info, name: "" }, session.agent)}
         onRename={(name) => update({ name })}
         onClose={onClose}
       />
@@ -53,13 +53,18 @@ export function SessionMenu({ session, info, onClose, children }: Props): JSX.El
   }
   if (step === "close") {
     return (
-      <Confirm title={`Close ${nameOf(info)}?`} verb="Close" onConfirm={close} onClose={onClose}>
+      <Confirm
+        title={`Close ${nameOf(info, session.agent)}?`}
+        verb="Close"
+        onConfirm={close}
+        onClose={onClose}
+      >
         <p>Everything that runs in this session will be ended.</p>
       </Confirm>
     );
   }
   return (
-    <Sheet title={nameOf(info)} onClose={onClose}>
+    <Sheet title={nameOf(info, session.agent)} onClose={onClose}>
       <div class="menu">
         {children}
         <button class="row" onClick={() => setStep("rename")}>

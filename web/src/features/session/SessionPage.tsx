@@ -1,7 +1,8 @@
-/** One session's page: its header, its terminal, and places for what other features add. */
+/** One session's page: its header, its terminal or conversation, and places for what other features add. */
 
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { ViewChoice } from "../../model/conversation/view-choice";
 import { describeExit, nameOf } from "../../model/describe";
 import type { SessionModel } from "../../model/session";
 import { touchFirst } from "../../platform/storage/preferences";
@@ -17,19 +18,28 @@ import { copyText, toastError } from "../../ui/toast";
 import { OfferBar } from "./OfferBar";
 import { Overlays } from "./Overlays";
 import { SessionMenu } from "./SessionMenu";
+import { ViewSwitch } from "./ViewSwitch";
 import { restartAndShow, switchSession } from "./actions";
 import { MountedTerminal, type SoftKeyboard, type TerminalParts } from "./mounted-terminal";
+import { swipeHandlers } from "./swipe";
 import "./session.css";
 
 const FindBar = lazy(async () => (await import("./FindBar")).FindBar);
 
 interface Props<Keyboard extends SoftKeyboard> extends TerminalParts<Keyboard> {
   session: SessionModel;
+  choice: ViewChoice;
+  /** Draws the conversation, while that is the view. */
+  conversation: (find: { finding: boolean; onStopFinding: () => void }) => ComponentChildren;
+  /** What the header has beside the session's name. */
+  badge: ComponentChildren;
+  /** What floats over either view. */
+  overlay: ComponentChildren;
   /** The Files button was pressed. */
   onOpenFiles: () => void;
   /** The user wants to see the file that `transom show` offered. */
   onOpenFile: (path: string) => void;
-  /** Draws what is under the terminal while the session runs. */
+  /** Draws what is under either view while the session runs. */
   controls: (terminal: MountedTerminal<Keyboard>) => ComponentChildren;
   /** What is under the terminal once the session has ended or is gone. */
   noteAfterEnd: ComponentChildren;
@@ -37,23 +47,33 @@ interface Props<Keyboard extends SoftKeyboard> extends TerminalParts<Keyboard> {
   children: ComponentChildren;
 }
 
-/** Shows one session for its whole life: `session` and the `TerminalParts` are read only once. */
+/** Shows one session for its whole life: `session`, `choice` and the `TerminalParts` are read only once. */
 export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard>): JSX.Element {
-  const { session } = props;
-  const { machine, info, exit, gone } = session;
+  const { session, choice } = props;
+  const { machine, info, agent, exit, gone } = session;
+  const conversing = choice.view.value === "conversation" && !gone;
+  const switchable = !gone && (agent !== undefined || conversing);
   const container = useRef<HTMLDivElement>(null);
   const sizer = useRef<HTMLDivElement>(null);
   const [mounted, setMounted] = useState<MountedTerminal<Keyboard>>();
   const [menu, setMenu] = useState(false);
   const [finding, setFinding] = useState(false);
-  const name = info ? nameOf(info) : "Session";
+  const name = info ? nameOf(info, agent) : "Session";
+  const swipes = useMemo(
+    () => swipeHandlers((direction) => switchSession(session, direction === "left" ? 1 : -1)),
+    [],
+  );
 
   useLayoutEffect(() => {
     if (!container.current || !sizer.current) return;
-    const terminal = new MountedTerminal(session, container.current, sizer.current, props);
+    const terminal = new MountedTerminal(session, choice, container.current, sizer.current, props);
     setMounted(terminal);
     return () => terminal.dispose();
   }, []);
+  useLayoutEffect(() => {
+    setFinding(false);
+    if (!conversing && !touchFirst) mounted?.focus();
+  }, [mounted, conversing]);
   useEffect(() => {
     document.title = `${name} · ${machine.name}`;
     return () => (document.title = "Transom");
@@ -63,8 +83,12 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
     BracketLeft: () => switchSession(session, -1),
     BracketRight: () => switchSession(session, 1),
     KeyF: () => setFinding(true),
-    KeyC: () =>
-      mounted?.view.terminal.hasSelection() && copyText(mounted.view.terminal.getSelection()),
+    KeyC: () => {
+      const selected = conversing
+        ? getSelection()?.toString()
+        : mounted?.view.terminal.getSelection();
+      if (selected) copyText(selected);
+    },
   };
   const shortcut = (event: KeyboardEvent): void => {
     const action = event.ctrlKey && event.shiftKey && !event.altKey && shortcuts[event.code];
@@ -77,17 +101,25 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
     setMenu(false);
     setFinding(true);
   };
+  const openFiles = (): void => {
+    setMenu(false);
+    props.onOpenFiles();
+  };
   const stopFinding = (): void => {
     setFinding(false);
-    if (!touchFirst) mounted?.focus();
+    if (!touchFirst && !conversing) mounted?.focus();
   };
 
   return (
     <div class="session">
-      <section class="page" aria-label="Terminal" onKeyDownCapture={shortcut}>
+      <section
+        class={conversing ? "page conversing" : "page"}
+        aria-label={conversing ? "Conversation" : "Terminal"}
+        onKeyDownCapture={shortcut}
+      >
         <div ref={sizer} class="grid-sizer" />
         <div class="bar">
-          {finding && mounted ? (
+          {finding && mounted && !conversing ? (
             <FindBar view={mounted.view} onClose={stopFinding} />
           ) : (
             <>
@@ -97,7 +129,9 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
                 {!machine.online && <StatusLabel machine={machine} />}
                 {machine.online && info && <SessionFacts machine={machine} info={info} />}
               </div>
-              <button class="icon-button" aria-label="Files" onClick={props.onOpenFiles}>
+              {props.badge}
+              {switchable && <ViewSwitch choice={choice} />}
+              <button class="icon-button files" aria-label="Files" onClick={props.onOpenFiles}>
                 <Icon name="folder" />
               </button>
               <button
@@ -114,8 +148,14 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
         <StatusAdvice machine={machine} />
         {info && <OfferBar session={session} onOpen={props.onOpenFile} />}
         <div class="terminal-area">
-          <div ref={container} class="stage" />
-          {mounted && <Overlays terminal={mounted} />}
+          <div ref={container} class="stage" inert={conversing} />
+          {mounted && !conversing && <Overlays terminal={mounted} />}
+          {conversing && (
+            <div class="conversation" {...swipes}>
+              {props.conversation({ finding, onStopFinding: stopFinding })}
+            </div>
+          )}
+          {!gone && props.overlay}
         </div>
         {(gone || exit) && props.noteAfterEnd}
         {gone && session.draft.text.value && (
@@ -125,15 +165,27 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
           </div>
         )}
         {exit && !gone && <Ended session={session} exit={exit} />}
-        {mounted && !exit && !gone && <div class="dock">{props.controls(mounted)}</div>}
+        {mounted &&
+          !exit &&
+          !gone &&
+          (conversing && !agent ? (
+            <AgentLeft choice={choice} />
+          ) : (
+            <div class="dock">{props.controls(mounted)}</div>
+          ))}
       </section>
       {props.children}
       {menu && info && (
         <SessionMenu session={session} info={info} onClose={() => setMenu(false)}>
           <button class="row" onClick={find}>
-            <Icon name="search" /> Find in history
+            <Icon name="search" /> Find in {conversing ? "conversation" : "history"}
           </button>
-          <TextSize />
+          {switchable && (
+            <button class="row" onClick={openFiles}>
+              <Icon name="folder" /> Browse files
+            </button>
+          )}
+          {!conversing && <TextSize />}
         </SessionMenu>
       )}
     </div>
@@ -153,6 +205,20 @@ function Ended({ session, exit }: { session: SessionModel; exit: Exit }): JSX.El
           <Icon name="restart" size={18} /> Restart
         </button>
       )}
+    </div>
+  );
+}
+
+/** Takes the message box's place: a message would now go to a shell that the user can't see. */
+function AgentLeft({ choice }: { choice: ViewChoice }): JSX.Element {
+  return (
+    <div class="dock ended">
+      <p class="grow" role="status">
+        No agent is running
+      </p>
+      <button class="button" onClick={() => choice.show("terminal")}>
+        Show the terminal
+      </button>
     </div>
   );
 }

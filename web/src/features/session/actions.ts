@@ -14,11 +14,15 @@ export async function restartAndShow(session: SessionModel): Promise<void> {
   if (restarted && route.peek() === from) go(sessionUrl(session.machine.id, restarted.id));
 }
 
-/** Shows the next or the previous session in the list, across machines and round its ends. */
+/** Shows the next or the previous running session in the list, across machines and round its ends. */
 export function switchSession({ machine, id }: SessionModel, step: 1 | -1): void {
   const urls = (machines.peek() ?? [])
     .filter(({ connection }) => !isFinal(connection.state.peek()))
-    .flatMap((each) => inOrder(each.sessions.peek() ?? []).map((s) => sessionUrl(each.id, s.id)));
+    .flatMap((each) =>
+      inOrder(each.sessions.peek() ?? [], each.agents.peek())
+        .filter((s) => s.state === "running" || (each === machine && s.id === id))
+        .map((s) => sessionUrl(each.id, s.id)),
+    );
   const next = urls.at((urls.indexOf(sessionUrl(machine.id, id)) + step) % urls.length);
   if (next) go(next);
 }

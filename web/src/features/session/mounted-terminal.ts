@@ -2,6 +2,7 @@
 
 import { type ReadonlySignal, signal } from "@preact/signals";
 import type { Terminal } from "@xterm/xterm";
+import type { ViewChoice } from "../../model/conversation/view-choice";
 import type { SendContext } from "../../model/draft/draft";
 import { asksForPassword } from "../../model/draft/password";
 import type { SessionModel } from "../../model/session";
@@ -45,6 +46,7 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
   /** `sizer` is an element that takes the space which the grid may fill. */
   constructor(
     private readonly session: SessionModel,
+    private readonly choice: ViewChoice,
     container: HTMLElement,
     sizer: Element,
     { newKeyboard, claimTap }: TerminalParts<Keyboard>,
@@ -56,6 +58,7 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
     const { draft } = session;
     this.#cleanups = [
       this.#followSize(container, sizer),
+      choice.view.subscribe((shown) => (shown === "terminal" ? this.fit() : this.#standBack())),
       bindPointer(container, view, {
         claim: claimTap,
         raiseKeyboard: () => this.focus(),
@@ -63,11 +66,14 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
       }),
       // This note tells the user to answer the program's question, which is at the end of the output.
       draft.note.subscribe((note) => note?.kind === "blocked" && view.jumpToEnd()),
-      view.onInput(() => draft.keyPressed()),
+      view.onInput(() => {
+        draft.keyPressed();
+        // An agent that is started by these keys must not take the terminal from under the fingers.
+        choice.show("terminal");
+      }),
     ];
     // Only now, so that the request to attach carries the size.
     session.presence.shown.value = true;
-    if (!touchFirst) this.focus();
   }
 
   /** Directs typing to the terminal. On a phone, that raises the keyboard. */
@@ -83,10 +89,10 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
     return { seen: seq, live: phase.peek() === "live", passwordPrompt: asksForPassword(terminal) };
   }
 
-  /** Takes the session's size back from another viewer. */
+  /** Takes the session's size back from another viewer, unless the terminal isn't shown. */
   fit(): void {
     const size = this.fittingSize.peek();
-    if (size) this.view.attachment.resize(size);
+    if (size && this.choice.view.peek() === "terminal") this.view.attachment.resize(size);
   }
 
   /** Takes the terminal off the page. It stays in memory, detached from the session. */
@@ -94,6 +100,13 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
     for (const cleanup of this.#cleanups) cleanup();
     this.session.presence.shown.value = false;
     this.view.element.remove();
+  }
+
+  /** Behind another view, the terminal stays attached so that the session counts as watched. */
+  #standBack(): void {
+    this.view.attachment.releaseSize();
+    // Output is dropped while the view is scrolled back, and a message says how much was seen.
+    this.view.jumpToEnd();
   }
 
   #followSize(element: HTMLElement, sizer: Element): () => void {

@@ -100,6 +100,15 @@ export class ReconnectingAttachment {
     this.#shown?.resize(size);
   }
 
+  /**
+   * Gives the session's size back to its other viewers, and goes on watching. Only a new attachment
+   * can be without a size.
+   */
+  releaseSize(): void {
+    this.#size = undefined;
+    if (this.#shown?.sized) this.#attach(this.#shown.channel);
+  }
+
   /** Sends keys. Without an attachment they wait briefly, and are then dropped. */
   type(bytes: Bytes): void {
     if (this.exit.peek() || this.phase.peek() === "gone") return;

@@ -4,12 +4,11 @@ import { readBlob, textOf } from "../../../client/files/blobs";
 import { readQueueOf } from "../../../client/files/reads";
 import { locate } from "../../../client/files/requests";
 import { extensionOf, joinPath } from "../../../model/paths/names";
-import { type Position, fragmentPosition, toPosition } from "../../../model/paths/position";
 import { EXTENSION } from "../../../model/paths/spans";
-import { decodePercents, parseFileUrl } from "../../../model/paths/variants";
 import { WireError } from "../../../protocol/errors";
 import * as limits from "../../../protocol/generated/limits";
 import type { LocalImage, LocalLinks } from "../../../ui/viewers/markdown/local-links";
+import { parseTarget } from "../links/link-target";
 import { type Page, pageOf } from "../page-stack";
 import type { Reader } from "../reader";
 
@@ -74,12 +73,4 @@ export class DocumentLinks implements LocalLinks {
     const [match] = paths.flatMap((each) => matches.get(each) ?? []);
     return pageOf(match ?? { path: paths[0], kind: "file" }, position);
   }
-}
-
-function parseTarget(target: string): { path: string; position?: Position } {
-  const [, written = "", fragment = ""] = /^([^#?]*)[^#]*(.*)/.exec(target) ?? [];
-  const path = parseFileUrl(written)?.path ?? decodePercents(written);
-  const suffix = /:(\d+)(?::(\d+)|-\d+)?$/.exec(path);
-  if (suffix) return { path: path.slice(0, suffix.index), position: toPosition(suffix) };
-  return { path, position: fragmentPosition(fragment) };
 }

@@ -12,7 +12,7 @@ import { parseFileUrl } from "../../../model/paths/variants";
 import { type FileScope, type LocateResult } from "../../../client/files/requests";
 import type { Cell } from "../../../ui/terminal/cells";
 import { hyperlinkAt } from "../../../ui/terminal/hyperlinks";
-import { type Page, pageOf } from "../page-stack";
+import { type Page, pageFor } from "../page-stack";
 import { PathScanner } from "./path-scanner";
 import { type RowExcerpt, TerminalText } from "./terminal-text";
 import { Underlines, stillShown } from "./underlines";
@@ -173,10 +173,7 @@ export class TerminalLinks {
   }
 
   #openPath({ matches, candidate: { name, position } }: ResolvedPath): void {
-    const [only, other] = matches;
-    this.observer.open(
-      only && !other ? pageOf(only, position) : { kind: "choice", name, matches, position },
-    );
+    this.observer.open(pageFor(name, matches, position));
   }
 
   #openLink(url: string): void {

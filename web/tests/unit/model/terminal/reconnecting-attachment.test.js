@@ -115,6 +115,20 @@ test("a change of size takes effect at its place in the output", async () => {
   expect([lineAt(0).length, lineAt(1).length]).toEqual([20, 30]);
 });
 
+test("a viewer that gives the size back stays attached without one, even when it types", async () => {
+  await snapshot(1, "");
+  attachment.releaseSize();
+  const request = await answerAttach(2, { snapshot: false, seq: 100 });
+  expect(request).toMatchObject({ lastSeq: 100 });
+  expect(request).not.toHaveProperty("cols");
+  attachment.type(utf8("a"));
+  attachment.releaseSize();
+  await pass();
+  expect(daemon.sentOf("detach")).toEqual([{ type: "detach", ref: 1 }]);
+  expect(daemon.sentOf("watch").at(-1)).toEqual({ type: "watch", ref: 2, visible: true });
+  expect([typed(), daemon.sentOf("resize")]).toEqual([[[2, "a"]], []]);
+});
+
 test("the rest of the history is swapped in at rest, at the same place, and takes the input", async () => {
   expect(daemon.sentOf("attach")[0]).toMatchObject({ history: 200, refill: false, ...SIZE });
   await snapshot(1, numbered(90, 100), { omitted: 90 });

@@ -1,0 +1,139 @@
+/** The scrolling list of a conversation's items. */
+
+import { useSignal, useSignalEffect } from "@preact/signals";
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { ConversationFeed } from "../../model/conversation/feed";
+import type { ConversationSearch, SearchMatch } from "../../model/conversation/search";
+import type { Item, Transcript } from "../../model/conversation/transcript";
+import { touchFirst } from "../../platform/storage/preferences";
+import { Icon } from "../../ui/Icon";
+import { keepFocus } from "../../ui/keep-focus";
+import { ItemRow } from "./ItemRow";
+import { markMatches, unmarkMatches } from "./matches";
+import type { Paths } from "./path-links";
+import { ScrollWindow } from "./scroll-window";
+
+interface Props {
+  feed: ConversationFeed;
+  transcript: Transcript;
+  search: ConversationSearch;
+  paths: Paths;
+  /** When this becomes true, the list jumps to its end. */
+  sending: boolean;
+}
+
+/** Opens at the end. It serves one origin of a transcript, so give it that as its `key`. */
+export function ItemList({ feed, transcript, search, paths, sending }: Props): JSX.Element {
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useRef<HTMLDivElement>(null);
+  const view = useMemo(() => new ScrollWindow(() => feed.loadOlder()), []);
+  const unfolded = useSignal<ReadonlySet<number>>(new Set());
+  const toggled = useRef(false);
+  /** The match that has been given a row, and the last that was scrolled to. */
+  const shownMatch = useSignal<SearchMatch | undefined>(undefined);
+  const revealed = useRef<SearchMatch>();
+
+  useLayoutEffect(() => {
+    if (!scroller.current || !list.current) return;
+    // Keys then scroll it, and the page's shortcuts work.
+    if (!touchFirst && !document.activeElement?.matches(".compose *, .find *"))
+      scroller.current.focus();
+    return view.mount(scroller.current, list.current);
+  }, []);
+  useLayoutEffect(() => void (sending && view.jumpToEnd()), [sending]);
+  useSignalEffect(() => {
+    const match = search.current.value;
+    shownMatch.value = match?.origin === transcript.origin ? match : undefined;
+    if (match?.origin !== transcript.origin) return;
+    view.include(match.item);
+    unfolded.value = new Set(unfolded.peek()).add(match.item);
+  });
+
+  const [pattern, match] = [search.pattern.value, shownMatch.value];
+  const mark = (): Range | Element | undefined => {
+    const row = match && view.rowOf(match.item);
+    if (!pattern || !list.current) return undefined;
+    return markMatches(list.current.children, pattern, row, match?.nth ?? 0) ?? row;
+  };
+  useLayoutEffect(() => {
+    view.settle();
+    if (toggled.current) view.followIfAtEnd();
+    toggled.current = false;
+    if (!pattern || !list.current) return;
+    const target = mark();
+    if (target && match !== revealed.current) view.reveal(target);
+    revealed.current = match;
+    // Colours and links arrive later, and replace the nodes that were marked.
+    const observer = new MutationObserver(mark);
+    observer.observe(list.current, { childList: true, subtree: true });
+    return () => {
+      observer.disconnect();
+      unmarkMatches();
+    };
+  });
+
+  const toggle = (number: number): void => {
+    const numbers = new Set(unfolded.peek());
+    if (!numbers.delete(number)) numbers.add(number);
+    view.stay();
+    toggled.current = true;
+    unfolded.value = numbers;
+  };
+  const row = (item: Item, number: number): JSX.Element => (
+    <ItemRow
+      key={number}
+      item={item}
+      result={transcript.resultOf(item)}
+      paths={paths}
+      unfolded={unfolded.value.has(number)}
+      onToggle={() => toggle(number)}
+    />
+  );
+  const { first, items, whole } = transcript;
+  const { from, to } = view.plan(transcript);
+  return (
+    <div class="conversation-list">
+      <div
+        ref={scroller}
+        class="conversation-scroller"
+        role="group"
+        aria-label="Messages"
+        tabIndex={0}
+      >
+        {(!whole || from > first) && (
+          <Earlier feed={feed} live={feed.live.value} failure={feed.olderFailure.value} />
+        )}
+        <div ref={list} class="conversation-items">
+          {items.slice(from - first, to - first).map((item, index) => row(item, from + index))}
+        </div>
+      </div>
+      {!view.following.value && (
+        <div class="floating bottom" onMouseDown={keepFocus}>
+          <button class="pill jump" aria-label="Jump to the end" onClick={() => view.jumpToEnd()}>
+            <Icon name="down" size={20} />
+          </button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** The list reads the feed's signals for this, so that it keeps its place when this changes. */
+function Earlier(props: { feed: ConversationFeed; live: boolean; failure?: string }): JSX.Element {
+  const { feed, live, failure } = props;
+  return (
+    <div class="conversation-earlier">
+      {failure ? (
+        <>
+          <p role="alert">Earlier messages could not be read. {failure}</p>
+          <button class="button quiet" onClick={() => feed.retryOlder()}>
+            Try again
+          </button>
+        </>
+      ) : (
+        <p>{live ? "Loading earlier messages…" : "Earlier messages can’t be loaded just now."}</p>
+      )}
+    </div>
+  );
+}
