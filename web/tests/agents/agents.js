@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
+import { CART } from "./model-scripts.js";
 
 const ANTHROPIC_KEY = "00000000000000000000";
 
@@ -16,7 +17,7 @@ const ALL = {
     reportsState: true,
   },
   codex: {
-    command: "codex --no-daemon",
+    command: "codex",
     prompt: "mock-model",
     asks: "Yes, proceed",
     yes: "1",
@@ -33,6 +34,14 @@ const ALL = {
   opencode: { command: "opencode", prompt: "Ask anything", asks: "Allow once" },
 };
 
+/** Codex with the name of a real model, with which it takes commands and patches only in a script. */
+export const CODEX_WITH_SCRIPTS = {
+  ...ALL.codex,
+  name: "codex",
+  command: "codex --model gpt-6.2-sol",
+  prompt: "GPT-6.2-Sol",
+};
+
 export const AGENTS = (process.env.AGENTS ?? "")
   .split(" ")
   .filter(Boolean)
@@ -44,11 +53,33 @@ export function requireSandbox() {
   }
 }
 
-/** Gives the machine settings that skip each agent's onboarding, and a project in `~/shop`. */
+/** Ends the server that the first `codex` starts and all of them share, and its updater. */
+export function stopCodexServer(machine) {
+  for (const name of ["daemon-updater", "daemon"]) {
+    const record = machine.read(`.codex/app-server-daemon/${name}.pid`);
+    try {
+      if (record) process.kill(JSON.parse(record).pid, "SIGKILL");
+    } catch (error) {
+      if (error.code !== "ESRCH") throw error;
+    }
+  }
+}
+
+/**
+ * Gives the machine settings that skip each agent's onboarding, and a project in `~/shop`.
+ * Disposing of the machine then also ends Codex's server.
+ */
 export function setUpAgents(machine, model) {
   const shop = join(machine.home, "shop");
   const write = (path, settings) => machine.write(path, JSON.stringify(settings));
   execFileSync("git", ["init", "-q", shop]);
+  machine.write("shop/src/cart.js", CART);
+  model.project = shop;
+  const { dispose } = machine;
+  machine.dispose = async () => {
+    stopCodexServer(machine);
+    await dispose();
+  };
   Object.assign(machine.env, {
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: `sk-ant-mock-${ANTHROPIC_KEY}`,

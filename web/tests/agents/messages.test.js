@@ -87,7 +87,6 @@ describe.each(AGENTS)("$name", (agent) => {
   });
 
   test.runIf(agent.reportsState)("a prompt that ends in a file's name is submitted", async () => {
-    world.machine.write("shop/src/cart.js", "export const total = 0;\n");
     const phone = await phoneIn(agent);
     await phone.send("look at @src/cart.js");
     await heard("look at");
