@@ -100,6 +100,8 @@ function Controls({ session, terminal, conversing }: ControlsProps): JSX.Element
     () => (conversing ? new NoKeys(() => terminal.view.terminal) : terminal.keyboard),
     [conversing],
   );
+  // Offline, the agent's state is an old one.
+  const working = machine.online && session.agent?.state === "working";
   const sendContext = (): SendContext => terminal.sendContext();
   const onSend = (): void => {
     terminal.fit();
@@ -114,8 +116,11 @@ function Controls({ session, terminal, conversing }: ControlsProps): JSX.Element
         pressEnter={machine.online && !conversing ? () => keyboard.press("\r") : undefined}
       />
       <UploadList uploads={uploads} />
-      {conversing && <TurnBar session={session} />}
-      <QuickReplies session={session} sendContext={sendContext} onSend={onSend} />
+      {conversing && working ? (
+        <TurnBar session={session} />
+      ) : (
+        <QuickReplies session={session} sendContext={sendContext} onSend={onSend} />
+      )}
       {touchFirst && !conversing && <KeyBar keyboard={keyboard} />}
       <MessageBox
         draft={draft}

@@ -29,6 +29,8 @@ export function ItemList({ feed, transcript, search, paths, sending }: Props): J
   const list = useRef<HTMLDivElement>(null);
   const view = useMemo(() => new ScrollWindow(() => feed.loadOlder()), []);
   const unfolded = useSignal<ReadonlySet<number>>(new Set());
+  /** It is folded again at the next match, or each letter of a query would leave one open. */
+  const unfoldedForMatch = useRef<number>();
   const toggled = useRef(false);
   /** The match that has been given a row, and the last that was scrolled to. */
   const shownMatch = useSignal<SearchMatch | undefined>(undefined);
@@ -36,9 +38,8 @@ export function ItemList({ feed, transcript, search, paths, sending }: Props): J
 
   useLayoutEffect(() => {
     if (!scroller.current || !list.current) return;
-    // Keys then scroll it, and the page's shortcuts work.
-    if (!touchFirst && !document.activeElement?.matches(".compose *, .find *"))
-      scroller.current.focus();
+    // Keys then scroll it. The focus is never taken from a field or a button.
+    if (!touchFirst && document.activeElement?.contains(scroller.current)) scroller.current.focus();
     return view.mount(scroller.current, list.current);
   }, []);
   useLayoutEffect(() => void (sending && view.jumpToEnd()), [sending]);
@@ -47,7 +48,10 @@ export function ItemList({ feed, transcript, search, paths, sending }: Props): J
     shownMatch.value = match?.origin === transcript.origin ? match : undefined;
     if (match?.origin !== transcript.origin) return;
     view.include(match.item);
-    unfolded.value = new Set(unfolded.peek()).add(match.item);
+    const numbers = new Set(unfolded.peek());
+    if (unfoldedForMatch.current !== undefined) numbers.delete(unfoldedForMatch.current);
+    unfoldedForMatch.current = numbers.has(match.item) ? undefined : match.item;
+    unfolded.value = numbers.add(match.item);
   });
 
   const [pattern, match] = [search.pattern.value, shownMatch.value];

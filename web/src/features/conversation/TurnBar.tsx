@@ -8,11 +8,10 @@ import { useAction } from "../../ui/second-tap";
 import { toastError } from "../../ui/toast";
 import "./turn-bar.css";
 
-/** Draws nothing unless the agent is known to be working: offline, its state is an old one. */
-export function TurnBar({ session }: { session: SessionModel }): JSX.Element | null {
-  const { machine, id, agent } = session;
+/** A row for the dock. */
+export function TurnBar({ session }: { session: SessionModel }): JSX.Element {
+  const { machine, id } = session;
   const stop = useAction(() => machine.request({ type: "interrupt", id }), toastError);
-  if (agent?.state !== "working" || !machine.online) return null;
   return (
     <div class="turn-bar">
       <span class="spinner" />

@@ -55,6 +55,7 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
   const switchable = !gone && (agent !== undefined || conversing);
   const container = useRef<HTMLDivElement>(null);
   const sizer = useRef<HTMLDivElement>(null);
+  const conversation = useRef<HTMLDivElement>(null);
   const [mounted, setMounted] = useState<MountedTerminal<Keyboard>>();
   const [menu, setMenu] = useState(false);
   const [finding, setFinding] = useState(false);
@@ -70,10 +71,14 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
     setMounted(terminal);
     return () => terminal.dispose();
   }, []);
-  useLayoutEffect(() => {
+  const stopFinding = (): void => {
     setFinding(false);
-    if (!conversing && !touchFirst) mounted?.focus();
-  }, [mounted, conversing]);
+    if (touchFirst) return;
+    // The shortcuts need the focus to be within the page, and in the list it lets keys scroll.
+    const list = conversation.current?.querySelector<HTMLElement>('[tabindex="0"]');
+    (list ?? conversation.current ?? mounted)?.focus();
+  };
+  useLayoutEffect(stopFinding, [mounted, conversing]);
   useEffect(() => {
     document.title = `${name} · ${machine.name}`;
     return () => (document.title = "Transom");
@@ -104,10 +109,6 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
   const openFiles = (): void => {
     setMenu(false);
     props.onOpenFiles();
-  };
-  const stopFinding = (): void => {
-    setFinding(false);
-    if (!touchFirst && !conversing) mounted?.focus();
   };
 
   return (
@@ -151,7 +152,7 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
           <div ref={container} class="stage" inert={conversing} />
           {mounted && !conversing && <Overlays terminal={mounted} />}
           {conversing && (
-            <div class="conversation" {...swipes}>
+            <div ref={conversation} class="conversation" tabIndex={-1} {...swipes}>
               {props.conversation({ finding, onStopFinding: stopFinding })}
             </div>
           )}

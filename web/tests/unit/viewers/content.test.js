@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { reveal } from "../../../src/ui/viewers/content/invisible";
+import { reveal, revealInProse } from "../../../src/ui/viewers/content/invisible";
 import { modelMarkdownToHtml } from "../../../src/ui/viewers/content/model-markdown";
 import { parseFileDiffs } from "../../../src/ui/viewers/diff/files";
 
@@ -12,6 +12,7 @@ test("characters that hide or reorder text are spelled out, and others are kept"
   );
   const plain = "a\tb\né 日本 ⚠️ 👩🏽‍💻";
   expect(reveal(plain)).toBe(plain);
+  expect(revealInProse("1\u00a0km\u200c\r\n\u202e\r")).toBe("1\u00a0km\u200c\n‹U+202E›‹CR›");
 });
 
 test("a model's HTML stays text", () => {

@@ -6,7 +6,7 @@ import type { Content } from "../../../protocol/generated/wire";
 import { textSizeStyle } from "../controls";
 import { type FileDiff, parseFileDiffs } from "../diff/files";
 import type { DiffRow } from "../diff/parse";
-import { REVEALED, reveal } from "./invisible";
+import { REVEALED, reveal, revealInProse } from "./invisible";
 import { MarkdownContent } from "./MarkdownContent";
 import "./content.css";
 
@@ -20,6 +20,8 @@ interface Props {
 export function ContentView({ content, onOpenPath }: Props): JSX.Element {
   const { format, text, truncated } = content;
   const opensPaths = onOpenPath !== undefined;
+  // Whoever shows this may wrap its text in links, so a change of text size must not redraw it.
+  const body = useMemo(() => drawBody(content, opensPaths), [format, text, opensPaths]);
   const onClick = (event: MouseEvent): void => {
     const target = (event.target as Element).closest("a")?.dataset.path;
     if (target === undefined) return;
@@ -28,22 +30,21 @@ export function ContentView({ content, onOpenPath }: Props): JSX.Element {
   };
   return (
     <div class="content-view" style={textSizeStyle()} onClick={onClick}>
-      {format === "markdown" ? (
-        <MarkdownContent text={text} opensPaths={opensPaths} />
-      ) : format === "diff" ? (
-        <Diff text={text} opensPaths={opensPaths} />
-      ) : format === "command" ? (
-        <pre class="content-text command">{marked(reveal(text))}</pre>
-      ) : (
-        <pre class="content-text">{marked(reveal(text.replaceAll("\r\n", "\n")))}</pre>
-      )}
+      {body}
       {truncated && <p class="content-cut">The rest is left out, because it is too long.</p>}
     </div>
   );
 }
 
+function drawBody({ format, text }: Content, opensPaths: boolean): JSX.Element {
+  if (format === "markdown") return <MarkdownContent text={text} opensPaths={opensPaths} />;
+  if (format === "diff") return <Diff text={text} opensPaths={opensPaths} />;
+  if (format === "command") return <pre class="content-text command">{marked(reveal(text))}</pre>;
+  return <pre class="content-text">{marked(revealInProse(text))}</pre>;
+}
+
 function Diff({ text, opensPaths }: { text: string; opensPaths: boolean }): JSX.Element {
-  const files = useMemo(() => parseFileDiffs(reveal(text)), [text]);
+  const files = parseFileDiffs(reveal(text));
   if (!files) return <pre class="content-text">{marked(reveal(text))}</pre>;
   return (
     <>

@@ -2,14 +2,14 @@
 
 import type { Content } from "../../../protocol/generated/wire";
 import { parseFileDiffs } from "../diff/files";
-import { reveal } from "./invisible";
+import { reveal, revealInProse } from "./invisible";
 import { modelMarkdownToHtml } from "./model-markdown";
 
 /** Without Markdown's marks or a diff's signs, so that a phrase is found as it reads. */
 export function shownText({ format, text }: Content): string {
   if (format === "markdown") return textOfMarkdown(text);
   const files = format === "diff" && parseFileDiffs(reveal(text));
-  if (!files) return reveal(text.replaceAll("\r\n", "\n"));
+  if (!files) return format === "command" || format === "diff" ? reveal(text) : revealInProse(text);
   return files
     .flatMap(({ oldPath, newPath, rows }) => [
       ...new Set([oldPath, newPath]),
