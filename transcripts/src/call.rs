@@ -87,14 +87,14 @@ impl Kind {
     /// Reads the list `questions`, which has the same shape in both agents.
     pub fn questions(input: &Value) -> Option<Self> {
         let choice = |option: &Value| Choice {
-            label: option.as_str().unwrap_or(option.text("label")).to_owned(),
+            label: option.text("label").to_owned(),
             detail: option.optional("description"),
             role: None,
         };
         let questions = input["questions"].as_array()?.iter().map(|question| {
             Some(AskedQuestion {
                 header: question.text("header").to_owned(),
-                text: question.optional("question").or_else(|| question.optional("title"))?,
+                text: question.optional("question")?,
                 choices: question.list("options").iter().map(choice).collect(),
                 multiple: question["multiSelect"] == true,
             })

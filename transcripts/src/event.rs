@@ -38,6 +38,13 @@ pub enum Event {
         call: String,
         output: Option<Content>,
     },
+    /// The script with this id has ended, and so have its calls, whose ids are `<id>/<number>`.
+    ScriptEnded(String),
+    /// A subagent of Codex starts or stops working. Its calls are not in this transcript.
+    Subagent {
+        id: String,
+        is_working: bool,
+    },
     Note(String),
     /// The row is broken or too long, and may have been a message.
     Unreadable,

@@ -103,6 +103,8 @@ fn entry(event: Event) -> Option<Entry> {
         | Event::TurnEnded
         | Event::Response(_)
         | Event::Directory(_)
+        | Event::ScriptEnded(_)
+        | Event::Subagent { .. }
         | Event::Unknown => return None,
     })
 }

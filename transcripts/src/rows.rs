@@ -105,12 +105,17 @@ impl Rows {
         let is_loaded =
             matches!(&*self.block.borrow(), (at, bytes) if *at == start && !bytes.is_empty());
         if !is_loaded {
-            self.block.replace((start, self.read(start..self.length.min(start + BLOCK))?));
+            let block = self.read(start..self.length.min(start + BLOCK))?;
+            self.block.replace((start, block));
         }
         Ok((start, Ref::map(self.block.borrow(), |(_, bytes)| bytes.as_slice())))
     }
 
     fn read(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        let (start, block) = &*self.block.borrow();
+        if *start <= range.start && range.end - start <= block.len() as u64 {
+            return Ok(block[(range.start - start) as usize..(range.end - start) as usize].to_vec());
+        }
         let mut bytes = vec![0; (range.end - range.start) as usize];
         self.file.read_exact_at(&mut bytes, range.start)?;
         Ok(bytes)

@@ -29,7 +29,7 @@ pub struct Turn {
     /// The calls with no result yet, oldest first, and then those of Claude's subagents.
     pub pending: Vec<PendingCall>,
     /// False if `pending` may lack a call: a row is unreadable, the turn is longer than the tail,
-    /// or Codex runs a script whose calls can't be told from its text.
+    /// or Codex runs a subagent, or a script whose calls can't be told from its text.
     pub is_complete: bool,
 }
 
@@ -73,6 +73,7 @@ struct Search {
     directory: Option<String>,
     responses: HashSet<String>,
     results: HashSet<String>,
+    subagents: HashSet<String>,
     pending: Vec<Call>,
     may_lack_calls: bool,
 }
@@ -84,11 +85,11 @@ impl Search {
             Event::TurnStarted(time) => (turn.started_at, self.has_start) = (time, true),
             Event::TurnEnded => {
                 // A background task can wake Claude after a turn's end, with no new prompt.
-                turn.is_over |= self.responses.is_empty();
+                turn.is_over |= turn.answer.is_none() && self.pending.is_empty();
                 self.has_end = true;
             }
-            Event::Response(id) => drop(self.responses.insert(id)),
-            Event::Directory(path) => drop(self.directory.get_or_insert(path)),
+            Event::Response(id) => _ = self.responses.insert(id),
+            Event::Directory(path) => _ = self.directory.get_or_insert(path),
             Event::Prompt(text) => turn.prompt = Some(text),
             Event::Answer(text) if turn.answer.is_none() => {
                 turn.answer = text::message(ContentFormat::Markdown, text).map(|it| it.text);
@@ -96,14 +97,25 @@ impl Search {
             Event::Plan(text) if turn.plan.is_none() => {
                 turn.plan = text::message(ContentFormat::Markdown, text);
             }
-            Event::Result { call, .. } => drop(self.results.insert(call)),
-            Event::Call(call) if !self.has_end && !self.results.contains(&call.id) => {
+            Event::Result { call, .. } | Event::ScriptEnded(call) => {
+                self.results.insert(call);
+            }
+            Event::Subagent { id, is_working } => {
+                let is_latest_news = self.subagents.insert(id);
+                self.may_lack_calls |= is_latest_news && is_working;
+            }
+            Event::Call(call) if !self.has_end && !self.has_result(&call.id) => {
                 self.may_lack_calls |= call.hides_calls();
                 self.pending.push(call);
             }
             Event::Unreadable => self.may_lack_calls |= !self.is_past_pending_calls(),
             _ => {}
         }
+    }
+
+    fn has_result(&self, call: &str) -> bool {
+        let script = call.rsplit_once('/').map_or(call, |(script, _)| script);
+        self.results.contains(call) || self.results.contains(script)
     }
 
     /// Whether every call in the rows that are still to be read is known to be over.

@@ -97,8 +97,11 @@ fn user(row: &Value, earlier: &mut dyn Iterator<Item = Value>) -> Option<Vec<Eve
         events.extend([Event::Note(text::INTERRUPTED.into()), Event::TurnEnded]);
     } else if words.starts_with("<bash-stdout>") {
         events.extend(shell_output(&words, row, earlier));
+    } else if words.starts_with("<local-command-std") {
+        events.extend(unwrapped(words));
+        events.push(Event::TurnEnded);
     } else if !words.is_empty() {
-        if events.is_empty() && !words.starts_with("<local-command-") {
+        if events.is_empty() {
             events.push(Event::TurnStarted(row.time("timestamp")));
         }
         events.extend(unwrapped(words));
@@ -116,6 +119,8 @@ fn unwrapped(words: String) -> Option<Event> {
             Event::Prompt(line.trim_end().to_owned())
         }
         "bash-input" => Event::Prompt(format!("!{}", inner("bash-input"))),
+        // A compaction has a note of its own.
+        "local-command-stdout" if words.contains("Compacted (") => return None,
         tag @ ("local-command-stdout" | "local-command-stderr") => Event::Note(inner(tag).into()),
         "task-notification" => Event::Note(inner("summary").to_owned()),
         "local-command-caveat" => return None,

@@ -89,6 +89,10 @@ fn item(item: &Value, earlier: &mut dyn Iterator<Item = Value>) -> Option<Vec<Ev
                 item.list("summary_text").iter().filter_map(Value::as_str).collect();
             Event::Thinking(parts.join("\n\n"))
         }
+        "SubAgentActivity" => Event::Subagent {
+            id: item.text("agent_thread_id").to_owned(),
+            is_working: !matches!(item.text("kind"), "completed" | "interrupted"),
+        },
         "ContextCompaction" => Event::Note(text::COMPACTED.into()),
         "CommandExecution" | "FileChange" | "WebSearch" => return results::of_item(item, earlier),
         _ => return Some(Vec::new()),

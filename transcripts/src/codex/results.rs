@@ -21,6 +21,9 @@ use crate::{
 
 /// How the id starts of an item that a script caused.
 const FROM_SCRIPT: &str = "exec-";
+/// How the last output of a script starts.
+const SCRIPT_ENDINGS: [&str; 4] =
+    ["Script completed", "Script failed", "Script terminated", "aborted by user"];
 
 pub fn of_item(item: &Value, earlier: &mut dyn Iterator<Item = Value>) -> Option<Vec<Event>> {
     let mut id = item.optional("id")?;
@@ -61,9 +64,13 @@ pub fn of_item(item: &Value, earlier: &mut dyn Iterator<Item = Value>) -> Option
 
 pub fn of_output(payload: &Value, earlier: &mut dyn Iterator<Item = Value>) -> Option<Vec<Event>> {
     let id = payload["call_id"].as_str()?;
+    // What a script tells the model with `notify` is no result, whatever it says.
+    if payload["name"] == SCRIPT_TOOL {
+        return Some(Vec::new());
+    }
     let words = words(&payload["output"]).unwrap_or_else(|| payload["output"].to_string());
     let (mut items, mut call_row) = (Vec::new(), Value::Null);
-    for mut row in earlier {
+    for mut row in &mut *earlier {
         let payload = row.get_mut("payload").map(Value::take).unwrap_or_default();
         if payload["item"]["id"] == id && has_result(&payload["item"]) {
             return Some(Vec::new());
@@ -74,20 +81,38 @@ pub fn of_output(payload: &Value, earlier: &mut dyn Iterator<Item = Value>) -> O
         items.extend(item_from_script(payload));
     }
     let (failed, output) = outcome(&words);
-    let Some(mut calls) = tools::calls(&call_row) else {
-        return Some(vec![Event::Result { call: id.to_owned(), failed, output }]);
-    };
-    items.iter().rev().for_each(|item| drop(take_call(&mut calls, item)));
+    let mut events = Vec::new();
     // A script also has outputs while it runs, and can still ask for approval after those.
-    let endings = ["Script completed", "Script failed", "Script terminated", "aborted by user"];
-    let goes_on =
-        call_row["name"] == SCRIPT_TOOL && !endings.iter().any(|it| words.starts_with(it));
-    let mut output = answers(&calls, &words).or(output);
-    let result = |Call { id: call, .. }| match goes_on {
+    let ends_script = SCRIPT_ENDINGS.iter().any(|it| words.starts_with(it));
+    if ends_script {
+        let script = awaited_script(&call_row, earlier).unwrap_or_else(|| id.to_owned());
+        events.push(Event::ScriptEnded(script));
+    }
+    let is_script = call_row["name"] == SCRIPT_TOOL;
+    let (ids, mut output) = match tools::calls(&call_row) {
+        Some(mut calls) => {
+            items.iter().rev().for_each(|item| drop(take_call(&mut calls, item)));
+            let output = answers(&calls, &words).or(output);
+            (calls.into_iter().map(|call| call.id).collect(), output)
+        }
+        None => (vec![id.to_owned()], output),
+    };
+    events.extend(ids.into_iter().map(|call| match is_script && !ends_script {
         true => Event::Progress { call, output: output.take() },
         false => Event::Result { call, failed, output: output.take() },
-    };
-    Some(calls.into_iter().map(result).collect())
+    }));
+    Some(events)
+}
+
+/// The id of the script that a call of `wait` waits for. It names the script by a number.
+fn awaited_script(call_row: &Value, earlier: &mut dyn Iterator<Item = Value>) -> Option<String> {
+    let calls = tools::calls(call_row).filter(|_| call_row["name"] == "wait")?;
+    let cell = format!("Script running with cell ID {}", calls.first()?.input.text("cell_id"));
+    let mut outputs = earlier.filter(|row| row["payload"]["type"] == "custom_tool_call_output");
+    outputs.find_map(|row| {
+        let is_it = words(&row["payload"]["output"])?.lines().next()? == cell;
+        row["payload"].optional("call_id").filter(|_| is_it && row["payload"]["name"].is_null())
+    })
 }
 
 /// The text of a message's or an output's content.

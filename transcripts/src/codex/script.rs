@@ -50,20 +50,57 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn statement(&mut self) -> Option<()> {
         let start = self.rest;
-        if matches!(self.name(), Some("const" | "let")) {
+        let keyword = self.name();
+        if keyword == Some("for") {
+            return self.loop_over_results();
+        } else if matches!(keyword, Some("const" | "let")) {
             let is_list = self.eat("[");
             let names = if is_list { self.list("]", Self::name)? } else { vec![self.name()?] };
             self.expect("=")?;
             // Only texts are kept: lists that are built from each other could nest without bound.
             let value = self.expression()?.filter(|value| value.is_string() && !is_list);
             for name in names {
-                let is_new = self.variables.insert(name, value.clone()).is_none();
-                (is_new && !RESERVED.contains(&name)).then_some(())?;
+                self.declare(name, value.clone())?;
             }
         } else {
             self.rest = start;
             self.expression()?;
         }
+        self.end_of_statement()
+    }
+
+    /// `for (const result of results) …`, which may call no tool.
+    fn loop_over_results(&mut self) -> Option<()> {
+        self.expect("(")?;
+        let [keyword, name, of] = [self.name()?, self.name()?, self.name()?];
+        (matches!(keyword, "const" | "let") && of == "of").then_some(())?;
+        self.expression()?;
+        self.expect(")")?;
+        self.declare(name, None)?;
+        let (count, is_block) = (self.calls.len(), self.eat("{"));
+        loop {
+            self.expression()?;
+            self.end_of_statement()?;
+            if !is_block || self.eat("}") {
+                break;
+            }
+        }
+        self.variables.remove(name);
+        (self.calls.len() == count).then_some(())
+    }
+
+    fn declare(&mut self, name: &'a str, value: Constant) -> Option<()> {
+        self.count_copy(&value)?;
+        let is_new = self.variables.insert(name, value).is_none();
+        (is_new && !RESERVED.contains(&name)).then_some(())
+    }
+
+    fn count_copy(&mut self, value: &Constant) -> Option<()> {
+        self.copied_bytes += value.as_ref().and_then(Value::as_str).map_or(0, str::len);
+        (self.copied_bytes <= BYTES).then_some(())
+    }
+
+    fn end_of_statement(&mut self) -> Option<()> {
         // Without a semicolon, JavaScript reads a bracket or a backtick as more of the statement.
         (self.eat(";") || !self.rest.starts_with(['[', '`'])).then_some(())
     }
@@ -99,6 +136,9 @@ impl<'a> Parser<'a> {
         while self.eat(".") {
             path.push(self.name()?);
         }
+        if matches!(path[..], [list, "forEach"] if self.variables.contains_key(list)) {
+            return (self.eat("(") && self.name()? == "text" && self.eat(")")).then_some(None);
+        }
         if self.eat("(") {
             let mut arguments = self.list(")", Self::expression)?;
             match path[..] {
@@ -122,8 +162,7 @@ impl<'a> Parser<'a> {
 
     fn variable(&mut self, name: &str) -> Option<Constant> {
         let value = self.variables.get(name)?.clone();
-        self.copied_bytes += value.as_ref().and_then(Value::as_str).map_or(0, str::len);
-        (self.copied_bytes <= BYTES).then_some(value)
+        self.count_copy(&value).map(|()| value)
     }
 
     fn field(&mut self) -> Option<(String, Constant)> {

@@ -16,6 +16,7 @@ use crate::{
     event::{Event, Fields, Reader},
     listing::{self, Stored, is_plain_id, unix_ms},
     rows::Rows,
+    text::quoted_after,
 };
 
 /// Year, month and day.
@@ -58,6 +59,12 @@ fn rollouts(home: &Path) -> impl Iterator<Item = Stored> {
 /// Its title is the first prompt, or empty.
 fn conversation(stored: Stored, is_wanted: &dyn Fn(&Path) -> bool) -> Option<Conversation> {
     let reader = Reader::open(&stored.path, &Codex).ok()?;
+    // The first row has all of Codex's instructions, and most rollouts are of other directories.
+    let head = reader.rows.head(&(0..reader.rows.length)).ok()?;
+    let unescaped = quoted_after(&head, r#""cwd":""#).filter(|it| !it.contains('\\'));
+    if unescaped.is_some_and(|directory| !is_wanted(Path::new(directory))) {
+        return None;
+    }
     let first = reader.rows.json(&listing::first_rows(&reader.rows).next()?).ok()??;
     let meta = &first["payload"];
     let directory = PathBuf::from(meta.optional("cwd")?);
@@ -93,12 +100,14 @@ fn with_names(home: &Path, mut conversations: Vec<Conversation>) -> Vec<Conversa
     let Ok(index) = Rows::open(&home.join("session_index.jsonl")) else { return conversations };
     let mut unnamed: HashMap<_, _> =
         conversations.iter_mut().map(|it| (it.id.as_str(), &mut it.title)).collect();
-    let mut rows = listing::last_rows(&index).filter_map(|row| index.json(&row).ok()?);
+    let mut rows = listing::last_rows(&index);
     while !unnamed.is_empty()
         && let Some(row) = rows.next()
     {
-        if let (Some(title), Some(name)) =
-            (unnamed.remove(row.text("id")), row.optional("thread_name"))
+        let head = index.head(&row).unwrap_or_default();
+        if let Some(title) = quoted_after(&head, r#""id":""#).and_then(|id| unnamed.remove(id))
+            && let Ok(Some(row)) = index.json(&row)
+            && let Some(name) = row.optional("thread_name")
         {
             *title = notice(&name);
         }

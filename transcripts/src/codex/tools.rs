@@ -31,6 +31,10 @@ pub fn calls(payload: &Value) -> Option<Vec<Call>> {
             kind: Kind::Other,
         }]);
     }
+    // What these say is in the rollout as a message too.
+    if matches!(tool, "request_user_input_async" | "send_message_to_user_async") {
+        return Some(Vec::new());
+    }
     let source = input.as_str().filter(|_| tool == SCRIPT_TOOL);
     Some(match source.map(script::calls) {
         Some(Some(inner)) if !inner.is_empty() => {
@@ -72,7 +76,7 @@ fn kind(tool: &str, input: &Value) -> Option<Kind> {
             let edits = patch::parse(input.as_str().or(input["input"].as_str())?)?;
             Some(Kind::Edits { edits, directory: None })
         }
-        "request_user_input" | "request_user_input_async" => Kind::questions(input),
+        "request_user_input" => Kind::questions(input),
         "update_plan" => Some(Kind::todos(input["plan"].as_array()?, "step")),
         _ => None,
     }
