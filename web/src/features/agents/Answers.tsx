@@ -9,7 +9,7 @@ import type { Choice, Question, QuestionKind } from "../../protocol/messages";
 import { keepFocus } from "../../ui/keep-focus";
 import { straightenTyped } from "../../ui/punctuation";
 import { useSteadyTaps } from "../../ui/steady-taps";
-import { reveal } from "../../ui/viewers/content/invisible";
+import { revealInProse } from "../../ui/viewers/content/invisible";
 
 /** The button that opens the field, the field's label, and the button that sends its text. */
 const TEXT_LABELS: Record<QuestionKind, { open: string; field: string; send: string }> = {
@@ -152,8 +152,8 @@ function SeveralChoices({ model, question, disabled }: FormProps): JSX.Element {
 function Words({ choice: { label, detail } }: { choice: Choice }): JSX.Element {
   return (
     <span class="grow">
-      {reveal(label)}
-      {detail && <small>{reveal(detail)}</small>}
+      {revealInProse(label)}
+      {detail && <small>{revealInProse(detail)}</small>}
     </span>
   );
 }

@@ -18,7 +18,14 @@ export function ListedQuestion({ session }: { session: SessionModel }): JSX.Elem
       {agent?.state === "needs_decision" && !agent.question && (
         <>
           {agent.notice && <p class="question-note">{agent.notice}</p>}
-          <a class="button" href={sessionUrl(machine.id, session.id)} onClick={followLink}>
+          <a
+            class="button"
+            href={sessionUrl(machine.id, session.id)}
+            onClick={(event) => {
+              model.terminalWanted = true;
+              followLink(event);
+            }}
+          >
             Answer in the terminal
           </a>
         </>

@@ -6,7 +6,7 @@ import type { SessionModel } from "../../model/session";
 import type { Question } from "../../protocol/messages";
 import { Sheet } from "../../ui/Sheet";
 import { ContentView } from "../../ui/viewers/content/ContentView";
-import { reveal } from "../../ui/viewers/content/invisible";
+import { revealInProse } from "../../ui/viewers/content/invisible";
 import { Answers } from "./Answers";
 import { Scroller } from "./Scroller";
 import { withBlanksCounted } from "./blanks";
@@ -23,8 +23,8 @@ export function QuestionCard({ session, question }: Props): JSX.Element {
   const [enlarged, setEnlarged] = useState(false);
   const text = (
     <>
-      <p class="question-title">{reveal(title)}</p>
-      {note && <p class="question-note">{reveal(note)}</p>}
+      <p class="question-title">{revealInProse(title)}</p>
+      {note && <p class="question-note">{revealInProse(note)}</p>}
       {shown && <ContentView content={shown} />}
     </>
   );

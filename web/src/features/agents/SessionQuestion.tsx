@@ -27,6 +27,10 @@ export function SessionQuestion({ session, onShowTerminal }: Props): JSX.Element
   const [folded, setFolded] = useState(false);
   // It stays folded through a dialog of several questions that is being answered with keys.
   useEffect(() => void (deciding || setFolded(false)), [deciding]);
+  useEffect(() => {
+    if (model.terminalWanted) onShowTerminal?.();
+    model.terminalWanted = false;
+  }, []);
   // This note points to the card.
   useSignalEffect(() => void (session.draft.note.value?.kind === "blocked" && setFolded(false)));
 

@@ -81,5 +81,5 @@ export function SessionRow({ session, info, preview = [], Menu, Question }: Prop
 function DraftSummary({ draft }: { draft: Draft }): JSX.Element | null {
   const note = draft.note.value;
   if (draft.wait.value) return <span class="draft-news clip">A message is waiting.</span>;
-  return note && note.kind !== "key" ? <span class="draft-news clip">{note.text}</span> : null;
+  return note && note.kind !== "key" ? <span class="draft-news clip">{draft.noteText}</span> : null;
 }

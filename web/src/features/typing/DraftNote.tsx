@@ -11,18 +11,14 @@ import { checksMessages } from "../../model/draft/delivery";
 import type { Draft } from "../../model/draft/draft";
 import { WAIT_NOTES } from "../../model/draft/notes";
 
-const BLOCKED_BY_CARD = "Not sent: the agent is asking a question. Answer it in the card above.";
-
 interface Props {
   draft: Draft;
-  /** Whether the session's page shows a card for its agent's question. */
-  hasCard?: boolean;
   /** Absent when no key can be pressed. */
   pressEnter?: () => void;
 }
 
 /** Draws nothing while the draft has neither a wait nor a note. */
-export function DraftNote({ draft, hasCard, pressEnter }: Props): JSX.Element | null {
+export function DraftNote({ draft, pressEnter }: Props): JSX.Element | null {
   const [wait, note] = [draft.wait.value, draft.note.value];
   if (wait) {
     return (
@@ -37,7 +33,7 @@ export function DraftNote({ draft, hasCard, pressEnter }: Props): JSX.Element | 
   if (!note) return null;
   return (
     <Dismissible key={note} urgent={note.kind !== "key"} onDismiss={() => draft.dismissNote()}>
-      <p>{note.kind === "blocked" && hasCard ? BLOCKED_BY_CARD : note.text}</p>
+      <p>{draft.noteText}</p>
       {note.kind === "unconfirmed" && pressEnter && (
         <EnterAnyway draft={draft} pressEnter={pressEnter} />
       )}
@@ -86,7 +82,7 @@ function Dismissible({ urgent, onDismiss, children }: DismissibleProps): JSX.Ele
   );
 }
 
-function EnterAnyway({ draft, pressEnter }: Required<Omit<Props, "hasCard">>): JSX.Element {
+function EnterAnyway({ draft, pressEnter }: Required<Props>): JSX.Element {
   const [asking, setAsking] = useState(false);
   const confirm = (): void => {
     draft.enteredByHand();

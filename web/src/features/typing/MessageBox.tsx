@@ -18,7 +18,7 @@ import { complete, mentionAt } from "./mentions";
 interface Props {
   draft: Draft;
   /** The draft's session. While that has a coding agent, `@` completes the names of its files. */
-  session?: SessionModel;
+  session: SessionModel;
   keyboard: Keyboard;
   /** Gives what the terminal shows at this moment. */
   sendContext: () => SendContext;
@@ -39,7 +39,7 @@ export function MessageBox(props: Props): JSX.Element {
   const hasMessage = text !== "" || draft.files.value.length > 0;
   const busy = draft.sending || draft.justFinished.value;
   const raised = keyboard.raised.value;
-  const agent = session?.agent;
+  const agent = session.agent;
   const mention = agent && cursor !== undefined && !busy ? mentionAt(text, cursor) : undefined;
 
   useLayoutEffect(() => {
@@ -80,7 +80,7 @@ export function MessageBox(props: Props): JSX.Element {
 
   return (
     <div class="compose">
-      {session && mention && (
+      {mention && (
         <FileSuggestions
           key={mention.start}
           session={session}

@@ -59,6 +59,14 @@ export class Draft {
     return this.#state.outgoing !== undefined;
   }
 
+  /** The note's words. One on a question that is in the way points to its card, while it has one. */
+  get noteText(): string | undefined {
+    const note = this.note.value;
+    const hasCard =
+      note?.kind === "blocked" && this.machine.agentIn(this.#state.sessionId)?.question;
+    return hasCard ? NOTES.blockedByCard : note?.text;
+  }
+
   /** Replaces the text in the box. What is typed at a password prompt is not stored. */
   edit(text: string, passwordPrompt = false): void {
     this.#change((state) => {

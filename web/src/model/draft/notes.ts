@@ -38,6 +38,7 @@ export const NOTES = {
   uploadRemoved: "Not sent: you removed one of its files.",
   stillUploading: "Not sent: a file is still uploading. Send again when it has arrived.",
   offline: "Not sent: there is no connection. Send again when it is back.",
+  blockedByCard: "Not sent: the agent is asking a question. Answer it in its card first.",
   secretForgotten: "Not sent: a password is not kept across a reload.",
 };
 

@@ -7,7 +7,7 @@ import type { Note, WaitReason } from "./notes";
 import type { DraftRecord } from "./store";
 
 /** The parts of a machine that a draft uses. */
-export type DraftMachine = Pick<Machine, "id" | "connection" | "welcome" | "sessions">;
+export type DraftMachine = Pick<Machine, "id" | "connection" | "welcome" | "sessions" | "agentIn">;
 
 /** A file whose path will be added to the message once it has been uploaded. */
 export interface PendingFile {

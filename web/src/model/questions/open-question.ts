@@ -57,6 +57,8 @@ export class OpenQuestion {
   readonly report = signal<string | undefined>(undefined);
   /** The agent's notice that the user has closed. */
   readonly dismissedNotice = signal<string | undefined>(undefined);
+  /** Set by the list's link to the terminal, and cleared by the page that then shows it. */
+  terminalWanted = false;
   readonly #listedId = computed(() => this.machine.agentIn(this.sessionId)?.question);
   readonly #fetched = signal<Question | undefined>(undefined);
   readonly #answeredId = signal<string | undefined>(undefined);
