@@ -126,6 +126,12 @@ pub fn user_home() -> PathBuf {
     env::home_dir().unwrap_or_else(|| "/".into())
 }
 
+/// Resolves `~`, and relative paths too, against the user's home directory.
+pub fn expand_home(path: &str) -> PathBuf {
+    let path = Path::new(path);
+    user_home().join(path.strip_prefix("~").unwrap_or(path))
+}
+
 /// Opens for appending, and creates if needed, a file that only this user can read.
 pub fn open_private(path: &Path) -> io::Result<File> {
     OpenOptions::new().append(true).create(true).mode(0o600).open(path)

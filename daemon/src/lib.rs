@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 mod access;
+mod agents;
 mod channel;
 pub mod cli;
 mod clock;

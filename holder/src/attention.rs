@@ -8,7 +8,7 @@ use tokio::time::timeout_at;
 use transom_spec::wire::{Exit, notify::Offer};
 
 use super::{
-    Holder,
+    AgentReport, Holder,
     activity::{ActivityTracker, ForegroundState},
     terminal::Terminal,
 };
@@ -49,6 +49,27 @@ impl Holder {
             reads_keys: !platform::is_line_mode(&self.pty),
         };
         self.track(|tracker, now| tracker.foreground(now, &foreground));
+    }
+
+    /// Takes the daemon's word on the session's agent. The record and the activity that follows from
+    /// it are published together.
+    pub(super) fn note_agent(&self, report: Option<AgentReport>, conversation: serde_json::Value) {
+        if self.terminal.borrow().record.exit.is_some() {
+            return;
+        }
+        self.track(|tracker, now| tracker.agent(now, report.as_ref()));
+        let must_store = {
+            let record = &mut self.terminal.borrow_mut().record;
+            let is_news =
+                record.conversation != conversation || record.agent.is_some() != report.is_some();
+            (record.agent, record.conversation) = (report, conversation);
+            is_news
+        };
+        self.publish_attention();
+        if must_store {
+            // This serves only a restart after the holder is lost. An exit stores the record again.
+            let _ = self.terminal.borrow().record.save(&self.paths);
+        }
     }
 
     /// Records the file that `transom show` offers.

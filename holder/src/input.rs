@@ -84,6 +84,17 @@ impl Holder {
         self.note_activity();
     }
 
+    /// Queues keys that the daemon has chosen, which nobody waits to see written.
+    pub(super) fn press_at_once(&self, keys: Bytes) {
+        let progress = watch::Sender::new(MessageProgress::Waiting);
+        self.enqueue_message(keys, Duration::ZERO, &progress, MessageProgress::Key);
+    }
+
+    /// Whether input waits in the queue.
+    pub(super) fn has_unwritten(&self) -> bool {
+        self.input.queue.borrow().bytes() > 0
+    }
+
     /// Call when a viewer leaves. Its queued input is kept, unless the queue is over its limit.
     pub(super) fn bound_input_left_by(&self, viewer: &watch::Sender<Written>) {
         let mut queue = self.input.queue.borrow_mut();

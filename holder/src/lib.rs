@@ -18,6 +18,7 @@ mod final_snapshot;
 mod input;
 mod input_queue;
 mod lifecycle;
+mod look;
 pub mod paste;
 mod paths;
 mod program;
@@ -29,7 +30,7 @@ mod terminal;
 mod viewers;
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::RefCell,
     env,
     fs::{self, File},
     io,
@@ -44,7 +45,7 @@ use std::{
 use anyhow::{Context, Result};
 use nix::{
     sys::resource::{Resource, getrlimit, setrlimit},
-    unistd::{Pid, dup2_stdout, fchdir, tcgetpgrp},
+    unistd::{dup2_stdout, fchdir},
 };
 use tokio::{
     io::unix::AsyncFd,
@@ -61,10 +62,11 @@ use transom_spec::{
 pub use self::{
     final_snapshot::{FinalSnapshotFile, Summary},
     paths::SessionPaths,
-    record::{Alert, OsText, SessionRecord},
+    record::{AgentReport, Alert, OsText, SessionRecord},
 };
 use self::{
     input::Input,
+    look::StatusLog,
     program::Program,
     protocol::{Launch, Launched},
     terminal::Terminal,
@@ -78,9 +80,7 @@ struct Holder {
     pty: AsyncFd<OwnedFd>,
     terminal: RefCell<Terminal>,
     input: Input,
-    /// How many OSC 7501 status reports there have been, and the foreground process group at the
-    /// time of the latest.
-    status_origin: Cell<(u64, Option<Pid>)>,
+    status: RefCell<StatusLog>,
     /// Wakes whoever waits in `wait_until`: there is output, a new size, the exit, or a viewer has
     /// left.
     terminal_changed: Notify,
@@ -178,7 +178,7 @@ impl Holder {
             published: watch::Sender::new(record.clone()),
             terminal: RefCell::new(Terminal::new(record, launch.history_lines)),
             input: Input::default(),
-            status_origin: Cell::default(),
+            status: RefCell::default(),
             terminal_changed: Notify::new(),
             record_stale: Notify::new(),
             tracker_changed: Notify::new(),
@@ -215,17 +215,7 @@ impl Holder {
     fn feed(&self, output: &[u8]) {
         let answers = self.terminal.borrow_mut().feed(output);
         self.queue_answers(&answers);
-        let reports = self.terminal.borrow().screen.status_reports();
-        if reports != self.status_origin.get().0 {
-            self.status_origin.set((reports, tcgetpgrp(&self.pty).ok()));
-        }
-    }
-
-    /// The latest OSC 7501 report, if the program that made it is still in the foreground. Once it
-    /// is killed or suspended, its report says nothing about the shell that has taken over.
-    fn foreground_status(&self) -> Option<String> {
-        let is_in_front = self.status_origin.get().1 == tcgetpgrp(&self.pty).ok();
-        self.terminal.borrow().screen.status().filter(|_| is_in_front).map(str::to_owned)
+        self.note_status();
     }
 
     /// Records that there was input or output just now.

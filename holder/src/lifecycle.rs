@@ -234,7 +234,9 @@ async fn refresh_record(holder: Rc<Holder>) {
     loop {
         sleep(FOREGROUND_CHECK_DELAY).await;
         {
+            let reports_status = holder.foreground_status().is_some();
             let mut terminal = holder.terminal.borrow_mut();
+            terminal.record.reports_status = reports_status;
             terminal.note_title();
             if let Some(foreground) = platform::foreground(holder.program.pid) {
                 terminal.record.foreground = text::printable(&foreground.name);

@@ -25,9 +25,10 @@ use transom_spec::{
     wire::{Exit, Refusal, SessionId},
 };
 
-use crate::SessionRecord;
+use crate::{AgentReport, SessionRecord};
 
-/// The protocol's version. Version 2 added `Inspect`, `Press` and `Discard`.
+/// The protocol's version. Version 2 added `Inspect`, `Press`, `Discard`, `Look`, `Answer` and
+/// `Agent`.
 pub const VERSION: u32 = 2;
 /// The most output in one reply.
 pub const OUTPUT_CHUNK: usize = 64 << 10;
@@ -113,6 +114,26 @@ pub enum Request {
     Inspect {
         /// The message whose progress is wanted.
         submit_id: String,
+    },
+    /// Answered by `Looked`, once the marks differ from `after`. It doesn't count as a viewer.
+    Look {
+        /// `None` asks for an answer at once.
+        after: Option<Marks>,
+        /// Whether output and keys count as a difference. A new status always does.
+        follows_output: bool,
+    },
+    /// Presses the keys that are the packet's bytes. If anyone has typed, or the program has made a
+    /// new report, since `marks`, the answer is `MovedOn`.
+    Answer {
+        /// The marks of the look by which the keys were chosen.
+        marks: Marks,
+    },
+    /// Says what the session's coding agent is doing, which then decides its activity.
+    Agent {
+        /// `None` if the session has no agent now, or its state isn't known.
+        report: Option<AgentReport>,
+        /// Kept in the record, and stored.
+        conversation: serde_json::Value,
     },
     /// Drops the input that the program hasn't read.
     Discard,
@@ -207,6 +228,10 @@ pub enum Reply {
     },
     /// The answer to `Inspect`.
     Inspected(Inspection),
+    /// The answer to `Look`. Its bytes are a snapshot without history.
+    Looked(Look),
+    /// An `Answer` came too late, so nothing was written.
+    MovedOn,
     /// The request was carried out.
     Done,
     /// The message was dropped before the terminal had taken all of it.
@@ -241,6 +266,42 @@ pub struct Inspection {
     pub status: Option<String>,
     /// How far an earlier copy of the message got, if there was one.
     pub progress: Option<MessageProgress>,
+}
+
+/// What goes with the screen in the answer to `Look`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Look {
+    /// How far the terminal had got.
+    pub marks: Marks,
+    /// Its size.
+    pub size: Size,
+    /// The foreground program's latest OSC 7501 reports, oldest first.
+    pub reports: Vec<StatusReport>,
+    /// Milliseconds since the last key.
+    pub since_key: u32,
+}
+
+/// Counters that tell whether a terminal has moved on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Marks {
+    /// The offset at which the output ends.
+    pub head: u64,
+    /// How often keys, a paste or a click have been sent to the program. An `Answer` adds one.
+    pub keys: u64,
+    /// The `serial` of the foreground program's latest report, or 0 if it has made none.
+    pub status: u64,
+}
+
+/// What a program said of its state by OSC 7501.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StatusReport {
+    /// Rises with each report.
+    pub serial: u64,
+    /// When it came, in Unix milliseconds.
+    pub at: u64,
+    /// The report as it came.
+    pub text: String,
 }
 
 /// How much of a message the terminal has taken.

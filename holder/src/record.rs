@@ -6,7 +6,7 @@ use std::{ffi::OsStr, os::unix::ffi::OsStrExt, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use transom_spec::{
     Size, text,
-    wire::{ErrorCode, Exit, Refusal, SessionId, notify::Attention},
+    wire::{ErrorCode, Exit, Refusal, SessionId, agents::AgentState, notify::Attention},
 };
 use transom_store::{self as store, StoreError, Stored};
 
@@ -52,6 +52,28 @@ pub struct SessionRecord {
     pub attention: Attention,
     /// Set while it waits for its user and nobody has seen that.
     pub alert: Option<Alert>,
+    /// Whether the foreground program reports its state by OSC 7501.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reports_status: bool,
+    /// What the daemon last said of the coding agent in the session, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<AgentReport>,
+    /// What the daemon needs to find that agent's conversation again. Only the daemon reads it.
+    #[serde(skip_serializing_if = "serde_json::Value::is_null")]
+    pub conversation: serde_json::Value,
+}
+
+/// A coding agent's state, as the daemon has worked it out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentReport {
+    /// What it is doing. It stays `Finished` after that has been seen.
+    pub state: AgentState,
+    /// Names the question or the turn's end, so that each is pushed once.
+    pub event: String,
+    /// What a push calls the session.
+    pub title: String,
+    /// What a push says.
+    pub notice: String,
 }
 
 /// Says that a session waits for its user and nobody has seen it, so a push should be sent.

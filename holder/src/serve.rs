@@ -27,7 +27,7 @@ use super::{
 use transom_platform as platform;
 
 /// How long a snapshot waits for the program to finish drawing a frame.
-const FRAME_TIMEOUT: Duration = Duration::from_millis(100);
+pub const FRAME_TIMEOUT: Duration = Duration::from_millis(100);
 /// Input is acknowledged this late, so that a key's echo is sent first and several keys share one
 /// acknowledgement.
 const ACKNOWLEDGE_AFTER: Duration = Duration::from_millis(10);
@@ -68,6 +68,12 @@ async fn serve(holder: Rc<Holder>, socket: UnixStream) -> io::Result<()> {
             }
         },
         (Request::View { size }, _) => view(&holder, size, reader, writer).await,
+        (Request::Look { after, follows_output }, _) => select! {
+            (reply, snapshot) = holder.look(after, follows_output) => {
+                writer.send(&reply, &snapshot).await
+            }
+            _ = reader.receive::<Request>() => Ok(()),
+        },
         (request, bytes) => {
             let reply = answer(&holder, request, &bytes).await.unwrap_or_else(|error| {
                 Reply::Refused(Refusal::new(ErrorCode::Failed, format!("Not done: {error}.")))
@@ -106,6 +112,8 @@ async fn answer(holder: &Holder, request: Request, bytes: &[u8]) -> io::Result<R
         }
         Request::Press { submit_id, .. } => return holder.press(submit_id, bytes).await,
         Request::Inspect { submit_id } => return Ok(Reply::Inspected(holder.inspect(&submit_id))),
+        Request::Answer { marks } => return Ok(holder.answer(marks, bytes.to_vec().into())),
+        Request::Agent { report, conversation } => holder.note_agent(report, conversation),
         Request::Discard => holder.discard_input(),
         Request::Signal { name } => {
             let signal: Signal = name.parse()?;

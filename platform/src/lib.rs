@@ -16,7 +16,7 @@ mod macos;
 mod procargs;
 mod unix;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[cfg(target_os = "linux")]
 pub use linux::*;
@@ -32,6 +32,8 @@ pub struct Process {
     pub pid: Pid,
     /// Its parent's id.
     pub parent: Pid,
+    /// The id of its process group.
+    pub group: Pid,
     /// The id of its Unix session.
     pub session: Pid,
     /// The foreground process group of its terminal.
@@ -49,13 +51,58 @@ pub struct Foreground {
     pub directory: Option<PathBuf>,
 }
 
+/// How a process was started.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Invocation {
+    /// The program and its arguments.
+    pub arguments: Vec<String>,
+    /// `NAME=value` entries.
+    pub environment: Vec<String>,
+}
+
+impl Invocation {
+    /// The program's name and its own arguments. For a script that Node or Bun runs, those are the
+    /// script's.
+    pub fn program(&self) -> Option<(&str, &[String])> {
+        fn name(path: &str) -> Option<&str> {
+            Path::new(path).file_name()?.to_str()
+        }
+        let (first, rest) = self.arguments.split_first()?;
+        let script = rest.iter().position(|word| !word.starts_with('-'));
+        // Only a path is taken for a script: any other word may be an option's value, or code.
+        match script.filter(|&at| rest[at].starts_with('/') && is_script_runner(name(first))) {
+            Some(at) => Some((name(&rest[at])?, &rest[at + 1..])),
+            None => Some((name(first)?, rest)),
+        }
+    }
+
+    /// The value of an environment variable.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.environment.iter().find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='))
+    }
+}
+
+/// Newer versions of Node give their process the name of its main thread.
+fn is_script_runner(name: Option<&str>) -> bool {
+    matches!(name, Some("node" | "bun" | "MainThread" | "node-MainThread"))
+}
+
+/// The strings of a block in which each ends with a NUL.
+fn strings(block: &[u8]) -> impl Iterator<Item = String> {
+    let ended = block.split_inclusive(|&byte| byte == 0);
+    ended.map(|string| String::from_utf8_lossy(string.strip_suffix(b"\0").unwrap_or(string)).into())
+}
+
 /// The foreground of the terminal that `leader` was started on.
 pub fn foreground(leader: Pid) -> Option<Foreground> {
     let leader = process(leader)?;
     let front = leader.foreground.and_then(process).unwrap_or_else(|| leader.clone());
     // Another user's directory, such as that of `sudo`, is hidden from us.
     let directory = working_directory(front.pid).or_else(|| working_directory(leader.pid));
-    Some(Foreground { name: program_name(front), directory })
+    let (pid, name) = (front.pid, program_name(front));
+    let script = || Some(invocation(pid)?.program()?.0.to_owned());
+    let script = is_script_runner(Some(&name)).then(script).flatten();
+    Some(Foreground { name: script.unwrap_or(name), directory })
 }
 
 /// Makes property tests try the same cases on every run.

@@ -14,7 +14,7 @@ use nix::{
     unistd::Pid,
 };
 
-use super::Process;
+use super::{Invocation, Process, strings};
 
 /// A UTF-8 locale that every installation has.
 pub const UTF8_LOCALE: &str = "C.UTF-8";
@@ -58,11 +58,12 @@ pub fn trim_heap() {
 /// `None` if there is no such process, or it is a zombie.
 pub fn process(pid: Pid) -> Option<Process> {
     let (name, fields) = status_of(pid)?;
-    let [state, parent, _, session, _, foreground] = &fields[..] else { return None };
+    let [state, parent, group, session, _, foreground] = &fields[..] else { return None };
     let id = |field: &str| field.parse().ok().map(Pid::from_raw);
     (state != "Z").then_some(Process {
         pid,
         parent: id(parent)?,
+        group: id(group)?,
         session: id(session)?,
         foreground: id(foreground).filter(|group| group.as_raw() > 0),
         name,
@@ -74,6 +75,15 @@ pub(crate) fn program_name(process: Process) -> String {
     process.name
 }
 
+/// `None` for another user's process.
+pub fn invocation(pid: Pid) -> Option<Invocation> {
+    let read = |name| Some(strings(&fs::read(format!("/proc/{pid}/{name}")).ok()?).collect());
+    Some(Invocation {
+        arguments: read("cmdline")?,
+        environment: read("environ").unwrap_or_default(),
+    })
+}
+
 /// Every process that this user can see.
 pub fn processes() -> Vec<Process> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
@@ -82,7 +92,7 @@ pub fn processes() -> Vec<Process> {
 }
 
 /// `None` for another user's process.
-pub(crate) fn working_directory(pid: Pid) -> Option<PathBuf> {
+pub fn working_directory(pid: Pid) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
 

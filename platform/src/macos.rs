@@ -16,7 +16,7 @@ use nix::{
     unistd::{Pid, getsid},
 };
 
-use super::{Process, procargs};
+use super::{Invocation, Process, procargs};
 
 /// A UTF-8 locale that every installation has.
 pub const UTF8_LOCALE: &str = "en_US.UTF-8";
@@ -58,6 +58,7 @@ pub fn process(pid: Pid) -> Option<Process> {
     (info.pbsi_status != libc::SZOMB).then_some(Process {
         pid,
         parent: Pid::from_raw(info.pbsi_ppid as i32),
+        group: Pid::from_raw(info.pbsi_pgid as i32),
         session: getsid(Some(pid)).ok()?,
         foreground: foreground.filter(|group| group.as_raw() > 0),
         name: until_nul(&info.pbsi_comm).to_string_lossy().into_owned(),
@@ -69,6 +70,11 @@ pub fn process(pid: Pid) -> Option<Process> {
 pub(crate) fn program_name(process: Process) -> String {
     let name = arguments(process.pid).and_then(|block| procargs::program_name(&block));
     name.unwrap_or(process.name)
+}
+
+/// `None` for another user's process.
+pub fn invocation(pid: Pid) -> Option<Invocation> {
+    procargs::invocation(&arguments(pid)?)
 }
 
 /// Every process that this user can see.
@@ -83,7 +89,7 @@ pub fn processes() -> Vec<Process> {
 }
 
 /// `None` for another user's process.
-pub(crate) fn working_directory(pid: Pid) -> Option<PathBuf> {
+pub fn working_directory(pid: Pid) -> Option<PathBuf> {
     // SAFETY: this flavour fills a `proc_vnodepathinfo`.
     let info: libc::proc_vnodepathinfo = unsafe { pid_info(pid, libc::PROC_PIDVNODEPATHINFO) }?;
     Some(until_nul(info.pvi_cdir.vip_path.as_flattened()).into())

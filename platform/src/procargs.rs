@@ -1,8 +1,20 @@
 //! The block in which macOS gives a process's arguments (`KERN_PROCARGS2`).
 //!
-//! It holds their number, the executable's path, padding of NULs, and the arguments.
+//! It holds their number, the executable's path, padding of NULs, the arguments and the
+//! environment.
 
 use transom_spec::text;
+
+use super::{Invocation, strings};
+
+/// The arguments and the environment.
+pub fn invocation(block: &[u8]) -> Option<Invocation> {
+    let (count, block) = block.split_first_chunk()?;
+    let count = usize::try_from(i32::from_ne_bytes(*count)).ok()?;
+    let mut strings = strings(block).skip(1).skip_while(String::is_empty);
+    let arguments = strings.by_ref().take(count).collect();
+    Some(Invocation { arguments, environment: strings.filter(|it| it.contains('=')).collect() })
+}
 
 /// The name in `argv[0]`, without its directory or a login shell's dash.
 pub fn program_name(block: &[u8]) -> Option<String> {
@@ -40,6 +52,15 @@ mod tests {
         }
         assert_eq!(program_name(&block(0, "")), None);
         assert_eq!(program_name(&block(1, "\0KEY=secret\0")), None);
+    }
+
+    #[test]
+    fn a_script_is_the_program_and_the_environment_follows_the_arguments() {
+        let started = invocation(&block(4, "node\0--x=1\0/bin/codex\0\0HOME=/h\0")).unwrap();
+        assert_eq!(started.program(), Some(("codex", &[String::new()][..])));
+        assert_eq!((started.variable("HOME"), started.variable("HO")), (Some("/h"), None));
+        let inline = invocation(&block(3, "node\0-e\0run()\0")).unwrap();
+        assert_eq!(inline.program().unwrap().0, "node");
     }
 
     proptest! {

@@ -109,6 +109,16 @@ impl Screen {
         (0..self.size.rows.into()).map(|y| self.terminal.row_text(y, self.size.cols.into()))
     }
 
+    /// Whether two cells, each given by its column and row, have the same background colour.
+    pub fn same_background(&self, one: (usize, usize), other: (usize, usize)) -> bool {
+        let is_on_screen = |y| y < usize::from(self.size.rows);
+        let of = |(x, y)| {
+            let row = is_on_screen(y).then(|| self.terminal.active.row(y))?;
+            row.get::<usize>(x).map(|cell| cell.bg)
+        };
+        of(one) == of(other)
+    }
+
     /// The cursor's column and row, from 0, whether it is shown or hidden.
     pub fn cursor(&self) -> (usize, usize) {
         (self.terminal.active.x, self.terminal.active.y)

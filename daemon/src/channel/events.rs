@@ -1,18 +1,20 @@
-//! Events: the lists of sessions and devices, sent unasked whenever they change.
+//! Events: the lists of sessions, devices and agents, sent unasked whenever they change.
 
 use std::{convert::Infallible, future::pending, sync::Arc, time::Duration};
 
 use tokio::time::{Instant, sleep, timeout_at};
-use transom_spec::wire::{DaemonMessage, SessionInfo};
+use transom_spec::wire::{DaemonMessage, SessionInfo, agents};
 
 use super::outbox::Outbox;
-use crate::{access::Access, sessions::Sessions};
+use crate::{access::Access, agents::Agents, sessions::Sessions};
 
 /// The least time between two lists of sessions.
 const BETWEEN_LISTS: Duration = Duration::from_millis(250);
 /// The same when only `lastActive` has changed. A session that prints all day would otherwise
 /// cost a phone a list every second.
 const BETWEEN_ACTIVITY_UPDATES: Duration = Duration::from_secs(10);
+/// The least time between two lists of agents. It is short, since a card waits for it.
+const BETWEEN_AGENT_LISTS: Duration = Duration::from_millis(100);
 
 /// Sends events for as long as the future is polled. Changes count from this call, so that none
 /// is missed before the future first runs.
@@ -26,6 +28,18 @@ pub fn send(
     async move {
         tokio::join!(sessions, devices);
         pending().await
+    }
+}
+
+/// Sends the list of agents now and at each change, for as long as the future is polled.
+pub async fn send_agents(agents: Agents, outbox: Outbox) -> Infallible {
+    let mut changes = agents.changes();
+    loop {
+        outbox.room_for_messages().await;
+        changes.mark_unchanged();
+        outbox.message(None, agents::Answer::Agents { agents: agents.list() });
+        sleep(BETWEEN_AGENT_LISTS).await;
+        let _ = changes.changed().await;
     }
 }
 

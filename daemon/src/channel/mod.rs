@@ -51,6 +51,9 @@ pub async fn serve(
     let events = hello
         .has(caps::PUSHES)
         .then(|| events::send(&services.sessions, &services.access, &outbox));
+    let agent_events = hello
+        .has(caps::AGENTS)
+        .then(|| events::send_agents(services.agents.clone(), outbox.clone()));
 
     let dispatcher = Dispatcher::new(services, peer, outbox.clone());
     let mut receiving = pin!(receive_all(&mut inbound, dispatcher, &outbox));
@@ -65,6 +68,7 @@ pub async fn serve(
             return error;
         }
         Some(never) = async { Some(events?.await) } => match never {},
+        Some(never) = async { Some(agent_events?.await) } => match never {},
     };
     if !error.is_transient() {
         outbox.message(None, explanation(&error));

@@ -13,7 +13,7 @@ use transom_pairing::{ChannelError, Outbound};
 use transom_spec::{
     limits,
     record::{Deflater, Message},
-    wire::{DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, send},
+    wire::{DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, send},
 };
 
 use super::scheduler::{Scheduler, Step};
@@ -49,6 +49,8 @@ impl ControlMessage for DaemonMessage {
 }
 
 impl ControlMessage for send::Answer {}
+
+impl ControlMessage for agents::Answer {}
 
 #[derive(Default)]
 struct Shared {
@@ -173,7 +175,7 @@ impl Lane {
     }
 
     /// Queues a control message behind the lane's data.
-    pub fn message(&self, req_id: Option<ReqId>, message: DaemonMessage) {
+    pub fn message(&self, req_id: Option<ReqId>, message: impl ControlMessage) {
         let json = encode(req_id, message);
         self.outbox.change(|scheduler| scheduler.push_message(self.id, json));
     }

@@ -8,7 +8,7 @@ use transom_spec::{
     wire::{DeviceId, Refusal, Status},
 };
 
-use crate::{access::Access, inbox::Inbox, notify::Notifier, sessions::Sessions};
+use crate::{access::Access, agents::Agents, inbox::Inbox, notify::Notifier, sessions::Sessions};
 
 /// Who is at the other end of a channel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub enum Peer {
 pub struct Services {
     /// The terminal sessions.
     pub sessions: Sessions,
+    /// The coding agents in them.
+    pub agents: Agents,
     /// The paired devices and the pairing links.
     pub access: Arc<Access>,
     /// Web Push.

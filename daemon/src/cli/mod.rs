@@ -16,6 +16,7 @@ macro_rules! answer {
 mod announce;
 mod args;
 mod attach;
+mod caller;
 mod cat;
 mod config;
 mod destination;

@@ -1,20 +1,19 @@
 //! `transom notify` and `transom show`, which act on the session that they are run in.
 
 use std::{
-    env,
     io::{self, IsTerminal, Read},
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use serde::Deserialize;
 use tokio::time::timeout;
-use transom_spec::{
-    text,
-    wire::{ClientMessage, SessionId},
-};
+use transom_spec::{text, wire::ClientMessage};
 
-use super::{cat, destination::Destination, output};
+use super::{
+    caller::{self, Caller, NoSession},
+    cat, output,
+};
 use crate::home::Home;
 
 /// An agent's event quotes its last answer, which can be long.
@@ -28,12 +27,13 @@ struct AgentEvent {
     message: Option<String>,
     #[serde(alias = "last-assistant-message")]
     last_assistant_message: Option<String>,
+    #[serde(rename = "thread-id")]
+    thread_id: Option<String>,
 }
 
 pub async fn notify(home: Home, message: &str) -> Result<()> {
-    let request =
-        ClientMessage::Notify { id: own_session()?, message: Some(text::notice(message)) };
-    ask(home, request).await
+    let mut caller = Caller::find(home, None).await?;
+    caller.ask(|id| ClientMessage::Notify { id, message: Some(text::notice(message)) }).await
 }
 
 /// `notify --hook`. Outside a session it does nothing, since the agent also runs without Transom.
@@ -45,24 +45,26 @@ pub async fn hook(home: Home, argument: &str) -> Result<()> {
     }
     let event: AgentEvent = serde_json::from_slice(&json).unwrap_or_default();
     let message = event.message.or(event.last_assistant_message).unwrap_or_default();
-    if own_session().is_ok() {
-        let outcome = timeout(HOOK_TIMEOUT, notify(home, &message)).await;
-        if let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("the daemon didn't answer"))) {
-            output::warn(format_args!("{error:#}"));
+    let telling = async {
+        let mut caller = Caller::find(home, event.thread_id).await?;
+        // The daemon has already pushed such an agent's question or answer, in better words.
+        if caller.agent.as_ref().is_some_and(|agent| agent.notice.is_none()) {
+            return Ok(());
+        }
+        caller.ask(|id| ClientMessage::Notify { id, message: Some(text::notice(&message)) }).await
+    };
+    if caller::named_session().is_some() {
+        match timeout(HOOK_TIMEOUT, telling).await {
+            Err(_) => output::warn(format_args!("the daemon didn't answer")),
+            Ok(Err(error)) if !error.is::<NoSession>() => output::warn(format_args!("{error:#}")),
+            Ok(_) => {}
         }
     }
     Ok(())
 }
 
 pub async fn show(home: Home, path: String) -> Result<()> {
-    ask(home, ClientMessage::Show { id: own_session()?, path: cat::from_here(path)? }).await
-}
-
-async fn ask(home: Home, request: ClientMessage) -> Result<()> {
-    Ok(Destination::Local(home).connect(&[]).await?.request(request).await.map(drop)?)
-}
-
-fn own_session() -> Result<SessionId> {
-    let id = env::var("TRANSOM_SESSION").ok().filter(|id| !id.is_empty());
-    id.map(SessionId).context("this works only inside a session; start one with `transom run`")
+    let mut caller = Caller::find(home, None).await?;
+    let path = cat::from_here(path)?;
+    caller.ask(|id| ClientMessage::Show { id, path }).await
 }

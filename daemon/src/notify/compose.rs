@@ -30,10 +30,11 @@ impl Composer {
         let alert = self.sessions.alerts().remove(id)?;
         let sessions = self.sessions.reported();
         let session = sessions.iter().find(|it| it.id == *id && !it.attention.muted)?;
+        let agent = self.sessions.record(id).ok()?.agent;
         let offer = session.attention.offer.as_ref();
         Some(Push {
             session: Some(id.clone()),
-            title: text::label(&name_of(session)),
+            title: text::label(&name_of(session, agent.map(|it| it.title))),
             body: session.attention.notice.clone()?,
             offer: offer.filter(|_| alert.is_offer).map(|offer| offer.serial),
             ..self.test()
@@ -55,8 +56,9 @@ impl Composer {
     }
 }
 
-fn name_of(session: &SessionInfo) -> String {
-    let names = [&session.name, &session.title, &session.foreground];
+/// An agent's own title has spinners and states, so `agent` stands in for it.
+fn name_of(session: &SessionInfo, agent: Option<String>) -> String {
+    let names = [&session.name, agent.as_ref().unwrap_or(&session.title), &session.foreground];
     names
         .into_iter()
         .find(|name| !name.is_empty())

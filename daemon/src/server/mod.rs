@@ -34,8 +34,8 @@ use self::{
     state_directory::OwnFiles,
 };
 use crate::{
-    access::Access, channel::Services, gate::Gate, home::Home, inbox::Inbox, notify::Notifier,
-    sessions::Sessions, settings::Identity, uplink::SigningKey,
+    access::Access, agents::Agents, channel::Services, gate::Gate, home::Home, inbox::Inbox,
+    notify::Notifier, sessions::Sessions, settings::Identity, uplink::SigningKey,
 };
 
 /// Each session and each viewer takes a descriptor. macOS allows no more than this.
@@ -84,7 +84,8 @@ impl Server {
             relay: relay.clone(),
             stop: stop.clone(),
         });
-        let services = Services { sessions, access, notifier, inbox, server };
+        let agents = Agents::new(sessions.clone());
+        let services = Services { sessions, agents, access, notifier, inbox, server };
         Ok(Self {
             home,
             services,
@@ -101,10 +102,11 @@ impl Server {
     /// Serves until told to stop. Sessions go on.
     pub async fn run(mut self) -> Result<()> {
         let gate = Arc::new(Gate::new(self.services.clone()));
-        let Services { sessions, access, notifier, inbox, .. } = self.services;
+        let Services { sessions, agents, access, notifier, inbox, .. } = self.services;
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
         let _notifying = AbortOnDropHandle::new(tokio::spawn(notifier.clone().run()));
+        let _following = AbortOnDropHandle::new(tokio::spawn(agents.run()));
         let _sweeping = AbortOnDropHandle::new(tokio::spawn(inbox.sweep_hourly()));
         let mut watching = AbortOnDropHandle::new(tokio::spawn({
             let (access, notifier) = (access.clone(), notifier.clone());

@@ -31,6 +31,8 @@ const MARKERS: &[&str] = &[
     "CLAUDE_PID",
     "CODEX_SANDBOX",
     "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
     "COLUMNS",
     "GEMINI_CLI",
     "INSIDE_EMACS",

@@ -18,6 +18,14 @@ use transom_holder::{
 /// A holder answers within milliseconds, unless it is stopped or the machine is swamped.
 pub const HOLDER_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// A holder's first reply on a connection, and that connection.
+pub(super) struct Answered {
+    pub reply: Reply,
+    pub bytes: Bytes,
+    pub reader: Reader,
+    pub writer: Writer,
+}
+
 impl Sessions {
     /// Sends one request to the session's holder, and turns a `Refused` or `Unknown` reply into an
     /// error. `None` if the session has exited and its holder has gone.
@@ -27,13 +35,10 @@ impl Sessions {
         request: Request,
         bytes: &[u8],
     ) -> Result<Option<Reply>, Refusal> {
-        match self.call(id, &request, bytes).await? {
-            Some((Reply::Refused(refusal), ..)) => Err(refusal),
-            Some((Reply::Unknown, ..)) => Err(Refusal::new(
-                ErrorCode::Unsupported,
-                "That session was started by an older Transom, which can't do this.",
-            )),
-            called => Ok(called.map(|(reply, ..)| reply)),
+        match self.call(id, &request, bytes).await?.map(|answered| answered.reply) {
+            Some(Reply::Refused(refusal)) => Err(refusal),
+            Some(Reply::Unknown) => Err(too_old()),
+            reply => Ok(reply),
         }
     }
 
@@ -43,18 +48,19 @@ impl Sessions {
         id: &SessionId,
         request: &Request,
         bytes: &[u8],
-    ) -> Result<Option<(Reply, Reader, Writer)>, Refusal> {
+    ) -> Result<Option<Answered>, Refusal> {
         self.record(id)?;
         let exchange = async {
             let (mut reader, mut writer) = protocol::split(self.connect(id).await?);
             writer.send(request, bytes).await?;
-            let (reply, _): (_, Bytes) = reader.receive().await?;
-            Ok((reply, reader, writer))
+            let (reply, bytes) = reader.receive().await?;
+            Ok(Answered { reply, bytes, reader, writer })
         };
         let called = match request {
             // No timeout: these wait for the program to read. `discardInput` or an interrupt key
             // ends the wait.
             Request::Submit { .. } | Request::Press { .. } => exchange.await,
+            Request::Look { after: Some(_), .. } => exchange.await,
             _ => timeout(HOLDER_TIMEOUT, exchange).await.map_err(|_| not_answering())?,
         };
         match called {
@@ -110,6 +116,12 @@ pub fn is_gone(error: &io::Error) -> bool {
 /// The refusal for a holder that is there but doesn't reply in time.
 pub fn not_answering() -> Refusal {
     unreachable("its holder process doesn't answer, and may be stopped. Closing it still works")
+}
+
+/// The refusal for a request that the holder doesn't know.
+pub fn too_old() -> Refusal {
+    let msg = "That session was started by an older Transom, which can't do this.";
+    Refusal::new(ErrorCode::Unsupported, msg)
 }
 
 fn unreachable(cause: &str) -> Refusal {

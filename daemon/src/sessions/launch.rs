@@ -6,7 +6,7 @@ use std::{
         fd::OwnedFd,
         unix::{ffi::OsStringExt, net, process::CommandExt},
     },
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::{Command, Stdio},
     time::Duration,
 };
@@ -16,7 +16,10 @@ use nix::{
     sys::stat::Mode,
 };
 use tokio::{net::UnixStream, time::timeout};
-use transom_holder::protocol::{self, Launch, Launched};
+use transom_holder::{
+    OsText,
+    protocol::{self, Launch, Launched},
+};
 use transom_pairing::random;
 use transom_platform as platform;
 use transom_spec::{
@@ -27,7 +30,7 @@ use transom_spec::{
 };
 
 use super::{Sessions, environment, holder_calls::not_answering, idempotency::Idempotent};
-use crate::{home::user_home, settings::Settings};
+use crate::{home::expand_home, settings::Settings};
 
 /// For a new holder to start its program, which may be on a slow disk.
 const LAUNCH_TIMEOUT: Duration = Duration::from_secs(30);
@@ -39,6 +42,14 @@ pub struct Launches {
     spawned: Idempotent<String, SessionId>,
     /// By the session that was replaced.
     restarted: Idempotent<SessionId, SessionId>,
+}
+
+/// What a restarted session runs in place of its earlier command.
+pub struct Replacement {
+    /// The program and its arguments.
+    pub argv: Vec<String>,
+    /// `None` for the directory that the session started in.
+    pub directory: Option<PathBuf>,
 }
 
 impl Sessions {
@@ -68,10 +79,18 @@ impl Sessions {
         }
     }
 
-    /// Runs an exited session's command again, as a new session that replaces it. A repeat gives
-    /// that same new session.
-    pub async fn restart(&self, id: &SessionId, size: Option<Size>) -> Result<SessionId, Refusal> {
-        self.launches.restarted.run(id.clone(), || self.clone().replace(id.clone(), size)).await
+    /// Runs an exited session's command again, or `instead` of it another, as a new session that
+    /// replaces it. A repeat gives that same new session.
+    pub async fn restart(
+        &self,
+        id: &SessionId,
+        size: Option<Size>,
+        instead: Option<Replacement>,
+    ) -> Result<SessionId, Refusal> {
+        self.launches
+            .restarted
+            .run(id.clone(), || self.clone().replace(id.clone(), size, instead))
+            .await
     }
 
     async fn spawn_new(self, spawn: Spawn, size: Option<Size>) -> Result<SessionId, Refusal> {
@@ -97,12 +116,22 @@ impl Sessions {
     }
 
     /// The environment isn't stored, since it may hold secrets; the login shell's takes its place.
-    async fn replace(self, id: SessionId, size: Option<Size>) -> Result<SessionId, Refusal> {
+    async fn replace(
+        self,
+        id: SessionId,
+        size: Option<Size>,
+        instead: Option<Replacement>,
+    ) -> Result<SessionId, Refusal> {
         let old = self.record(&id)?;
         if old.exit.is_none() {
             return Err(Refusal::new(ErrorCode::Busy, "That session is still running."));
         }
-        let mut argv = old.argv.iter().map(|word| word.as_bytes().to_vec());
+        let (argv, directory) = match instead {
+            Some(it) => (it.argv.into_iter().map(OsText::Text).collect(), it.directory),
+            None => (old.argv, None),
+        };
+        let directory = directory.unwrap_or_else(|| old.started_in.to_path());
+        let mut argv = argv.iter().map(|word| word.as_bytes().to_vec());
         let start = Start {
             runtime: old.runtime,
             command: argv.next().unwrap_or_default(),
@@ -111,7 +140,7 @@ impl Sessions {
             size: size.or(Some(old.size)),
             ..Start::default()
         };
-        let new = self.start(start, open_directory(old.started_in.to_path()).await?).await?;
+        let new = self.start(start, open_directory(directory).await?).await?;
         // The command runs now, so nothing below may fail the request and invite a second start.
         if old.pinned {
             let _ = self.update(&new, None, Some(true)).await;
@@ -166,12 +195,6 @@ impl Sessions {
         ours.set_nonblocking(true)?;
         UnixStream::from_std(ours)
     }
-}
-
-/// Resolves `~`, and relative paths too, against the user's home directory.
-fn expand_home(path: &str) -> PathBuf {
-    let path = Path::new(path);
-    user_home().join(path.strip_prefix("~").unwrap_or(path))
 }
 
 async fn open_directory(path: PathBuf) -> Result<OwnedFd, Refusal> {

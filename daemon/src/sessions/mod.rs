@@ -11,7 +11,9 @@ mod idempotency;
 mod info;
 mod launch;
 mod lifecycle;
+mod look;
 mod messages;
+mod status;
 mod viewer;
 
 use std::{
@@ -31,8 +33,13 @@ use transom_holder::{
 };
 use transom_spec::wire::{ErrorCode, Exit, ExitReason, Refusal, SessionId, SessionInfo};
 
-pub use self::viewer::{Controls, PendingControls, Read, Snapshot, Viewer};
 use self::{launch::Launches, messages::Messages};
+pub use self::{
+    launch::Replacement,
+    look::Sight,
+    status::ProgramStatus,
+    viewer::{Controls, PendingControls, Read, Snapshot, Viewer},
+};
 use crate::home::Home;
 
 /// How long the daemon's start waits for existing holders. One that is stopped is listed later,
@@ -148,7 +155,7 @@ impl Sessions {
         request: Request,
         change: impl FnOnce(&mut SessionRecord),
     ) -> Result<(), Refusal> {
-        let reply = self.call(id, &request, &[]).await?.map(|(reply, ..)| reply);
+        let reply = self.call(id, &request, &[]).await?.map(|answered| answered.reply);
         let record = self.change_listed(id, change)?;
         match reply {
             Some(Reply::Refused(not_stored)) => Err(not_stored),
@@ -167,7 +174,8 @@ impl Sessions {
         self.record(id)
     }
 
-    fn record(&self, id: &SessionId) -> Result<SessionRecord, Refusal> {
+    /// The session's record, as its holder last reported it.
+    pub fn record(&self, id: &SessionId) -> Result<SessionRecord, Refusal> {
         self.table.borrow().get(id).map(|entry| entry.record.clone()).ok_or_else(unknown)
     }
 }

@@ -12,7 +12,7 @@ use transom_spec::{
     wire::{Exit, ExitReason, Refusal, SessionId},
 };
 
-use super::{LOST, Sessions, exited::ExitedSession};
+use super::{LOST, Sessions, exited::ExitedSession, holder_calls::Answered};
 use transom_holder::protocol::{Reader, Reply, Request, Writer, Written};
 
 /// The reading side of a viewer. Input goes through [`Controls`].
@@ -129,7 +129,9 @@ impl Sessions {
         on_written: impl FnMut(Written) + Send + 'static,
     ) -> Result<Viewer, Refusal> {
         let (source, tail, head, size) = match self.call(id, &Request::View { size }, &[]).await? {
-            Some((Reply::Viewing { tail, head, size }, reader, writer)) => {
+            Some(Answered {
+                reply: Reply::Viewing { tail, head, size }, reader, writer, ..
+            }) => {
                 tokio::spawn(pending.outgoing.forward(writer));
                 let (sender, replies) = mpsc::unbounded_channel();
                 let link = HolderLink {

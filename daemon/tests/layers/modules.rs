@@ -9,7 +9,7 @@ const LAYERS: &[&[&str]] = &[
     &["clock", "home", "inbox", "uplink"],
     &["service", "settings"],
     &["access", "sessions"],
-    &["notify"],
+    &["agents", "notify"],
     &["channel"],
     &["gate"],
     &["server"],

@@ -12,9 +12,11 @@
 //! session, or long new output, ends only a wait that was inferred: one that the program asked for
 //! stays until it is answered.
 //!
-//! The tracker does no I/O. It is given the time, and events from the program (`program_events`)
-//! and from viewers (`viewer_events`).
+//! The tracker does no I/O. It is given the time, and events from the program (`program_events`),
+//! from viewers (`viewer_events`) and from the daemon, which knows what a coding agent is doing
+//! (`agent_events`).
 
+mod agent_events;
 mod input_kind;
 mod presence;
 mod program_events;
@@ -24,11 +26,14 @@ mod viewer_events;
 
 use std::time::{Duration, Instant};
 
-use transom_spec::{text, wire::notify::Activity};
+use transom_spec::{
+    text,
+    wire::{agents::AgentState, notify::Activity},
+};
 
 use self::presence::Presence;
 pub use self::{input_kind::InputKind, program_events::ForegroundState};
-use super::record::Alert;
+use super::record::{AgentReport, Alert};
 
 /// A session counts as working for this long after its output.
 const WORKING: Duration = Duration::from_secs(2);
@@ -50,6 +55,8 @@ pub struct ActivityTracker {
     began: Instant,
     /// When the last key was typed, and whether it was Enter.
     key: Option<(Instant, bool)>,
+    /// How often keys have been typed.
+    keys: u64,
     /// Until then, output is taken for an echo or a repaint, and not for work.
     redrawing_until: Instant,
     output_run: Option<OutputRun>,
@@ -59,6 +66,7 @@ pub struct ActivityTracker {
     /// Whether the terminal is in raw mode.
     reads_keys: bool,
     command: Option<Command>,
+    agent: Option<AgentReport>,
     wait: Option<Wait>,
     /// How many alerts there have been.
     alerts: u32,
@@ -99,12 +107,16 @@ struct Wait {
 enum Cause {
     /// Long output has stopped.
     Quiet,
+    /// A coding agent's turn has ended.
+    AgentFinished,
     Exit,
     /// A long command of the session's shell has ended.
     CommandEnd,
     Bell,
     /// A notification escape sequence, such as OSC 9.
     Notification,
+    /// A coding agent needs a decision.
+    AgentAsks,
     /// `transom notify`.
     NotifyCommand,
     /// `transom show`.
@@ -126,12 +138,14 @@ impl ActivityTracker {
             presence: Presence::default(),
             began: now,
             key: None,
+            keys: 0,
             redrawing_until: now,
             output_run: None,
             is_working: false,
             at_line_start: true,
             reads_keys: false,
             command: None,
+            agent: None,
             wait: None,
             alerts: 0,
             reported_focus: None,
@@ -139,18 +153,30 @@ impl ActivityTracker {
     }
 
     pub fn activity(&self) -> Activity {
-        match self.wait {
+        let is_working = match &self.agent {
+            Some(agent) => agent.state == AgentState::Working,
+            None => self.is_working || self.command.is_some() && !self.reads_keys,
+        };
+        match self.notice() {
             Some(_) => Activity::Waiting,
-            None if self.is_working || self.command.is_some() && !self.reads_keys => {
-                Activity::Working
-            }
+            None if is_working => Activity::Working,
             None => Activity::Idle,
         }
     }
 
     /// What the session is waiting for, in words for the user.
     pub fn notice(&self) -> Option<&str> {
-        self.wait.as_ref().map(|wait| wait.notice.as_str())
+        self.wait.as_ref().map(|wait| wait.notice.as_str()).or(self.open_question())
+    }
+
+    /// How often keys, a paste or a click have been sent to the program.
+    pub fn keys(&self) -> u64 {
+        self.keys
+    }
+
+    /// When that last happened.
+    pub fn last_key(&self) -> Option<Instant> {
+        self.key.map(|(at, _)| at)
     }
 
     /// The alert for the present wait, if it has become one and nobody has seen it since.
@@ -215,6 +241,10 @@ impl ActivityTracker {
             }
             return;
         }
+        self.start_wait(now, cause, notice);
+    }
+
+    fn start_wait(&mut self, now: Instant, cause: Cause, notice: String) {
         self.wait = Some(Wait {
             cause,
             notice,

@@ -30,7 +30,7 @@ impl ActivityTracker {
         let Some(&last_byte) = output.last() else { return };
         let continued = self.output_run.filter(|run| now - run.last < self.longest_silence());
         self.at_line_start = matches!(last_byte, b'\n' | b'\r');
-        if now < self.redrawing_until {
+        if now < self.redrawing_until || self.agent.is_some() {
             return;
         }
         let began = continued.map_or(now, |run| run.began);
@@ -45,6 +45,7 @@ impl ActivityTracker {
 
     pub fn event(&mut self, now: Instant, event: &Event) {
         match event {
+            Event::Bell | Event::Notification { .. } if self.agent.is_some() => {}
             Event::Bell => {
                 let is_feedback = self.key.is_some_and(|(at, enter)| !enter && now - at < KEY_BELL);
                 if !is_feedback {
@@ -88,6 +89,7 @@ impl ActivityTracker {
 
     /// The program has exited. That starts a wait, unless the user expects it or is present.
     pub fn exit(&mut self, now: Instant, exit: Exit, is_attached: bool) {
+        self.agent(now, None);
         (self.output_run, self.command) = (None, None);
         self.presence.expire(now);
         let is_expected = matches!(exit.reason, ExitReason::Closed | ExitReason::Shutdown);
@@ -116,6 +118,7 @@ impl ActivityTracker {
 
     fn end_command(&mut self, now: Instant, status: Option<i32>) {
         let Some(command) = self.command.take() else { return };
+        self.agent(now, None);
         let left_alone_since = self.key.map_or(command.began, |(at, _)| at.max(command.began));
         if now - left_alone_since >= LONG_WORK {
             let name = command.name.as_deref().unwrap_or("The command");

@@ -60,6 +60,12 @@ impl Session {
         self.with(|tracker, now, _| tracker.foreground(now, &ForegroundState { job, reads_keys }))
     }
 
+    fn reports(&mut self, state: AgentState, event: &str, notice: &str) -> &mut Self {
+        let (event, title, notice) = (event.into(), String::new(), notice.into());
+        let report = AgentReport { state, event, title, notice };
+        self.with(|tracker, now, _| tracker.agent(now, Some(&report)))
+    }
+
     fn exits(&mut self, code: u8, reason: ExitReason) -> &mut Self {
         self.with(|tracker, now, _| tracker.exit(now, Exit { code, signal: None, reason }, false))
     }
@@ -191,6 +197,39 @@ fn watching_expires_and_what_went_unseen_is_then_announced() {
         .waits("Done", 1);
     Session::new().types("\r").pass(5.0).asks("Done").pass(26.0).waits("Done", 1);
     Session::new().watches(true).asks("Done").with(|all, _, id| all.leave(id)).waits("Done", 1);
+}
+
+#[test]
+fn an_agents_question_waits_through_keys_and_output_and_is_pushed_once() {
+    let mut session = Session::new();
+    session.reports(AgentState::Working, "", "").pass(60.0).is(Working, 0);
+    session.reports(AgentState::NeedsDecision, "1", "Allow?").waits("Allow?", 1);
+    session.reports(AgentState::NeedsDecision, "1", "Run: ls").waits("Run: ls", 1);
+    session.emits(Event::Bell).emits(notification("Look")).prints("blink", 20).pass(60.0);
+    session.waits("Run: ls", 1).types("\x1b[B").pass(60.0).waits("Run: ls", 1);
+    session.reports(AgentState::NeedsDecision, "2", "Run: rm").waits("Run: rm", 2);
+    session.reports(AgentState::Idle, "", "").prints("clock", 20).pass(60.0).is(Idle, 2);
+}
+
+#[test]
+fn an_agents_finished_turn_waits_until_it_is_read() {
+    let mut session = Session::new();
+    session.reports(AgentState::Finished, "1", "Done").prints("clock", 20).waits("Done", 1);
+    session.watches(true).watches(false).is(Idle, 1);
+    session.reports(AgentState::Finished, "1", "All done").is(Idle, 1);
+    session.asks("Deployed").reports(AgentState::Finished, "2", "Done").waits("Deployed", 2);
+}
+
+#[test]
+fn an_agents_question_goes_with_the_agent() {
+    let asking = || {
+        let mut session = Session::new();
+        session.runs(Some("claude"), true).pass(20.0);
+        session.reports(AgentState::NeedsDecision, "1", "Allow?");
+        session
+    };
+    asking().exits(1, ExitReason::Exited).waits("Failed with status 1", 2);
+    asking().types("\x1a").runs(None, true).is(Idle, 1);
 }
 
 #[test]

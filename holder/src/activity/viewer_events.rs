@@ -23,6 +23,7 @@ impl ActivityTracker {
         self.mark_seen();
         if matches!(kind, InputKind::Editing | InputKind::Entering) {
             self.key = Some((now, kind == InputKind::Entering));
+            self.keys += 1;
             self.wait = None;
             self.output_run = self.output_run.map(|run| OutputRun { began: run.last, ..run });
         }

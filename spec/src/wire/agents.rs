@@ -57,6 +57,8 @@ pub struct AgentInfo {
     pub id: SessionId,
     /// The agent's name for people, such as `Claude Code`.
     pub name: String,
+    /// What its conversation is about: its terminal's title, without spinners and states.
+    pub topic: Option<String>,
     /// What it is doing.
     pub state: AgentState,
     /// Its open question, or else its last answer, as one short line of plain text.

@@ -6,7 +6,7 @@ use transom_spec::{
 };
 
 use super::reply::{Handled, Reply};
-use crate::{channel::streams::Streams, sessions::Sessions};
+use crate::{agents::Agents, channel::streams::Streams, sessions::Sessions};
 
 /// `spawn`: starts a session and attaches to it. `json` is the whole message, for its `spawnId`.
 pub fn spawn(
@@ -26,13 +26,14 @@ pub fn spawn(
 /// `restart`: replaces an exited session with a new one like it, and attaches to that.
 pub fn restart(
     sessions: &Sessions,
+    agents: &Agents,
     streams: &mut Streams,
     id: SessionId,
     cols: Option<u32>,
     rows: Option<u32>,
     reply: Reply,
 ) -> Handled {
-    let (starter, size) = (sessions.clone(), requested_size(cols, rows)?);
+    let (starter, size) = (agents.clone(), requested_size(cols, rows)?);
     let started = async move { starter.restart(&id, size).await.map(from_start) };
     streams.attach(reply.req_id, sessions, size, started)
 }

@@ -5,6 +5,7 @@
 //! uses. It never waits, since the channel's next message may be a key press: slow work goes to
 //! [`Reply::later`], and a flow of data to [`Streams`].
 
+mod agents;
 mod attachments;
 mod devices;
 mod files;
@@ -15,7 +16,9 @@ mod server;
 mod sessions;
 
 use transom_pairing::ChannelError;
-use transom_spec::wire::{ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, send};
+use transom_spec::wire::{
+    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, send,
+};
 
 use self::{
     files::FileRequests,
@@ -58,6 +61,9 @@ impl Dispatcher {
             Err(Envelope { req_id, .. }) if send::Request::has_type_of(json) => {
                 (self.dispatch_send(json), req_id)
             }
+            Err(Envelope { req_id, .. }) if wire::agents::Request::has_type_of(json) => {
+                (self.dispatch_agents(json, streams), req_id)
+            }
             Err(Envelope { message: refusal, req_id }) => (Err(refusal), req_id),
         };
         if let Err(refusal) = handled {
@@ -77,7 +83,7 @@ impl Dispatcher {
         use ClientMessage as M;
 
         let Self { services, peer, outbox, tasks, files } = self;
-        let Services { sessions, access, notifier, inbox, server } = services;
+        let Services { sessions, agents, access, notifier, inbox, server } = services;
         let reply = Reply::new(req_id, outbox, tasks);
         match message {
             M::Hello(_) | M::Ack { .. } => {
@@ -87,13 +93,13 @@ impl Dispatcher {
 
             M::List => sessions::list(sessions, reply),
             M::Signal { target, sig } => sessions::signal(sessions, streams, target, sig, reply),
-            M::Close(target) => sessions::close(sessions, streams, target, reply),
+            M::Close(target) => sessions::close(agents, streams, target, reply),
             M::Update { id, name, pinned } => sessions::update(sessions, id, name, pinned, reply),
             M::Peek { id, rows } => sessions::peek(sessions, id, rows, reply),
 
             M::Spawn(spawn) => attachments::spawn(sessions, streams, spawn, json, reply),
             M::Restart { id, cols, rows } => {
-                attachments::restart(sessions, streams, id, cols, rows, reply)
+                attachments::restart(sessions, agents, streams, id, cols, rows, reply)
             }
             M::Attach(attach) => attachments::attach(sessions, streams, attach, reply),
             M::Detach { r#ref } => attachments::detach(streams, r#ref, reply),
@@ -143,6 +149,23 @@ impl Dispatcher {
             send::Request::Send(message) => messages::send(sessions, message, reply),
             send::Request::DiscardInput { id } => messages::discard_input(sessions, id, reply),
             send::Request::Clock => messages::clock(reply),
+        }
+    }
+
+    /// The requests of the `agents` capability.
+    fn dispatch_agents(&mut self, json: &[u8], streams: &mut Streams) -> Handled {
+        use wire::agents::Request as R;
+
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let all = &self.services.agents;
+        let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
+        match message {
+            R::ListAgents => agents::list(all, reply),
+            R::Question { id } => agents::question(all, id, reply),
+            R::Decide(decision) => agents::decide(all, decision, reply),
+            R::Interrupt { id } => agents::interrupt(all, id, reply),
+            R::ReadConversation(request) => agents::read_conversation(all, streams, request, reply),
+            R::FindAgents { cwd } => agents::find(cwd, reply),
         }
     }
 }

@@ -4,6 +4,7 @@ use transom_spec::wire::{DaemonMessage, ErrorCode, Refusal, SessionId, Target};
 
 use super::reply::{Handled, Reply};
 use crate::{
+    agents::Agents,
     channel::streams::{Attachment, Streams},
     sessions::Sessions,
 };
@@ -28,10 +29,10 @@ pub fn signal(
     reply.ok_later(async move { sessions.signal(&id, &name).await })
 }
 
-/// `close`: ends a session and takes it off the list.
-pub fn close(sessions: &Sessions, streams: &Streams, target: Target, reply: Reply) -> Handled {
-    let (sessions, id) = (sessions.clone(), session_of(streams, target)?);
-    reply.ok_later(async move { sessions.close(&id).await })
+/// `close`: ends a session, and its agent's turn, and takes it off the list.
+pub fn close(agents: &Agents, streams: &Streams, target: Target, mut reply: Reply) -> Handled {
+    reply.check_room()?;
+    reply.ok_later(agents.close(session_of(streams, target)?))
 }
 
 /// `update`: renames or pins a session.

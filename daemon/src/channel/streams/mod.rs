@@ -1,4 +1,4 @@
-//! A channel's streams: its attachments, reads and uploads, each named by a ref.
+//! A channel's streams: its attachments, reads, conversations and uploads, each named by a ref.
 //!
 //! Every stream is a task and an entry in one table. The task holds a [`Stream`], through which it
 //! sends. The entry takes the frames that the client sends under the ref, within the stream's
@@ -9,6 +9,7 @@
 //! it, and a file with its task. Data may flow in either direction, or in both.
 
 mod attachment;
+mod conversation;
 mod read;
 mod stream;
 mod upload;
@@ -24,8 +25,11 @@ use transom_spec::{
     Size,
     credit::ReceiveCredit,
     limits,
-    wire::{Attach, ErrorCode, Frame, FrameType, Ref, Refusal, ReqId},
+    wire::{
+        Attach, ErrorCode, Frame, FrameType, Ref, Refusal, ReqId, conversation::ReadConversation,
+    },
 };
+use transom_transcripts::Transcript;
 
 pub use self::attachment::Attachment;
 use self::stream::{Stream, StreamState};
@@ -49,6 +53,7 @@ struct Entry {
 enum Kind {
     Attachment(Attachment),
     Read,
+    Conversation,
     /// The credit bounds what can wait in `chunks`.
     Upload {
         size: u64,
@@ -94,6 +99,11 @@ impl Kind {
                 busy: "Two files are already being read.",
                 inflow: None,
             },
+            Self::Conversation => Rules {
+                max_open: limits::CONVERSATIONS_PER_CHANNEL,
+                busy: "Four conversations are already being read.",
+                inflow: None,
+            },
             Self::Upload { size, .. } => Rules {
                 max_open: limits::UPLOADS_PER_CHANNEL,
                 busy: "Two files are already being uploaded.",
@@ -111,7 +121,7 @@ impl Kind {
     fn deliver(&self, data: Bytes) {
         match self {
             Self::Attachment(attachment) => attachment.input(data),
-            Self::Read => {}
+            Self::Read | Self::Conversation => {}
             Self::Upload { chunks, .. } => drop(chunks.send(data)),
         }
     }
@@ -143,6 +153,18 @@ impl Streams {
         opening: impl Future<Output = Result<OpenRead, Refusal>> + Send + 'static,
     ) -> Result<(), Refusal> {
         self.open(Kind::Read, |stream| read::serve(stream, req_id, opening))
+    }
+
+    /// Opens a stream of a transcript, which answers `req_id` with `conversation`.
+    pub fn conversation(
+        &mut self,
+        req_id: Option<ReqId>,
+        transcript: Transcript,
+        request: ReadConversation,
+    ) -> Result<(), Refusal> {
+        self.open(Kind::Conversation, |stream| {
+            conversation::serve(stream, req_id, transcript, request)
+        })
     }
 
     /// Opens an upload, which answers `req_id` with `uploading` or an error.

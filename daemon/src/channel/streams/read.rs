@@ -1,12 +1,9 @@
 //! A read: the stream that sends a file or a diff to the client.
 
 use transom_files::{OpenRead, ReadEvent};
-use transom_spec::{
-    limits,
-    wire::{
-        DaemonMessage, FrameType, Refusal, ReqId,
-        files::{Eof, File},
-    },
+use transom_spec::wire::{
+    DaemonMessage, Refusal, ReqId,
+    files::{Eof, File},
 };
 
 use super::stream::Stream;
@@ -31,12 +28,9 @@ async fn send_content(stream: &Stream, mut content: OpenRead) -> Eof {
     let mut eof = Eof { r#ref: stream.r#ref(), bytes: 0, truncated: false, error: None };
     loop {
         match content.next().await {
-            ReadEvent::Data(mut block) => {
+            ReadEvent::Data(block) => {
                 eof.bytes += block.len() as u64;
-                while !block.is_empty() {
-                    let chunk = block.split_to(block.len().min(limits::FILE_CHUNK));
-                    stream.data(FrameType::FileChunk, chunk).await;
-                }
+                stream.file_chunks(block).await;
             }
             ReadEvent::Reset => stream.message(None, DaemonMessage::Reset { r#ref: eof.r#ref }),
             ReadEvent::End { truncated } => return Eof { truncated, ..eof },

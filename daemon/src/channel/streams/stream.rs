@@ -9,10 +9,11 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use transom_spec::{
     credit::{Overrun, ReceiveCredit},
+    limits,
     wire::{DaemonMessage, FrameType, Ref, Refusal, ReqId},
 };
 
-use crate::channel::outbox::{Lane, Outbox};
+use crate::channel::outbox::{ControlMessage, Lane, Outbox};
 
 /// What a stream's task sends through. Messages and data reach the client in the order given.
 /// Dropping it without [`Self::finish`] discards the data that is still queued.
@@ -54,13 +55,21 @@ impl Stream {
     }
 
     /// Queues a control message behind the stream's data.
-    pub fn message(&self, req_id: Option<ReqId>, message: DaemonMessage) {
+    pub fn message(&self, req_id: Option<ReqId>, message: impl ControlMessage) {
         self.lane().message(req_id, message);
     }
 
     /// Queues data, and returns when it has left the queue.
     pub async fn data(&self, kind: FrameType, payload: Bytes) {
         self.lane().data(kind, payload).await;
+    }
+
+    /// Queues data as the chunks of a file, and returns when the last has left the queue.
+    pub async fn file_chunks(&self, mut data: Bytes) {
+        while !data.is_empty() {
+            let chunk = data.split_to(data.len().min(limits::FILE_CHUNK));
+            self.data(FrameType::FileChunk, chunk).await;
+        }
     }
 
     /// Ends a stream that could not be opened, and answers its request with the reason.

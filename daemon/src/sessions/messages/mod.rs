@@ -9,7 +9,6 @@
 
 mod evidence;
 mod queue;
-mod status;
 mod typing;
 
 use std::{
@@ -35,10 +34,9 @@ use transom_spec::{
 
 use self::{
     queue::{MessageQueue, Ticket},
-    status::ProgramStatus,
     typing::MessageWriter,
 };
-use super::{Sessions, ended, idempotency::Idempotent};
+use super::{ProgramStatus, Sessions, ended, idempotency::Idempotent};
 use crate::clock;
 
 /// How long a message waits for the one before it.
@@ -60,10 +58,11 @@ pub struct Messages {
 /// The state of the terminal that a message is about to be typed into.
 struct TerminalState {
     is_line_mode: bool,
-    status: ProgramStatus,
+    /// The foreground program's latest OSC 7501 report, or nothing.
+    report: String,
     /// How far an earlier copy of the message got, if there was one.
     earlier_copy: Option<MessageProgress>,
-    /// A holder of version 1 can't tell `status` or `earlier_copy`, or carry a long line in line
+    /// A holder of version 1 can't tell `report` or `earlier_copy`, or carry a long line in line
     /// mode.
     has_old_holder: bool,
 }
@@ -203,7 +202,7 @@ impl Sessions {
         // After `@file` an agent offers completions, and Enter would only accept one.
         let ends_with_mention =
             text.rsplit(char::is_whitespace).next().is_some_and(|it| it.starts_with('@'));
-        if ends_with_mention && terminal.status == ProgramStatus::AsksNothing {
+        if ends_with_mention && terminal.status().asks_nothing() {
             parts.last_mut().into_iter().for_each(|last| last.push(' '));
         }
         writer.type_and_enter(&parts).await
@@ -246,17 +245,18 @@ impl Sessions {
     /// request that has no timeout.
     async fn inspect(&self, id: &SessionId, submit_id: &str) -> Result<TerminalState, Refusal> {
         let request = Request::Inspect { submit_id: submit_id.into() };
-        let (inspection, has_old_holder) = match self.call(id, &request, &[]).await? {
-            Some((Reply::Inspected(inspection), ..)) => (inspection, false),
-            Some(_) => {
-                let is_line_mode = self.is_in_line_mode(id)?;
-                (Inspection { is_line_mode, ..Inspection::default() }, true)
-            }
-            None => return Err(ended()),
-        };
+        let (inspection, has_old_holder) =
+            match self.call(id, &request, &[]).await?.map(|it| it.reply) {
+                Some(Reply::Inspected(inspection)) => (inspection, false),
+                Some(_) => {
+                    let is_line_mode = self.is_in_line_mode(id)?;
+                    (Inspection { is_line_mode, ..Inspection::default() }, true)
+                }
+                None => return Err(ended()),
+            };
         Ok(TerminalState {
             is_line_mode: inspection.is_line_mode,
-            status: ProgramStatus::of(inspection.status.as_deref()),
+            report: inspection.status.unwrap_or_default(),
             earlier_copy: inspection.progress,
             has_old_holder,
         })
@@ -269,15 +269,18 @@ impl Sessions {
 }
 
 impl TerminalState {
+    fn status(&self) -> ProgramStatus<'_> {
+        ProgramStatus(&self.report)
+    }
+
     /// Why the message must not be typed now, if so. `head` is where the session's output ends.
     fn reason_to_hold(&self, message: &Message, head: u64, is_key: bool) -> Option<Outcome> {
         // A changed screen is accepted if the program reports no question, but not for a single
         // key: that is sent without evidence, and such a program may still show a menu.
-        let is_as_seen =
-            message.seen == Some(head) || self.status == ProgramStatus::AsksNothing && !is_key;
+        let is_as_seen = message.seen == Some(head) || self.status().asks_nothing() && !is_key;
         match message.waited.map(Duration::from_millis) {
             Some(waited) if waited > limits::SEND_AGE => Some(Outcome::Stale),
-            _ if self.status == ProgramStatus::AsksToChoose && !is_key => Some(Outcome::Blocked),
+            _ if self.status().asks_to_choose() && !is_key => Some(Outcome::Blocked),
             Some(_) if !is_as_seen => Some(Outcome::Changed),
             _ => None,
         }

@@ -19,7 +19,7 @@ use transom_spec::wire::{
 };
 
 use super::{
-    ProgramStatus, Ticket,
+    Ticket,
     evidence::{Evidence, ScreenText},
 };
 use crate::sessions::{
@@ -213,10 +213,10 @@ impl<'a> MessageWriter<'a> {
     async fn check(&self) -> Result<bool, Stop> {
         let Message { id, submit_id, .. } = self.message;
         let terminal = self.sessions.inspect(id, submit_id).await.map_err(Err)?;
-        match terminal.status {
+        match terminal.status().asks_to_choose() {
             _ if self.ticket.is_cancelled() => Err(Ok(Outcome::Discarded)),
-            ProgramStatus::AsksToChoose => Err(Ok(Outcome::Unconfirmed)),
-            _ => Ok(terminal.is_line_mode),
+            true => Err(Ok(Outcome::Unconfirmed)),
+            false => Ok(terminal.is_line_mode),
         }
     }
 

@@ -24,6 +24,10 @@ id: SessionId,
  */
 name: string,
 /**
+ * What its conversation is about: its terminal's title, without spinners and states.
+ */
+topic?: string,
+/**
  * What it is doing.
  */
 state: AgentState,
