@@ -15,8 +15,14 @@ const SIGNALS: Record<number, string> = {
 };
 
 /** The name that the user gave the session, or else the best stand-in. */
-export function nameOf({ name, title, foreground, cmd }: SessionInfo, agent?: AgentInfo): string {
-  return name || title || agent?.name || foreground || cmd.join(" ") || "Session";
+export function nameOf(info: SessionInfo, agent?: AgentInfo): string {
+  const { name, foreground, cmd } = info;
+  return name || titleOf(info, agent) || agent?.name || foreground || cmd.join(" ") || "Session";
+}
+
+/** The title that the program set. An agent's has spinners and prefixes, so its topic stands in. */
+export function titleOf({ title }: SessionInfo, agent: AgentInfo | undefined): string {
+  return agent ? (agent.topic ?? "") : title;
 }
 
 /** Writes the home directory at the start of `path` as `~`. */

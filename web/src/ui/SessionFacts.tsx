@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import type { Machine } from "../client/machine";
-import { describeExit, nameOf, shortPath } from "../model/describe";
+import { describeExit, nameOf, shortPath, titleOf } from "../model/describe";
 import type { SessionInfo } from "../protocol/messages";
 
 /** What runs in a session and where, or how it ended, without repeating its name. */
@@ -13,9 +13,10 @@ export function SessionFacts({
   machine: Machine;
   info: SessionInfo;
 }): JSX.Element {
-  const { exit, foreground, cwd, title } = info;
+  const { exit, foreground, cwd } = info;
   const directory = shortPath(cwd, machine.welcome.value?.home);
   const agent = machine.agentIn(info.id);
+  const title = titleOf(info, agent);
   const program = agent?.name ?? (exit ? "" : foreground);
   const facts = [program, directory, exit || title.includes(directory) ? "" : title];
   return (

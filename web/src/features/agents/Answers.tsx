@@ -30,7 +30,7 @@ export function Answers(props: { session: SessionModel; question: Question }): J
   const { machine, openQuestion: model } = session;
   const sending = model.sending.value;
   const { writing, text } = model.entered.value;
-  const available = machine.online && !sending;
+  const available = machine.online && !sending && model.current.value;
   const { ref, steady } = useSteadyTaps<HTMLDivElement>(`${question.id} ${writing} ${available}`);
   useEffect(() => (text ? beginWork() : undefined), [text !== ""]);
   const Form = question.multiple ? SeveralChoices : writing ? TextAnswer : OneChoice;

@@ -1,6 +1,7 @@
 /** A session's question in the list. */
 
 import type { JSX } from "preact";
+import { wordsOf } from "../../model/questions/open-question";
 import type { SessionModel } from "../../model/session";
 import { followLink, sessionUrl } from "../../platform/routes";
 import { QuestionCard } from "./lazy-card";
@@ -14,7 +15,7 @@ export function ListedQuestion({ session }: { session: SessionModel }): JSX.Elem
   return (
     <div class="listed-question">
       <Problems model={model} />
-      {question && <QuestionCard key={question.id} session={session} question={question} />}
+      {question && <QuestionCard key={wordsOf(question)} session={session} question={question} />}
       {agent?.state === "needs_decision" && !agent.question && (
         <>
           {agent.notice && <p class="question-note">{agent.notice}</p>}

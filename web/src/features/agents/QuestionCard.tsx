@@ -16,7 +16,7 @@ interface Props {
   question: Question;
 }
 
-/** Give it the question's id as its `key`, so that the next question is read from its start. */
+/** Give it the question's words as its `key`, so that the next question is read from its start. */
 export function QuestionCard({ session, question }: Props): JSX.Element {
   const { title, note, subject } = question;
   const shown = useMemo(() => subject && withBlanksCounted(subject), [subject]);

@@ -3,6 +3,7 @@
 import { useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { wordsOf } from "../../model/questions/open-question";
 import type { SessionModel } from "../../model/session";
 import { Icon } from "../../ui/Icon";
 import { keepFocus } from "../../ui/keep-focus";
@@ -77,7 +78,7 @@ export function SessionQuestion({ session, onShowTerminal }: Props): JSX.Element
               Fold <Icon name="chevronUp" size={16} />
             </button>
           </div>
-          <QuestionCard key={question.id} session={session} question={question} />
+          <QuestionCard key={wordsOf(question)} session={session} question={question} />
         </section>
       )}
     </div>

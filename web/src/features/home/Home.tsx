@@ -101,7 +101,7 @@ function MachineSessions({ model, query, Menu, Question }: MachineProps): JSX.El
     return matches(query, session, [
       machine.name,
       shortPath(session.cwd, machine.welcome.value?.home),
-      ...(agent ? [agent.name, agent.summary ?? ""] : []),
+      ...(agent ? [agent.name, agent.topic ?? "", agent.summary ?? ""] : []),
       ...(hasPreview(session, agent) ? (previews[session.id] ?? []) : []),
     ]);
   });

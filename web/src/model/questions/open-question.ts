@@ -5,6 +5,9 @@
  * the question that was on the card, leaves at once or not at all, and is never repeated. Text that
  * the user wrote stays in the card while its question is open. If the question closes without
  * having taken the text, the text moves to the session's draft.
+ *
+ * Any key in the terminal gives the question a new id. So a card stays, without taking answers,
+ * until the words for the new id are here. If they are the same, it keeps what was entered.
  */
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
@@ -41,13 +44,15 @@ const textKey = (machineId: string, sessionId = ""): string =>
 export const sessionsWithAnswerText = (machineId: string): string[] =>
   keysUnder(textKey(machineId));
 
+/** All that a question says. It is the same for two askings that differ only in their ids. */
+export const wordsOf = (question: Question): string => JSON.stringify({ ...question, id: "" });
+
 /** One session's question. The card in the list and the card over the session share it. */
 export class OpenQuestion {
-  /** The open question, from when it has been fetched until it closes or is answered from here. */
-  readonly question = computed(() => {
-    const fetched = this.#fetched.value;
-    return fetched?.id === this.#listedId.value && !this.answered ? fetched : undefined;
-  });
+  /** The question on the card, from when it is fetched until it closes or is answered from here. */
+  readonly question = computed(() => (this.#listedId.value ? this.#fetched.value : undefined));
+  /** Whether that question has the id that the list names, so that it can be answered. */
+  readonly current = computed(() => this.#fetched.value?.id === this.#listedId.value);
   /** Why the question could not be fetched. */
   readonly fetchProblem = signal<string | undefined>(undefined);
   readonly entered = signal(NOTHING_ENTERED);
@@ -61,9 +66,11 @@ export class OpenQuestion {
   terminalWanted = false;
   readonly #listedId = computed(() => this.machine.agentIn(this.sessionId)?.question);
   readonly #fetched = signal<Question | undefined>(undefined);
-  readonly #answeredId = signal<string | undefined>(undefined);
-  /** The question that `entered` belongs to, and the report on the last answer to it. */
-  #current: { id?: string; report?: string } = {};
+  readonly #deciding = computed(
+    () => this.machine.agentIn(this.sessionId)?.state === "needs_decision",
+  );
+  /** The words of the question that `entered` belongs to, and the report on the last answer to it. */
+  #last: { words?: string; report?: string } = {};
   #reportedAt = 0;
   readonly #stops: (() => void)[];
 
@@ -74,21 +81,17 @@ export class OpenQuestion {
   ) {
     this.#stops = [
       effect(() => {
-        // An answer that is on its way may yet deliver the text, so its outcome is awaited.
-        const id = this.#listedId.value;
-        if (!this.sending.value) untracked(() => this.#moveOn(id));
+        this.fetchProblem.value = undefined;
+        if (!this.#listedId.value) this.#fetched.value = undefined;
+        else if (machine.online) untracked(() => void this.fetch());
       }),
       effect(() => {
-        this.fetchProblem.value = undefined;
-        if (this.#listedId.value && machine.online) untracked(() => void this.fetch());
+        const [question, deciding] = [this.question.value, this.#deciding.value];
+        // An answer that is on its way may yet deliver the text, so its outcome is awaited.
+        if (this.sending.value || (deciding && !question)) return;
+        untracked(() => this.#moveOn(question && wordsOf(question)));
       }),
     ];
-  }
-
-  /** Whether the agent has taken an answer from here, and the list has yet to say so. */
-  get answered(): boolean {
-    const id = this.#answeredId.value;
-    return id !== undefined && id === this.#listedId.value;
   }
 
   /** Fetches the open question, unless it is here already. Never rejects. */
@@ -98,12 +101,15 @@ export class OpenQuestion {
     if (this.#fetched.peek()?.id === wanted) return;
     try {
       const { question } = await this.machine.request({ type: "question", id: this.sessionId });
-      // It may be newer than the list, but a late answer must not replace the one that is shown.
-      if (!this.question.peek()) this.#fetched.value = question;
+      // It may be newer than the list. An answer that is older is followed by another.
+      const isUseful = question.id === this.#listedId.peek() || wanted === this.#listedId.peek();
+      if (isUseful) this.#fetched.value = question;
     } catch (error) {
+      if (wanted !== this.#listedId.peek()) return;
+      this.#fetched.value = undefined;
       // The next channel asks again. After `not_found`, the list is about to change.
-      if (isLost(error) || hasCode(error, "not_found") || wanted !== this.#listedId.peek()) return;
-      this.fetchProblem.value = messageOf(error);
+      if (!isLost(error) && !hasCode(error, "not_found"))
+        this.fetchProblem.value = messageOf(error);
     }
   }
 
@@ -123,13 +129,13 @@ export class OpenQuestion {
   /** Answers `shown`, the question that was on the card, with choices or text. Never rejects. */
   async decide(shown: Question, choices: number[], text = ""): Promise<void> {
     if (this.sending.peek() || !this.machine.online) return;
-    if (shown.id !== this.question.peek()?.id) return this.#setReport(reportOn("stale"));
+    if (shown.id !== this.#listedId.peek()) return this.#setReport(reportOn("stale"));
     if (utf8(text).length > limits.DECISION_TEXT) return this.#setReport(REPORTS.tooLong);
     this.sending.value = true;
     this.#setReport(undefined);
-    const words = text.trim() || undefined;
+    const trimmed = text.trim() || undefined;
     const outcome = await this.machine
-      .request({ type: "decide", id: this.sessionId, question: shown.id, choices, text: words })
+      .request({ type: "decide", id: this.sessionId, question: shown.id, choices, text: trimmed })
       .then(
         ({ outcome }) => outcome,
         (error: unknown) => ({ error }),
@@ -137,13 +143,13 @@ export class OpenQuestion {
     batch(() => {
       const report = typeof outcome === "string" ? reportOn(outcome) : reportOnError(outcome.error);
       this.#setReport(report);
-      this.#current.report = report ?? "";
-      if (outcome === "applied" && words) this.#clearEntered();
+      this.#last.report = report ?? "";
+      if (outcome === "applied" && trimmed) this.#clearEntered();
       if (outcome === "applied" || outcome === "without_reason") {
-        this.#answeredId.value = shown.id;
+        if (this.#fetched.peek()?.id === shown.id) this.#fetched.value = undefined;
         // The daemon answered with keys, which outdates a note that a question is in the way.
         this.draft().keyPressed();
-        this.#rescueText();
+        this.#moveOn(undefined);
       }
       this.sending.value = false;
     });
@@ -154,19 +160,15 @@ export class OpenQuestion {
     for (const stop of this.#stops) stop();
   }
 
-  #moveOn(id: string | undefined): void {
-    if (id === this.#current.id) return;
-    if (id && Date.now() - this.#reportedAt > REPORT_MS) this.#setReport(undefined);
-    this.#rescueText();
-    this.#current = { id };
-  }
-
-  /** Empties the card of a question that has closed, and says where its text went. */
-  #rescueText(): void {
+  /** Unless the words are the same, empties the card, and says where its text went. */
+  #moveOn(words: string | undefined): void {
+    if (words === this.#last.words) return;
+    if (words && Date.now() - this.#reportedAt > REPORT_MS) this.#setReport(undefined);
     if (this.#moveToDraft(this.entered.peek().text)) {
-      this.#setReport(`${this.#current.report ?? REPORTS.closed} ${REPORTS.textMoved}`.trim());
+      this.#setReport(`${this.#last.report ?? REPORTS.closed} ${REPORTS.textMoved}`.trim());
     }
     this.#clearEntered();
+    this.#last = { words };
   }
 
   /** Returns whether there was any text. */

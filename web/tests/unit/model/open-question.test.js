@@ -21,7 +21,7 @@ function setUp() {
   const [listed, online, requests] = [signal(), signal(true), []];
   const machine = {
     id: "m",
-    agentIn: () => ({ question: listed.value }),
+    agentIn: () => ({ question: listed.value, state: listed.value ? "needs_decision" : "working" }),
     get online() {
       return online.value;
     },
@@ -40,25 +40,27 @@ function setUp() {
     requests.shift()[result instanceof Error ? "reject" : "resolve"](result);
     await setImmediate();
   };
-  const ask = async (id) => {
+  const ask = async (id, title = id) => {
     listed.value = id;
-    await answer({ question: { id } });
+    await answer({ question: { id, title } });
     return model.question.value;
   };
   const model = newModel();
   return { model, newModel, listed, online, requests, draft, items, answer, ask };
 }
 
-test("a card shows only the question that the list names", async () => {
+test("a card can be answered only while the list names its question", async () => {
   const { model, listed, requests, answer, ask } = setUp();
   await ask("a");
   listed.value = "b";
-  expect(model.question.value).toBeUndefined();
+  expect(model.current.value).toBe(false);
   await answer({ question: { id: "c" } });
-  expect(model.question.value).toBeUndefined();
+  expect(model.current.value).toBe(false);
   listed.value = "c";
-  expect(model.question.value).toEqual({ id: "c" });
-  expect(requests).toEqual([]);
+  expect([model.question.value, model.current.value, requests]).toEqual([{ id: "c" }, true, []]);
+  listed.value = undefined;
+  listed.value = "d";
+  expect(model.question.value).toBeUndefined();
 });
 
 test("a question is fetched again on the next channel, or on request after an error", async () => {
@@ -144,6 +146,15 @@ test("what was entered never passes to the next question", async () => {
   expect(model.report.value).toMatch(/closed before you sent/);
 });
 
+test("what was entered stays when only the question's id changes", async () => {
+  const { model, draft, ask } = setUp();
+  const entered = { ticked: [1], text: "neither", writing: true };
+  await ask("a", "Which?");
+  model.enter(entered);
+  await ask("b", "Which?");
+  expect([model.entered.value, draft.text.value]).toEqual([entered, ""]);
+});
+
 test("a report stays over the question that follows at once, and not over a later one", async () => {
   vi.useFakeTimers({ toFake: ["Date"] });
   const { model, answer, ask } = setUp();
@@ -187,7 +198,7 @@ test("in any order of events, each word is delivered or kept, exactly once", asy
         await answer(name === "lost" ? lost() : { outcome: name });
       }
       while (requests[0]?.message.type === "question") {
-        await answer({ question: { id: listed.value } });
+        await answer({ question: { id: listed.value, title: serial % 2 } });
       }
     }
     const found = [...delivered, draft.text.value, model.entered.value.text].join(" ");
