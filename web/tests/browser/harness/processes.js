@@ -51,7 +51,12 @@ export async function startRelay({ gated = false, host = "127.0.0.1", binaries =
   await run("openssl", [
     ..."req -x509 -nodes -days 2 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1".split(" "),
     ...["-subj", "/CN=relay", "-keyout", key, "-out", cert],
-    ...["-addext", `subjectAltName=IP:${host}`, "-addext", "basicConstraints=critical,CA:FALSE"],
+    ...[
+      "-addext",
+      `subjectAltName=IP:${host},IP:127.0.0.1`,
+      "-addext",
+      "basicConstraints=critical,CA:FALSE",
+    ],
   ]);
   const { publicKey } = new X509Certificate(fs.readFileSync(cert));
   const spki = publicKey.export({ type: "spki", format: "der" });
@@ -139,19 +144,22 @@ export function prepareMachine(relay, { env: more = {}, binaries = BINARIES } = 
     pairingLink: async () => (await json("pair")).url,
     /**
      * `transom wire`, after `flags` such as `-m NAME`. `send` takes a message, `received` collects
-     * what comes back, and `ask` sends a request and returns its answer.
+     * what comes back, `onMessage` gives it to a listener at once, and `ask` sends a request and
+     * returns its answer.
      */
     wire(...flags) {
       const child = spawn(program, [...flags, "wire"], { env, stdio: ["pipe", "pipe", "inherit"] });
       const received = [];
-      createInterface(child.stdout).on("line", (line) => received.push(JSON.parse(line)));
+      const lines = createInterface(child.stdout);
+      const onMessage = (listener) => lines.on("line", (line) => listener(JSON.parse(line)));
+      onMessage((message) => received.push(message));
       const send = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);
       const ask = (message) => {
         const reqId = randomUUID();
         send({ ...message, reqId });
         return until(() => received.find((answer) => answer.reqId === reqId), message.type);
       };
-      return { received, send, ask, close: () => child.kill() };
+      return { received, onMessage, send, ask, close: () => child.kill() };
     },
     async up() {
       await transom("up");
