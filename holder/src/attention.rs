@@ -54,7 +54,8 @@ impl Holder {
     /// Takes the daemon's word on the session's agent. The record and the activity that follows from
     /// it are published together.
     pub(super) fn note_agent(&self, report: Option<AgentReport>, conversation: serde_json::Value) {
-        if self.terminal.borrow().record.exit.is_some() {
+        // An agent that is ended with its session stays in the record, to be resumed at a restart.
+        if self.is_ending.get() || self.terminal.borrow().record.exit.is_some() {
             return;
         }
         self.track(|tracker, now| tracker.agent(now, report.as_ref()));

@@ -30,7 +30,7 @@ mod terminal;
 mod viewers;
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     env,
     fs::{self, File},
     io,
@@ -81,8 +81,10 @@ struct Holder {
     terminal: RefCell<Terminal>,
     input: Input,
     status: RefCell<StatusLog>,
-    /// Wakes whoever waits in `wait_until`: there is output, a new size, the exit, or a viewer has
-    /// left.
+    /// Whether the holder has begun to end the program.
+    is_ending: Cell<bool>,
+    /// Wakes whoever waits in `wait_until`: there is output, a key for an agent, a new size, the
+    /// exit, or a viewer has left.
     terminal_changed: Notify,
     /// There was input or output, so the title and the foreground process may have changed.
     record_stale: Notify,
@@ -179,6 +181,7 @@ impl Holder {
             terminal: RefCell::new(Terminal::new(record, launch.history_lines)),
             input: Input::default(),
             status: RefCell::default(),
+            is_ending: Cell::default(),
             terminal_changed: Notify::new(),
             record_stale: Notify::new(),
             tracker_changed: Notify::new(),
@@ -223,6 +226,10 @@ impl Holder {
         let now = unix_time().as_secs();
         if std::mem::replace(&mut self.terminal.borrow_mut().record.last_active, now) != now {
             self.publish();
+        }
+        // A key makes an agent's question stale, even if the agent shows nothing for it.
+        if self.terminal.borrow().record.agent.is_some() {
+            self.terminal_changed.notify_waiters();
         }
         self.record_stale.notify_one();
         self.tracker_changed.notify_one();

@@ -131,6 +131,7 @@ async fn run_to_exit(holder: &Holder, signals: &mut Signals, limit: Option<Insta
             () = wait_for_limit(limit) => break ExitReason::RuntimeLimit,
         }
     };
+    holder.is_ending.set(true);
     if reason == ExitReason::Shutdown {
         // Store first: the system may not wait for us, and the program may clear its screen as it
         // exits.

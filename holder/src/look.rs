@@ -59,8 +59,7 @@ impl Holder {
         terminal.screen.status().filter(|_| is_in_front()).map(str::to_owned)
     }
 
-    /// Waits until the marks differ from `after`, and gives the screen with its marks. A key is
-    /// noticed with the output that follows it.
+    /// Waits until the marks differ from `after`, and gives the screen with its marks.
     pub(super) async fn look(
         &self,
         after: Option<Marks>,

@@ -98,14 +98,19 @@ impl Clues {
             .filter_map(|conversation| {
                 let turn = turn_of(&conversation);
                 let gap = turn.started_at?.abs_diff(start);
-                (gap <= SAME_TURN && self.shows(&turn)).then_some((gap, conversation))
+                let shows_prompt = turn.prompt.as_ref().is_some_and(|it| self.shows_text(it));
+                let fit = (conversation.directory == process.directory, shows_prompt);
+                (gap <= SAME_TURN && self.shows(&turn)).then_some((fit, gap, conversation))
             })
             .collect();
-        if fitting.iter().any(|(_, it)| it.directory == process.directory) {
-            fitting.retain(|(_, it)| it.directory == process.directory);
-        }
-        let best = fitting.iter().map(|&(gap, _)| gap).min().unwrap_or_default();
-        fitting.into_iter().filter(|(gap, _)| gap - best < CLEAR_LEAD).map(|(_, it)| it).collect()
+        let best = fitting.iter().map(|&(fit, ..)| fit).max();
+        fitting.retain(|&(fit, ..)| Some(fit) == best);
+        let least = fitting.iter().map(|&(_, gap, _)| gap).min().unwrap_or_default();
+        fitting
+            .into_iter()
+            .filter(|(_, gap, _)| gap - least < CLEAR_LEAD)
+            .map(|(.., it)| it)
+            .collect()
     }
 
     /// The one thread of the directory that the title names and the screen shows.
@@ -127,12 +132,14 @@ impl Clues {
             Action::Command { command, .. } => Some(command),
             _ => None,
         });
-        turn.prompt.iter().chain(&turn.answer).chain(commands).any(|text| {
-            let letters = letters(text);
-            let length = letters.len().min(SAMPLE);
-            let ends = [&letters[..length], &letters[letters.len() - length..]];
-            length > 0 && ends.iter().any(|end| self.letters.contains(&String::from_iter(*end)))
-        })
+        turn.prompt.iter().chain(&turn.answer).chain(commands).any(|text| self.shows_text(text))
+    }
+
+    fn shows_text(&self, text: &str) -> bool {
+        let letters = letters(text);
+        let length = letters.len().min(SAMPLE);
+        let ends = [&letters[..length], &letters[letters.len() - length..]];
+        length > 0 && ends.iter().any(|end| self.letters.contains(&String::from_iter(*end)))
     }
 }
 

@@ -1,59 +1,21 @@
-//! Types a person's decision into an agent's dialog.
-//!
-//! The danger is that the dialog has been replaced by the next, so that the keys approve something
-//! unseen. Three things prevent that. A question's id covers the terminal's marks, so any key or
-//! report since it was shown makes it stale. The holder presses each key only under the marks of
-//! the look that led to it. And if a key was typed shortly before, the agent must first show, by
-//! moving its highlight, that it has read that key and still has this dialog open.
-
-use std::time::Duration;
+//! Takes a person's decision, checks it against the dialog that is open now, and has it typed.
 
 use ring::digest::{SHA256, digest};
-use tokio::time::{Instant, sleep, timeout_at};
-use transom_holder::{paste, protocol::Marks};
+use tokio::time::sleep;
+use transom_holder::protocol::Marks;
 use transom_spec::{
     limits, text,
     wire::{
-        ErrorCode, Refusal, SessionId,
+        ErrorCode, Refusal,
         agents::{Decision, DecisionOutcome as Outcome, Question},
-        send,
     },
 };
-use transom_transcripts::Turn;
 
 use super::{
-    Agents, Kind, blocking,
-    dialog::{self, Dialog, Pick, TextEntry},
-    phase::Phase,
+    Agents, blocking,
+    dialog::Dialog,
+    typist::{DEAF_TIME, Typist, open_dialog},
 };
-use crate::sessions::{Sessions, Sight};
-
-/// For an agent to react to a key.
-const REACTION: Duration = Duration::from_secs(3);
-/// A key that was typed this long ago has been read, even by an agent on a swamped computer.
-const SURELY_READ: Duration = Duration::from_secs(10);
-/// Claude Code ignores keys in a dialog's first moment, so that typing can't answer it by accident.
-const DEAF_TIME: Duration = Duration::from_millis(400);
-/// For the dialog that confirms several answers to follow the last of them.
-const BEFORE_REVIEW: Duration = Duration::from_millis(300);
-
-/// Why typing stops short: with an outcome, or with an error.
-type Stop = Result<Outcome, Refusal>;
-
-/// Types one decision.
-struct Typist<'a> {
-    sessions: &'a Sessions,
-    id: &'a SessionId,
-    kind: Kind,
-    turn: Turn,
-    dialog: Dialog,
-    /// The latest look.
-    sight: Sight,
-    /// The marks under which the next key may be pressed.
-    marks: Marks,
-    /// Whether more than the highlight has been changed.
-    has_begun: bool,
-}
 
 /// The dialog's question, with the id that it has under these marks.
 pub fn question(dialog: &Dialog, marks: Marks) -> Question {
@@ -65,13 +27,19 @@ pub fn question(dialog: &Dialog, marks: Marks) -> Question {
 impl Agents {
     /// Applies a decision. It starts at the call, and goes on if the future is dropped, so that a
     /// lost connection leaves no dialog half answered.
-    pub fn decide(&self, decision: Decision) -> impl Future<Output = Stop> + use<> {
+    pub fn decide(
+        &self,
+        decision: Decision,
+    ) -> impl Future<Output = Result<Outcome, Refusal>> + use<> {
         let agents = self.clone();
         let typing = tokio::spawn(async move { agents.apply(decision).await });
         async move { typing.await.unwrap_or(Ok(Outcome::Unconfirmed)) }
     }
 
-    async fn apply(&self, Decision { id, question: asked, choices, text }: Decision) -> Stop {
+    async fn apply(
+        &self,
+        Decision { id, question: asked, choices, text }: Decision,
+    ) -> Result<Outcome, Refusal> {
         if text.as_ref().is_some_and(|text| text.len() > limits::DECISION_TEXT) {
             return Err(Refusal::new(ErrorCode::TooLarge, "An answer can be at most 4 KiB."));
         }
@@ -90,244 +58,8 @@ impl Agents {
         let open = open_dialog(kind, &sight, &turn).filter(|it| question(it, marks).id == asked);
         let Some(dialog) = open else { return Ok(Outcome::Stale) };
         check(&dialog.question, &choices, text.is_some())?;
-        let sessions = &self.sessions;
-        let mut typist =
-            Typist { sessions, id: &id, kind, turn, dialog, sight, marks, has_begun: false };
-        typist.answer(&choices, text).await.or_else(|stop| stop)
+        Typist::new(&self.sessions, &id, kind, turn, dialog, sight).answer(&choices, text).await
     }
-}
-
-impl Typist<'_> {
-    async fn answer(&mut self, choices: &[usize], text: Option<String>) -> Result<Outcome, Stop> {
-        self.catch_up().await?;
-        let picks: Vec<_> = choices.iter().map(|&index| self.dialog.picks[index]).collect();
-        if self.dialog.submit.is_some() {
-            self.tick(&picks).await?;
-        }
-        match (text, self.dialog.text) {
-            (Some(text), Some(TextEntry::AsMessage(refusal))) => {
-                self.pick(refusal).await?;
-                return Ok(self.send_reason(text).await);
-            }
-            (Some(text), Some(TextEntry::Field(position))) => {
-                self.fill(position, false, &text).await?
-            }
-            (Some(text), Some(TextEntry::AfterTab(position))) => {
-                self.fill(position, true, &text).await?
-            }
-            _ if self.dialog.submit.is_some() => {}
-            _ => return self.pick(picks[0]).await.map(|()| Outcome::Applied),
-        }
-        match self.dialog.submit {
-            Some(position) => self.pick(Pick::Position(position)).await?,
-            None => self.close_with("\r").await?,
-        }
-        Ok(Outcome::Applied)
-    }
-
-    /// Makes sure that the agent has read every key that was typed before the look.
-    async fn catch_up(&mut self) -> Result<(), Stop> {
-        if Duration::from_millis(self.sight.look.since_key.into()) >= SURELY_READ {
-            return Ok(());
-        }
-        let position = self.highlight()?;
-        self.move_to(if position == 1 { 2 } else { position - 1 }).await
-    }
-
-    /// Ticks the picked boxes, and clears the others.
-    async fn tick(&mut self, picks: &[Pick]) -> Result<(), Stop> {
-        for position in 1..=self.dialog.picks.len() {
-            let is_wanted = picks.contains(&Pick::Position(position));
-            if self.dialog.ticked.contains(&position) != is_wanted {
-                self.move_to(position).await?;
-                self.press(" ").await?;
-                self.has_begun = true;
-                self.until(|it| {
-                    it.shown().is_some_and(|it| it.ticked.contains(&position) == is_wanted)
-                })
-                .await?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Pastes text into the field at a position, and waits until it shows.
-    async fn fill(&mut self, position: usize, needs_tab: bool, text: &str) -> Result<(), Stop> {
-        self.move_to(position).await?;
-        self.has_begun = true;
-        if needs_tab {
-            self.press_and_see_change(b"\t").await?;
-        }
-        let pasted = paste::encode(text.as_bytes(), self.sight.screen.bracketed_paste());
-        self.press_and_see_change(&pasted).await?;
-        sleep(paste::BEFORE_ENTER).await;
-        self.take(self.sessions.look(self.id).await.map_err(Err)?);
-        Ok(())
-    }
-
-    async fn pick(&mut self, pick: Pick) -> Result<(), Stop> {
-        match pick {
-            Pick::Escape => self.close_with("\x1b").await,
-            Pick::Position(position) => {
-                self.move_to(position).await?;
-                self.close_with("\r").await
-            }
-        }
-    }
-
-    /// Presses the last key, and waits for the dialog to go.
-    async fn close_with(&mut self, key: &str) -> Result<(), Stop> {
-        let before = (self.marks.status, dialog::bottom(self.kind, &self.sight.screen));
-        self.press(key).await?;
-        self.has_begun = true;
-        let has_closed = |it: &Self| {
-            (it.sight.look.marks.status, dialog::bottom(it.kind, &it.sight.screen)) != before
-        };
-        self.wait_for(REACTION, has_closed).await?.then_some(()).ok_or(Ok(Outcome::Unconfirmed))?;
-        if self.dialog.ends_in_review {
-            self.confirm_review().await?;
-        }
-        Ok(())
-    }
-
-    /// After the last of several questions, Claude Code asks whether to submit the answers. If this
-    /// fails, that dialog gets a card of its own.
-    async fn confirm_review(&mut self) -> Result<(), Stop> {
-        let is_review =
-            |it: &Self| it.shown().is_some_and(|it| it.is_review) && it.highlight() == Ok(1);
-        if self.wait_for(BEFORE_REVIEW, |it| it.shown().is_some()).await? && is_review(self) {
-            self.marks.status = self.sight.look.marks.status;
-            sleep(DEAF_TIME).await;
-            if self.press("\r").await.is_ok() {
-                self.wait_for(REACTION, |it| !is_review(it)).await?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Sends the reason for a refusal as a message, once the agent is back at its prompt.
-    async fn send_reason(&mut self, text: String) -> Outcome {
-        let is_at_rest = |it: &Self| {
-            let phase = Phase::read(Some(it.kind), it.sight.status(), &it.sight.screen);
-            !matches!(phase, Some(Phase::Blocked | Phase::Working))
-        };
-        let is_ready = self.wait_for(REACTION, is_at_rest).await == Ok(true);
-        // Whoever has typed since may be in the middle of a prompt of their own.
-        if !is_ready || self.sight.look.marks.keys != self.marks.keys {
-            return Outcome::WithoutReason;
-        }
-        let submit_id = format!("reason-{}", self.marks.keys);
-        let message = send::Message {
-            id: self.id.clone(),
-            submit_id,
-            parts: vec![text],
-            ..Default::default()
-        };
-        let Ok(sending) = self.sessions.send(message) else { return Outcome::WithoutReason };
-        match sending.await {
-            Ok(send::Outcome::Delivered) => Outcome::Applied,
-            _ => Outcome::WithoutReason,
-        }
-    }
-
-    /// Moves the highlight one step at a time, and sees each step taken in the same dialog.
-    async fn move_to(&mut self, target: usize) -> Result<(), Stop> {
-        let [back, forward] = dialog::arrows(self.kind);
-        loop {
-            let (key, next) = match self.highlight()? {
-                position if position < target => (forward, position + 1),
-                position if position > target => (back, position - 1),
-                _ => return Ok(()),
-            };
-            self.press(key).await?;
-            self.until(|it| it.highlight() == Ok(next)).await?;
-            // Text in a field can make the dialog unreadable. By then it is known to be ours.
-            if !self.has_begun && !self.shown().is_some_and(|it| it.asks_the_same_as(&self.dialog))
-            {
-                return Err(self.given_up());
-            }
-        }
-    }
-
-    async fn press_and_see_change(&mut self, keys: &[u8]) -> Result<(), Stop> {
-        let before = dialog::bottom(self.kind, &self.sight.screen);
-        self.press(keys).await?;
-        self.until(|it| dialog::bottom(it.kind, &it.sight.screen) != before).await
-    }
-
-    async fn press(&mut self, keys: impl AsRef<[u8]>) -> Result<(), Stop> {
-        while !self.sessions.press(self.id, self.marks, keys.as_ref()).await.map_err(Err)? {
-            let refused = self.marks;
-            self.take(self.sessions.look(self.id).await.map_err(Err)?);
-            if self.marks == refused {
-                return Err(self.given_up());
-            }
-        }
-        self.marks.keys += 1;
-        Ok(())
-    }
-
-    /// Makes a look the latest. A new report normally ends the dialog. But Codex asks about its plan
-    /// after its turn, and at the first key goes from `done` to `idle` with that dialog still open.
-    fn take(&mut self, sight: Sight) {
-        let before = std::mem::replace(&mut self.sight, sight);
-        if (before.status().state(), self.sight.status().state()) == (Some("done"), Some("idle"))
-            && self.shown().is_some_and(|it| it.asks_the_same_as(&self.dialog))
-        {
-            self.marks.status = self.sight.look.marks.status;
-        }
-    }
-
-    /// Waits for the screen that a key should lead to. It gives up if the terminal moves on.
-    async fn until(&mut self, is_wanted: impl Fn(&Self) -> bool) -> Result<(), Stop> {
-        let has_moved_on = |it: &Self| {
-            let now = it.sight.look.marks;
-            now.keys > it.marks.keys || now.status != it.marks.status
-        };
-        let has_ended = self.wait_for(REACTION, |it| has_moved_on(it) || is_wanted(it)).await?;
-        match has_ended {
-            false => Err(Ok(Outcome::Unconfirmed)),
-            true if has_moved_on(self) => Err(self.given_up()),
-            true => Ok(()),
-        }
-    }
-
-    /// Looks until `is_wanted`, and gives false if that takes longer than `limit`.
-    async fn wait_for(
-        &mut self,
-        limit: Duration,
-        is_wanted: impl Fn(&Self) -> bool,
-    ) -> Result<bool, Stop> {
-        let deadline = Instant::now() + limit;
-        while !is_wanted(self) {
-            let next = self.sessions.look_after(self.id, self.sight.look.marks, true);
-            match timeout_at(deadline, next).await {
-                Ok(Ok(sight)) if Instant::now() < deadline => self.take(sight),
-                Ok(Err(_)) => return Err(self.given_up()),
-                _ => return Ok(false),
-            }
-        }
-        Ok(true)
-    }
-
-    fn shown(&self) -> Option<Dialog> {
-        open_dialog(self.kind, &self.sight, &self.turn)
-    }
-
-    fn highlight(&self) -> Result<usize, Stop> {
-        dialog::highlight(self.kind, &self.sight.screen).ok_or(Ok(Outcome::Unconfirmed))
-    }
-
-    /// The outcome if the terminal turns out to have moved on.
-    fn given_up(&self) -> Stop {
-        Ok(if self.has_begun { Outcome::Unconfirmed } else { Outcome::Stale })
-    }
-}
-
-fn open_dialog(kind: Kind, sight: &Sight, turn: &Turn) -> Option<Dialog> {
-    let is_closed = Phase::read(Some(kind), sight.status(), &sight.screen)
-        .is_some_and(|it| it != Phase::Blocked);
-    dialog::read(kind, &sight.screen, turn).filter(|_| !is_closed && !sight.has_old_holder)
 }
 
 fn check(question: &Question, choices: &[usize], has_text: bool) -> Result<(), Refusal> {

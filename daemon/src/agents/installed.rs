@@ -10,7 +10,7 @@ use transom_spec::{
 };
 use transom_transcripts::{Format, claude, codex};
 
-use super::{Kind, blocking, process, resume};
+use super::{Kind, blocking, command_line, process};
 use crate::{home::expand_home, sessions::environment};
 
 /// The agents on the login shell's `PATH`, and their latest conversations in `directory`.
@@ -49,7 +49,7 @@ fn past(kind: Kind, login: &Invocation, directory: &Path) -> Vec<PastConversatio
         command: format!(
             "{} {}",
             kind.program(),
-            resume::arguments(kind, &[], &conversation.id).join(" ")
+            command_line::arguments(kind, &[], &conversation.id).join(" ")
         ),
         id: conversation.id,
         agent: kind.name().into(),

@@ -3,12 +3,14 @@
 //!
 //! Nothing is set up in an agent, and its own terminal interface stays the truth. One `watcher` for
 //! each session reads the agent's state from its reports (`phase`), its question from its screen
-//! (`dialog`), and the rest from its transcript. A decision is typed as keys (`decide`). Holders
+//! (`dialog`), and the rest from its transcript. A decision is typed as keys (`typist`). Holders
 //! are never upgraded, so all knowledge of agents is here.
 
 mod codex_thread;
+mod command_line;
 mod decide;
 mod dialog;
+mod followed;
 mod installed;
 mod kind;
 mod phase;
@@ -17,6 +19,7 @@ mod resume;
 mod source;
 mod status;
 mod stop;
+mod typist;
 mod watcher;
 
 use std::{

@@ -122,3 +122,91 @@ impl Status {
         self.dialog = dialog.map(|dialog| (dialog, marks));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{collection::vec, option, prelude::*, sample::select};
+
+    use super::*;
+
+    fn seen(phase: Phase, status: u64, keys: u64) -> Observation {
+        let marks = Marks { head: 100 * (status + keys), keys, status };
+        Observation {
+            phase: Some(phase),
+            marks,
+            since_key: Duration::MAX,
+            dialog: None,
+            has_transcript: true,
+        }
+    }
+
+    /// Looks now and again once nothing is held back, and gives the state and the event.
+    fn settle(status: &mut Status, look: impl Fn() -> Observation) -> (AgentState, String) {
+        let now = status.changed_at + 2 * SETTLING;
+        status.observe(now, look());
+        status.observe(now + SETTLING, look());
+        (status.state.unwrap(), status.event.clone())
+    }
+
+    #[test]
+    fn a_question_is_one_event_through_keys_and_a_restart_of_the_daemon() {
+        let mut status = Status::new(Instant::now(), None);
+        let first = settle(&mut status, || seen(Phase::Blocked, 1, 0));
+        assert_eq!(settle(&mut status, || seen(Phase::Blocked, 1, 5)), first);
+        let mut restarted = Status::new(Instant::now(), Some(first.clone()));
+        assert_eq!(settle(&mut restarted, || seen(Phase::Blocked, 1, 6)), first);
+        assert_ne!(settle(&mut restarted, || seen(Phase::Blocked, 3, 6)).1, first.1);
+    }
+
+    #[test]
+    fn a_question_is_held_back_briefly_for_its_dialog() {
+        let now = Instant::now();
+        let mut status = Status::new(now, None);
+        status.observe(now, seen(Phase::Working, 1, 0));
+        status.observe(now, seen(Phase::Blocked, 2, 0));
+        assert_eq!(status.state, Some(AgentState::Working));
+        status.observe(now + FOR_DIALOG, seen(Phase::Blocked, 2, 0));
+        assert_eq!(status.state, Some(AgentState::NeedsDecision));
+    }
+
+    #[test]
+    fn an_agent_that_is_ready_has_finished_only_if_it_has_worked() {
+        let mut status = Status::new(Instant::now(), None);
+        let phases = [
+            Phase::Ready,
+            Phase::Working,
+            Phase::Ready,
+            Phase::Ready,
+            Phase::Blocked,
+            Phase::Ready,
+        ];
+        let states = phases.map(|phase| settle(&mut status, || seen(phase, 0, 0)).0);
+        use AgentState::*;
+        assert_eq!(states, [Idle, Working, Finished, Finished, NeedsDecision, Idle]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn whatever_came_before_a_lasting_phase_is_let_through(
+            steps in vec((
+                option::of(select(vec![Phase::Working, Phase::Blocked, Phase::Done, Phase::Idle])),
+                0..3_u64,
+                0..700_u64,
+            ), 1..20),
+        ) {
+            let mut now = Instant::now();
+            let mut status = Status::new(now, None);
+            let look = |phase, serial| Observation { phase, ..seen(Phase::Idle, serial, serial) };
+            for &(phase, serial, pause) in &steps {
+                now += Duration::from_millis(pause);
+                status.observe(now, look(phase, serial));
+            }
+            let (phase, serial, _) = steps[steps.len() - 1];
+            status.observe(now + SETTLING, look(phase, serial));
+            prop_assert!(!status.is_held && !status.is_settling(now + SETTLING));
+            prop_assert_eq!(status.state, phase.map(|it| it.state(None)));
+        }
+    }
+}

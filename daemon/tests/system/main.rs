@@ -4,6 +4,7 @@
 mod harness;
 
 mod activity;
+mod agents;
 mod attach;
 mod bad_input;
 mod config;

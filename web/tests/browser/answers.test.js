@@ -59,6 +59,9 @@ test("each request gets the answer that the table names", async () => {
   await machine.transom("connect", await machine.pairingLink(), "--as", "self");
 
   for (const type of ["ping", "clock", "list", "status", "pair", "reload"]) await ask(type);
+  await ask("listAgents");
+  await ask("findAgents", { cwd: "~" });
+  await ask("decide", { id, question: "none", choices: [0] });
   const { ref } = await ask("attach", { id });
   await ask("resize", { ref, cols: 50, rows: 20 });
   await ask("watch", { ref, visible: true });
@@ -82,6 +85,8 @@ test("each request gets the answer that the table names", async () => {
 
   // The push tests make the first three from a browser, and `transom down` makes the last.
   const elsewhere = ["pushSubscribe", "pushUnsubscribe", "pushTest", "shutdown"];
+  // These need a coding agent, and the tests with agents make them.
+  elsewhere.push("question", "interrupt", "readConversation");
   const expected = Object.entries(ANSWERS).filter(([type]) => !elsewhere.includes(type));
   expect(answers).toEqual(Object.fromEntries(expected));
 });

@@ -42,12 +42,6 @@ pub fn read(rows: &[String], turn: &Turn) -> Option<Dialog> {
     }
 }
 
-/// Whether it asks, before it has reported any state, if its directory can be trusted.
-pub fn asks_for_trust(rows: &[String]) -> bool {
-    let top = rows.iter().rposition(|row| row.starts_with('─'));
-    top.and_then(|top| rows.get(top + 1)).is_some_and(|row| row == " Trust this folder?")
-}
-
 fn approval(
     menu: &Menu,
     title: String,
@@ -134,12 +128,16 @@ fn question(menu: &Menu, body: &[String], is_whole: bool, turn: &Turn) -> Option
     // A row of tabs comes first, and may wrap.
     let after_tabs = body.iter().position(String::is_empty).filter(|_| is_whole);
     let text = &body[after_tabs.unwrap_or(0)..];
+    let tabs = body[..after_tabs.unwrap_or(body.len())].concat();
     let last = menu.items.last()?;
     if menu.items[0].text() == "Submit answers" && last.text() == "Cancel" {
         let mut dialog = Dialog::new(QuestionKind::Choice, "Submit these answers?".into());
         dialog.about_rows(text);
         dialog.offer_items(&menu.items, |_| None);
-        dialog.is_review = !text.iter().any(|row| row.contains("not answered"));
+        let answered = tabs.matches('✔').count();
+        let has_so_many =
+            |it: &Action| matches!(it, Action::Questions(all) if all.len() == answered);
+        dialog.is_review = turn.pending.iter().any(|call| has_so_many(&call.action));
         return is_whole.then_some(dialog);
     }
     let mut dialog = match asked(turn, text, &menu.items) {
@@ -154,7 +152,7 @@ fn question(menu: &Menu, body: &[String], is_whole: bool, turn: &Turn) -> Option
         }
         None => return None,
     };
-    dialog.ends_in_review = body[..after_tabs.unwrap_or(body.len())].concat().contains("Submit");
+    dialog.ends_in_review = tabs.contains("Submit");
     let field = dialog.picks.len() + 1;
     let field_item = menu.items.iter().find(|item| item.number == field);
     let is_empty = field_item.is_none_or(|item| item.first_row().starts_with(OWN_ANSWER));

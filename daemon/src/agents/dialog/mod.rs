@@ -144,9 +144,8 @@ pub fn arrows(kind: Kind) -> [&'static str; 2] {
 pub fn is_unreported(kind: Kind, screen: &Screen) -> bool {
     let rows: Vec<_> = screen.rows().collect();
     match kind {
-        Kind::Claude => claude::asks_for_trust(&rows),
         Kind::Codex => codex::offers_plan(&rows),
-        Kind::Gemini => false,
+        Kind::Claude | Kind::Gemini => false,
         Kind::Opencode => opencode::asks(&rows),
     }
 }
