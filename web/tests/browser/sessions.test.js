@@ -72,13 +72,17 @@ test("a command starts in a browsed directory, shows how it ended, and restarts"
   expect(machine.read("work/runs")).toBe("run\n".repeat(3));
 });
 
-test("a swipe or a shortcut switches sessions, and the size follows who typed last", async () => {
+test("a swipe or a shortcut skips ended sessions, and the size follows who typed last", async () => {
   const { machine } = world;
   const first = await machine.run("echo first; cat");
   const second = await machine.run("echo second; cat");
+  await machine.run("echo ended");
   const columns = async () => (await machine.json("ls")).find(({ id }) => id === first).cols;
   const desktop = await world.paired(DESKTOP);
-  await desktop.open(machine, second, "second");
+  await desktop.sees("Finished");
+  await desktop.open(machine, first, "first");
+  await desktop.page.keyboard.press("Control+Shift+BracketRight");
+  await desktop.shows("second");
   await desktop.page.keyboard.press("Control+Shift+BracketRight");
   await desktop.shows("first");
   await expect.poll(columns).toBeGreaterThan(100);
