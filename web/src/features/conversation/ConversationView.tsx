@@ -8,7 +8,7 @@ import type { SessionModel } from "../../model/session";
 import { Banner, EmptyState, Loading, TextButton } from "../../ui/viewers/controls";
 import { ItemList } from "./ItemList";
 import { SearchBar } from "./SearchBar";
-import { searchedText } from "./matches";
+import { searchedText } from "./contents";
 import type { Paths } from "./path-links";
 import "./conversation.css";
 
@@ -25,7 +25,14 @@ interface Props {
 /** Fills its parent, which must be a flex column with a height. */
 export function ConversationView(props: Props): JSX.Element {
   const { session, feed, paths, onShowTerminal } = props;
-  const search = useMemo(() => new ConversationSearch(feed, searchedText), []);
+  const cwd = session.info?.cwd ?? "";
+  const search = useMemo(
+    () =>
+      new ConversationSearch(feed, (item, result) =>
+        searchedText(item, result, session.info?.cwd ?? ""),
+      ),
+    [],
+  );
   useLayoutEffect(() => () => search.dispose(), []);
   const { agent, exit } = session;
   const failure = feed.failure.value;
@@ -46,7 +53,7 @@ export function ConversationView(props: Props): JSX.Element {
       {transcript && (transcript.items.length > 0 || !transcript.whole) ? (
         <ItemList
           key={transcript.origin}
-          {...{ feed, transcript, search, paths }}
+          {...{ feed, transcript, search, paths, cwd }}
           sending={session.draft.sending}
         />
       ) : loading ? (

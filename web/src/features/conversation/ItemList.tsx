@@ -19,19 +19,21 @@ interface Props {
   transcript: Transcript;
   search: ConversationSearch;
   paths: Paths;
+  /** The session's directory. */
+  cwd: string;
   /** When this becomes true, the list jumps to its end. */
   sending: boolean;
 }
 
 /** Opens at the end. It serves one origin of a transcript, so give it that as its `key`. */
-export function ItemList({ feed, transcript, search, paths, sending }: Props): JSX.Element {
+export function ItemList({ feed, transcript, search, paths, cwd, sending }: Props): JSX.Element {
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<HTMLDivElement>(null);
   const view = useMemo(() => new ScrollWindow(() => feed.loadOlder()), []);
   const unfolded = useSignal<ReadonlySet<number>>(new Set());
   /** It is folded again at the next match, or each letter of a query would leave one open. */
   const unfoldedForMatch = useRef<number>();
-  const toggled = useRef(false);
+  const toggled = useRef<number>();
   /** The match that has been given a row, and the last that was scrolled to. */
   const shownMatch = useSignal<SearchMatch | undefined>(undefined);
   const revealed = useRef<SearchMatch>();
@@ -62,8 +64,8 @@ export function ItemList({ feed, transcript, search, paths, sending }: Props): J
   };
   useLayoutEffect(() => {
     view.settle();
-    if (toggled.current) view.followIfAtEnd();
-    toggled.current = false;
+    if (toggled.current !== undefined) view.showToggled(toggled.current);
+    toggled.current = undefined;
     if (!pattern || !list.current) return;
     const target = mark();
     if (target && match !== revealed.current) view.reveal(target);
@@ -81,7 +83,7 @@ export function ItemList({ feed, transcript, search, paths, sending }: Props): J
     const numbers = new Set(unfolded.peek());
     if (!numbers.delete(number)) numbers.add(number);
     view.stay();
-    toggled.current = true;
+    toggled.current = number;
     unfolded.value = numbers;
   };
   const row = (item: Item, number: number): JSX.Element => (
@@ -90,6 +92,7 @@ export function ItemList({ feed, transcript, search, paths, sending }: Props): J
       item={item}
       result={transcript.resultOf(item)}
       paths={paths}
+      cwd={cwd}
       unfolded={unfolded.value.has(number)}
       onToggle={() => toggle(number)}
     />

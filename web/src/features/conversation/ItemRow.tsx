@@ -8,13 +8,15 @@ import { Icon } from "../../ui/Icon";
 import { copyText } from "../../ui/toast";
 import { ContentView } from "../../ui/viewers/content/ContentView";
 import { reveal } from "../../ui/viewers/content/invisible";
-import { contentOf } from "./matches";
+import { contentsOf, titleOf } from "./contents";
 import { type Paths, usePathLinks } from "./path-links";
 
 interface Props {
   item: Item;
   result: CallResult | undefined;
   paths: Paths;
+  /** The session's directory. */
+  cwd: string;
   unfolded: boolean;
   onToggle: () => void;
 }
@@ -52,19 +54,19 @@ export function ItemRow(props: Props): JSX.Element {
         </Fold>
       );
     case "call": {
-      const [input, output] = [contentOf(item), result?.output];
+      const [title, contents] = [titleOf(item, props.cwd), contentsOf(item, result)];
       return (
         <Fold
           {...props}
-          label={`${item.tool} ${item.title}`}
+          label={`${item.tool} ${title}`}
           name={<span data-searched>{item.tool}</span>}
-          title={<Title text={item.title} paths={paths} revision={result} />}
+          title={<Title key={title} text={title} paths={paths} revision={result} />}
         >
-          {input && <Linked content={input} paths={paths} />}
-          {output?.text && <Linked key={output} content={output} paths={paths} />}
-          {!output?.text && (
-            <p class="muted small">{result ? "No output." : "No result so far."}</p>
-          )}
+          {contents.map((content) => (
+            <Linked key={content} content={content} paths={paths} />
+          ))}
+          {!result && <p class="small">No result so far.</p>}
+          {result && contents.length === 0 && <p class="small">No output.</p>}
         </Fold>
       );
     }

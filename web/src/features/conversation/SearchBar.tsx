@@ -7,7 +7,7 @@ import type { Transcript } from "../../model/conversation/transcript";
 import { Icon } from "../../ui/Icon";
 import { LiteralInput } from "../../ui/LiteralInput";
 import { keepFocus } from "../../ui/keep-focus";
-import { contentOf } from "./matches";
+import { contentsOf } from "./contents";
 
 interface Props {
   search: ConversationSearch;
@@ -78,7 +78,7 @@ export function SearchBar({ search, transcript, onClose }: Props): JSX.Element {
 }
 
 function hasCutText(transcript: Transcript): boolean {
-  return transcript.items.some(
-    (item) => contentOf(item)?.truncated || transcript.resultOf(item)?.output?.truncated,
+  return transcript.items.some((item) =>
+    contentsOf(item, transcript.resultOf(item)).some(({ truncated }) => truncated),
   );
 }

@@ -1,34 +1,9 @@
-/** The text that a search looks at, and its matches on the page. */
+/** Marks a search's matches on the page. */
 
-import type { CallResult, Item } from "../../model/conversation/transcript";
-import { shownText } from "../../ui/viewers/content/shown-text";
-import type { Content } from "../../protocol/messages";
 import { PageText } from "./page-text";
 
 /** A single letter can occur very often. Past this many in an item, only the current one is marked. */
 const MAX_MARKED = 200;
-
-const texts = new WeakMap<Item | CallResult, string>();
-
-/** The text of an entry's `data-searched` elements, when it is unfolded. */
-export function searchedText(entry: Item | CallResult): string {
-  let text = texts.get(entry);
-  if (text === undefined) {
-    const content = contentOf(entry);
-    const head = entry.type === "call" ? `${entry.tool}\n${entry.title}\n` : "";
-    text = entry.type === "note" ? entry.text : head + (content ? shownText(content) : "");
-    texts.set(entry, text);
-  }
-  return text;
-}
-
-/** What an entry has besides its heading. */
-export function contentOf(entry: Item | CallResult): Content | undefined {
-  if (entry.type === "result") return entry.output;
-  // A short command is its own title, and isn't shown twice.
-  if (entry.type === "call") return entry.input?.text === entry.title ? undefined : entry.input;
-  return entry.type === "note" ? undefined : entry.content;
-}
 
 /** Marks the matches in `rows`, and gives the place of the `nth` in `currentRow`. */
 export function markMatches(

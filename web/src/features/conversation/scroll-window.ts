@@ -91,9 +91,14 @@ export class ScrollWindow {
     this.following.value = false;
   }
 
-  /** Follows again if the end is in view. */
-  followIfAtEnd(): void {
-    if (this.#page && this.#atEnd(this.#page.scroller)) this.following.value = true;
+  /** Shows as much of an item as fits under its heading, and follows again if that is the end. */
+  showToggled(item: number): void {
+    const [scroller, row] = [this.#page?.scroller, this.rowOf(item)?.getBoundingClientRect()];
+    if (!scroller || !row) return;
+    const view = scroller.getBoundingClientRect();
+    scroller.scrollTop += Math.max(0, Math.min(row.bottom - view.bottom, row.top - view.top));
+    if (this.#atEnd(scroller)) this.following.value = true;
+    this.#moved(scroller);
   }
 
   /** Makes the next `plan` include this item. */

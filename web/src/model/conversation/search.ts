@@ -38,13 +38,15 @@ export class ConversationSearch {
   /** The match to show. Each step makes a new object, even if it is the same match again. */
   readonly current = signal<SearchMatch | undefined>(undefined);
   readonly #wantsOlder = signal(false);
-  /** Counts for each entry are kept, so that a new page costs only its own text. */
+  /** Each item's count is kept, so that a new page costs only its own text. */
   readonly #counter = computed(() => {
-    const [pattern, counts] = [this.pattern.value, new WeakMap<Item | CallResult, number>()];
-    return (entry: Item | CallResult | undefined): number => {
-      if (!pattern || !entry) return 0;
-      const count = counts.get(entry) ?? this.textOf(entry).match(pattern)?.length ?? 0;
-      counts.set(entry, count);
+    const pattern = this.pattern.value;
+    const counts = new WeakMap<Item, { result?: CallResult; count: number }>();
+    return (item: Item, result: CallResult | undefined): number => {
+      const known = counts.get(item);
+      if (known && known.result === result) return known.count;
+      const count = (pattern && this.textOf(item, result).match(pattern)?.length) ?? 0;
+      counts.set(item, { result, count });
       return count;
     };
   });
@@ -55,7 +57,7 @@ export class ConversationSearch {
     return transcript.items
       .map((item, index) => ({
         item: transcript.first + index,
-        count: countIn(item) + countIn(transcript.resultOf(item)),
+        count: countIn(item, transcript.resultOf(item)),
       }))
       .filter(({ count }) => count > 0)
       .reverse();
@@ -64,8 +66,8 @@ export class ConversationSearch {
 
   constructor(
     private readonly feed: Feed,
-    /** The text that an entry shows when it is unfolded. */
-    private readonly textOf: (entry: Item | CallResult) => string,
+    /** The text that an item shows when it is unfolded. */
+    private readonly textOf: (item: Item, result: CallResult | undefined) => string,
   ) {
     this.#stopSeeking = effect(() => this.#seek());
   }

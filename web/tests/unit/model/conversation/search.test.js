@@ -24,7 +24,7 @@ function searchOf(pages) {
       feed.transcript.value = feed.transcript.value.prepend(batch(feed.transcript.value.start - 1));
     }
   };
-  const search = new ConversationSearch(feed, ({ text, output }) => text ?? output?.text ?? "");
+  const search = new ConversationSearch(feed, (item, result) => item.text ?? result.output.text);
   return { feed, search, deliver };
 }
 
