@@ -98,8 +98,8 @@ impl Clues {
             .filter_map(|conversation| {
                 let turn = turn_of(&conversation);
                 let gap = turn.started_at?.abs_diff(start);
-                let shows_prompt = turn.prompt.as_ref().is_some_and(|it| self.shows_text(it));
-                let fit = (conversation.directory == process.directory, shows_prompt);
+                let of_prompt = turn.prompt.as_ref().map(|it| self.parts_shown(it));
+                let fit = (conversation.directory == process.directory, of_prompt);
                 (gap <= SAME_TURN && self.shows(&turn)).then_some((fit, gap, conversation))
             })
             .collect();
@@ -132,14 +132,19 @@ impl Clues {
             Action::Command { command, .. } => Some(command),
             _ => None,
         });
-        turn.prompt.iter().chain(&turn.answer).chain(commands).any(|text| self.shows_text(text))
+        turn.prompt
+            .iter()
+            .chain(&turn.answer)
+            .chain(commands)
+            .any(|text| self.parts_shown(text) > 0)
     }
 
-    fn shows_text(&self, text: &str) -> bool {
-        let letters = letters(text);
-        let length = letters.len().min(SAMPLE);
-        let ends = [&letters[..length], &letters[letters.len() - length..]];
-        length > 0 && ends.iter().any(|end| self.letters.contains(&String::from_iter(*end)))
+    /// How many of these are on the screen: the text's start, its end, and all of it.
+    fn parts_shown(&self, text: &str) -> usize {
+        let all = letters(text);
+        let length = all.len().min(SAMPLE);
+        let parts = [&all[..length], &all[all.len() - length..], &all[..]].map(String::from_iter);
+        parts.iter().filter(|part| !part.is_empty() && self.letters.contains(*part)).count()
     }
 }
 

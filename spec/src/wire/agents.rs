@@ -181,7 +181,7 @@ pub struct Decision {
 pub enum DecisionOutcome {
     /// The agent took it, with its text.
     Applied,
-    /// Nothing was typed: the question had been answered, or had changed.
+    /// It was not applied: the question had been answered, or had changed.
     Stale,
     /// The agent took the refusal, but its reason was not delivered.
     WithoutReason,
