@@ -62,6 +62,15 @@ function OneChoice({ model, question, disabled }: FormProps): JSX.Element {
       {label}
     </button>
   );
+  const write = takesText && (
+    <button
+      class="button quiet"
+      aria-disabled={disabled}
+      onClick={() => model.enter({ writing: true })}
+    >
+      {labelsFor(question).open}
+    </button>
+  );
   return (
     <>
       {(allow >= 0 || deny >= 0) && (
@@ -70,19 +79,13 @@ function OneChoice({ model, question, disabled }: FormProps): JSX.Element {
           {allow >= 0 && button(allow, "primary", "Allow")}
         </div>
       )}
+      {/* It also keeps Allow apart from the choices that grant more. */}
+      {kind === "approval" && write}
       {choices.map(
         (choice, index) =>
           index !== allow && index !== deny && button(index, "choice", <Words choice={choice} />),
       )}
-      {takesText && (
-        <button
-          class="button quiet"
-          aria-disabled={disabled}
-          onClick={() => model.enter({ writing: true })}
-        >
-          {labelsFor(question).open}
-        </button>
-      )}
+      {kind !== "approval" && write}
     </>
   );
 }

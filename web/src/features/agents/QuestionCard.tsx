@@ -33,11 +33,12 @@ export function QuestionCard({ session, question }: Props): JSX.Element {
       <Scroller
         class="question-text"
         label="What the agent asks"
+        more="More below"
         onEnlarge={() => setEnlarged(true)}
       >
         {text}
       </Scroller>
-      <Scroller class="question-answers" label="Answers">
+      <Scroller class="question-answers" label="Answers" more="More answers">
         <Answers session={session} question={question} />
       </Scroller>
       {enlarged && (

@@ -12,13 +12,21 @@ const PAGE = 0.8;
 interface Props {
   class: string;
   label: string;
+  /** What the bar says while the end is out of view. */
+  more: string;
   /** Shows the children in a larger place. The bar offers that too. */
   onEnlarge?: () => void;
   children: ComponentChildren;
 }
 
 /** Scrolls its children. While they overflow, a bar under them says whether their end is in view. */
-export function Scroller({ class: className, label, onEnlarge, children }: Props): JSX.Element {
+export function Scroller({
+  class: className,
+  label,
+  more,
+  onEnlarge,
+  children,
+}: Props): JSX.Element {
   const [outer, box] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const [view, setView] = useState<"all" | "part" | "end">("all");
   const measure = (): void => {
@@ -56,7 +64,7 @@ export function Scroller({ class: className, label, onEnlarge, children }: Props
       {view !== "all" && (
         <div class={`scroller-bar ${view}`}>
           <button class="grow" onClick={scroll}>
-            {view === "part" ? "More below" : "Back to the start"}
+            {view === "part" ? more : "Back to the start"}
             <Icon name={view === "part" ? "chevronDown" : "chevronUp"} size={16} />
           </button>
           {onEnlarge && <button onClick={onEnlarge}>Enlarge</button>}

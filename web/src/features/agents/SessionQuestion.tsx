@@ -2,11 +2,12 @@
 
 import { useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { wordsOf } from "../../model/questions/open-question";
 import type { SessionModel } from "../../model/session";
 import { Icon } from "../../ui/Icon";
 import { keepFocus } from "../../ui/keep-focus";
+import { STEADY_MS } from "../../ui/steadiness";
 import { QuestionCard } from "./lazy-card";
 import { AgentNote, Problems } from "./notes";
 import "./agents.css";
@@ -34,6 +35,8 @@ export function SessionQuestion({ session, onShowTerminal }: Props): JSX.Element
   }, []);
   // This note points to the card.
   useSignalEffect(() => void (session.draft.note.value?.kind === "blocked" && setFolded(false)));
+  // A tap that was meant for the card would reach the terminal, and could answer the next dialog.
+  const justClosed = useJustEnded(question !== undefined);
 
   const notice = agent?.notice === model.dismissedNotice.value ? undefined : agent?.notice;
   const line = (
@@ -42,7 +45,7 @@ export function SessionQuestion({ session, onShowTerminal }: Props): JSX.Element
     </span>
   );
   return (
-    <div class="session-question">
+    <div class={`session-question ${justClosed && !folded ? "shield" : ""}`}>
       {question && folded && (
         <button
           class="question-bar"
@@ -83,4 +86,15 @@ export function SessionQuestion({ session, onShowTerminal }: Props): JSX.Element
       )}
     </div>
   );
+}
+
+/** Whether `condition` held until a moment ago. */
+function useJustEnded(condition: boolean): boolean {
+  const [held, setHeld] = useState(condition);
+  useLayoutEffect(() => {
+    if (condition) return setHeld(true);
+    const timer = setTimeout(() => setHeld(false), STEADY_MS);
+    return () => clearTimeout(timer);
+  }, [condition]);
+  return held && !condition;
 }

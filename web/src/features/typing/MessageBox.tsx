@@ -49,6 +49,12 @@ export function MessageBox(props: Props): JSX.Element {
     if (text) style.height = `${field.current.scrollHeight}px`;
   }, [text]);
 
+  // The keyboard stays up after Send, and would leave little room for the card that follows.
+  const hasCard = agent?.question !== undefined;
+  useLayoutEffect(() => {
+    if (hasCard && touchFirst && !text) field.current?.blur();
+  }, [hasCard]);
+
   const followCursor = ({ currentTarget }: { currentTarget: HTMLTextAreaElement }): void => {
     const { selectionStart, selectionEnd } = currentTarget;
     setCursor(selectionStart === selectionEnd ? selectionEnd : undefined);
