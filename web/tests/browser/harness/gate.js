@@ -12,7 +12,12 @@ export async function startGate(host, target) {
   const server = createServer({ noDelay: true }, (phone) => {
     if (shut) return phone.destroy();
     const relay = connect({ port: target, host, noDelay: true });
-    const link = { up: true, down: true, end: () => [phone, relay].forEach((s) => s.destroy()) };
+    const link = {
+      phone,
+      up: true,
+      down: true,
+      end: () => [phone, relay].forEach((s) => s.destroy()),
+    };
     links.add(link);
     phone.on("data", (bytes) => later(() => link.up && relay.write(bytes)));
     relay.on("data", (bytes) => later(() => link.down && phone.write(bytes)));
@@ -29,6 +34,11 @@ export async function startGate(host, target) {
     },
     /** Holds back what is sent from now on, each way. Lower it only with no connection open. */
     delay: (ms) => void (delayMs = ms),
+    /** Keeps what is sent on the open connections from the relay, until the result is called. */
+    hold() {
+      const held = [...links].map(({ phone }) => phone.pause());
+      return () => held.forEach((phone) => phone.resume());
+    },
     /** Ends every connection, and refuses new ones until `open`. */
     shut() {
       shut = true;
