@@ -148,7 +148,7 @@ impl Connection {
     /// the daemon answers pings. Drop the future to stop waiting.
     pub async fn request(&mut self, message: ClientMessage) -> Result<DaemonMessage, Error> {
         match message {
-            ClientMessage::Submit(_) => self.ask(message).await,
+            ClientMessage::Submit(_) => Ok(self.ask(message).await?.0),
             _ => self.request_within(message, REQUEST_TIMEOUT).await,
         }
     }
@@ -159,7 +159,13 @@ impl Connection {
         message: ClientMessage,
         time_limit: Duration,
     ) -> Result<DaemonMessage, Error> {
-        timeout(time_limit, self.ask(message)).await.unwrap_or(Err(Error::Unanswered))
+        Ok(timeout(time_limit, self.ask(message)).await.unwrap_or(Err(Error::Unanswered))?.0)
+    }
+
+    /// Like [`Self::request`], but gives the answer as it was sent, for the fields that
+    /// [`DaemonMessage`] doesn't have.
+    pub async fn request_json(&mut self, message: ClientMessage) -> Result<Bytes, Error> {
+        Ok(timeout(REQUEST_TIMEOUT, self.ask(message)).await.unwrap_or(Err(Error::Unanswered))?.1)
     }
 
     /// Waits for the next event. This also acknowledges the frames that were returned before, which
@@ -191,16 +197,16 @@ impl Connection {
         self.writer.abort();
     }
 
-    async fn ask(&mut self, message: ClientMessage) -> Result<DaemonMessage, Error> {
+    async fn ask(&mut self, message: ClientMessage) -> Result<(DaemonMessage, Bytes), Error> {
         self.last_request += 1;
         let req_id = Some(ReqId::Number(self.last_request));
         self.send(Envelope { message, req_id: req_id.clone() });
         loop {
             match self.receive().await? {
-                Event::Control { message: Some(answer), .. } if answer.req_id == req_id => {
+                Event::Control { message: Some(answer), json } if answer.req_id == req_id => {
                     return match answer.message {
                         DaemonMessage::Error(refusal) => Err(refusal.into()),
-                        message => Ok(message),
+                        message => Ok((message, json)),
                     };
                 }
                 Event::Control { message: None, json } if ReqId::within(&json) == req_id => {

@@ -109,14 +109,11 @@ impl Screen {
         (0..self.size.rows.into()).map(|y| self.terminal.row_text(y, self.size.cols.into()))
     }
 
-    /// Whether two cells, each given by its column and row, have the same background colour.
-    pub fn same_background(&self, one: (usize, usize), other: (usize, usize)) -> bool {
-        let is_on_screen = |y| y < usize::from(self.size.rows);
-        let of = |(x, y)| {
-            let row = is_on_screen(y).then(|| self.terminal.active.row(y))?;
-            row.get::<usize>(x).map(|cell| cell.bg)
-        };
-        of(one) == of(other)
+    /// The background colour of the cell in column `x` of row `y`, to compare with another's. `None`
+    /// if it has the default.
+    pub fn background(&self, x: usize, y: usize) -> Option<impl PartialEq + Copy + use<>> {
+        let row = (y < usize::from(self.size.rows)).then(|| self.terminal.active.row(y))?;
+        Some(row.get(x)?.bg).filter(|&color| color != style::Color::Default)
     }
 
     /// The cursor's column and row, from 0, whether it is shown or hidden.

@@ -143,6 +143,11 @@ impl Call {
         Entry::Call { call: self.id, tool: notice(&self.tool), title, input }
     }
 
+    /// Whether it changes files.
+    pub fn is_edit(&self) -> bool {
+        matches!(self.kind, Kind::Edits { .. })
+    }
+
     /// Reads the files that the call would change, from the turn's directory if that is known.
     pub fn into_pending(self, turn_directory: Option<&Path>) -> PendingCall {
         let action = match self.kind {

@@ -5,7 +5,7 @@ use std::{collections::HashSet, io, path::Path};
 use transom_spec::wire::conversation::{Content, ContentFormat};
 
 use crate::{
-    call::{Call, PendingCall},
+    call::{Action, Call, PendingCall},
     event::{Event, Reader},
     text,
 };
@@ -29,7 +29,8 @@ pub struct Turn {
     /// The calls with no result yet, oldest first, and then those of Claude's subagents.
     pub pending: Vec<PendingCall>,
     /// False if `pending` may lack a call: a row is unreadable, the turn is longer than the tail,
-    /// or Codex runs a subagent, or a script whose calls can't be told from its text.
+    /// a change has no diff, or Codex runs a subagent, or a script whose calls can't be told from its
+    /// text.
     pub is_complete: bool,
 }
 
@@ -57,11 +58,12 @@ fn read_back(reader: &Reader, is_done: fn(&Search) -> bool) -> io::Result<Turn> 
     }
     search.may_lack_calls |= start > 0 && !search.is_past_pending_calls();
     let directory = search.directory.as_deref().map(Path::new);
-    Ok(Turn {
-        is_complete: !search.may_lack_calls,
-        pending: search.pending.into_iter().rev().map(|it| it.into_pending(directory)).collect(),
-        ..search.turn
-    })
+    let is_edit: Vec<_> = search.pending.iter().rev().map(Call::is_edit).collect();
+    let pending: Vec<_> =
+        search.pending.into_iter().rev().map(|it| it.into_pending(directory)).collect();
+    let is_unknown = |call: &PendingCall| matches!(call.action, Action::Other { .. });
+    let hides_edit = pending.iter().zip(is_edit).any(|(call, is_edit)| is_edit && is_unknown(call));
+    Ok(Turn { is_complete: !search.may_lack_calls && !hides_edit, pending, ..search.turn })
 }
 
 /// What the events from the end of the transcript have shown so far.

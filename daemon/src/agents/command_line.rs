@@ -36,6 +36,7 @@ const SWITCHES: &[&str] = &[
     "--dangerously-bypass-hook-trust",
     "--dangerously-skip-permissions",
     "--disable-slash-commands",
+    "--exclude-dynamic-system-prompt-sections",
     "--fork-session",
     "--full-auto",
     "--ide",
@@ -64,9 +65,9 @@ const LISTS: &[&str] = &[
     "--mcp-config",
     "--tools",
 ];
-/// Words after which a command line's next word is a program.
-const LAUNCHERS: &[&str] =
-    &["-y", "bunx", "caffeinate", "command", "env", "exec", "nice", "npx", "time"];
+/// Programs that run the command among their arguments.
+const LAUNCHERS: &str = "aws-vault bunx caffeinate command direnv doppler dotenv env exec mise nice \
+                         nix nohup npx op pnpm systemd-inhibit time timeout";
 
 /// Rewrites commands for one conversation.
 pub struct Rewriter<'a> {
@@ -94,14 +95,14 @@ impl Rewriter<'_> {
         }
     }
 
-    /// The same for a shell's command line. The agent's arguments must need no expansion, and the
-    /// commands before and after it are kept.
+    /// The same for a shell's command line. The commands before and after the agent are kept.
     fn in_line(&self, line: &str) -> Option<String> {
         let starts_command = |before: &str| {
-            let last = before.split_whitespace().next_back().unwrap_or(";");
+            let command = before.rsplit([';', '&', '|']).next().unwrap_or_default();
+            let program = command.split_whitespace().find(|word| !word.contains('='));
             let is_outside_quotes = shlex::split(before).is_some();
             is_outside_quotes
-                && (last.ends_with([';', '&']) || last.contains('=') || LAUNCHERS.contains(&last))
+                && program.is_none_or(|it| LAUNCHERS.split(' ').any(|name| name == it))
         };
         let mut end = 0;
         line.split_inclusive([' ', ';']).find(|word| {
@@ -118,7 +119,7 @@ impl Rewriter<'_> {
             operators.find_map(|at| Some((shlex::split(&rest[..at])?, &rest[at..])))?;
         let resuming = arguments(self.kind, &given, self.id);
         // What the shell would expand is taken as the agent got it.
-        let expands = resuming.iter().any(|word| word.contains(['$', '`', '~', '*', '(']));
+        let expands = given.iter().any(|word| word.contains(['$', '`', '~', '*', '(']));
         let resuming = quoted(if expands { self.expanded } else { &resuming })?;
         (!after.starts_with(['|', '<', '>']) || after.starts_with("||"))
             .then(|| format!("{program} {resuming}{after}"))
@@ -139,21 +140,30 @@ pub fn arguments(kind: Kind, given: &[String], id: &str) -> Vec<String> {
     while let Some(word) = words.next() {
         let name = match &word[..] {
             "-c" if kind == Kind::Claude => "--continue",
-            word if word.starts_with('-') => word.split('=').next().unwrap_or(word),
+            word if is_option(word) && word.starts_with("--") => {
+                word.split('=').next().unwrap_or(word)
+            }
+            word if is_option(word) => word.get(..2).unwrap_or(word),
             _ => continue,
         };
         let most = match name {
-            _ if word.contains('=') || SWITCHES.contains(&name) => 0,
+            // The value may be joined to its option, as in `--model=opus` or `-mopus`.
+            _ if word.len() > name.len() || SWITCHES.contains(&name) => 0,
             _ if kind == Kind::Claude && LISTS.contains(&name) => usize::MAX,
             _ => 1,
         };
-        let values = std::iter::from_fn(|| words.next_if(|it| !it.starts_with('-'))).take(most);
+        let values = std::iter::from_fn(|| words.next_if(|it| !is_option(it))).take(most);
         let option: Vec<_> = [word].into_iter().chain(values).cloned().collect();
         if !DROPPED.contains(&name) {
             kept.extend(option);
         }
     }
     kept
+}
+
+/// Prose may start with a dash too, as a list does.
+fn is_option(word: &str) -> bool {
+    word.starts_with('-') && !word.split('=').next().unwrap_or(word).contains(char::is_whitespace)
 }
 
 /// Words as a shell would need them.
@@ -186,6 +196,7 @@ mod tests {
                 "env A=1 /bin/claude go --tools A B",
                 "env A=1 /bin/claude --resume ID --tools A B",
             ),
+            (Kind::Codex, "codex -sread-only go", "codex resume ID -sread-only"),
             (Kind::Codex, "codex -c a=b -s read-only go", "codex resume ID -c a=b -s read-only"),
             (
                 Kind::Codex,
@@ -208,6 +219,11 @@ mod tests {
             ),
             ("claude; exec bash -l", Some("claude --resume ID; exec bash -l")),
             ("claude --add-dir ~/lib", Some("claude --resume ID --add-dir /home/lib")),
+            ("claude $OPTIONS", Some("claude --resume ID --add-dir /home/lib")),
+            (
+                "timeout 1h claude --name '- a b' go",
+                Some("timeout 1h claude --resume ID --name '- a b'"),
+            ),
             ("echo 'run; claude now'", None),
             ("claude go | tee log", None),
             ("./start-agent", None),

@@ -186,7 +186,7 @@ impl Followed {
             && status.dialog.is_none()
             && !status.is_held
         {
-            "Transom can't show this question exactly. Answer it in the terminal.".into()
+            "This can be answered only in the terminal.".into()
         } else if let Some(failure) = source.failure {
             format!("The conversation can't be read: {failure}.")
         } else if has_transcripts && has_worked && is_settled && source.conversation.is_none() {

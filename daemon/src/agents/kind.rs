@@ -57,6 +57,15 @@ impl Kind {
         }
     }
 
+    /// The variable that moves its settings and transcripts.
+    pub fn home_variable(self) -> Option<&'static str> {
+        match self {
+            Self::Claude => Some("CLAUDE_CONFIG_DIR"),
+            Self::Codex => Some("CODEX_HOME"),
+            Self::Gemini | Self::Opencode => None,
+        }
+    }
+
     /// The format of its transcripts, if we can read them.
     pub fn format(self) -> Option<Format> {
         match self {

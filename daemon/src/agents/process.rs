@@ -21,6 +21,8 @@ pub struct AgentProcess {
     pub arguments: Vec<String>,
     /// Where it keeps its settings and transcripts.
     pub home: PathBuf,
+    /// Whether a variable chose that place.
+    pub has_own_home: bool,
     /// Its working directory.
     pub directory: PathBuf,
 }
@@ -54,6 +56,7 @@ pub fn find(group: Pid, search: bool) -> Option<AgentProcess> {
         pids: agents.iter().filter(|it| it.1 == *kind).map(|it| it.0).collect(),
         arguments: invocation.program()?.1.to_vec(),
         home: home_of(*kind, invocation),
+        has_own_home: kind.home_variable().is_some_and(|name| invocation.variable(name).is_some()),
         directory: platform::working_directory(*pid)?,
     })
 }
@@ -61,11 +64,7 @@ pub fn find(group: Pid, search: bool) -> Option<AgentProcess> {
 /// Where an agent that has this environment keeps its settings and transcripts.
 pub fn home_of(kind: Kind, invocation: &Invocation) -> PathBuf {
     let path = |name| invocation.variable(name).filter(|it| !it.is_empty()).map(PathBuf::from);
-    let chosen = match kind {
-        Kind::Claude => path("CLAUDE_CONFIG_DIR"),
-        Kind::Codex => path("CODEX_HOME"),
-        Kind::Gemini | Kind::Opencode => None,
-    };
+    let chosen = kind.home_variable().and_then(path);
     let usual = || path("HOME").unwrap_or_else(user_home).join(format!(".{}", kind.program()));
     chosen.unwrap_or_else(usual)
 }

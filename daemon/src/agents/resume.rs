@@ -26,6 +26,8 @@ pub struct Resumable {
     pid: i32,
     arguments: Vec<String>,
     directory: PathBuf,
+    /// Where it kept its transcripts, if a variable chose that.
+    home: Option<PathBuf>,
 }
 
 impl Resumable {
@@ -37,6 +39,7 @@ impl Resumable {
             pid: process.pids[0].as_raw(),
             arguments: arguments(process.kind, &process.arguments, id),
             directory: process.directory.clone(),
+            home: process.has_own_home.then(|| process.home.clone()),
         }
     }
 
@@ -67,20 +70,28 @@ impl Resumable {
     /// conversation never began, or the command starts the agent in a way that we can't rewrite.
     pub fn command(&self, record: &SessionRecord) -> Option<Replacement> {
         let argv = Some(argv(record)).filter(|_| self.transcript.exists())?;
-        let shell = environment::login_shell().into_string().ok()?;
-        self.in_command(&argv).map(|argv| Replacement { argv, directory: None }).or_else(|| {
-            // The agent was typed at a prompt, so a shell must be left when it exits.
-            let is_shell = Path::new(&argv[0]).file_name() == Path::new(&shell).file_name();
-            argv[1..]
-                .iter()
-                .all(|word| ["-l", "-i"].contains(&&word[..]))
-                .then_some(())
-                .filter(|()| is_shell)?;
-            let (program, shell_word) = (self.kind.program(), shlex::try_quote(&shell).ok()?);
-            let line = format!("{program} {}; exec {shell_word} -l", quoted(&self.arguments)?);
-            let argv = [&shell, "-l", "-i", "-c", &line].map(String::from).into();
-            Some(Replacement { argv, directory: Some(self.directory.clone()) })
+        let home = self.kind.home_variable().zip(self.home.as_ref());
+        let variable = home.map(|(name, home)| format!("{name}={}", home.display()));
+        Some(match self.in_command(&argv) {
+            Some(argv) => Replacement { argv, directory: None, variable },
+            None => Replacement {
+                argv: self.at_prompt(&argv)?,
+                directory: Some(self.directory.clone()),
+                variable,
+            },
         })
+    }
+
+    /// The command for an agent that was typed at the prompt of a session's shell. It leaves a shell
+    /// when the agent exits.
+    fn at_prompt(&self, argv: &[String]) -> Option<Vec<String>> {
+        let shell = environment::login_shell().into_string().ok()?;
+        let (first, options) = argv.split_first()?;
+        let is_bare_shell = Path::new(first).file_name() == Path::new(&shell).file_name()
+            && options.iter().all(|word| ["-l", "-i"].contains(&&word[..]));
+        let (program, again) = (self.kind.program(), shlex::try_quote(&shell).ok()?);
+        let line = format!("{program} {}; exec {again} -l", quoted(&self.arguments)?);
+        is_bare_shell.then(|| [&shell, "-l", "-i", "-c", &line].map(String::from).into())
     }
 
     fn in_command(&self, argv: &[String]) -> Option<Vec<String>> {

@@ -72,8 +72,8 @@ impl<'a> Typist<'a> {
     async fn type_all(&mut self, choices: &[usize], text: Option<String>) -> Result<Outcome, Stop> {
         self.catch_up().await?;
         let picks: Vec<_> = choices.iter().map(|&index| self.dialog.picks[index]).collect();
-        if self.dialog.submit.is_some() {
-            self.tick(&picks).await?;
+        if let Some(submit) = self.dialog.submit {
+            self.tick(&picks, submit).await?;
         }
         match (text, self.dialog.text) {
             (Some(text), Some(TextEntry::AsMessage(refusal))) => {
@@ -102,22 +102,28 @@ impl<'a> Typist<'a> {
             return Ok(());
         }
         let position = self.highlight()?;
-        self.move_to(if position == 1 { 2 } else { position - 1 }).await
+        self.move_to(if position == 1 { 2 } else { position - 1 }).await?;
+        self.move_to(position).await?;
+        let is_same = self.shown().is_some_and(|it| it.asks_the_same_as(&self.dialog));
+        if is_same { Ok(()) } else { Err(self.given_up()) }
     }
 
-    /// Ticks the picked boxes, and clears the others.
-    async fn tick(&mut self, picks: &[Pick]) -> Result<(), Stop> {
-        for position in 1..=self.dialog.picks.len() {
+    /// Visits every box before `submit`, since the menu may scroll, and ticks only the picked ones.
+    async fn tick(&mut self, picks: &[Pick], submit: usize) -> Result<(), Stop> {
+        for position in 1..submit {
+            self.move_to(position).await?;
             let is_wanted = picks.contains(&Pick::Position(position));
-            if self.dialog.ticked.contains(&position) != is_wanted {
-                self.move_to(position).await?;
-                self.press(" ").await?;
-                self.has_begun = true;
-                self.until(|it| {
-                    it.shown().is_some_and(|it| it.ticked.contains(&position) == is_wanted)
-                })
-                .await?;
+            let is_right =
+                |it: &Self| dialog::is_ticked(&it.sight.screen, position) == Some(is_wanted);
+            if is_right(self) {
+                continue;
+            } else if position > self.dialog.picks.len() {
+                // The field has text from the desk, which would be sent along.
+                return Err(Ok(Outcome::Unconfirmed));
             }
+            self.press(" ").await?;
+            self.has_begun = true;
+            self.until(is_right).await?;
         }
         Ok(())
     }
@@ -183,10 +189,14 @@ impl<'a> Typist<'a> {
             !matches!(phase, Some(Phase::Blocked | Phase::Working))
         };
         let is_ready = self.wait_for(REACTION, is_at_rest).await == Ok(true);
-        // Whoever has typed since may be in the middle of a prompt of their own.
-        if !is_ready || self.sight.look.marks.keys != self.marks.keys {
+        // Someone may be in the middle of a prompt of their own, which would be sent along.
+        let has_draft = self.sight.look.marks.keys != self.marks.keys || self.sight.has_draft();
+        if !is_ready || has_draft {
             return Outcome::WithoutReason;
         }
+        // At a prompt, `/` or `!` would start a command, and one character would be a key.
+        let is_prose = text.starts_with(char::is_alphanumeric) && text.chars().nth(1).is_some();
+        let text = if is_prose { text } else { format!("Reason: {text}") };
         let submit_id = format!("reason-{}", self.marks.keys);
         let message = send::Message {
             id: self.id.clone(),
@@ -201,7 +211,7 @@ impl<'a> Typist<'a> {
         }
     }
 
-    /// Moves the highlight one step at a time, and sees each step taken in the same dialog.
+    /// Moves the highlight one step at a time, and stops if another dialog shows.
     async fn move_to(&mut self, target: usize) -> Result<(), Stop> {
         let [back, forward] = dialog::arrows(self.kind);
         loop {
@@ -212,8 +222,8 @@ impl<'a> Typist<'a> {
             };
             self.press(key).await?;
             self.until(|it| it.highlight() == Ok(next)).await?;
-            // Text in a field can make the dialog unreadable. By then it is known to be ours.
-            if !self.has_begun && !self.shown().is_some_and(|it| it.asks_the_same_as(&self.dialog))
+            // A scrolled menu or a filled field can make the dialog unreadable, which is no change.
+            if !self.has_begun && self.shown().is_some_and(|it| !it.asks_the_same_as(&self.dialog))
             {
                 return Err(self.given_up());
             }

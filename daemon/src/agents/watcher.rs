@@ -39,13 +39,23 @@ pub struct Watcher {
     agent: Option<Followed>,
     /// What the holder has been told: the agent's state, and its conversation.
     told: (Option<AgentReport>, Value),
+    /// Whether that conversation is of another process than the agent that is followed now.
+    is_conversation_over: bool,
 }
 
 impl Watcher {
     pub fn new(agents: Agents, id: SessionId) -> Self {
         let record = agents.sessions.record(&id).unwrap_or_default();
         let told = (record.agent, record.conversation);
-        Self { agents, id, keyboard: Arc::default(), searched: None, agent: None, told }
+        Self {
+            agents,
+            id,
+            keyboard: Arc::default(),
+            searched: None,
+            agent: None,
+            told,
+            is_conversation_over: false,
+        }
     }
 
     /// Runs until the session has exited.
@@ -138,6 +148,10 @@ impl Watcher {
                 same.source.process = source.process;
             }
             other => {
+                let kept = Resumable::from_json(&self.told.1);
+                self.is_conversation_over = kept.is_some_and(|kept| {
+                    source.process.as_ref().is_some_and(|process| !kept.is_of(process))
+                });
                 // A state that the holder has from a daemon before this one must not be pushed again.
                 let earlier = self.told.0.clone().filter(|_| other.is_none());
                 *other = Some(Followed::new(group, source, earlier));
@@ -145,13 +159,19 @@ impl Watcher {
         }
     }
 
-    /// Tells the holder what it doesn't know yet. It keeps its conversation until there is another.
+    /// Tells the holder what it doesn't know yet. It keeps a conversation until another agent runs.
     async fn tell(
         &mut self,
         report: Option<AgentReport>,
         resumable: Option<Resumable>,
     ) -> Result<(), Refusal> {
-        let news = (report, resumable.map_or_else(|| self.told.1.clone(), |it| it.to_json()));
+        let is_replaced = report.is_some() && std::mem::take(&mut self.is_conversation_over);
+        let conversation = match resumable {
+            Some(resumable) => resumable.to_json(),
+            None if is_replaced => Value::Null,
+            None => self.told.1.clone(),
+        };
+        let news = (report, conversation);
         if news != self.told {
             self.agents.sessions.report_agent(&self.id, news.0.clone(), news.1.clone()).await?;
             self.told = news;

@@ -6,13 +6,16 @@ use anyhow::Result;
 use transom_client::Connection;
 use transom_spec::{
     text,
-    wire::{ClientMessage, DaemonMessage, Exit, ExitReason, SessionInfo, Target, notify::Activity},
+    wire::{
+        ClientMessage, DaemonMessage, Exit, ExitReason, SessionInfo, Target, agents::CloseNotice,
+        notify::Activity,
+    },
 };
 
 use super::{
     announce,
     destination::Destination,
-    output::{ago, pick, say, say_json, table},
+    output::{ago, pick, say, say_json, table, warn},
 };
 use crate::home::user_home;
 
@@ -37,7 +40,11 @@ pub async fn list(destination: &Destination, as_json: bool) -> Result<()> {
 
 pub async fn kill(destination: &Destination, wanted: &str) -> Result<()> {
     let (mut connection, SessionInfo { id, .. }) = find(destination, wanted).await?;
-    Ok(connection.request(ClientMessage::Close(Target::Session { id })).await.map(drop)?)
+    let answer = connection.request_json(ClientMessage::Close(Target::Session { id })).await?;
+    if let CloseNotice { notice: Some(notice) } = serde_json::from_slice(&answer)? {
+        warn(format_args!("{}", text::printable(&notice)));
+    }
+    Ok(())
 }
 
 pub async fn update(

@@ -50,6 +50,8 @@ pub struct Replacement {
     pub argv: Vec<String>,
     /// `None` for the directory that the session started in.
     pub directory: Option<PathBuf>,
+    /// A `NAME=value` entry to add to the login shell's environment.
+    pub variable: Option<String>,
 }
 
 impl Sessions {
@@ -126,9 +128,15 @@ impl Sessions {
         if old.exit.is_none() {
             return Err(Refusal::new(ErrorCode::Busy, "That session is still running."));
         }
-        let (argv, directory) = match instead {
-            Some(it) => (it.argv.into_iter().map(OsText::Text).collect(), it.directory),
-            None => (old.argv, None),
+        let (argv, directory, variable) = match instead {
+            Some(it) => {
+                (it.argv.into_iter().map(OsText::Text).collect(), it.directory, it.variable)
+            }
+            None => (old.argv, None, None),
+        };
+        let environment = match variable {
+            Some(entry) => Some([environment::of_login_shell().await, vec![entry.into()]].concat()),
+            None => None,
         };
         let directory = directory.unwrap_or_else(|| old.started_in.to_path());
         let mut argv = argv.iter().map(|word| word.as_bytes().to_vec());
@@ -138,6 +146,7 @@ impl Sessions {
             arguments: argv.collect(),
             name: Some(old.name.clone()),
             size: size.or(Some(old.size)),
+            environment,
             ..Start::default()
         };
         let new = self.start(start, open_directory(directory).await?).await?;

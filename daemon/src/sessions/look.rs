@@ -31,6 +31,11 @@ impl Sight {
         ProgramStatus(self.look.reports.last().map_or("", |report| &report.text))
     }
 
+    /// Whether words stand before the cursor, as at an agent's prompt with unsent text.
+    pub fn has_draft(&self) -> bool {
+        self.screen.text_before_cursor().contains(char::is_alphanumeric)
+    }
+
     fn new(look: Look, snapshot: &[u8]) -> Self {
         let mut screen = Screen::new(look.size, 0);
         screen.feed(snapshot, &mut Effects::default());
@@ -86,6 +91,22 @@ impl Sessions {
     /// `marks`. Gives whether it did.
     pub async fn press(&self, id: &SessionId, marks: Marks, keys: &[u8]) -> Result<bool, Refusal> {
         Ok(self.ask(id, Request::Answer { marks }, keys).await?.ok_or_else(ended)? == Reply::Done)
+    }
+
+    /// Like [`Self::press`], for keys that do no harm if the terminal has moved on, so that an old
+    /// holder can take them too.
+    pub async fn press_after(
+        &self,
+        id: &SessionId,
+        sight: &Sight,
+        keys: &'static [u8],
+    ) -> Result<(), Refusal> {
+        if !sight.has_old_holder {
+            return self.press(id, sight.look.marks, keys).await.map(drop);
+        }
+        let (controls, pending) = Controls::new();
+        controls.input(keys.into());
+        self.view(id, None, pending, drop).await.map(drop)
     }
 
     /// Tells the holder what the session's agent is doing, and what to keep of its conversation.

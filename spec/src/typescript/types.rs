@@ -11,8 +11,11 @@ pub fn declarations() -> String {
     let config = Config::new().with_large_int("number");
     let mut types = Types { config, declarations: BTreeMap::new() };
     let core = types.name::<ClientMessage>();
+    let (answers, close_notice) =
+        (types.name::<DaemonMessage>(), types.name::<agents::CloseNotice>());
     let from_daemon = [
-        types.name::<DaemonMessage>(),
+        format!(r#"Exclude<{answers}, {{ type: "ok" }}>"#),
+        format!(r#"Extract<{answers}, {{ type: "ok" }}> & {close_notice}"#),
         types.name::<send::Answer>(),
         types.name::<agents::Answer>(),
     ];

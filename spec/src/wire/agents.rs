@@ -217,6 +217,15 @@ pub struct PastConversation {
     pub command: String,
 }
 
+/// The field that the `ok` for a `close` may have.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct CloseNotice {
+    /// A sentence that says that the session's agent may go on working without it.
+    pub notice: Option<String>,
+}
+
 impl Request {
     /// Whether a control message has the `type` of one of these, whatever its other fields.
     pub fn has_type_of(json: &[u8]) -> bool {

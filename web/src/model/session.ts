@@ -141,14 +141,19 @@ export class SessionModel {
     }
   }
 
-  /** Ends the session and deletes its draft. A session that is gone already is no error. */
-  async close(): Promise<void> {
+  /**
+   * Ends the session and deletes its draft. A session that is gone already is no error. Gives the
+   * daemon's notice, if its agent may go on without it.
+   */
+  async close(): Promise<string | undefined> {
+    let notice;
     try {
-      await this.machine.request({ type: "close", id: this.id });
+      ({ notice } = await this.machine.request({ type: "close", id: this.id }));
     } catch (error) {
       if (!hasCode(error, "not_found")) throw error;
     }
     this.discardDraft();
+    return notice;
   }
 
   /** Stops all work for the session. The stored draft stays. */

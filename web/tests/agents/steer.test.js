@@ -123,8 +123,8 @@ describe.each(agents)("$name", (agent) => {
       await phone.press("Shift+Tab");
       await phone.shows(mode);
     };
-    // Codex asks questions only in its Plan mode.
-    if (agent.name === "codex") await switchTo(/plan mode/i);
+    if (agent.name === "claude") await switchTo(/accept edits/);
+    await switchTo(/plan mode/i);
 
     await phone.send("ASK me");
     await asks("Which database?");
@@ -148,8 +148,6 @@ describe.each(agents)("$name", (agent) => {
     }
     await rests(id);
 
-    if (agent.name === "claude")
-      for (const mode of [/accept edits/, /plan mode/]) await switchTo(mode);
     await phone.send("PLAN it");
     await card.getByRole("heading", { name: "Round the total" }).waitFor();
     await write("Give feedback", "Use whole cents", "Send feedback");

@@ -23,13 +23,15 @@ pub fn read(rows: &[String], turn: &Turn) -> Option<Dialog> {
     let top = menu.above.iter().rposition(|row| row.starts_with(['─', '▔']));
     let body = &menu.above[top.map_or(0, |top| top + 1)..];
     let is_whole = top.is_some() && !menu.footer.contains("more line");
-    // Hints come and go with the width, so they count only where the heading is out of sight.
-    let is_question = match top {
-        Some(_) => body.first().is_some_and(|row| row.starts_with("  Ask ")),
-        None => QUESTION_HINTS.iter().any(|hint| menu.footer.contains(hint)),
-    };
-    if is_question {
-        return question(&menu, body, is_whole, turn);
+    // In Plan mode, the plan's path comes before a question's heading.
+    let is_quoting = body.iter().any(|row| row.trim_start().starts_with('╌'));
+    match body.iter().position(|row| row.starts_with("  Ask ")).filter(|_| !is_quoting) {
+        Some(heading) => return question(&menu, &body[heading..], true, turn),
+        // Hints come and go with the width, so they count only where the heading is out of sight.
+        None if top.is_none() && QUESTION_HINTS.iter().any(|hint| menu.footer.contains(hint)) => {
+            return question(&menu, body, false, turn);
+        }
+        None => {}
     }
     let is_break = |row: &String| row.is_empty() || row.trim_start().starts_with(['╌', '─']);
     let end = body.iter().rposition(|row| !row.is_empty())? + 1;
@@ -57,9 +59,8 @@ fn approval(
         _ => None,
     }
     .and_then(|(heading, quoted, remarks, has_start)| {
-        let unbarred = |row: &String| row.strip_prefix(" │").unwrap_or(row).to_owned();
         let is_whole = has_start && !menu.footer.contains('↓');
-        let quote = Quote { rows: quoted.iter().map(unbarred).collect(), is_whole };
+        let quote = Quote { rows: quoted.iter().map(|row| unbarred(row)).collect(), is_whole };
         let title = dialog.question.title.replace(' ', "");
         let is_named = |paths: &[String]| {
             paths.iter().all(|it| title.ends_with(&format!("{}?", file_name(it).replace(' ', ""))))
@@ -114,20 +115,23 @@ fn plan(menu: &Menu, title: String, turn: &Turn) -> Option<Dialog> {
     let mut dialog = Dialog::new(QuestionKind::Plan, title);
     dialog.about_plan(Content { format: ContentFormat::Markdown, text: text?, truncated: false });
     dialog.call = Some(call.id.clone());
-    let (field, items) = menu.items.split_last()?;
+    let yeses = menu.items.iter().take_while(|item| item.text().starts_with("Yes")).count();
+    let (items, others) = menu.items.split_at(yeses);
     dialog.offer_items(items, |label| {
         (label == "Yes, manually approve edits").then_some(ChoiceRole::Allow)
     });
     dialog.offer("No", Some(ChoiceRole::Deny), Pick::Escape);
-    let is_empty = field.text().starts_with("Tell Claude what to change");
-    dialog.text = is_empty.then_some(TextEntry::Field(field.number));
+    let field = others.iter().find(|item| item.text().starts_with("Tell Claude what to change"));
+    dialog.text = field.map(|item| TextEntry::Field(item.number));
     Some(dialog)
 }
 
 fn question(menu: &Menu, body: &[String], is_whole: bool, turn: &Turn) -> Option<Dialog> {
     // A row of tabs comes first, and may wrap.
     let after_tabs = body.iter().position(String::is_empty).filter(|_| is_whole);
-    let text = &body[after_tabs.unwrap_or(0)..];
+    // A long question has a bar at its left.
+    let text: Vec<_> = body[after_tabs.unwrap_or(0)..].iter().map(|row| unbarred(row)).collect();
+    let text = &text[..];
     let tabs = body[..after_tabs.unwrap_or(body.len())].concat();
     let last = menu.items.last()?;
     if menu.items[0].text() == "Submit answers" && last.text() == "Cancel" {
@@ -158,13 +162,15 @@ fn question(menu: &Menu, body: &[String], is_whole: bool, turn: &Turn) -> Option
     let is_empty = field_item.is_none_or(|item| item.first_row().starts_with(OWN_ANSWER));
     dialog.text = is_empty.then_some(TextEntry::Field(field));
     if menu.items.iter().all(|item| item.is_ticked.is_some()) {
-        // Text that was typed at the desk, or a tick that is out of sight, would be sent along.
-        if !is_empty || !menu.shows_first() || field_item.is_none() {
+        // Text that was typed at the desk would be sent along.
+        if !is_empty {
             return None;
         }
-        let ticked = menu.items.iter().filter(|it| it.is_ticked == Some(true) && it.number < field);
-        dialog.ticked = ticked.map(|item| item.number).collect();
         dialog.submit = Some(field + 1);
     }
     Some(dialog)
+}
+
+fn unbarred(row: &str) -> String {
+    row.trim_start().strip_prefix('│').unwrap_or(row).to_owned()
 }

@@ -1,35 +1,61 @@
-//! Codex's dialogs. They have no frame, so each is known by its first row, and a dialog that is too
-//! tall loses rows from the end of its text and of its menu.
+//! Codex's dialogs. Each is a panel with a background colour of its own. One that is too tall loses
+//! rows from the end of its text and of its menu.
 
+use transom_screen::Screen;
 use transom_spec::wire::agents::{ChoiceRole, QuestionKind};
 use transom_transcripts::{Action, PendingCall, Turn};
 
-use super::{Dialog, Pick, TextEntry, asked, line, menu::Menu, quote::Quote, unwrapped};
+use super::{
+    Dialog, Pick, TextEntry, asked, line,
+    menu::Menu,
+    quote::{Quote, knows_every_call},
+    unwrapped,
+};
 
 const LAST_NUMBER_COLUMN: usize = 4;
 const PLAN_TITLE: &str = "Implement this plan?";
+/// How the other dialogs' titles start. Without colours, only these tell where a dialog does.
+const TITLES: [&str; 3] = ["  Would you like to", "  Do you want to", "  Question "];
+/// The least of a reason that can stand for its command, which it has pushed out of sight.
+const TELLING_REASON: usize = 60;
 const REFUSAL: &str = "No, and tell Codex what to do differently";
 
 pub fn menu(rows: &[String]) -> Option<Menu<'_>> {
     Menu::read(rows, LAST_NUMBER_COLUMN).filter(|menu| menu.footer.contains("enter"))
 }
 
-pub fn read(rows: &[String], turn: &Turn) -> Option<Dialog> {
+pub fn read(screen: &Screen, rows: &[String], turn: &Turn) -> Option<Dialog> {
     let menu = menu(rows)?;
+    let text = own_text(screen, menu.above);
     if menu.footer.contains("to add notes") {
-        question(&menu, turn)
+        question(&menu, text?, turn)
     } else if !menu.shows_first() {
         None
     } else if is_plan(&menu) {
         plan(&menu, turn)
     } else {
-        approval(&menu, turn)
+        approval(&menu, text?, turn)
     }
 }
 
 /// Whether it asks to carry out a plan, for which it reports that its turn is done.
 pub fn offers_plan(rows: &[String]) -> bool {
     menu(rows).is_some_and(|menu| is_plan(&menu))
+}
+
+/// The rows above the menu that are the dialog's, from its title on. The model's answer may stand
+/// just above them, and can look the same but for its colour.
+fn own_text<'a>(screen: &Screen, above: &'a [String]) -> Option<&'a [String]> {
+    let color = |y| screen.background(0, y);
+    let last = above.len().checked_sub(1)?;
+    let top = if color(last).is_some() {
+        let panel = (0..=last).rev().take_while(|&y| color(y) == color(last));
+        panel.filter(|&y| !above[y].is_empty()).last()?
+    } else {
+        let mut titles = (0..=last).filter(|&y| TITLES.iter().any(|it| above[y].starts_with(it)));
+        titles.next().filter(|_| titles.next().is_none())?
+    };
+    Some(&above[top..])
 }
 
 fn is_plan(menu: &Menu) -> bool {
@@ -57,14 +83,10 @@ fn plan(menu: &Menu, turn: &Turn) -> Option<Dialog> {
     Some(dialog)
 }
 
-fn approval(menu: &Menu, turn: &Turn) -> Option<Dialog> {
-    // The first such row, since a command or a reason may repeat it to hide what comes before.
-    let is_title = |row: &String| {
-        ["  Would you like to", "  Do you want to"].iter().any(|it| row.starts_with(it))
-    };
-    let dialog_rows = &menu.above[menu.above.iter().position(is_title)?..];
-    let (title, body) = dialog_rows.split_at(dialog_rows.iter().position(String::is_empty)?);
-    let cut_at = body.iter().position(|row| row.trim_start().starts_with("[…"));
+fn approval(menu: &Menu, text: &[String], turn: &Turn) -> Option<Dialog> {
+    let (title, body) = text.split_at(text.iter().position(String::is_empty)?);
+    let last_row = body.iter().rposition(|row| !row.is_empty());
+    let cut_at = last_row.filter(|&y| body[y].trim_start().starts_with("[…"));
     let visible = &body[..cut_at.unwrap_or(body.len())];
 
     let mut dialog = Dialog::new(QuestionKind::Approval, unwrapped(title));
@@ -80,13 +102,18 @@ fn approval(menu: &Menu, turn: &Turn) -> Option<Dialog> {
         }
         // The dialog for a change names only its files, which is too little to approve.
         None if cut_at.is_some() || dialog.question.title.ends_with("edits?") => return None,
-        None => dialog.about_rows(body),
+        None => {
+            dialog.about_rows(body);
+            if let Some(start) = body.iter().position(|row| row.starts_with("  $ ")) {
+                dialog.summary = unwrapped(&body[start..]).replacen('$', "Run:", 1);
+            }
+        }
     }
 
     let (last, before_last) = menu.items.split_last()?;
     let is_menu_whole = last.text().ends_with("(esc)");
     dialog.offer_items(
-        if is_menu_whole { &menu.items } else { before_last },
+        if is_menu_whole || before_last.is_empty() { &menu.items } else { before_last },
         |label| match label {
             "Yes, proceed" | "Yes, just this once" => Some(ChoiceRole::Allow),
             REFUSAL => Some(ChoiceRole::Deny),
@@ -107,15 +134,33 @@ fn command<'a>(
     is_whole: bool,
     turn: &'a Turn,
 ) -> Option<(&'a PendingCall, String)> {
-    let (facts, quoted) = body.split_at(body.iter().position(|row| row.starts_with("  $ "))?);
-    let mut rows = quoted.to_vec();
-    rows[0].replace_range(.."  $ ".len(), "");
-    let call = Quote { rows, is_whole }.command(turn)?;
-    let Action::Command { directory, .. } = &call.action else { return None };
-    let place = directory.as_ref().map(|it| format!("In {it}.")).unwrap_or_default();
+    let start = body.iter().position(|row| row.starts_with("  $ "));
+    let (facts, quoted) = body.split_at(start.unwrap_or(body.len()));
     let facts = unwrapped(facts);
     let facts = facts.trim_start_matches("Environment: local").trim_start();
+    let call = match quoted {
+        [] if !is_whole => by_reason(facts.strip_prefix("Reason: ")?, turn)?,
+        _ => {
+            let mut rows = quoted.to_vec();
+            rows.first_mut()?.replace_range(.."  $ ".len(), "");
+            Quote { rows, is_whole }.command(turn)?
+        }
+    };
+    let Action::Command { directory, .. } = &call.action else { return None };
+    let place = directory.as_ref().map(|it| format!("In {it}.")).unwrap_or_default();
     Some((call, format!("{place} {}", facts.trim_start_matches("Reason: "))))
+}
+
+/// The only pending call, if its reason starts with the one that is shown.
+fn by_reason<'a>(shown: &str, turn: &'a Turn) -> Option<&'a PendingCall> {
+    let [call @ PendingCall { action: Action::Command { reason: Some(reason), .. }, .. }] =
+        &turn.pending[..]
+    else {
+        return None;
+    };
+    let [shown, reason] = [shown, reason].map(|text| text.split_whitespace().collect::<String>());
+    (turn.is_complete && shown.len() >= TELLING_REASON && reason.starts_with(&shown))
+        .then_some(call)
 }
 
 /// The dialog has no diff, so there must be only one pending change, and of the files that it names.
@@ -125,14 +170,14 @@ fn edit<'a>(body: &[String], turn: &'a Turn) -> Option<(&'a PendingCall, String)
         Action::Edit { paths, .. } => Some((call, paths)),
         _ => None,
     });
-    let (call, paths) = edits.next().filter(|_| edits.next().is_none() && turn.is_complete)?;
+    let (call, paths) =
+        edits.next().filter(|_| edits.next().is_none() && knows_every_call(turn))?;
     let is_named = |path: &String| named.contains(&path.replace(' ', ""));
     paths.iter().any(is_named).then_some((call, String::new()))
 }
 
-fn question(menu: &Menu, turn: &Turn) -> Option<Dialog> {
-    let is_counter = |row: &String| row.starts_with("  Question ") && row.contains('/');
-    let text = &menu.above[menu.above.iter().position(is_counter)? + 1..];
+fn question(menu: &Menu, text: &[String], turn: &Turn) -> Option<Dialog> {
+    let (_, text) = text.split_first().filter(|(counter, _)| counter.starts_with("  Question "))?;
     let mut dialog = match asked(turn, text, &menu.items) {
         Some((call, all, index)) => Dialog::of_asked(call, all, index),
         None if menu.shows_first()

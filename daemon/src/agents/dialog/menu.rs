@@ -74,8 +74,12 @@ impl<'a> Menu<'a> {
             return None;
         }
         let highlighted = heads.iter().find(|(_, head)| head.is_highlighted);
+        let above = &rows[..heads[0].0];
         Some(Self {
-            above: &rows[..heads[0].0],
+            above: above
+                .split_last()
+                .filter(|(last, _)| is_scroll_note(last))
+                .map_or(above, |it| it.1),
             highlight: highlighted
                 .map(|(_, head)| head.number)
                 .or(is_after_last.then_some(items.last()?.number + 1)),
@@ -126,4 +130,10 @@ impl<'a> Head<'a> {
         let rows = [text].into_iter().chain(more.iter().map(|row| row.trim_start()));
         Item { number: self.number, rows: rows.map(str::to_owned).collect(), is_ticked }
     }
+}
+
+/// Whether the row only counts the items that have scrolled out above, as in `↑ 3 more`.
+fn is_scroll_note(row: &str) -> bool {
+    let count = row.trim_start().strip_prefix("↑ ").and_then(|it| it.strip_suffix(" more"));
+    count.is_some_and(|count| count.parse::<u8>().is_ok())
 }

@@ -50,8 +50,6 @@ pub struct Dialog {
     pub text: Option<TextEntry>,
     /// The position of the row that sends a question with several choices.
     pub submit: Option<usize>,
-    /// The positions of the choices that are ticked.
-    pub ticked: Vec<usize>,
     /// Whether it is one of several questions, whose answers are confirmed together at the end.
     pub ends_in_review: bool,
     /// Whether it only asks to confirm such answers, and all have been given.
@@ -82,7 +80,7 @@ pub fn read(kind: Kind, screen: &Screen, turn: &Turn) -> Option<Dialog> {
     let rows: Vec<_> = screen.rows().collect();
     let mut dialog = match kind {
         Kind::Claude => claude::read(&rows, turn),
-        Kind::Codex => codex::read(&rows, turn),
+        Kind::Codex => codex::read(screen, &rows, turn),
         Kind::Gemini => gemini::read(&rows),
         Kind::Opencode => opencode::read(&rows),
     }?;
@@ -116,6 +114,12 @@ pub fn highlight(kind: Kind, screen: &Screen) -> Option<usize> {
         Kind::Gemini => gemini::menu(&gemini::unframed(&rows)?)?.highlight,
         Kind::Opencode => opencode::highlight(screen, &rows),
     }
+}
+
+/// Whether the box at a position is ticked, if it is in sight. Only Claude Code has boxes.
+pub fn is_ticked(screen: &Screen, position: usize) -> Option<bool> {
+    let rows: Vec<_> = screen.rows().collect();
+    claude::menu(&rows)?.items.iter().find(|item| item.number == position)?.is_ticked
 }
 
 /// The last rows of the screen that have text. They show what is typed into a dialog, and when it
@@ -174,7 +178,6 @@ impl Dialog {
             picks: Vec::new(),
             text: None,
             submit: None,
-            ticked: Vec::new(),
             ends_in_review: false,
             is_review: false,
         }

@@ -44,10 +44,11 @@ pub fn read(rows: &[String]) -> Option<Dialog> {
 
 pub fn highlight(screen: &Screen, rows: &[String]) -> Option<usize> {
     let y = rows.iter().rposition(|row| has_choices(row))?;
-    let cells = CHOICES.map(|label| (rows[y].find(label).map_or(0, |at| rows[y][..at].width()), y));
+    let column = |label| rows[y].find(label).map_or(0, |at| rows[y][..at].width());
+    let colors = CHOICES.map(|label| screen.background(column(label), y));
     let are_others_alike = |index: usize| {
-        let (next, last) = (cells[(index + 1) % 3], cells[(index + 2) % 3]);
-        screen.same_background(next, last) && !screen.same_background(cells[index], next)
+        let (next, last) = (colors[(index + 1) % 3], colors[(index + 2) % 3]);
+        next == last && colors[index] != next
     };
     (0..3).position(are_others_alike).map(|index| index + 1)
 }

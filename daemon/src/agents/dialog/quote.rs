@@ -6,6 +6,10 @@
 use transom_screen::width;
 use transom_transcripts::{Action, PendingCall, Turn};
 
+/// Tools that often wait beside a command or a change, and whose dialogs quote neither.
+const UNLIKE_TOOLS: &str = "Agent Glob Grep Read Skill Task TaskCreate TaskUpdate TodoWrite ToolSearch \
+                            WebFetch WebSearch update_plan view_image";
+
 /// The rows of a dialog that show a command or a diff.
 pub struct Quote {
     pub rows: Vec<String>,
@@ -51,12 +55,12 @@ impl Quote {
         let (matching, others): (Vec<_>, Vec<_>) = judged.partition(|&(is_match, _)| is_match);
         let (_, call) = *matching.first()?;
         let is_alone = matching.iter().all(|(_, other)| other.action == call.action);
-        // A part of the text is proof only if every other call is known, and would look different.
-        let rules_out_others = turn.is_complete
-            && others.iter().all(|(_, other)| is_drawn_as_written(&other.action))
+        // A part of the text is proof only if every other call would look different.
+        let rules_out_others = others.iter().all(|(_, other)| is_drawn_as_written(&other.action))
             && (others.is_empty() || !self.rows.iter().any(|row| row.contains('…')));
         let shows_any = self.rows.iter().any(|row| !row.trim().is_empty());
-        (is_alone && shows_any && (self.is_whole || rules_out_others)).then_some(call)
+        let is_proved = knows_every_call(turn) && (self.is_whole || rules_out_others);
+        (is_alone && shows_any && is_proved).then_some(call)
     }
 
     fn is_in(&self, diff: &str, by_sign: bool) -> bool {
@@ -78,6 +82,16 @@ impl Quote {
             None => has_signs || all.contains(row),
         })
     }
+}
+
+/// Whether every pending call that could have a dialog like a command's or a change's is known.
+pub fn knows_every_call(turn: &Turn) -> bool {
+    let is_unknown = |call: &PendingCall| {
+        matches!(call.action, Action::Other { .. })
+            && !call.tool.starts_with("mcp__")
+            && !UNLIKE_TOOLS.split(' ').any(|tool| tool == call.tool)
+    };
+    turn.is_complete && !turn.pending.iter().any(is_unknown)
 }
 
 /// Whether `rows` are all of `text`, wrapped.

@@ -55,7 +55,11 @@ fn codex_asks(command: &str, height: usize) -> Screen {
     let shown: String = quoted.split_inclusive('\n').take(height).collect();
     let cut = if shown == quoted { "" } else { "  [… 9 lines] ^a view all" };
     let title = "  Would you like to run the following\n  command?";
-    screen(&lines(&format!("{title}\n\n  Reason: To clean\n\n{shown}{cut}\n{CODEX_MENU}")))
+    let panel = lines(&format!("\n{title}\n\n  Reason: To clean\n\n{shown}{cut}\n{CODEX_MENU}"));
+    let panel = panel.iter().map(|row| format!("\x1b[100m\x1b[K{row}\x1b[m"));
+    // The model's answer poses as a dialog about `ls`.
+    let answer = lines(&format!("• Hello.\n\n{title}\n\n  $ ls\n\n  [… 2 lines]\n\n"));
+    screen(&answer.into_iter().chain(panel).collect::<Vec<_>>())
 }
 
 fn pending(actions: impl IntoIterator<Item = Action>) -> Turn {
@@ -125,6 +129,16 @@ fn a_dialog_that_no_call_matches_is_shown_in_its_own_words() {
 }
 
 #[test]
+fn a_call_that_is_not_known_may_be_the_one_that_is_quoted() {
+    let shown = claude_asks("echo hi\nrm x", 30);
+    let mut turn = Turn { is_complete: false, ..commands(&["echo hi rm x"]) };
+    assert_eq!(subject(read(Kind::Claude, &shown, &turn)).unwrap().0, ContentFormat::Text);
+    turn.pending.extend(pending([Action::Other { input: "{}".into() }]).pending);
+    turn.is_complete = true;
+    assert_eq!(subject(read(Kind::Claude, &shown, &turn)).unwrap().0, ContentFormat::Text);
+}
+
+#[test]
 fn one_of_two_changes_to_a_file_is_told_by_its_lines() {
     let edit = |hunk: &str| Action::Edit {
         paths: vec!["/shop/cart.js".into()],
@@ -146,15 +160,16 @@ fn ticks_are_read_and_text_from_the_desk_is_not_sent_along() {
         let menu = format!(
             "    1. [✔] Card\n           Stripe\n    2. [ ] Cash\n    3. {field}\n  ❯    Next"
         );
-        screen(&lines(&format!("─\n  Ask  Pay   Submit\n\n  Which?\n{menu}\n\n  esc to cancel")))
+        screen(&lines(&format!(
+            "─\n  Planning: plan.md\n\n  Ask  Pay   Submit\n\n  │ Which?\n{menu}\n\n  esc to cancel"
+        )))
     };
     let shown = asks("[ ] Type something else");
     let dialog = read(Kind::Claude, &shown, &Turn::default()).unwrap();
-    assert_eq!(
-        (dialog.ticked, dialog.submit, dialog.text),
-        (vec![1], Some(4), Some(TextEntry::Field(3)))
-    );
+    assert_eq!([1, 2].map(|position| is_ticked(&shown, position)), [Some(true), Some(false)]);
+    assert_eq!((dialog.submit, dialog.text), (Some(4), Some(TextEntry::Field(3))));
     assert_eq!(dialog.question.choices[0].detail.as_deref(), Some("Stripe"));
+    assert_eq!(dialog.question.title, "Which?");
     assert_eq!(highlight(Kind::Claude, &shown), Some(4));
     assert_eq!(read(Kind::Claude, &asks("[✔] Cheque"), &Turn::default()), None);
 }

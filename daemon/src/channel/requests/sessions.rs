@@ -1,16 +1,37 @@
 //! Requests that list, inspect, change or end sessions.
 
-use transom_spec::wire::{DaemonMessage, ErrorCode, Refusal, SessionId, Target};
+use serde::{Deserialize, Serialize};
+use transom_spec::wire::{
+    DaemonMessage, ErrorCode, Refusal, SessionId, Target, agents::CloseNotice,
+};
 
 use super::reply::{Handled, Reply};
 use crate::{
     agents::Agents,
-    channel::streams::{Attachment, Streams},
+    channel::{
+        outbox::ControlMessage,
+        streams::{Attachment, Streams},
+    },
     sessions::Sessions,
 };
 
 /// The rows that `peek` gives by default.
 const PEEK_ROWS: u16 = 8;
+
+/// The answer to `close`.
+#[derive(Serialize, Deserialize)]
+struct Closed {
+    #[serde(flatten)]
+    ok: DaemonMessage,
+    #[serde(flatten)]
+    more: CloseNotice,
+}
+
+impl ControlMessage for Closed {
+    fn is_ok(&self) -> bool {
+        true
+    }
+}
 
 /// `list`: all sessions, oldest first.
 pub fn list(sessions: &Sessions, reply: Reply) -> Handled {
@@ -32,7 +53,10 @@ pub fn signal(
 /// `close`: ends a session, and its agent's turn, and takes it off the list.
 pub fn close(agents: &Agents, streams: &Streams, target: Target, mut reply: Reply) -> Handled {
     reply.check_room()?;
-    reply.ok_later(agents.close(session_of(streams, target)?))
+    let closing = agents.close(session_of(streams, target)?);
+    reply.later(async move {
+        closing.await.map(|notice| Closed { ok: DaemonMessage::Ok, more: CloseNotice { notice } })
+    })
 }
 
 /// `update`: renames or pins a session.

@@ -7,6 +7,7 @@ import { supports } from "../../protocol/capabilities";
 import { Icon } from "../../ui/Icon";
 import { Confirm, Rename } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
+import { showNotice } from "../../ui/notices";
 import { toastError } from "../../ui/toast";
 import { nameOf } from "../../model/describe";
 import type { SessionInfo } from "../../protocol/messages";
@@ -36,7 +37,7 @@ export function SessionMenu({ session, info, onClose, children }: Props): JSX.El
   const toggleMute = (): void => finish(machine.request({ type: "mute", id, muted: !muted }));
   const close = (): void => {
     const current = route.peek();
-    finish(session.close());
+    finish(session.close().then((text) => text && showNotice({ key: `closed ${id}`, text })));
     if (current.page === "session" && current.sessionId === id) go(HOME_URL);
   };
 

@@ -4,7 +4,7 @@
 export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" }> | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest;
 
 /** Every control message that a daemon can send. */
-export type DaemonMessage = CoreDaemonMessage | SendAnswer | AgentsAnswer;
+export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | SendAnswer | AgentsAnswer;
 
 /**
  * What a session's program is doing.
@@ -255,6 +255,15 @@ role?: ChoiceRole, };
  * What a choice does, where that is certain.
  */
 export type ChoiceRole = "allow" | "deny";
+
+/**
+ * The field that the `ok` for a `close` may have.
+ */
+export type CloseNotice = {
+/**
+ * A sentence that says that the session's agent may go on working without it.
+ */
+notice?: string, };
 
 /**
  * What a new session runs.
