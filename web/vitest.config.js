@@ -1,10 +1,10 @@
 import { defineConfig } from "vitest/config";
 
-const inChromium = (name, groupOrder) => ({
+const inChromium = (name, groupOrder, maxWorkers = 1) => ({
   test: {
     name,
     include: [`tests/${name}/**/*.test.{js,ts}`],
-    fileParallelism: false,
+    maxWorkers,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },
@@ -22,7 +22,8 @@ export default defineConfig({
           testTimeout: 60_000,
         },
       },
-      inChromium("browser", 1),
+      // Each file has its own relay, daemon and browser, and mostly waits for them.
+      inChromium("browser", 1, 2),
       inChromium("agents", 2),
       inChromium("upgrade", 3),
     ],
