@@ -31,10 +31,14 @@ export async function until(check, what = String(check), timeout = 30_000) {
 
 export const scratch = () => fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "transom-")));
 
-/** Free for TCP and UDP, and below the ports that the kernel could meanwhile give to anyone. */
+/**
+ * Free for TCP and UDP. It is below the ports that the kernel could meanwhile give to anyone, and
+ * apart from those of the test file that runs beside this one.
+ */
 export function freePort() {
+  const lowest = 20_000 + (Number(process.env.VITEST_POOL_ID ?? 0) % 2) * 6000;
   return until(async () => {
-    const port = randomInt(20_000, 32_000);
+    const port = lowest + randomInt(6000);
     const tcp = createServer().listen(port, "127.0.0.1");
     const udp = createSocket("udp4").bind(port, "127.0.0.1");
     const bound = await Promise.allSettled([tcp, udp].map((socket) => once(socket, "listening")));
