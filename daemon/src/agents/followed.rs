@@ -97,11 +97,7 @@ impl Followed {
             marks: sight.look.marks,
             since_key: Duration::from_millis(sight.look.since_key.into()),
             dialog: asker.and_then(|kind| dialog::read(kind, &sight.screen, &self.source.turn)),
-            has_transcript: self
-                .source
-                .process
-                .as_ref()
-                .is_some_and(|it| it.kind.format().is_some()),
+            has_transcript: self.source.expects_transcript(),
         };
         self.status.observe(Instant::now(), observation);
     }
@@ -173,14 +169,14 @@ impl Followed {
         let Self { status, source, .. } = self;
         let is_settled = !status.is_settling(Instant::now());
         let has_worked = matches!(status.state, Some(AgentState::Working | AgentState::Finished));
-        let has_transcripts = source.process.as_ref().is_some_and(|it| it.kind.format().is_some());
+        let lacks_transcript = source.expects_transcript() && source.conversation.is_none();
         Some(if sight.has_old_holder {
             format!(
                 "An older Transom started this session. Start {name} in a new one to answer it from cards."
             )
         } else if !self.has_shown_state && self.found_at.elapsed() >= START_UP {
             format!(
-                "Transom can't read the state of this version of {name}. Its terminal works as usual."
+                "Transom can't tell what {name} is doing, and may not know its version. Use its terminal."
             )
         } else if status.state == Some(AgentState::NeedsDecision)
             && status.dialog.is_none()
@@ -189,7 +185,7 @@ impl Followed {
             "This can be answered only in the terminal.".into()
         } else if let Some(failure) = source.failure {
             format!("The conversation can't be read: {failure}.")
-        } else if has_transcripts && has_worked && is_settled && source.conversation.is_none() {
+        } else if lacks_transcript && has_worked && is_settled {
             "Transom can't tell which conversation this is. Read it in the terminal.".into()
         } else {
             return None;

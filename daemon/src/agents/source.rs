@@ -66,6 +66,11 @@ impl Source {
         (self.conversation, self.version) = (conversation, version);
     }
 
+    /// Whether the agent runs on this computer, and keeps transcripts that we can read.
+    pub fn expects_transcript(&self) -> bool {
+        self.process.as_ref().is_some_and(|process| process.kind.format().is_some())
+    }
+
     /// What the holder should keep, so that the conversation can be read and resumed after the exit.
     pub fn resumable(&self) -> Option<Resumable> {
         let (id, transcript) = self.conversation.as_ref()?;

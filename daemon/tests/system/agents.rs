@@ -191,3 +191,34 @@ fn another_programs_report_is_bounded_text_and_ends_with_the_program() {
     let id = attached["id"].as_str().unwrap();
     eventually("rest", || (desk.session(id)["activity"] == "idle").then_some(()));
 }
+
+#[test]
+fn an_agent_that_shows_no_known_state_gets_a_notice_and_keeps_the_usual_signals() {
+    let desk = Computer::up();
+    let mut wire = desk.wire();
+    let codex = desk.home().join("codex");
+    symlink("/bin/bash", &codex).unwrap();
+    let script =
+        r"printf '\033[?2004h\033]7501;state=pondering\007'; read; printf '\033]9;Look\007'; read";
+    let id = desk.run(&["run", "-d", "--", codex.to_str().unwrap(), "-c", script]);
+    let agent = agent_once(&mut wire, "a notice", |it| it["notice"].is_string());
+    assert!(agent["notice"].as_str().unwrap().contains("may not know its version"), "{agent}");
+    assert_eq!(agent["name"], "Codex");
+
+    wire.request(json!({"type": "submit", "id": id, "submitId": "1", "text": "go"}));
+    eventually("its own notice", || (desk.session(&id)["notice"] == "Look").then_some(()));
+}
+
+#[test]
+fn an_agent_that_was_ended_with_its_session_is_read_and_resumed() {
+    let mut it = Asking::start(&["ls"]);
+    it.question_about("ls");
+    eventually("a wait", || (it.desk.session(&it.id)["activity"] == "waiting").then_some(()));
+    signal(it.desk.holder_pid(&it.id), Signal::SIGTERM);
+    let ended = it.agent_once("its end", |it| it["state"] == "idle");
+    assert_eq!(ended["conversation"], "talk-1");
+
+    let restarted = it.wire.request(json!({"type": "restart", "id": it.id}));
+    let command = it.desk.session(restarted["id"].as_str().unwrap())["cmd"].take();
+    assert_eq!(command, json!([it.desk.home().join("claude"), "--resume", "talk-1"]));
+}
