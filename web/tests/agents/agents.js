@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { CART } from "./model-scripts.js";
 
 const ANTHROPIC_KEY = "00000000000000000000";
@@ -46,6 +47,9 @@ export const AGENTS = (process.env.AGENTS ?? "")
   .split(" ")
   .filter(Boolean)
   .map((name) => ({ name, ...ALL[name] }));
+
+/** Call it once the agent shows its prompt. Nothing on its screen tells when its start has ended. */
+export const untilItTakesEnter = (agent) => sleep(agent.startsSlowly ? 4000 : 0);
 
 export function requireSandbox() {
   if (Object.keys(networkInterfaces()).join() !== "lo") {

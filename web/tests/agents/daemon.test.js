@@ -7,7 +7,13 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { BINARIES, startMachine, startRelay, until } from "../browser/harness/index.js";
 import { PUSH_ENV, startPushService } from "../browser/harness/push.js";
 import { startSubscriber } from "../browser/harness/subscriber.js";
-import { AGENTS, CODEX_WITH_SCRIPTS, requireSandbox, setUpAgents } from "./agents.js";
+import {
+  AGENTS,
+  CODEX_WITH_SCRIPTS,
+  requireSandbox,
+  setUpAgents,
+  untilItTakesEnter,
+} from "./agents.js";
 import { HUGE_COMMAND } from "./model-scripts.js";
 import { COMMAND, startModel } from "./model.js";
 
@@ -45,6 +51,7 @@ async function start(agent, command = agent.command) {
   await until(async () =>
     (await device.ask({ type: "peek", id, rows: 28 })).lines.join().includes(agent.prompt),
   );
+  await untilItTakesEnter(agent);
   return {
     id,
     once,
@@ -66,7 +73,7 @@ async function start(agent, command = agent.command) {
   };
 }
 
-describe.each(AGENTS.filter((it) => !it.startsSlowly))("$name", (agent) => {
+describe.each(AGENTS)("$name", (agent) => {
   test("is named, and its approval is pushed once, with the command", async () => {
     const running = await start(agent);
     await running.say("SHELL please");

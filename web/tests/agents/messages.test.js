@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { PNG } from "pngjs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { until, useWorld } from "../browser/harness/index.js";
-import { AGENTS, requireSandbox, setUpAgents } from "./agents.js";
+import { AGENTS, requireSandbox, setUpAgents, untilItTakesEnter } from "./agents.js";
 import { startModel } from "./model.js";
 
 requireSandbox();
@@ -25,8 +25,7 @@ async function phoneIn(agent) {
   const phone = await world.paired();
   const id = await world.machine.run(`cd shop; exec ${agent.command}`);
   await phone.open(world.machine, id, agent.prompt);
-  const isIdle = async () => (await world.machine.json("ls"))[0].activity === "idle";
-  if (agent.startsSlowly) await until(isIdle, "its start to end");
+  await untilItTakesEnter(agent);
   return Object.assign(phone, { box: phone.page.getByRole("textbox", { name: "Message" }) });
 }
 
