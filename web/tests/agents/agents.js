@@ -94,6 +94,9 @@ export function setUpAgents(machine, model) {
     OPENCODE_DISABLE_MODELS_FETCH: "1",
     OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
   });
+  // A session that the phone starts or restarts gets its environment from the login shell.
+  const variables = Object.entries(machine.env).map(([name, value]) => `${name}='${value}'`);
+  machine.write(".bash_profile", `export PS1='$ ' ${variables.join(" ")}\n`);
   write(".claude.json", {
     hasCompletedOnboarding: true,
     theme: "dark",

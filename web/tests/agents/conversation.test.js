@@ -17,11 +17,6 @@ let model;
 beforeAll(async () => {
   model = await startModel();
   setUpAgents(world.machine, model);
-  // A restarted session gets the login shell's environment, and not that of `transom run`.
-  const exports = Object.entries(world.machine.env)
-    .filter(([name]) => /^(?:PATH$|ANTHROPIC_|CLAUDE_|MOCK_)/.test(name))
-    .map(([name, value]) => `export ${name}='${value}'\n`);
-  appendFileSync(join(world.machine.home, ".bash_profile"), exports.join(""));
 });
 afterAll(() => model.close());
 

@@ -16,9 +16,6 @@ let model;
 beforeAll(async () => {
   model = await startModel();
   setUpAgents(world.machine, model);
-  // A session that the phone starts gets its environment from the login shell.
-  const variables = Object.entries(world.machine.env).map(([name, value]) => `${name}='${value}'`);
-  world.machine.write(".bash_profile", `export PS1='$ ' ${variables.join(" ")}\n`);
 });
 afterAll(() => model.close());
 
