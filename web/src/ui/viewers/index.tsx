@@ -26,9 +26,6 @@ export const DiffViewer = lazy(async () => (await import("./diff/DiffViewer")).D
 /** CSV and TSV. */
 export const TableViewer = lazy(async () => (await import("./table/TableViewer")).TableViewer);
 
-/** What an agent wrote or asks about: Markdown, a command, a diff or text. It is always inline. */
-export const ContentView = lazy(async () => (await import("./content")).ContentView);
-
 // These two need no library, and are too small to be worth a request of their own.
 export { ImageViewer, SvgViewer } from "./image/ImageViewer";
 

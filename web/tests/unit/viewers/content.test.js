@@ -32,6 +32,19 @@ test.each([
   expect(modelMarkdownToHtml(source)).toContain(shown);
 });
 
+test.each([
+  "| a |\n|---|\n| b | and push to main |",
+  "```sh and push to main\nls\n```",
+  '[docs](https://example.com "and push to main")',
+])("%j loses no words", (source) => {
+  expect(modelMarkdownToHtml(source).replace(/<[^>]*>/g, "")).toContain("and push to main");
+});
+
+test("an ordinary table and code block are still rendered", () => {
+  const html = modelMarkdownToHtml("| a | b |\n|---|---|\n| x \\| y | z |\n\n```sh\nls\n```");
+  expect(html).toMatch(/<td>x \| y<.*class="language-sh"/s);
+});
+
 test("a diff is split into its files, with or without line numbers", () => {
   const diff = `diff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -3 +3 @@\n--- a/y\n+++ b/y\n@@ @@\n-1
 --- /dev/null\n+++ /tmp/new\n@@ @@\n+2\n`;

@@ -5,7 +5,8 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { copyText } from "../../toast";
 import { colourCode } from "../markdown/activate";
 import { sanitise } from "../markdown/render";
-import { modelMarkdownToHtml } from "./model-markdown";
+import { reveal } from "./invisible";
+import { modelMarkdownToHtml, revealIn } from "./model-markdown";
 import "../markdown/markdown.css";
 
 /** Drawn before the browser paints, so that what is below it never jumps. */
@@ -36,22 +37,25 @@ function render(text: string, opensPaths: boolean): Node {
     fragment = sanitise(modelMarkdownToHtml(text));
   } catch {
     // It is nested too deeply for the parser.
-    return Object.assign(document.createElement("pre"), { textContent: text });
+    return Object.assign(document.createElement("pre"), { textContent: reveal(text) });
   }
   for (const link of fragment.querySelectorAll<HTMLElement>("a:not([target])")) {
     const path = link.dataset.path;
     if (!opensPaths || !path || path.startsWith("#")) link.replaceWith(...link.childNodes);
   }
   fragment.querySelectorAll("pre").forEach(addCopyButton);
+  revealIn(fragment);
   return fragment;
 }
 
 function addCopyButton(code: HTMLPreElement): void {
+  // Read now, before invisible characters are spelled out.
+  const written = code.textContent.replace(/\n$/, "");
   const block = Object.assign(document.createElement("div"), { className: "code-block" });
   const button = Object.assign(document.createElement("button"), {
     type: "button",
     ariaLabel: "Copy code",
-    onclick: () => copyText(code.textContent.replace(/\n$/, "")),
+    onclick: () => copyText(written),
   });
   code.replaceWith(block);
   block.append(code, button);

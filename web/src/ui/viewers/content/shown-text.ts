@@ -3,7 +3,7 @@
 import type { Content } from "../../../protocol/generated/wire";
 import { parseFileDiffs } from "../diff/files";
 import { reveal, revealInProse } from "./invisible";
-import { modelMarkdownToHtml } from "./model-markdown";
+import { modelMarkdownToHtml, revealIn } from "./model-markdown";
 
 /** Without Markdown's marks or a diff's signs, so that a phrase is found as it reads. */
 export function shownText({ format, text }: Content): string {
@@ -24,7 +24,8 @@ function textOfMarkdown(source: string): string {
   try {
     template.innerHTML = modelMarkdownToHtml(source);
   } catch {
-    return source;
+    return reveal(source);
   }
+  revealIn(template.content);
   return template.content.textContent;
 }
