@@ -1,8 +1,8 @@
 /** A session's question and its agent's notices, over its terminal or its conversation. */
 
 import { useSignalEffect } from "@preact/signals";
-import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import type { JSX, RefObject } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { wordsOf } from "../../model/questions/open-question";
 import type { SessionModel } from "../../model/session";
 import { Icon } from "../../ui/Icon";
@@ -37,6 +37,7 @@ export function SessionQuestion({ session, onShowTerminal }: Props): JSX.Element
   useSignalEffect(() => void (session.draft.note.value?.kind === "blocked" && setFolded(false)));
   // A tap that was meant for the card would reach the terminal, and could answer the next dialog.
   const justClosed = useJustEnded(question !== undefined);
+  const panel = useCoveredHeight(question !== undefined && !folded);
 
   const notice = agent?.notice === model.dismissedNotice.value ? undefined : agent?.notice;
   const line = (
@@ -72,7 +73,7 @@ export function SessionQuestion({ session, onShowTerminal }: Props): JSX.Element
       )}
       <Problems model={model} />
       {question && !folded && (
-        <section class="question-panel" aria-label="Needs a decision">
+        <section ref={panel} class="question-panel" aria-label="Needs a decision">
           <div class="question-head">
             <span class="grow clip" role="status">
               {agent?.name} needs a decision
@@ -86,6 +87,28 @@ export function SessionQuestion({ session, onShowTerminal }: Props): JSX.Element
       )}
     </div>
   );
+}
+
+/**
+ * Keeps the height of the panel, while it is `shown`, in the property `--covered` of the element
+ * that it lies over. A view under it can then end above it.
+ */
+function useCoveredHeight(shown: boolean): RefObject<HTMLElement> {
+  const panel = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const element = panel.current;
+    const style = element?.parentElement?.parentElement?.style;
+    if (!element || !style) return;
+    const observer = new ResizeObserver(() =>
+      style.setProperty("--covered", `${element.offsetHeight}px`),
+    );
+    observer.observe(element);
+    return () => {
+      observer.disconnect();
+      style.removeProperty("--covered");
+    };
+  }, [shown]);
+  return panel;
 }
 
 /** Whether `condition` held until a moment ago. */
