@@ -71,7 +71,12 @@ export function SessionWorkspace({ session }: { session: SessionModel }): JSX.El
       onOpenFiles={() => reader.openFiles()}
       onOpenFile={(path) => reader.open({ kind: "file", path })}
       controls={(terminal) => (
-        <Controls session={session} terminal={terminal} conversing={conversing} />
+        <Controls
+          session={session}
+          terminal={terminal}
+          conversing={conversing}
+          onShowTerminal={showTerminal}
+        />
       )}
       noteAfterEnd={<DraftNote draft={session.draft} />}
     >
@@ -85,21 +90,14 @@ interface ControlsProps {
   terminal: MountedTerminal<Keyboard>;
   /** The conversation hides the terminal. */
   conversing: boolean;
-}
-
-/** For a message box over a hidden terminal, where a bare Enter could answer an unseen dialog. */
-class NoKeys extends Keyboard {
-  override press(): void {}
-  override raise(): void {}
+  onShowTerminal: () => void;
 }
 
 /** What is under the terminal or the conversation of a running session. */
-function Controls({ session, terminal, conversing }: ControlsProps): JSX.Element {
+function Controls({ session, terminal, conversing, onShowTerminal }: ControlsProps): JSX.Element {
   const { machine, draft, uploads } = session;
-  const keyboard = useMemo(
-    () => (conversing ? new NoKeys(() => terminal.view.terminal) : terminal.keyboard),
-    [conversing],
-  );
+  // A key for a hidden terminal could answer a dialog that the user has not seen.
+  const keyboard = conversing ? undefined : terminal.keyboard;
   // Offline, the agent's state is an old one.
   const working = machine.online && session.agent?.state === "working";
   const sendContext = (): SendContext => terminal.sendContext();
@@ -113,7 +111,8 @@ function Controls({ session, terminal, conversing }: ControlsProps): JSX.Element
       {!draft.wait.value && !draft.note.value && <UpgradeNote machine={machine} />}
       <DraftNote
         draft={draft}
-        pressEnter={machine.online && !conversing ? () => keyboard.press("\r") : undefined}
+        pressEnter={machine.online && keyboard ? () => keyboard.press("\r") : undefined}
+        onShowTerminal={conversing ? onShowTerminal : undefined}
       />
       <UploadList uploads={uploads} />
       {conversing && working ? (
@@ -121,7 +120,7 @@ function Controls({ session, terminal, conversing }: ControlsProps): JSX.Element
       ) : (
         <QuickReplies session={session} sendContext={sendContext} onSend={onSend} />
       )}
-      {touchFirst && !conversing && <KeyBar keyboard={keyboard} />}
+      {touchFirst && keyboard && <KeyBar keyboard={keyboard} />}
       <MessageBox
         draft={draft}
         keyboard={keyboard}

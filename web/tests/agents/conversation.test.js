@@ -81,7 +81,15 @@ test.each(agents)("the conversation of $name is read, steered and resumed", asyn
 
   // A tool call: folded, unfolded by a tap, and found by a search.
   await phone.send("EDIT it");
-  if (agent.name === "claude") await phone.press("Allow");
+  if (agent.name === "claude") {
+    // As a key, this would approve the edit.
+    await page.getByRole("button", { name: "Allow" }).waitFor();
+    await page.getByRole("textbox", { name: "Message" }).fill("1");
+    await phone.press("Send");
+    await phone.sees("Answer it in its card first.");
+    await page.getByRole("textbox", { name: "Message" }).clear();
+    await phone.press("Allow");
+  }
   await phone.reads("The total is rounded at");
   const edit = list.getByRole("button", { name: / src\/cart\.js$/ }).last();
   const added = list.locator(".added", { hasText: "Math.round(sum * 100)" });
@@ -127,7 +135,7 @@ test.each(agents)("the conversation of $name is read, steered and resumed", asyn
   await phone.press("Restart");
   await until(() => !page.url().endsWith(id), "the new session");
   await phone.reads("Hello from the model.");
-  await phone.prompt("and once more", "Noted.");
+  await phone.prompt("7", "Noted.");
 });
 
 /** Runs in the page. Scrolls in steps, and gives the largest jump of a row and the most rows drawn. */
@@ -170,6 +178,10 @@ test.runIf(claude)("a long conversation holds its place, and /clear starts afres
       const top = it?.getBoundingClientRect().top;
       return top > 0 && top < innerHeight;
     });
+
+  const content = [{ type: "text", text: "a\u202eb &#x202e;c `d\u200ce`" }];
+  appendFileSync(transcript, `${JSON.stringify({ type: "assistant", message: { content } })}\n`);
+  await phone.reads("a‹U+202E›b ‹U+202E›c d‹U+200C›e");
 
   write(0, 3000);
   await page.reload();

@@ -9,6 +9,7 @@ import type { SessionInfo } from "../../protocol/messages";
 import { ago, hasPreview, nameOf, previewLines } from "../../model/describe";
 import type { SessionModel } from "../../model/session";
 import { SessionFacts } from "../../ui/SessionFacts";
+import { isQuiet } from "../../model/draft/notes";
 import type { Draft } from "../../model/draft/draft";
 
 /** The sheet that a row's "more" button opens. */
@@ -81,5 +82,5 @@ export function SessionRow({ session, info, preview = [], Menu, Question }: Prop
 function DraftSummary({ draft }: { draft: Draft }): JSX.Element | null {
   const note = draft.note.value;
   if (draft.wait.value) return <span class="draft-news clip">A message is waiting.</span>;
-  return note && note.kind !== "key" ? <span class="draft-news clip">{draft.noteText}</span> : null;
+  return note && !isQuiet(note) ? <span class="draft-news clip">{draft.noteText}</span> : null;
 }

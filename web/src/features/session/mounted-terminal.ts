@@ -86,7 +86,12 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
   sendContext(): SendContext {
     const { screen, phase } = this.view.attachment;
     const { seq, terminal } = screen.peek();
-    return { seen: seq, live: phase.peek() === "live", passwordPrompt: asksForPassword(terminal) };
+    return {
+      seen: seq,
+      live: phase.peek() === "live",
+      passwordPrompt: asksForPassword(terminal),
+      hidden: this.choice.view.peek() === "conversation",
+    };
   }
 
   /** Takes the session's size back from another viewer, unless the terminal isn't shown. */

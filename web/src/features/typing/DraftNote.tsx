@@ -9,16 +9,18 @@ import { load, machineKey, save } from "../../platform/storage/local";
 import { keepFocus } from "../../ui/keep-focus";
 import { checksMessages } from "../../model/draft/delivery";
 import type { Draft } from "../../model/draft/draft";
-import { WAIT_NOTES } from "../../model/draft/notes";
+import { WAIT_NOTES, isQuiet } from "../../model/draft/notes";
 
 interface Props {
   draft: Draft;
   /** Absent when no key can be pressed. */
   pressEnter?: () => void;
+  /** Give this while another view hides the terminal, to which most notes point. */
+  onShowTerminal?: () => void;
 }
 
 /** Draws nothing while the draft has neither a wait nor a note. */
-export function DraftNote({ draft, pressEnter }: Props): JSX.Element | null {
+export function DraftNote({ draft, pressEnter, onShowTerminal }: Props): JSX.Element | null {
   const [wait, note] = [draft.wait.value, draft.note.value];
   if (wait) {
     return (
@@ -32,10 +34,15 @@ export function DraftNote({ draft, pressEnter }: Props): JSX.Element | null {
   }
   if (!note) return null;
   return (
-    <Dismissible key={note} urgent={note.kind !== "key"} onDismiss={() => draft.dismissNote()}>
+    <Dismissible key={note} urgent={!isQuiet(note)} onDismiss={() => draft.dismissNote()}>
       <p>{draft.noteText}</p>
       {note.kind === "unconfirmed" && pressEnter && (
         <EnterAnyway draft={draft} pressEnter={pressEnter} />
+      )}
+      {onShowTerminal && draft.noteNeedsTerminal && (
+        <button class="button quiet" onClick={onShowTerminal}>
+          Show the terminal
+        </button>
       )}
     </Dismissible>
   );
@@ -82,7 +89,7 @@ function Dismissible({ urgent, onDismiss, children }: DismissibleProps): JSX.Ele
   );
 }
 
-function EnterAnyway({ draft, pressEnter }: Required<Props>): JSX.Element {
+function EnterAnyway({ draft, pressEnter }: { draft: Draft; pressEnter: () => void }): JSX.Element {
   const [asking, setAsking] = useState(false);
   const confirm = (): void => {
     draft.enteredByHand();

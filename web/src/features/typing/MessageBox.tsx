@@ -19,7 +19,8 @@ interface Props {
   draft: Draft;
   /** The draft's session. While that has a coding agent, `@` completes the names of its files. */
   session: SessionModel;
-  keyboard: Keyboard;
+  /** Absent while the terminal is hidden. The box then presses no key, and only sends messages. */
+  keyboard?: Keyboard;
   /** Gives what the terminal shows at this moment. */
   sendContext: () => SendContext;
   /** Called just before a message or Enter is sent. */
@@ -38,7 +39,7 @@ export function MessageBox(props: Props): JSX.Element {
   const text = draft.text.value;
   const hasMessage = text !== "" || draft.files.value.length > 0;
   const busy = draft.sending || draft.justFinished.value;
-  const raised = keyboard.raised.value;
+  const raised = keyboard?.raised.value;
   const agent = session.agent;
   const mention = agent && cursor !== undefined && !busy ? mentionAt(text, cursor) : undefined;
 
@@ -74,7 +75,7 @@ export function MessageBox(props: Props): JSX.Element {
     onSend();
     setCursor(undefined);
     if (draft.text.peek() || draft.files.peek().length > 0) draft.send(context);
-    else keyboard.press("\r");
+    else keyboard?.press("\r");
   };
   const sendOnEnter = (event: KeyboardEvent): void => {
     // A phone's Return key makes a new line, as in a messenger.
@@ -96,7 +97,7 @@ export function MessageBox(props: Props): JSX.Element {
           onDismiss={() => setCursor(undefined)}
         />
       )}
-      {touchFirst && (
+      {touchFirst && keyboard && (
         <button
           class="icon-button"
           aria-label="Keyboard"
@@ -138,16 +139,18 @@ export function MessageBox(props: Props): JSX.Element {
           </button>
         )}
       </div>
-      <button
-        class={`send ${hasMessage ? "ready" : ""}`}
-        aria-label={hasMessage ? "Send" : "Enter"}
-        aria-busy={draft.sending}
-        aria-disabled={busy}
-        onMouseDown={keepFocus}
-        onClick={send}
-      >
-        {draft.sending ? <span class="spinner" /> : <Icon name={hasMessage ? "up" : "enter"} />}
-      </button>
+      {(hasMessage || keyboard) && (
+        <button
+          class={`send ${hasMessage ? "ready" : ""}`}
+          aria-label={hasMessage ? "Send" : "Enter"}
+          aria-busy={draft.sending}
+          aria-disabled={busy}
+          onMouseDown={keepFocus}
+          onClick={send}
+        >
+          {draft.sending ? <span class="spinner" /> : <Icon name={hasMessage ? "up" : "enter"} />}
+        </button>
+      )}
       {sheet === "history" && (
         <History draft={draft} onClose={() => setSheet(undefined)}>
           {agent && (

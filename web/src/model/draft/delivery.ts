@@ -30,6 +30,8 @@ export type Recipient = Pick<Machine, "connection" | "welcome">;
 export interface Outgoing {
   /** Chosen at random. The daemon recognises a repeat by it. */
   submitId: string;
+  /** It was sent while another view hid the terminal. */
+  hidden?: boolean;
   text: string;
   /** The session's foreground program when Send was tapped. */
   foreground: string;
@@ -150,13 +152,14 @@ export class Delivery {
 
   async #send(channel: Channel, late: boolean): Promise<DeliveryResult> {
     if (!this.#recordLeaving("send")) return { outcome: "withdrawn" };
-    const { submitId, text, foreground, seen } = this.message;
+    const { submitId, text, foreground, seen, hidden } = this.message;
     const onlyAsking = this.#withdrawn.peek();
     const request: ClientMessageOf<"send"> = {
       type: "send",
       id: this.sessionId,
       submitId,
-      parts: partsOf(text, foreground),
+      // One character alone would be pressed as a key, and could pick an option of an unseen menu.
+      parts: hidden && [...text].length === 1 ? [`${text} `] : partsOf(text, foreground),
       seen,
       waited: onlyAsking ? Math.max(this.#waited, TOO_OLD_MS) : late ? this.#waited : undefined,
       leftAt: channel.daemonTime(),

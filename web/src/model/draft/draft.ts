@@ -26,6 +26,8 @@ export interface SendContext {
   live: boolean;
   /** The cursor is at what looks like a password prompt. */
   passwordPrompt: boolean;
+  /** Another view hides the terminal, so the message must not answer anything in it. */
+  hidden?: boolean;
 }
 
 /** One session's draft. `DraftState` describes the signals. */
@@ -59,12 +61,19 @@ export class Draft {
     return this.#state.outgoing !== undefined;
   }
 
-  /** The note's words. One on a question that is in the way points to its card, while it has one. */
+  /** Whether the note is about something that only the terminal shows. */
+  get noteNeedsTerminal(): boolean {
+    const note = this.note.value;
+    return note?.kind !== undefined && this.noteText === note.text;
+  }
+
+  /** The note's words. One on an agent's question points to its card, or says that it has closed. */
   get noteText(): string | undefined {
     const note = this.note.value;
-    const hasCard =
-      note?.kind === "blocked" && this.machine.agentIn(this.#state.sessionId)?.question;
-    return hasCard ? NOTES.blockedByCard : note?.text;
+    const agent = note?.kind === "blocked" && this.machine.agentIn(this.#state.sessionId);
+    if (!agent) return note?.text;
+    if (agent.state !== "needs_decision") return NOTES.blockedNoMore;
+    return agent.question ? NOTES.blockedByCard : note.text;
   }
 
   /** Replaces the text in the box. What is typed at a password prompt is not stored. */
@@ -83,12 +92,17 @@ export class Draft {
   }
 
   /** Sends the text in the box, or sets a note on why it can't be sent. */
-  send({ seen, live, passwordPrompt }: SendContext): void {
+  send({ seen, live, passwordPrompt, hidden }: SendContext): void {
     const text = this.text.peek();
     this.#change((state) => {
       // If another tab has just changed the text, this tap was not meant for it.
       if (this.sending || state.justFinished.value || state.text.value !== text) return;
       state.secret ||= passwordPrompt;
+      // The daemon lets text into a dialog that has a field, which is right only if that is seen.
+      if (hidden && this.machine.agentIn(state.sessionId)?.state === "needs_decision") {
+        state.note.value = { kind: "blocked", text: NOTES.blockedUnseen };
+        return;
+      }
       const refusal = whyNotSendable(state);
       state.note.value = refusal ? { text: refusal } : undefined;
       if (refusal) return;
@@ -99,7 +113,7 @@ export class Draft {
           : toHex(crypto.getRandomValues(new Uint8Array(12)));
       state.unconfirmed = undefined;
       void this.#sender.deliver(
-        { submitId, text, foreground, seen, at: Date.now(), secret },
+        { submitId, text, foreground, seen, at: Date.now(), secret, hidden },
         !live,
       );
     });

@@ -7,10 +7,10 @@ import type { DeliveryResult } from "./delivery";
 export interface Note {
   text: string;
   /**
-   * Set for the outcomes that get special treatment. `key` is shown quietly, `blocked` scrolls to
-   * the program's question, and `unconfirmed` has a button that presses Enter.
+   * Set for the outcomes that get special treatment. `key` and `command` are shown quietly,
+   * `blocked` scrolls to the program's question, and `unconfirmed` has a button that presses Enter.
    */
-  kind?: "key" | "blocked" | "unconfirmed";
+  kind?: "key" | "command" | "blocked" | "unconfirmed";
   /** The length of the text, at the start of the box, that was typed without Enter. */
   typed?: number;
 }
@@ -39,6 +39,8 @@ export const NOTES = {
   stillUploading: "Not sent: a file is still uploading. Send again when it has arrived.",
   offline: "Not sent: there is no connection. Send again when it is back.",
   blockedByCard: "Not sent: the agent is asking a question. Answer it in its card first.",
+  blockedUnseen: "Not sent: the agent is asking a question. Answer it in the terminal first.",
+  blockedNoMore: "Not sent: the agent was asking a question. That has closed, so send again.",
   secretForgotten: "Not sent: a password is not kept across a reload.",
 };
 
@@ -61,6 +63,19 @@ const hasLines = (text: string): boolean => /[\r\n]/.test(text.replace(/[\r\n]+$
 /** Whether it is certain that none of the message reached the program. */
 export const nothingTyped = ({ outcome }: DeliveryResult): boolean =>
   outcome in UNTYPED || outcome === "refused";
+
+/** Whether the note tells of no trouble. Such a note goes with the next edit. */
+export const isQuiet = (note?: Note): boolean => note?.kind === "key" || note?.kind === "command";
+
+/** An agent's own command, except those whose effect the conversation shows. */
+const AGENT_COMMAND = /^\/(?!(?:clear|compact|exit|new|quit)\b)[\w:-]+\s*$/;
+
+/** Like `noteOn`, for a message that was sent while the terminal was hidden. */
+export function noteOnUnseen(result: DeliveryResult, text: string): Note | undefined {
+  if (result.outcome === "blocked") return { kind: "blocked", text: NOTES.blockedUnseen };
+  if (result.outcome !== "delivered" || !AGENT_COMMAND.test(text)) return noteOn(result, text);
+  return { kind: "command", text: `If ${text.trim()} opens a menu, that is in the terminal.` };
+}
 
 /** The note on the result of sending `text`. A delivered message needs none. */
 export function noteOn({ outcome, reason = "" }: DeliveryResult, text: string): Note | undefined {
@@ -114,7 +129,7 @@ export function noteAfterEdit(
   before: string,
   after: string,
 ): Note | undefined {
-  if (note?.typed === undefined) return note?.kind === "key" ? undefined : note;
+  if (note?.typed === undefined) return isQuiet(note) ? undefined : note;
   if (!after.startsWith(before.slice(0, note.typed))) return undefined;
   return note.kind ? { ...note, kind: undefined } : note;
 }

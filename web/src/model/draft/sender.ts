@@ -3,7 +3,7 @@
 import { until } from "../../platform/until";
 import { Delivery, type DeliveryResult, type Outgoing } from "./delivery";
 import { rememberSent } from "./history";
-import { noteOn, noteOnWithdrawn, nothingTyped } from "./notes";
+import { noteOn, noteOnUnseen, noteOnWithdrawn, nothingTyped } from "./notes";
 import type { DraftState } from "./state";
 
 /**
@@ -66,13 +66,13 @@ export class Sender {
     const { state } = this;
     const withdrawn = delivery === state.withdrawn.value;
     if (!withdrawn && delivery !== state.sending.value) return;
-    const { submitId, text, secret } = delivery.message;
+    const { submitId, text, secret, hidden } = delivery.message;
     if (withdrawn) {
       state.withdrawn.value = undefined;
       this.#reportWithdrawn(result, secret ? "" : text);
     } else {
       state.sending.value = undefined;
-      state.note.value = noteOn(result, text);
+      state.note.value = (hidden ? noteOnUnseen : noteOn)(result, text);
     }
     if (result.outcome === "unknown" && !secret) state.unconfirmed = { submitId, text };
     if (result.outcome === "delivered" && !secret) rememberSent(state.machine.id, text);

@@ -35,6 +35,7 @@ function setUp(caps = ["send"]) {
     connection: { channel: signal(), state: signal("relayDown") },
     welcome: signal({ caps }),
     sessions: signal([]),
+    agentIn: () => world.agent,
   });
   const world = {
     items,
@@ -117,6 +118,38 @@ test("a message says what was seen, and how long it waited unless it left at onc
   expect([first.seen, first.waited]).toEqual([42, undefined]);
   expect(repeat).toMatchObject({ submitId: first.submitId, seen: 42, waited: 5000 });
   expect([world.typed, world.draft.text.value]).toEqual([["hello"], ""]);
+});
+
+test("a message for a hidden terminal is never a key, and stays out of an open question", async () => {
+  const world = setUp();
+  const hidden = { ...CONTEXT, hidden: true };
+  await world.warmUp();
+  world.agent = { state: "needs_decision" };
+  world.send("1", hidden);
+  await world.serveAll();
+  expect([world.requests, world.draft.text.value]).toEqual([[], "1"]);
+  expect(world.note()).toMatch(/^Not sent.*in the terminal/);
+
+  world.agent = { state: "idle" };
+  expect(world.draft.noteText).toMatch(/^Not sent.*has closed/);
+  world.disconnect();
+  world.send("2", hidden);
+  world.reload();
+  await world.serveAll();
+  world.send("3");
+  await world.serveAll();
+  expect([world.typed, world.draft.text.value]).toEqual([["2 ", "3"], ""]);
+});
+
+test.each([
+  ["/model", "If /model opens a menu, that is in the terminal."],
+  ["/clear", undefined],
+  ["/etc/hosts", undefined],
+])("%s, sent to a hidden terminal, leaves the note %s", async (text, note) => {
+  const world = setUp();
+  world.send(text, { ...CONTEXT, hidden: true });
+  await world.serveAll();
+  expect([world.typed, world.note()]).toEqual([[text], note]);
 });
 
 test("each copy says when it left by the daemon's clock, which is read again after a refusal", async () => {
