@@ -41,7 +41,7 @@ describe.each(AGENTS)("$name", (agent) => {
     for (const refusal of ["No! Do not run that", "No"]) {
       await phone.box.fill(refusal);
       await phone.press("Send");
-      const note = agent.reportsState ? /permission/ : /Enter was not pressed/;
+      const note = agent.reportsState ? /^Not sent: .* is asking/ : /Enter was not pressed/;
       const isSettled = async () =>
         existsSync(built()) ||
         (await phone.page.locator(".compose-note").allTextContents()).some((it) => note.test(it));
@@ -65,7 +65,7 @@ describe.each(AGENTS)("$name", (agent) => {
     await phone.shows("Which database?");
     await phone.box.fill("Neither of these");
     await phone.press("Send");
-    await phone.sees("Not sent: the program is asking");
+    await phone.sees(/^Not sent: .* is asking/);
     await phone.shows("Which database?");
   });
 
