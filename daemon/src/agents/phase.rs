@@ -64,7 +64,11 @@ impl Phase {
     fn inferred(kind: Kind, screen: &Screen) -> Option<Self> {
         let title = screen.title();
         match kind {
-            Kind::Claude => None,
+            // At rest its title starts with `✳`, whether or not it asks something.
+            Kind::Claude => {
+                let is_spinner = |c: char| c != '✳' && !c.is_ascii() && !c.is_alphanumeric();
+                title.starts_with(is_spinner).then_some(Self::Working)
+            }
             // The mark between the brackets blinks, and the spinner is made of Braille patterns.
             Kind::Codex if title.contains("] Action Required") => Some(Self::Blocked),
             Kind::Codex => title.starts_with(|c| ('⠀'..='⣿').contains(&c)).then_some(Self::Working),
