@@ -132,11 +132,21 @@ pub const PUSH_INTERVAL: Duration = Duration::from_secs(6);
 pub const TERMINAL_SIDE: u16 = 500;
 /// The fewest columns, since a wide character must fit on a row.
 pub const MIN_COLUMNS: u16 = 2;
-/// Lines of history that a session keeps by default.
+/// Logical lines of history that a session keeps by default.
 pub const HISTORY_LINES: usize = 10_000;
-/// The most lines of history that can be set. A holder keeps them in memory, at up to a few
-/// kilobytes a line.
+/// The most lines of history that can be set.
 pub const MAX_HISTORY_LINES: u32 = 100_000;
+/// The memory for a session's history, since a line can have any length. The most lines that can
+/// be set fit at about 250 characters each.
+pub const HISTORY_BYTES: usize = 32 << 20;
+/// The rows of a page of history on either side of the one that was asked for.
+pub const HISTORY_PAGE_ROWS: u32 = 1000;
+/// The bytes of text to search a history for.
+pub const HISTORY_QUERY: usize = 1024;
+/// The matches in one answer to a search of a history.
+pub const HISTORY_MATCHES: usize = 200;
+/// The pages and texts of history that a channel may be reading. Each is held in memory.
+pub const HISTORY_READS_PER_CHANNEL: usize = 4;
 
 /// The longest runtime limit that a session can be given.
 pub const RUNTIME: Duration = Duration::from_secs(30 * 24 * 3600);

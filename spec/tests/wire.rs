@@ -13,7 +13,7 @@ use transom_spec::{
     start::{self, Answer, BadStart, Start},
     wire::{
         ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, agents,
-        conversation::Batch, send,
+        conversation::Batch, send, terminal,
     },
 };
 
@@ -59,6 +59,8 @@ fn every_message_has_a_vector_that_survives_decoding() {
     check_messages::<send::Answer>("sendAnswers");
     check_messages::<agents::Request>("agentsRequests");
     check_messages::<agents::Answer>("agentsAnswers");
+    check_messages::<terminal::Request>("terminalRequests");
+    check_messages::<terminal::Answer>("terminalAnswers");
     for literal in vectors("conversationBatches") {
         let batch: Batch = serde_json::from_value(literal.clone()).unwrap();
         assert_eq!(serde_json::to_value(batch).unwrap(), literal);
@@ -69,6 +71,13 @@ fn every_message_has_a_vector_that_survives_decoding() {
 fn a_request_of_the_agents_capability_is_known_by_its_type_alone() {
     let is_one = |message: &Value| agents::Request::has_type_of(message.to_string().as_bytes());
     assert!(vectors("agentsRequests").iter().all(is_one));
+    assert!(!vectors("clientMessages").iter().any(is_one));
+}
+
+#[test]
+fn a_request_of_the_terminal_capability_is_known_by_its_type_alone() {
+    let is_one = |message: &Value| terminal::Request::has_type_of(message.to_string().as_bytes());
+    assert!(vectors("terminalRequests").iter().all(is_one));
     assert!(!vectors("clientMessages").iter().any(is_one));
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::constant;
-use crate::wire::{ClientMessage, agents, send};
+use crate::wire::{ClientMessage, agents, send, terminal};
 
 pub fn table() -> String {
     let vectors: Value = serde_json::from_str(include_str!("../../vectors.json")).unwrap();
@@ -12,9 +12,12 @@ pub fn table() -> String {
     let core = examples("clientMessages").map(|json| (json, core_answer(&decode(json))));
     let send = examples("sendRequests").map(|json| (json, Some(send_answer(&decode(json)))));
     let agents = examples("agentsRequests").map(|json| (json, Some(agents_answer(&decode(json)))));
+    let terminal =
+        examples("terminalRequests").map(|json| (json, Some(terminal_answer(&decode(json)))));
     let answers: Map<_, _> = core
         .chain(send)
         .chain(agents)
+        .chain(terminal)
         .filter_map(|(json, answer)| Some((json["type"].as_str()?.to_owned(), answer?.into())))
         .collect();
     let doc = "For the type of each request, the type of its answer. Any can get `error` instead.";
@@ -65,6 +68,15 @@ fn agents_answer(request: &agents::Request) -> &'static str {
         agents::Request::Interrupt { .. } => "ok",
         agents::Request::ReadConversation(_) => "conversation",
         agents::Request::FindAgents { .. } => "agentsFound",
+    }
+}
+
+fn terminal_answer(request: &terminal::Request) -> &'static str {
+    match request {
+        terminal::Request::DescribeTerminal(_) => "ok",
+        terminal::Request::ReadHistory { .. } => "history",
+        terminal::Request::ReadHistoryText { .. } => "historyText",
+        terminal::Request::SearchHistory { .. } => "historyMatches",
     }
 }
 

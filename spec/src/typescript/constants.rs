@@ -6,7 +6,7 @@ use super::constant;
 use crate::{
     record,
     relay::{CloseCode, StreamWord},
-    wire::{self, Frame, FrameType, caps, notify},
+    wire::{self, Frame, FrameType, caps, notify, terminal},
 };
 
 pub fn declarations() -> String {
@@ -29,6 +29,11 @@ pub fn declarations() -> String {
         constant("The newest version of the wire.", "WIRE_VERSION", &wire::VERSION.into()),
         constant("What a client can name in `hello`.", "CLIENT_CAPS", &by_name(caps::OF_CLIENT)),
         constant("What a daemon can name in `welcome`.", "DAEMON_CAPS", &by_name(caps::OF_DAEMON)),
+        constant(
+            "The OSC that tells of line numbers and the keyboard's mode.",
+            "STATE_OSC",
+            &terminal::STATE_OSC.into(),
+        ),
         constant("The first byte of a binary frame.", "FRAME_TYPES", &frame_types),
         constant(
             "The bytes before a binary frame's payload.",

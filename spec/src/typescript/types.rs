@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::wire::{ClientMessage, DaemonMessage, ReqId, agents, conversation, notify, send};
+use crate::wire::{
+    ClientMessage, DaemonMessage, ReqId, agents, conversation, notify, send, terminal,
+};
 
 pub fn declarations() -> String {
     // Counts and offsets stay far below 2^53, and `JSON.parse` gives no bigint anyway.
@@ -18,6 +20,7 @@ pub fn declarations() -> String {
         format!(r#"Extract<{answers}, {{ type: "ok" }}> & {close_notice}"#),
         types.name::<send::Answer>(),
         types.name::<agents::Answer>(),
+        types.name::<terminal::Answer>(),
     ];
     types.visit::<conversation::Batch>();
     types.visit::<ReqId>();
@@ -28,6 +31,7 @@ pub fn declarations() -> String {
         format!(r#"Extract<{core}, {{ type: "spawn" }}> & {spawn_once}"#),
         types.name::<send::Request>(),
         types.name::<agents::Request>(),
+        types.name::<terminal::Request>(),
     ];
 
     let unions = [

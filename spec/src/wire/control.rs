@@ -21,13 +21,15 @@ pub mod caps {
     pub const NOTIFY: &str = "notify";
     /// The daemon understands the messages of [`crate::wire::send`].
     pub const SEND: &str = "send";
+    /// The daemon understands the messages of [`crate::wire::terminal`].
+    pub const TERMINAL: &str = "terminal";
     /// The daemon takes uploads.
     pub const UPLOAD: &str = "upload";
 
     /// All that a client can name.
     pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, PUSHES];
     /// All that a daemon can name. A daemon of this release names them all.
-    pub const OF_DAEMON: &[&str] = &[AGENTS, NOTIFY, SEND, UPLOAD];
+    pub const OF_DAEMON: &[&str] = &[AGENTS, NOTIFY, SEND, TERMINAL, UPLOAD];
 }
 
 /// An id that a client gives a request, and that comes back on the answer.

@@ -10,6 +10,7 @@ mod messages;
 pub mod notify;
 pub mod send;
 mod sessions;
+pub mod terminal;
 
 pub use binary::{BadFrame, Frame, FrameType, Ref};
 pub use control::{

@@ -12,8 +12,16 @@ import { fakeDaemon } from "./fake-daemon.js";
 
 const WEB = join(import.meta.dirname, "../..");
 const vectors = JSON.parse(readFileSync(join(WEB, "../spec/vectors.json"), "utf8"));
-vectors.clientMessages.push(...vectors.sendRequests, ...vectors.agentsRequests);
-vectors.daemonMessages.push(...vectors.sendAnswers, ...vectors.agentsAnswers);
+vectors.clientMessages.push(
+  ...vectors.sendRequests,
+  ...vectors.agentsRequests,
+  ...vectors.terminalRequests,
+);
+vectors.daemonMessages.push(
+  ...vectors.sendAnswers,
+  ...vectors.agentsAnswers,
+  ...vectors.terminalAnswers,
+);
 
 describe("messages", () => {
   test("fit the app's types field for field, and each type has a vector", () => {

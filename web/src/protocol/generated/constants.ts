@@ -15,8 +15,12 @@ export const DAEMON_CAPS = {
   "agents": "agents",
   "notify": "notify",
   "send": "send",
+  "terminal": "terminal",
   "upload": "upload"
 } as const;
+
+/** The OSC that tells of line numbers and the keyboard's mode. */
+export const STATE_OSC = 7755;
 
 /** The first byte of a binary frame. */
 export const FRAME_TYPES = {

@@ -171,11 +171,26 @@ export const TERMINAL_SIDE = 500;
 /** The fewest columns, since a wide character must fit on a row. */
 export const MIN_COLUMNS = 2;
 
-/** Lines of history that a session keeps by default. */
+/** Logical lines of history that a session keeps by default. */
 export const HISTORY_LINES = 10000;
 
-/** The most lines of history that can be set. A holder keeps them in memory, at up to a few kilobytes a line. */
+/** The most lines of history that can be set. */
 export const MAX_HISTORY_LINES = 100000;
+
+/** The memory for a session's history, since a line can have any length. The most lines that can be set fit at about 250 characters each. */
+export const HISTORY_BYTES = 33554432;
+
+/** The rows of a page of history on either side of the one that was asked for. */
+export const HISTORY_PAGE_ROWS = 1000;
+
+/** The bytes of text to search a history for. */
+export const HISTORY_QUERY = 1024;
+
+/** The matches in one answer to a search of a history. */
+export const HISTORY_MATCHES = 200;
+
+/** The pages and texts of history that a channel may be reading. Each is held in memory. */
+export const HISTORY_READS_PER_CHANNEL = 4;
 
 /** The longest runtime limit that a session can be given. */
 export const RUNTIME_MS = 2592000000;

@@ -1,10 +1,10 @@
 // Generated from the Rust crate in spec/ by scripts/generate. Don't edit.
 
 /** Every control message that a client can send. */
-export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" }> | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest;
+export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" }> | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest;
 
 /** Every control message that a daemon can send. */
-export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | SendAnswer | AgentsAnswer;
+export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | SendAnswer | AgentsAnswer | TerminalAnswer;
 
 /**
  * What a session's program is doing.
@@ -637,6 +637,53 @@ version: number,
 caps: Array<string>, };
 
 /**
+ * One occurrence of the query.
+ */
+export type HistoryMatch = {
+/**
+ * How many cells it takes.
+ */
+width: number,
+/**
+ * The number of its logical line, from 0 at the session's start.
+ */
+line: number,
+/**
+ * How many cells come before it in that line, as if the line were never wrapped.
+ */
+column: number, };
+
+/**
+ * What a search of a history found.
+ */
+export type HistoryMatches = {
+/**
+ * How many there are in the whole history and on the screen.
+ */
+total: number,
+/**
+ * How many of those come before the first in `matches`.
+ */
+older: number,
+/**
+ * Some consecutive matches, oldest first.
+ */
+matches: Array<HistoryMatch>, };
+
+/**
+ * A cell of a session's text, which stays the same at every width.
+ */
+export type HistoryPosition = {
+/**
+ * The number of its logical line, from 0 at the session's start.
+ */
+line: number,
+/**
+ * How many cells come before it in that line, as if the line were never wrapped.
+ */
+column: number, };
+
+/**
  * An agent that the user's login shell can start.
  */
 export type InstalledAgent = {
@@ -953,6 +1000,11 @@ msg: string, };
 export type ReqId = number | string;
 
 /**
+ * A colour, written `#rrggbb`.
+ */
+export type Rgb = string;
+
+/**
  * Text that a person composed, to be followed by Enter once the program has taken it.
  */
 export type Send = {
@@ -1242,6 +1294,94 @@ vapidPrivate: string, };
  * A session, by its id or by an attachment to it.
  */
 export type Target = { id: SessionId, } | { ref: Ref, };
+
+/**
+ * A control message from a daemon that has the `terminal` capability.
+ */
+export type TerminalAnswer = { "type": "history", ref: Ref,
+/**
+ * The page's first cell.
+ */
+start: HistoryPosition,
+/**
+ * How many rows it has.
+ */
+rows: number,
+/**
+ * The row with the cell that was asked for, or the nearest one if that cell isn't kept.
+ */
+row: number,
+/**
+ * Whether the session has text before the page.
+ */
+hasOlder: boolean,
+/**
+ * Whether it has text after the page.
+ */
+hasNewer: boolean, }
+  | { "type": "historyText", ref: Ref, }
+  | { "type": "historyMatches" } & HistoryMatches;
+
+/**
+ * What a viewer's terminal looks like and can do, so that a session can answer for it.
+ */
+export type TerminalProfile = {
+/**
+ * The default colour of text.
+ */
+foreground?: Rgb,
+/**
+ * The default background. The scheme, light or dark, follows from it.
+ */
+background?: Rgb,
+/**
+ * The cursor's colour.
+ */
+cursor?: Rgb,
+/**
+ * The first 16 indexed colours.
+ */
+palette?: [Rgb, Rgb, Rgb, Rgb, Rgb, Rgb, Rgb, Rgb, Rgb, Rgb, Rgb, Rgb, Rgb, Rgb, Rgb, Rgb],
+/**
+ * Whether it can send keys in the kitty keyboard protocol.
+ */
+kittyKeyboard?: boolean, };
+
+/**
+ * A control message from a client to a daemon that has the `terminal` capability.
+ */
+export type TerminalRequest = { "type": "describeTerminal" } & TerminalProfile
+  | { "type": "readHistory", id: SessionId,
+/**
+ * The width to wrap lines at.
+ */
+cols: number,
+/**
+ * The page is built around the row with this cell. The default is the last row.
+ */
+at?: HistoryPosition,
+/**
+ * How many rows before that row.
+ */
+before: number,
+/**
+ * How many rows after it.
+ */
+after: number, }
+  | { "type": "readHistoryText", id: SessionId, }
+  | { "type": "searchHistory", id: SessionId,
+/**
+ * Literal text. Letter case is ignored.
+ */
+query: string,
+/**
+ * Gives the matches that start nearest before this cell.
+ */
+before?: HistoryPosition,
+/**
+ * Gives the matches that start nearest after this cell. It is ignored beside `before`.
+ */
+after?: HistoryPosition, };
 
 /**
  * What carries an uplink.
