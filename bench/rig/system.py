@@ -6,11 +6,13 @@ import subprocess
 import time
 
 RELEASE = pathlib.Path(__file__).resolve().parents[2] / "target/release"
+# Stand-ins for the programs that keep a computer awake.
+INHIBITORS = RELEASE.parents[1] / "daemon/tests/inhibitors"
 
 
 def environment(home):
-    return dict(PATH=os.environ["PATH"], HOME=str(home), SHELL="/bin/sh", LC_ALL="C.UTF-8",
-                HISTFILE=os.devnull, TERM="xterm-256color")
+    return dict(PATH=f"{INHIBITORS}:{os.environ['PATH']}", HOME=str(home), SHELL="/bin/sh",
+                LC_ALL="C.UTF-8", HISTFILE=os.devnull, TERM="xterm-256color")
 
 
 class Computer:

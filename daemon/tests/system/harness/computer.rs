@@ -12,6 +12,9 @@ use tempfile::TempDir;
 
 use super::{Host, Relay, Wire, eventually, stderr_of, stdout_of};
 
+/// Stand-ins for the programs that keep a computer awake.
+const INHIBITORS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/inhibitors");
+
 /// Dropping it ends its sessions and its daemon.
 pub struct Computer {
     directory: TempDir,
@@ -92,7 +95,7 @@ impl Computer {
         command
             .current_dir(self.home())
             .env_clear()
-            .env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap()))
+            .env("PATH", format!("{binaries}:{INHIBITORS}:{}", std::env::var("PATH").unwrap()))
             .env("HOME", self.home())
             .env("TRANSOM_HOME", self.state())
             .env("SHELL", "/bin/sh")

@@ -98,7 +98,7 @@ impl Host {
     }
 
     /// On the test's own network, with mounts that nothing else sees.
-    pub(super) fn with_own_mounts() -> Self {
+    pub fn with_own_mounts() -> Self {
         Self::unshare(&["--mount"], "echo ready && exec cat", NamedTempFile::new().unwrap())
     }
 

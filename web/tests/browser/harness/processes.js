@@ -19,6 +19,8 @@ export const BINARIES = resolve(
   process.env.TRANSOM_BIN ?? join(import.meta.dirname, "../../../../target/debug"),
 );
 export const TRANSOM = join(BINARIES, "transom");
+/** Stand-ins for the programs that keep a computer awake. */
+const INHIBITORS = join(import.meta.dirname, "../../../../daemon/tests/inhibitors");
 
 /** Polls until `check` gives something truthy, and returns that. */
 export async function until(check, what = String(check), timeout = 30_000) {
@@ -125,6 +127,7 @@ export function prepareMachine(relay, { env: more = {}, binaries = BINARIES } = 
     SSL_CERT_FILE: relay?.cert,
     ...more,
   };
+  env.PATH = `${INHIBITORS}:${env.PATH}`;
   const transom = async (...args) => (await run(program, args, { env, cwd: home })).stdout.trim();
   const json = async (...args) => JSON.parse(await transom(...args, "--json"));
 
