@@ -5,6 +5,7 @@
 
 mod access;
 mod agents;
+mod awake;
 mod channel;
 pub mod cli;
 mod clock;

@@ -21,6 +21,8 @@ pub struct Settings {
     pub last_port: Option<u16>,
     /// Lines of history in each new session.
     pub history_lines: Option<usize>,
+    /// Whether the computer is kept awake while sessions are in use.
+    pub keep_awake: Option<bool>,
     /// Fields that a later release has stored. They are kept when the file is rewritten.
     #[serde(flatten)]
     unknown: Map<String, Value>,
@@ -48,6 +50,11 @@ impl Settings {
     /// The stored settings, or the defaults if there are none.
     pub fn load(home: &Home) -> Result<Self, StoreError> {
         store::load(&home.settings()).map(Option::unwrap_or_default)
+    }
+
+    /// `keep_awake`, which is on by default.
+    pub fn keeps_awake(&self) -> bool {
+        self.keep_awake.unwrap_or(true)
     }
 
     /// Loads, changes and stores the settings.

@@ -12,6 +12,8 @@
 mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
+#[cfg(target_os = "linux")]
+mod power_supply;
 #[cfg(any(target_os = "macos", test))]
 mod procargs;
 mod unix;

@@ -14,12 +14,32 @@ use nix::{
     unistd::Pid,
 };
 
-use super::{Invocation, Process, strings};
+use super::{Invocation, Process, power_supply, strings};
 
 /// A UTF-8 locale that every installation has.
 pub const UTF8_LOCALE: &str = "C.UTF-8";
 /// The bytes of one line that the kernel keeps in line mode. It drops the rest.
 pub const LONGEST_LINE: usize = 4095;
+/// Keeps the computer awake while the command that follows runs. It doesn't inhibit `idle`, for
+/// which KDE and others would keep the display on and unlocked.
+pub const SLEEP_INHIBITOR: &[&str] = &[
+    "systemd-inhibit",
+    "--what=sleep",
+    "--mode=block",
+    "--who=Transom",
+    "--why=Terminal sessions are in use",
+];
+/// The same for GNOME, whose idle timer looks only at its own locks. Before version 257, systemd
+/// lets it suspend in spite of a lock that the same user holds.
+pub const DESKTOP_SLEEP_INHIBITOR: Option<&[&str]> = Some(&[
+    "gnome-session-inhibit",
+    "--inhibit",
+    "suspend",
+    "--app-id",
+    "Transom",
+    "--reason",
+    "Terminal sessions are in use",
+]);
 /// Flags for `recvmsg`, which make received descriptors close-on-exec.
 pub(crate) const RECEIVE_FLAGS: MsgFlags = MsgFlags::MSG_CMSG_CLOEXEC;
 
@@ -32,6 +52,11 @@ pub fn state_directory(user_home: &Path) -> PathBuf {
 /// The program that opens a link in the user's browser, if there is a screen to open it on.
 pub fn link_opener() -> Option<&'static str> {
     env::var_os("WAYLAND_DISPLAY").or_else(|| env::var_os("DISPLAY")).map(|_| "xdg-open")
+}
+
+/// False while the computer runs on a battery. It can block.
+pub fn is_on_mains() -> bool {
+    power_supply::is_on_mains("/sys/class/power_supply".as_ref())
 }
 
 /// A path that runs this very program, even after its file has been replaced.

@@ -7,6 +7,7 @@ use std::{
     mem::MaybeUninit,
     os::unix::ffi::OsStringExt,
     path::{Path, PathBuf},
+    process::Command,
     ptr,
 };
 
@@ -22,6 +23,10 @@ use super::{Invocation, Process, procargs};
 pub const UTF8_LOCALE: &str = "en_US.UTF-8";
 /// The bytes of one line that the kernel keeps in line mode. It drops the rest.
 pub const LONGEST_LINE: usize = 1021;
+/// Keeps the computer awake while the command that follows runs. The display may sleep.
+pub const SLEEP_INHIBITOR: &[&str] = &["caffeinate", "-i"];
+/// The desktop has no lock of its own.
+pub const DESKTOP_SLEEP_INHIBITOR: Option<&[&str]> = None;
 /// Flags for `recvmsg`. macOS has none that makes received descriptors close-on-exec.
 pub(crate) const RECEIVE_FLAGS: MsgFlags = MsgFlags::empty();
 
@@ -33,6 +38,13 @@ pub fn state_directory(user_home: &Path) -> PathBuf {
 /// The program that opens a link in the user's browser, if there is a screen to open it on.
 pub fn link_opener() -> Option<&'static str> {
     env::var_os("SSH_CONNECTION").is_none().then_some("open")
+}
+
+/// False while the computer runs on a battery. It can block.
+pub fn is_on_mains() -> bool {
+    let report = Command::new("/usr/bin/pmset").args(["-g", "ps"]).output();
+    let report = report.map(|it| String::from_utf8_lossy(&it.stdout).into_owned());
+    !report.is_ok_and(|it| it.contains("'Battery Power'") || it.contains("'UPS Power'"))
 }
 
 /// The path of this program. After an upgrade it leads to the new one, so a holder must understand

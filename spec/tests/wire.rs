@@ -13,7 +13,7 @@ use transom_spec::{
     start::{self, Answer, BadStart, Start},
     wire::{
         ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, agents,
-        conversation::Batch, send, terminal,
+        awake::AwakeReport, conversation::Batch, send, terminal,
     },
 };
 
@@ -64,6 +64,10 @@ fn every_message_has_a_vector_that_survives_decoding() {
     for literal in vectors("conversationBatches") {
         let batch: Batch = serde_json::from_value(literal.clone()).unwrap();
         assert_eq!(serde_json::to_value(batch).unwrap(), literal);
+    }
+    for literal in vectors("awakeReports") {
+        let report: AwakeReport = serde_json::from_value(literal.clone()).unwrap();
+        assert_eq!(serde_json::to_value(report).unwrap(), literal);
     }
 }
 

@@ -8,7 +8,10 @@ use transom_spec::{
     wire::{DeviceId, Refusal, Status},
 };
 
-use crate::{access::Access, agents::Agents, inbox::Inbox, notify::Notifier, sessions::Sessions};
+use crate::{
+    access::Access, agents::Agents, awake::Awake, inbox::Inbox, notify::Notifier,
+    sessions::Sessions,
+};
 
 /// Who is at the other end of a channel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +30,8 @@ pub struct Services {
     pub sessions: Sessions,
     /// The coding agents in them.
     pub agents: Agents,
+    /// Keeps the computer awake.
+    pub awake: Awake,
     /// The paired devices and the pairing links.
     pub access: Arc<Access>,
     /// Web Push.
@@ -43,7 +48,7 @@ pub trait ServerControl: Send + Sync {
     /// The answer to `status`.
     fn status(&self) -> BoxFuture<'_, Status>;
 
-    /// Reads the settings again, and moves to another relay if they name one.
+    /// Reads the settings again and follows them, to another relay if they name one.
     fn reload(&self) -> BoxFuture<'_, Result<(), Refusal>>;
 
     /// Makes the daemon stop. Sessions go on.

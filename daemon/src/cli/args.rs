@@ -204,6 +204,9 @@ pub enum Setting {
     /// Lines of history in each new session, from 0 to 100000
     #[value(alias = "history-lines")]
     HistoryLines,
+    /// Whether to keep the computer awake, on mains power, while sessions are in use: true or false
+    #[value(alias = "keep-awake")]
+    KeepAwake,
     /// The built-in relay's port, from 1 to 65535
     Port,
     /// The relay's join link, or - to read it from stdin

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use serde_json::{Map, Value, json};
 use transom_spec::limits;
@@ -13,7 +13,7 @@ use super::{
     process::lock_commands,
     relay,
 };
-use crate::{home::Home, settings::Settings};
+use crate::{awake, home::Home, settings::Settings};
 
 const HISTORY_LINES: RangeInclusive<u32> = 0..=limits::MAX_HISTORY_LINES;
 const PORTS: RangeInclusive<u32> = 1..=65_535;
@@ -30,11 +30,13 @@ pub async fn run(home: &Home, action: Option<ConfigAction>, as_json: bool) -> Re
             Setting::HistoryLines => {
                 set_history(home, Some(name.number(&value, HISTORY_LINES)? as usize))
             }
+            Setting::KeepAwake => set_keep_awake(home, Some(name.switch(&value)?)).await,
             Setting::Port => set_port(home, name.number(&value, PORTS)? as u16).await,
             Setting::Relay => relay::join(home, &value).await,
         },
         Some(ConfigAction::Unset { name }) => match name {
             Setting::HistoryLines => set_history(home, None),
+            Setting::KeepAwake => set_keep_awake(home, None).await,
             Setting::Port => {
                 relay::change(home, |settings| settings.port = None).await?;
                 say("port is unset. From its next start, the daemon chooses one.")
@@ -67,6 +69,18 @@ fn set_history(home: &Home, lines: Option<usize>) -> Result<()> {
     say(format_args!("historyLines is {lines}, for sessions that start from now on."))
 }
 
+async fn set_keep_awake(home: &Home, keep_awake: Option<bool>) -> Result<()> {
+    relay::change(home, |settings| settings.keep_awake = keep_awake).await?;
+    if !Settings::load(home)?.keeps_awake() {
+        return say("keepAwake is false. The computer may sleep while sessions are in use.");
+    }
+    say(format_args!(
+        "keepAwake is true. On mains power, the computer stays awake while sessions are in use, \
+         and for {} minutes after.",
+        awake::LINGER.as_secs() / 60
+    ))
+}
+
 async fn set_port(home: &Home, port: u16) -> Result<()> {
     let is_running = relay::set_port(home, port).await?;
     let when = if is_running { "now" } else { "the daemon's next start" };
@@ -91,6 +105,7 @@ impl Setting {
     fn meaning(self) -> &'static str {
         match self {
             Self::HistoryLines => "Lines of history in each new session",
+            Self::KeepAwake => "Stay awake on mains power while sessions are in use",
             Self::Port => "The built-in relay's port; if not set, the daemon chooses",
             Self::Relay => "The relay that phones go through; if not set, the built-in one",
         }
@@ -100,9 +115,18 @@ impl Setting {
     fn value(self, settings: &Settings, show_secret: bool) -> Value {
         match self {
             Self::HistoryLines => json!(settings.history_lines.unwrap_or(limits::HISTORY_LINES)),
+            Self::KeepAwake => json!(settings.keeps_awake()),
             Self::Port => json!(settings.port),
             Self::Relay if show_secret => json!(settings.relay.as_ref().map(ToString::to_string)),
             Self::Relay => json!(settings.relay.as_ref().map(|link| &link.origin)),
+        }
+    }
+
+    fn switch(self, text: &str) -> Result<bool> {
+        match text.trim().to_lowercase().as_str() {
+            "true" | "on" => Ok(true),
+            "false" | "off" => Ok(false),
+            _ => bail!("{} must be true or false", self.name()),
         }
     }
 

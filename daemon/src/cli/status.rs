@@ -2,12 +2,16 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use transom_client::Connection;
 use transom_spec::{
     text,
-    wire::{ClientMessage, DaemonMessage, Status, Transport, UplinkState, UplinkStatus},
+    wire::{
+        ClientMessage, DaemonMessage, Status, Transport, UplinkState, UplinkStatus,
+        awake::{AwakeReason, AwakeReport, AwakeStatus},
+    },
 };
 
 use super::{
@@ -16,6 +20,16 @@ use super::{
     health,
     output::{say, say_json, warn},
 };
+use crate::clock;
+
+/// The answer to `status`, without its `type`.
+#[derive(Serialize, Deserialize)]
+struct Shown {
+    #[serde(flatten)]
+    status: Status,
+    #[serde(flatten)]
+    more: AwakeReport,
+}
 
 pub async fn run(destination: &Destination, as_json: bool) -> Result<ExitCode> {
     let Some(mut connection) = destination.connect_if_up(&[]).await? else {
@@ -25,10 +39,13 @@ pub async fn run(destination: &Destination, as_json: bool) -> Result<ExitCode> {
         warn(DOWN);
         return Ok(ExitCode::FAILURE);
     };
-    let status = fetch_status(&mut connection).await?;
+    let answer = connection.request_json(ClientMessage::Status).await?;
+    let shown: Shown =
+        serde_json::from_slice(&answer).context("the daemon gave no valid status")?;
     if as_json {
-        return say_json(&status).map(|()| ExitCode::SUCCESS);
+        return say_json(&shown).map(|()| ExitCode::SUCCESS);
     }
+    let Shown { status, more } = shown;
     let scope = if status.embedded { " (built in, for this computer only)" } else { "" };
     say(format_args!(
         "Daemon   running, pid {}, version {}",
@@ -40,6 +57,9 @@ pub async fn run(destination: &Destination, as_json: bool) -> Result<ExitCode> {
     for uplink in &status.uplinks {
         say(format_args!("Uplink   {}", text::printable(&describe(uplink))))?;
     }
+    if let Some(awake) = &more.awake {
+        say(format_args!("Awake    {}", text::printable(&describe_awake(awake))))?;
+    }
     if let Destination::Local(home) = destination {
         say(format_args!("Log      {}", home.log().display()))?;
         announce::new_devices(home);
@@ -50,6 +70,26 @@ pub async fn run(destination: &Destination, as_json: bool) -> Result<ExitCode> {
 
 pub async fn fetch_status(connection: &mut Connection) -> Result<Status> {
     Ok(answer!(connection, ClientMessage::Status, DaemonMessage::Status(status) => status))
+}
+
+fn describe_awake(awake: &AwakeStatus) -> String {
+    let why = match awake.reason {
+        AwakeReason::Off => return "may sleep: keepAwake is false".into(),
+        AwakeReason::Battery => return "may sleep: on battery".into(),
+        AwakeReason::Idle => return "may sleep: nothing is going on".into(),
+        AwakeReason::Other => return if awake.held { "kept awake" } else { "may sleep" }.into(),
+        AwakeReason::Working => "a session is working",
+        AwakeReason::Decision => "a session waits for a decision",
+        AwakeReason::Device => "a device is attached",
+        AwakeReason::Recent => "sessions were in use",
+    };
+    let minutes = awake.until.map(|end| end.saturating_sub(clock::now()).div_ceil(60));
+    match (awake.held, &awake.error, minutes) {
+        (true, _, Some(minutes)) => format!("kept awake for {minutes} min more: {why}"),
+        (true, _, None) => format!("kept awake: {why}"),
+        (false, Some(error), _) => format!("may sleep, though {why}: {error}"),
+        (false, None, _) => format!("may sleep, though {why}: the system has not answered yet"),
+    }
 }
 
 fn describe(uplink: &UplinkStatus) -> String {

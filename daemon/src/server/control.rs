@@ -10,12 +10,13 @@ use transom_spec::{
 };
 
 use super::relay::RelayConnection;
-use crate::{access::Access, channel::ServerControl, home::Home};
+use crate::{access::Access, awake::Awake, channel::ServerControl, home::Home, settings::Settings};
 
 /// The parts of the server that a channel reaches through [`ServerControl`].
 pub struct Control {
     pub(super) home: Home,
     pub(super) access: Arc<Access>,
+    pub(super) awake: Awake,
     pub(super) relay: Arc<RelayConnection>,
     pub(super) stop: CancellationToken,
 }
@@ -38,6 +39,10 @@ impl ServerControl for Control {
 
     fn reload(&self) -> BoxFuture<'_, Result<(), Refusal>> {
         Box::pin(async {
+            // If the file can't be read, the next step says so.
+            if let Ok(settings) = Settings::load(&self.home) {
+                self.awake.set_enabled(settings.keeps_awake());
+            }
             match self.relay.follow_settings(&self.home).await {
                 // The open pairing links name the old relay.
                 Ok(true) => self.access.void_links(),

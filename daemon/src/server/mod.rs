@@ -34,8 +34,17 @@ use self::{
     state_directory::OwnFiles,
 };
 use crate::{
-    access::Access, agents::Agents, channel::Services, gate::Gate, home::Home, inbox::Inbox,
-    notify::Notifier, sessions::Sessions, settings::Identity, uplink::SigningKey,
+    access::Access,
+    agents::Agents,
+    awake::Awake,
+    channel::Services,
+    gate::Gate,
+    home::Home,
+    inbox::Inbox,
+    notify::Notifier,
+    sessions::Sessions,
+    settings::{Identity, Settings},
+    uplink::SigningKey,
 };
 
 /// Each session and each viewer takes a descriptor. macOS allows no more than this.
@@ -78,14 +87,16 @@ impl Server {
         let files = OwnFiles::note(&home)?.into();
 
         let (relay, stop) = (Arc::new(relay), CancellationToken::new());
+        let awake = Awake::new(Settings::load(&home)?.keeps_awake());
         let server = Arc::new(Control {
+            awake: awake.clone(),
             home: home.clone(),
             access: access.clone(),
             relay: relay.clone(),
             stop: stop.clone(),
         });
         let agents = Agents::new(sessions.clone());
-        let services = Services { sessions, agents, access, notifier, inbox, server };
+        let services = Services { sessions, agents, awake, access, notifier, inbox, server };
         Ok(Self {
             home,
             services,
@@ -102,10 +113,12 @@ impl Server {
     /// Serves until told to stop. Sessions go on.
     pub async fn run(mut self) -> Result<()> {
         let gate = Arc::new(Gate::new(self.services.clone()));
-        let Services { sessions, agents, access, notifier, inbox, .. } = self.services;
+        let Services { sessions, agents, awake, access, notifier, inbox, .. } = self.services;
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
         let _notifying = AbortOnDropHandle::new(tokio::spawn(notifier.clone().run()));
+        let _keeping_awake =
+            AbortOnDropHandle::new(tokio::spawn(awake.run(sessions.clone(), agents.clone())));
         let _following = AbortOnDropHandle::new(tokio::spawn(agents.run()));
         let _sweeping = AbortOnDropHandle::new(tokio::spawn(inbox.sweep_hourly()));
         let mut watching = AbortOnDropHandle::new(tokio::spawn({

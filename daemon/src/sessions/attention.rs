@@ -30,6 +30,14 @@ impl Sessions {
         self.table.borrow().values().filter_map(alert).collect()
     }
 
+    /// The time of the last input or output in the running sessions that have this activity, in
+    /// Unix seconds. `None` if there are none.
+    pub fn last_active_among(&self, activity: Activity) -> Option<u64> {
+        let table = self.table.borrow();
+        let running = table.values().map(|it| &it.record).filter(|it| it.exit.is_none());
+        running.filter(|it| it.attention.activity == activity).map(|it| it.last_active).max()
+    }
+
     /// Marks the session as waiting, with `message` as its notice.
     pub async fn notify(&self, id: &SessionId, message: &str) -> Result<(), Refusal> {
         self.once_listed(id).await;

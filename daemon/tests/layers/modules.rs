@@ -10,6 +10,7 @@ const LAYERS: &[&[&str]] = &[
     &["service", "settings"],
     &["access", "sessions"],
     &["agents", "notify"],
+    &["awake"],
     &["channel"],
     &["gate"],
     &["server"],

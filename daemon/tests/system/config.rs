@@ -10,7 +10,10 @@ use crate::harness::*;
 fn a_change_keeps_the_join_link_and_unknown_fields_and_shows_no_secret() {
     let (desk, relay) = (Computer::new(), Relay::start());
     let (link, file) = (relay.invite(), desk.state().join("settings.json"));
-    assert_eq!(desk.json(&["config"]), json!({"historyLines": 10000, "port": null, "relay": null}));
+    assert_eq!(
+        desk.json(&["config"]),
+        json!({"historyLines": 10000, "keepAwake": true, "port": null, "relay": null})
+    );
     fs::write(&file, r#"{"version": 1, "fromALaterRelease": [1]}"#).unwrap();
     let said = [
         desk.run(&["config", "set", "relay", &link]),
@@ -26,7 +29,10 @@ fn a_change_keeps_the_join_link_and_unknown_fields_and_shows_no_secret() {
 
     desk.run(&["config", "unset", "historyLines"]);
     desk.run(&["config", "unset", "relay"]);
-    assert_eq!(desk.json(&["config"]), json!({"historyLines": 10000, "port": null, "relay": null}));
+    assert_eq!(
+        desk.json(&["config"]),
+        json!({"historyLines": 10000, "keepAwake": true, "port": null, "relay": null})
+    );
     let stored: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
     assert_eq!(stored["fromALaterRelease"], json!([1]));
 }
@@ -35,7 +41,8 @@ fn a_change_keeps_the_join_link_and_unknown_fields_and_shows_no_secret() {
 fn a_wrong_name_or_value_is_explained_and_changes_nothing() {
     let desk = Computer::new();
     for (name, value, complaint) in [
-        ("colour", "red", "historyLines, port, relay"),
+        ("colour", "red", "historyLines, keepAwake, port, relay"),
+        ("keepAwake", "sometimes", "true or false"),
         ("historyLines", "-1", "from 0 to 100000"),
         ("historyLines", "100001", "from 0 to 100000"),
         ("port", "many", "from 1 to 65535"),

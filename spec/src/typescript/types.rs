@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::wire::{
-    ClientMessage, DaemonMessage, ReqId, agents, conversation, notify, send, terminal,
+    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, notify, send, terminal,
 };
 
 pub fn declarations() -> String {
@@ -15,9 +15,11 @@ pub fn declarations() -> String {
     let core = types.name::<ClientMessage>();
     let (answers, close_notice) =
         (types.name::<DaemonMessage>(), types.name::<agents::CloseNotice>());
+    let awake_report = types.name::<awake::AwakeReport>();
     let from_daemon = [
-        format!(r#"Exclude<{answers}, {{ type: "ok" }}>"#),
+        format!(r#"Exclude<{answers}, {{ type: "ok" | "status" }}>"#),
         format!(r#"Extract<{answers}, {{ type: "ok" }}> & {close_notice}"#),
+        format!(r#"Extract<{answers}, {{ type: "status" }}> & {awake_report}"#),
         types.name::<send::Answer>(),
         types.name::<agents::Answer>(),
         types.name::<terminal::Answer>(),

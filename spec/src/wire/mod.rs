@@ -1,6 +1,7 @@
 //! The messages on a channel, as `wire.md` and `files.md` describe them.
 
 pub mod agents;
+pub mod awake;
 mod binary;
 mod control;
 pub mod conversation;

@@ -83,7 +83,7 @@ impl Dispatcher {
         use ClientMessage as M;
 
         let Self { services, peer, outbox, tasks, files } = self;
-        let Services { sessions, agents, access, notifier, inbox, server } = services;
+        let Services { sessions, agents, awake, access, notifier, inbox, server } = services;
         let reply = Reply::new(req_id, outbox, tasks);
         match message {
             M::Hello(_) | M::Ack { .. } => {
@@ -134,7 +134,7 @@ impl Dispatcher {
             M::RenameDevice { id, label } => devices::rename(access, &id, &label, reply),
             M::Revoke { id, cascade } => devices::revoke(access, &id, cascade, reply),
 
-            M::Status => server::status(server, reply),
+            M::Status => server::status(server, awake, reply),
             M::Reload => server::reload(server, peer, reply),
             M::Shutdown => server::shut_down(server, peer, reply),
         }

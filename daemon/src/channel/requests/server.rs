@@ -2,15 +2,35 @@
 
 use std::sync::Arc;
 
-use transom_spec::wire::{DaemonMessage, ErrorCode, Refusal};
+use serde::{Deserialize, Serialize};
+use transom_spec::wire::{DaemonMessage, ErrorCode, Refusal, awake::AwakeReport};
 
 use super::reply::{Handled, Reply};
-use crate::channel::services::{Peer, ServerControl};
+use crate::{
+    awake::Awake,
+    channel::{
+        outbox::ControlMessage,
+        services::{Peer, ServerControl},
+    },
+};
 
-/// `status`: the daemon's release, its relay, and the state of its uplinks.
-pub fn status(server: &Arc<dyn ServerControl>, reply: Reply) -> Handled {
-    let server = server.clone();
-    reply.later(async move { Ok(DaemonMessage::Status(server.status().await)) })
+/// The answer to `status`.
+#[derive(Serialize, Deserialize)]
+struct FullStatus {
+    #[serde(flatten)]
+    status: DaemonMessage,
+    #[serde(flatten)]
+    more: AwakeReport,
+}
+
+impl ControlMessage for FullStatus {}
+
+/// `status`: the daemon's release, its relay and uplinks, and whether it keeps the computer awake.
+pub fn status(server: &Arc<dyn ServerControl>, awake: &Awake, reply: Reply) -> Handled {
+    let (server, more) = (server.clone(), AwakeReport { awake: Some(awake.status()) });
+    reply.later(async move {
+        Ok(FullStatus { status: DaemonMessage::Status(server.status().await), more })
+    })
 }
 
 /// `reload`: makes the daemon follow its settings file.

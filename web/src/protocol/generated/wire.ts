@@ -4,7 +4,7 @@
 export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" }> | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest;
 
 /** Every control message that a daemon can send. */
-export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | SendAnswer | AgentsAnswer | TerminalAnswer;
+export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer;
 
 /**
  * What a session's program is doing.
@@ -143,6 +143,41 @@ cols: number,
  * The height, in cells.
  */
 rows: number, };
+
+/**
+ * Why the computer should stay awake, or why it may sleep.
+ */
+export type AwakeReason = "working" | "decision" | "device" | "recent" | "off" | "battery" | "idle" | "other";
+
+/**
+ * The field that `status` has beside those of [`super::Status`].
+ */
+export type AwakeReport = {
+/**
+ * Absent if the daemon is too old to keep its computer awake.
+ */
+awake?: AwakeStatus, };
+
+/**
+ * Whether the computer is being kept awake, and why.
+ */
+export type AwakeStatus = {
+/**
+ * Whether the system has granted a lock against sleep, which the daemon still has.
+ */
+held: boolean,
+/**
+ * Why the daemon wants that lock, or why it doesn't.
+ */
+reason: AwakeReason,
+/**
+ * With the reason `recent`: when that ends, in Unix seconds.
+ */
+until?: number,
+/**
+ * Why a lock that is wanted could not be had.
+ */
+error?: string, };
 
 /**
  * The entries of one stretch of a transcript. On the stream, each batch is one line of JSON.
