@@ -55,8 +55,9 @@ pub async fn serve(
         .has(caps::AGENTS)
         .then(|| events::send_agents(services.agents.clone(), outbox.clone()));
 
+    let streams = Streams::new(outbox.clone(), peer.device().map(|_| services.awake.clone()));
     let dispatcher = Dispatcher::new(services, peer, outbox.clone());
-    let mut receiving = pin!(receive_all(&mut inbound, dispatcher, &outbox));
+    let mut receiving = pin!(receive_all(&mut inbound, dispatcher, streams, &outbox));
     let mut sending = pin!(outbox.send_all(&mut outbound, hello.has(caps::DEFLATE)));
     let error = select! {
         biased;
@@ -86,9 +87,9 @@ pub async fn serve(
 async fn receive_all(
     inbound: &mut Inbound,
     mut dispatcher: Dispatcher,
+    mut streams: Streams,
     outbox: &Outbox,
 ) -> ChannelError {
-    let mut streams = Streams::new(outbox.clone());
     loop {
         outbox.room_for_messages().await;
         let handled = inbound.message().await.and_then(|message| match message {

@@ -6,6 +6,7 @@ mod harness;
 mod activity;
 mod agents;
 mod attach;
+mod awake;
 mod bad_input;
 mod config;
 mod daemon;

@@ -17,6 +17,7 @@ mod upload;
 use std::{mem::discriminant, sync::Arc};
 
 use bytes::Bytes;
+use futures_util::FutureExt;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 use transom_files::OpenRead;
@@ -34,11 +35,13 @@ use transom_transcripts::Transcript;
 pub use self::attachment::Attachment;
 use self::stream::{Stream, StreamState};
 use super::outbox::Outbox;
-use crate::{inbox::Inbox, sessions::Sessions};
+use crate::{awake::Awake, inbox::Inbox, sessions::Sessions};
 
 /// The table of one channel's streams. Dropping it ends them all.
 pub struct Streams {
     outbox: Outbox,
+    /// On a paired device's channel, whose attachments keep the computer awake.
+    awake: Option<Awake>,
     /// Not a map by ref, since a read has no ref until its file is open. The limits keep it short.
     entries: Vec<Entry>,
 }
@@ -129,8 +132,8 @@ impl Kind {
 
 impl Streams {
     /// An empty table, whose streams will send through `outbox`.
-    pub fn new(outbox: Outbox) -> Self {
-        Self { outbox, entries: Vec::new() }
+    pub fn new(outbox: Outbox, awake: Option<Awake>) -> Self {
+        Self { outbox, awake, entries: Vec::new() }
     }
 
     /// Opens an attachment, which answers `req_id` with `attached` or an error. `request` is a
@@ -143,7 +146,10 @@ impl Streams {
         request: impl Future<Output = Result<Attach, Refusal>> + Send + 'static,
     ) -> Result<(), Refusal> {
         let (attachment, opening) = Attachment::new(sessions, size);
-        self.open(Kind::Attachment(attachment), |stream| opening.serve(stream, req_id, request))
+        let counted = self.awake.as_ref().map(Awake::device_attachment);
+        self.open(Kind::Attachment(attachment), |stream| {
+            opening.serve(stream, req_id, request).map(|()| drop(counted))
+        })
     }
 
     /// Opens a read, which answers `req_id` with `file` or an error once `opening` is done.
