@@ -32,6 +32,7 @@ mod relay;
 mod run;
 mod service;
 mod sessions;
+mod ssh_agent;
 mod start;
 mod status;
 mod wire;

@@ -42,7 +42,7 @@ use crate::{
     home::Home,
     inbox::Inbox,
     notify::Notifier,
-    sessions::Sessions,
+    sessions::{Sessions, ssh_agent::AgentLinks},
     settings::{Identity, Settings},
     uplink::SigningKey,
 };
@@ -123,9 +123,12 @@ impl Server {
         let _sweeping = AbortOnDropHandle::new(tokio::spawn(inbox.sweep_hourly()));
         let mut watching = AbortOnDropHandle::new(tokio::spawn({
             let (access, notifier) = (access.clone(), notifier.clone());
-            // The first failure was logged and reported when it happened.
-            let retry_saves = move || drop(save_pending(&access, &notifier));
-            state_directory::watch(self.files.clone(), retry_saves)
+            let ssh_agents = AgentLinks::of(&self.home);
+            state_directory::watch(self.files.clone(), move || {
+                // The first failure was logged and reported when it happened.
+                let _ = save_pending(&access, &notifier);
+                ssh_agents.fall_back();
+            })
         }));
         let mut connections = JoinSet::new();
         tracing::info!(release = crate::RELEASE, machine = %access.machine_id(), "started");

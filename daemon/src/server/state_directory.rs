@@ -1,4 +1,4 @@
-//! Watches the daemon's state directory: retries the saves that failed, and notices a removal.
+//! Watches the daemon's state directory: does its upkeep every second, and notices a removal.
 //!
 //! Commands find the daemon through that directory. Once it is deleted or replaced they would call
 //! the daemon stopped, and could neither stop it nor revoke a device. So the daemon stops itself.
@@ -43,13 +43,13 @@ impl OwnFiles {
     }
 }
 
-/// Calls `retry` every second, and returns when the files are gone.
-pub async fn watch(files: Arc<OwnFiles>, retry: impl Fn() + Clone + Send + 'static) {
+/// Calls `upkeep` every second, and returns when the files are gone.
+pub async fn watch(files: Arc<OwnFiles>, upkeep: impl Fn() + Clone + Send + 'static) {
     loop {
         sleep(BETWEEN_ROUNDS).await;
-        let (files, retry) = (files.clone(), retry.clone());
+        let (files, upkeep) = (files.clone(), upkeep.clone());
         // Nothing is written into a directory that may be another daemon's by now.
-        let round = spawn_blocking(move || (!files.are_gone()).then(retry));
+        let round = spawn_blocking(move || (!files.are_gone()).then(upkeep));
         if matches!(round.await, Ok(None)) {
             return;
         }

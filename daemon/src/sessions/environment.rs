@@ -17,6 +17,7 @@ use tokio::{
 use transom_platform as platform;
 use transom_spec::wire::SessionId;
 
+use super::ssh_agent;
 use crate::home::Home;
 
 /// Variables that tell a program that it runs inside some other terminal or agent. In a session
@@ -71,7 +72,6 @@ const LOGIN_VARIABLES: &[&str] = &[
     "LANG",
     "LANGUAGE",
     "LOGNAME",
-    "SSH_AUTH_SOCK",
     "TMPDIR",
     "TZ",
     "USER",
@@ -179,6 +179,7 @@ pub fn for_session(base: Entries, id: &SessionId, home: &Home) -> Entries {
 fn login_variables() -> impl Iterator<Item = (OsString, OsString)> {
     env::vars_os()
         .filter(|(name, _)| is_among(name.as_encoded_bytes(), LOGIN_VARIABLES, LOGIN_PREFIXES))
+        .chain(ssh_agent::OF_DAEMON.clone().map(|it| (ssh_agent::VARIABLE.into(), it.into())))
         .chain([("PATH".into(), LOGIN_PATH.into()), ("SHELL".into(), login_shell())])
 }
 

@@ -93,7 +93,10 @@ impl Sessions {
                 self.list_as(&id, Entry { record, holder: None, exited_at: Some(exited_at) });
                 self.remove_oldest_exited().await;
             }
-            None => self.table.send_modify(|table| drop(table.remove(&id))),
+            None => {
+                self.ssh_agents.remove(&id);
+                self.table.send_modify(|table| drop(table.remove(&id)));
+            }
         }
     }
 
@@ -143,6 +146,7 @@ impl Sessions {
     /// Takes a session off the list, and deletes its files.
     fn remove(&self, id: &SessionId) {
         self.paths.remove_stored(id);
+        self.ssh_agents.remove(id);
         self.table.send_modify(|table| drop(table.remove(id)));
     }
 

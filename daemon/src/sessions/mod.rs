@@ -13,6 +13,7 @@ mod launch;
 mod lifecycle;
 mod look;
 mod messages;
+pub mod ssh_agent;
 mod status;
 mod viewer;
 
@@ -20,7 +21,7 @@ use std::{
     collections::BTreeMap,
     io,
     path::PathBuf,
-    sync::Arc,
+    sync::{Arc, LazyLock},
     time::{Duration, SystemTime},
 };
 
@@ -33,7 +34,7 @@ use transom_holder::{
 };
 use transom_spec::wire::{ErrorCode, Exit, ExitReason, Refusal, SessionId, SessionInfo};
 
-use self::{launch::Launches, messages::Messages};
+use self::{launch::Launches, messages::Messages, ssh_agent::AgentLinks};
 pub use self::{
     launch::Replacement,
     look::Sight,
@@ -57,6 +58,7 @@ pub struct Sessions {
     table: watch::Sender<BTreeMap<SessionId, Entry>>,
     launches: Arc<Launches>,
     messages: Arc<Messages>,
+    ssh_agents: Arc<AgentLinks>,
     /// The soft limit on open files for new sessions.
     open_files: u64,
 }
@@ -82,7 +84,11 @@ impl Sessions {
     pub async fn recover(home: Home, open_files: u64) -> io::Result<Self> {
         let paths = home.session_paths();
         let ids = paths.session_ids()?;
+        LazyLock::force(&ssh_agent::OF_DAEMON);
+        let ssh_agents = AgentLinks::of(&home);
+        ssh_agents.retain(&ids);
         let sessions = Self {
+            ssh_agents: ssh_agents.into(),
             paths: paths.into(),
             home: home.into(),
             table: watch::Sender::default(),
