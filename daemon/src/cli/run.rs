@@ -29,7 +29,7 @@ use super::{
     destination::Destination,
     output::say,
     process::ensure_running,
-    sessions, start,
+    sessions, ssh_agent, start,
 };
 use crate::{home::Home, sessions::environment};
 
@@ -52,9 +52,13 @@ pub async fn run(destination: &Destination, options: Run) -> Result<ExitCode> {
 
 pub async fn restart(destination: &Destination, wanted: &str, detach: bool) -> Result<ExitCode> {
     let mut connection = destination.connect_for_terminal().await?;
-    let id = sessions::choose(&sessions::fetch(&mut connection).await?, wanted)?.id;
+    let old = sessions::choose(&sessions::fetch(&mut connection).await?, wanted)?;
+    if old.exit.is_some() {
+        // The new session takes over the old one's agent.
+        ssh_agent::share_with(destination, &old.id).await;
+    }
     let (cols, rows) = dimensions();
-    let request = ClientMessage::Restart { id, cols, rows };
+    let request = ClientMessage::Restart { id: old.id, cols, rows };
     open_session(destination, connection, request, detach, EndOfInput::Ignore).await
 }
 
@@ -68,6 +72,7 @@ pub async fn attach(destination: &Destination, wanted: &str) -> Result<ExitCode>
         !is_own_terminal && env::var_os("TRANSOM_SESSION").is_none_or(|own| *own != *session.id.0),
         "you are inside that session, and it can't be attached to itself"
     );
+    ssh_agent::share_with(destination, &session.id).await;
     let (cols, rows) = dimensions();
     let request = ClientMessage::Attach(Attach { id: session.id, cols, rows, ..Attach::default() });
     open_session(destination, connection, request, false, EndOfInput::Ignore).await

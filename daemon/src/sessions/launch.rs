@@ -134,10 +134,8 @@ impl Sessions {
             }
             None => (old.argv, None, None),
         };
-        let environment = match variable {
-            Some(entry) => Some([environment::of_login_shell().await, vec![entry.into()]].concat()),
-            None => None,
-        };
+        let added = variable.map(Vec::from).into_iter().chain(self.ssh_agents.entry(&id));
+        let environment = Some([environment::of_login_shell().await, added.collect()].concat());
         let directory = directory.unwrap_or_else(|| old.started_in.to_path());
         let mut argv = argv.iter().map(|word| word.as_bytes().to_vec());
         let start = Start {
@@ -169,7 +167,8 @@ impl Sessions {
             Some(given) => given,
             None => environment::of_login_shell().await,
         };
-        start.environment = Some(environment::for_session(base, &id, &self.home));
+        let variables = start.environment.insert(environment::for_session(base, &id, &self.home));
+        let agent_link = self.ssh_agents.insert(&id, variables);
         let start = start.encode().map_err(failure)?;
         let history_lines = Settings::load(&self.home).map_err(failure)?.history_lines;
         let history_lines = history_lines.unwrap_or(limits::HISTORY_LINES);
@@ -183,6 +182,7 @@ impl Sessions {
         let listing = tokio::spawn(async move {
             let (launched, _writer) = (reader.receive::<Launched>().await, writer);
             launched.map_err(failure)?.0?;
+            agent_link.keep();
             sessions.adopt(&id, LAUNCH_TIMEOUT).await;
             sessions.record(&id).map(|_| id).map_err(|_| not_answering())
         });

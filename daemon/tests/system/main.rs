@@ -28,6 +28,7 @@ mod pushes;
 mod service;
 mod sessions;
 mod soak;
+mod ssh_agent;
 mod start;
 mod state;
 mod streams;
