@@ -15,12 +15,14 @@ import { logUncaughtErrors } from "../platform/log";
 import { startNotifications } from "../features/notify/start";
 import { startModel } from "../model/machines";
 import { watchForUpdates } from "../platform/updates";
+import { publishProfile } from "../ui/terminal/profile";
 import { announceUpdate } from "../ui/updates";
 
 logUncaughtErrors();
 const opened = route.peek();
 // The machines are dialled while the terminal's code and font are still loading.
 if (isSecureContext) {
+  publishProfile();
   void connectMachines(opened.page === "session" ? opened.machineId : undefined).then(() =>
     watchForUpdates(announceUpdate),
   );

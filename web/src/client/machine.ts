@@ -5,6 +5,7 @@ import { logConnectionFailure, logRefusal } from "../platform/log";
 import type { Pairing } from "../platform/storage/pairings";
 import { withTimeout } from "../platform/timeout";
 import { supports } from "../protocol/capabilities";
+import type { Channel } from "../protocol/channel";
 import { FINAL_MESSAGES, WireError } from "../protocol/errors";
 import type {
   AgentInfo,
@@ -21,6 +22,7 @@ import type { Dial } from "../protocol/transport";
 import { FileChannel } from "./files/channel";
 import { channelOpener } from "./open-channel";
 import { ReconnectingChannel, isFinal } from "./reconnecting-channel";
+import { describeTerminal } from "./terminal-profile";
 
 const PONG_TIMEOUT_MS = 1800;
 /** Longer than the daemon itself waits for anything, such as a push service. */
@@ -49,6 +51,7 @@ export class Machine {
   /** The latest `error` that answers no request, as when a pairing through such a link failed. */
   readonly lastErrorEvent = signal<Refusal | undefined>(undefined);
   readonly #stopListing: () => void;
+  readonly #stopDescribing: () => void;
 
   constructor(
     readonly pairing: Pairing,
@@ -57,8 +60,14 @@ export class Machine {
     this.id = pairing.machineId;
     this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"]));
     // The capability `pushes` asks for events, such as a changed list. It is not about Web Push.
+    const open = channelOpener(dial, pairing, ["agents", "deflate", "pushes"]);
     this.connection = new ReconnectingChannel(
-      channelOpener(dial, pairing, ["agents", "deflate", "pushes"]),
+      async (observer, abort) => {
+        const channel = await open(observer, abort);
+        // Before anyone else can use the channel, so the last `welcome` stands in for its own.
+        this.#describeTerminal(channel);
+        return channel;
+      },
       PONG_TIMEOUT_MS,
       (message) => this.#receive(message),
     );
@@ -69,6 +78,7 @@ export class Machine {
       channel.send({ type: "listDevices" });
       this.files.wake();
     });
+    this.#stopDescribing = effect(() => this.#describeTerminal(this.connection.channel.value));
     this.connection.state.subscribe((state) => {
       if (isFinal(state)) this.agents.value = [];
       if (state !== "online" && state !== "connecting") logConnectionFailure(this.id, state);
@@ -121,8 +131,13 @@ export class Machine {
   /** Closes both channels for good. */
   stop(): void {
     this.#stopListing();
+    this.#stopDescribing();
     this.connection.stop();
     this.files.stop();
+  }
+
+  #describeTerminal(channel: Channel | undefined): void {
+    if (channel && supports(this.welcome.value, "terminal")) describeTerminal(channel);
   }
 
   #receive(message: DaemonMessage): void {
