@@ -16,12 +16,14 @@ import { deleteStoredDraft } from "./draft/store";
 import { Presence } from "./presence";
 import { OpenQuestion } from "./questions/open-question";
 import { startSession } from "./start-session";
+import type { HistoryReader } from "./terminal/history-reader";
 import type { ReconnectingAttachment } from "./terminal/reconnecting-attachment";
 import { Uploads } from "./uploads/queue";
 
 /** An attachment together with whatever draws it. Disposing of it ends both. */
 export interface AttachedTerminal {
   readonly attachment: ReconnectingAttachment;
+  readonly history: HistoryReader;
   /** Set by the reader. While a tap is being looked up, the emulator must not be replaced. */
   tapPending?: () => boolean;
   dispose(): void;

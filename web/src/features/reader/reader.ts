@@ -1,6 +1,7 @@
 /** The state of one session's reader: its open pages, and the paths in its terminal and conversation. */
 
 import { computed, effect, signal, untracked } from "@preact/signals";
+import type { Terminal } from "@xterm/xterm";
 import type { FileScope } from "../../client/files/requests";
 import { shortPath } from "../../model/describe";
 import type { ResolvedPath } from "../../model/paths/resolve";
@@ -31,12 +32,14 @@ export class Reader {
   readonly seenFiles: RecentFiles = new Map();
   /** A file has been in view, so one may soon be opened. */
   readonly sawFile = signal(false);
-  /** The paths and links of the terminal that is shown. */
+  /** The paths and links of the live screen. */
   readonly links = signal<TerminalLinks | undefined>(undefined);
   /** The paths in other text about the session, such as its agent's conversation. */
   readonly textLinks: TextLinks;
   /** Starts to load a page's file. `ReaderPane` sets this once it has the code for it. */
   prefetch?: (files: FileScope["files"], page: FilePageEntry) => OpenFile;
+  /** The paths and links of the page of history, while one is shown. */
+  #pageLinks?: TerminalLinks;
   /** Why the session was waiting when a page was last opened, which the user has thus seen. */
   #seenWaitReason?: string;
 
@@ -71,6 +74,7 @@ export class Reader {
         this.pages.close();
       }),
       effect(() => this.#followTerminal()),
+      effect(() => this.#followHistoryPage()),
       () => this.#life.abort(),
     ];
     return () => cleanups.forEach((cleanup) => cleanup());
@@ -78,7 +82,7 @@ export class Reader {
 
   /** Opens the path or link at a cell of the terminal. Returns whether there was one. */
   tap(cell: Cell): boolean {
-    return this.links.peek()?.tap(cell) ?? false;
+    return (this.#pageLinks ?? this.links.peek())?.tap(cell) ?? false;
   }
 
   /** Opens a page on top of those that are open. */
@@ -96,12 +100,27 @@ export class Reader {
     this.open({ kind: "files" });
   }
 
-  /** Runs again whenever the emulator is replaced, as it is when the rest of the history arrives. */
+  /** Runs again whenever the live screen's emulator is replaced. */
   #followTerminal(): (() => void) | undefined {
     const attached = this.session.terminal;
     if (!attached) return undefined;
-    const { terminal } = attached.attachment.screen.value;
-    const links = untracked(
+    const links = this.#newLinks(attached.attachment.screen.value.terminal);
+    this.links.value = links;
+    attached.tapPending = () => (this.#pageLinks ?? links).tapPending;
+    return () => {
+      attached.tapPending = undefined;
+      links.dispose();
+    };
+  }
+
+  #followHistoryPage(): () => void {
+    const page = this.session.terminal?.history.page.value;
+    const links = (this.#pageLinks = page && this.#newLinks(page.terminal));
+    return () => links?.dispose();
+  }
+
+  #newLinks(terminal: Terminal): TerminalLinks {
+    return untracked(
       () =>
         new TerminalLinks(terminal, this.scope, {
           open: (page) => this.open(page),
@@ -109,12 +128,6 @@ export class Reader {
           onResolved: (paths) => this.#remember(paths),
         }),
     );
-    this.links.value = links;
-    attached.tapPending = () => links.tapPending;
-    return () => {
-      attached.tapPending = undefined;
-      links.dispose();
-    };
   }
 
   #waitReason(): string | undefined {

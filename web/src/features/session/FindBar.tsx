@@ -1,21 +1,18 @@
 /** Searches a session's history, from the newest line upwards. */
 
-import { SearchAddon } from "@xterm/addon-search";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { SearchResult } from "../../model/terminal/history-search";
+import { HISTORY_QUERY } from "../../protocol/generated/limits";
 import { Icon } from "../../ui/Icon";
 import { LiteralInput } from "../../ui/LiteralInput";
-import type { TerminalView } from "../../ui/terminal/view";
 import { keepFocus } from "../../ui/keep-focus";
+import { Finder } from "../../ui/terminal/finder";
+import type { TerminalView } from "../../ui/terminal/view";
+import "./find-bar.css";
 
-const OPTIONS = {
-  decorations: {
-    matchBorder: "#c98a22",
-    activeMatchBackground: "#f2b04a",
-    matchOverviewRuler: "#c98a22",
-    activeMatchColorOverviewRuler: "#f2b04a",
-  },
-};
+/** The limit is in bytes, and a unit of a JavaScript string takes at most three. */
+const MAX_QUERY_LENGTH = Math.floor(HISTORY_QUERY / 3);
 
 interface Props {
   view: TerminalView;
@@ -24,33 +21,15 @@ interface Props {
 
 /** Takes the place of the page's header while the user searches. */
 export function FindBar({ view, onClose }: Props): JSX.Element {
-  const { terminal } = view.attachment.screen.value;
   const field = useRef<HTMLInputElement>(null);
   const [query, setQuery] = useState("");
-  const [found, setFound] = useState({ resultIndex: -1, resultCount: 0 });
-  const search = useMemo(() => new SearchAddon(), [terminal]);
-
-  useLayoutEffect(() => {
-    terminal.loadAddon(search);
-    search.onDidChangeResults(setFound);
-    view.finding = true;
-    view.attachment.fetchHistory();
-    return () => {
-      view.finding = false;
-      search.dispose();
-      view.terminal.clearSelection();
-    };
-  }, [search]);
+  const finder = useMemo(() => new Finder(view), []);
+  useLayoutEffect(() => () => finder.dispose(), []);
   useEffect(() => field.current?.focus(), []);
-  useEffect(() => {
-    terminal.clearSelection();
-    search.findPrevious(query, OPTIONS);
-  }, [search, query]);
 
-  const older = (): void => void search.findPrevious(query, OPTIONS);
-  const newer = (): void => void search.findNext(query, OPTIONS);
-  const { resultIndex, resultCount } = found;
-  const count = resultIndex < 0 ? `${resultCount}+` : `${resultIndex + 1} of ${resultCount}`;
+  const result = finder.search.result.value;
+  const older = (): void => finder.search.step(-1);
+  const newer = (): void => finder.search.step(1);
   return (
     <div class="find" role="search">
       <LiteralInput
@@ -58,14 +37,21 @@ export function FindBar({ view, onClose }: Props): JSX.Element {
         aria-label="Find in history"
         placeholder="Find in history"
         enterkeyhint="search"
+        maxLength={MAX_QUERY_LENGTH}
         value={query}
-        onText={setQuery}
+        onText={(text) => {
+          setQuery(text);
+          finder.find(text);
+        }}
         onKeyDown={({ key, shiftKey }) => {
           if (key === "Enter") (shiftKey ? newer : older)();
           if (key === "Escape") onClose();
         }}
       />
-      <output>{query && (resultCount === 0 ? "None" : count)}</output>
+      <output>
+        {result && describeCount(result)}
+        {result && finder.partial.value && <small class="partial"> in the loaded part</small>}
+      </output>
       <button class="icon-button" aria-label="Older match" onMouseDown={keepFocus} onClick={older}>
         <Icon name="chevronUp" />
       </button>
@@ -77,4 +63,9 @@ export function FindBar({ view, onClose }: Props): JSX.Element {
       </button>
     </div>
   );
+}
+
+function describeCount({ total, number }: SearchResult): string {
+  if (total === 0) return "None";
+  return number ? `${number} of ${total}` : `${total} found`;
 }

@@ -64,9 +64,7 @@ export function Overlays({ terminal }: { terminal: MountedTerminal }): JSX.Eleme
             <strong>Drop the rest</strong>
           </button>
         )}
-        {view.scrolledBack.value && attachment.fetchingHistory.value && (
-          <Busy text="Loading history…" />
-        )}
+        {view.loadingHistory && <Busy text="Loading history…" />}
       </div>
       <div class="floating bottom" onMouseDown={keepFocus}>
         {sizedElsewhere && size && (

@@ -89,10 +89,9 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
     BracketRight: () => switchSession(session, 1),
     KeyF: () => setFinding(true),
     KeyC: () => {
-      const selected = conversing
-        ? getSelection()?.toString()
-        : mounted?.view.terminal.getSelection();
+      const selected = conversing && getSelection()?.toString();
       if (selected) copyText(selected);
+      else if (!conversing && mounted?.view.terminal.hasSelection()) mounted.view.selection.copy();
     },
   };
   const shortcut = (event: KeyboardEvent): void => {

@@ -2,7 +2,6 @@
 
 import type { JSX } from "preact";
 import { useEffect, useReducer, useRef } from "preact/hooks";
-import { copyText } from "../../ui/toast";
 import { cellAt, cellSize, cornerOf } from "../../ui/terminal/cells";
 import type { Point } from "../../ui/terminal/gestures";
 import { cellIndex, selectTo } from "../../ui/terminal/selection";
@@ -15,7 +14,7 @@ const HANDLE = 44;
 
 /** Draws nothing while the terminal has no selection. */
 export function TouchSelection({ view }: { view: TerminalView }): JSX.Element | null {
-  const { terminal } = view;
+  const { terminal } = view.shown;
   const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
   const drag = useRef<{ fixed: number; offset: Point }>();
   useEffect(() => {
@@ -34,7 +33,7 @@ export function TouchSelection({ view }: { view: TerminalView }): JSX.Element | 
     { corner: cornerOf(terminal, end), inward: -1, fixed: cellIndex(terminal, start) },
   ];
   const copy = (): void => {
-    copyText(terminal.getSelection());
+    view.selection.copy();
     terminal.clearSelection();
   };
   const above = cornerOf(terminal, start).y - area.top - BUTTONS;
@@ -70,7 +69,7 @@ export function TouchSelection({ view }: { view: TerminalView }): JSX.Element | 
         <button class="pill" onClick={copy}>
           <strong>Copy</strong>
         </button>
-        <button class="pill" onClick={() => terminal.selectAll()}>
+        <button class="pill" onClick={() => view.selection.selectAll()}>
           Select all
         </button>
       </div>

@@ -52,7 +52,7 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
     { newKeyboard, claimTap }: TerminalParts<Keyboard>,
   ) {
     const view = (this.view = showTerminal(session, container));
-    this.keyboard = newKeyboard(() => view.terminal);
+    this.keyboard = newKeyboard(() => view.live);
     if (touchFirst) container.append(this.keyboard.field);
 
     const { draft } = session;
@@ -78,7 +78,7 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
 
   /** Directs typing to the terminal. On a phone, that raises the keyboard. */
   focus(): void {
-    if (!touchFirst) this.view.terminal.focus();
+    if (!touchFirst) this.view.live.focus();
     else if (!this.view.attachment.exit.peek()) this.keyboard.raise();
   }
 
@@ -120,6 +120,7 @@ export class MountedTerminal<Keyboard extends SoftKeyboard = SoftKeyboard> {
       const [size, before] = [gridOf(sizer, textSize.peek()), this.fittingSize.peek()];
       if (size.cols === before?.cols && size.rows === before.rows) return;
       this.fittingSize.value = size;
+      this.view.history.resize(size);
       this.fit();
     };
     const changed = (): void => {

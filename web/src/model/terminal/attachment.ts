@@ -47,27 +47,22 @@ export class Attachment {
   #snapshot?: Snapshot;
   #written: Promise<void> = Promise.resolve();
   #size?: Size;
+  /** The offset of the next output to arrive. The screen can be ahead of it: see `moveTo`. */
+  #offset = 0;
   #ended = false;
   #detached = false;
-  /** How the session ended, once it has. */
-  exit?: Exit;
 
   constructor(
     readonly channel: Channel,
-    readonly screen: Screen,
-    request: Omit<ClientMessageOf<"attach">, "type" | "lastSeq" | "refill">,
+    public screen: Screen,
+    request: Omit<ClientMessageOf<"attach">, "type" | "lastSeq">,
     /** Whether something hides the terminal, so that it doesn't count as watched. */
     private readonly covered: ReadonlySignal<boolean>,
-    public events: AttachmentEvents,
+    private readonly events: AttachmentEvents,
   ) {
     const { cols, rows } = request;
     if (cols && rows) this.#size = { cols, rows };
-    const attach: ClientMessageOf<"attach"> = {
-      type: "attach",
-      ...request,
-      lastSeq: screen.seq,
-      refill: false,
-    };
+    const attach: ClientMessageOf<"attach"> = { type: "attach", ...request, lastSeq: screen.seq };
     channel
       .request(attach, (attached) => this.#begin(attached, request))
       .catch((error: WireError) => this.#fail(error));
@@ -99,6 +94,12 @@ export class Attachment {
     if (this.#open && !this.#ended) {
       this.channel.send({ type: "resize", ref: this.#open.ref, ...size });
     }
+  }
+
+  /** Goes on in another screen that is at least as far. Output that it has already is skipped. */
+  moveTo(screen: Screen): void {
+    this.screen = screen;
+    this.#track(screen.write(new Uint8Array()));
   }
 
   /** Ends the attachment. A paste that waits for credit is first sent to its end. */
@@ -165,6 +166,7 @@ export class Attachment {
     const size = this.#size;
     if (size && (size.cols !== asked.cols || size.rows !== asked.rows)) this.resize(size);
     if (!snapshot) {
+      this.#offset = attached.seq;
       this.screen.resize(attached);
       this.#track(this.#written);
     }
@@ -179,9 +181,11 @@ export class Attachment {
     // A snapshot is painted whole, so it never flickers and a cut leaves the old screen valid.
     if (this.#snapshot) this.#snapshot.chunks.push(bytes);
     else if (screen.seq !== undefined) {
-      const replayed = bytes.subarray(0, Math.max(0, head - screen.seq));
-      const fresh = bytes.subarray(replayed.length);
-      screen.seq += bytes.length;
+      const unseen = bytes.subarray(screen.seq - this.#offset);
+      const replayed = unseen.subarray(0, Math.max(0, head - screen.seq));
+      const fresh = unseen.subarray(replayed.length);
+      this.#offset += bytes.length;
+      screen.seq += unseen.length;
       if (replayed.length > 0) this.#track(screen.replay(replayed));
       if (fresh.length > 0) this.#track(screen.write(fresh));
     }
@@ -198,7 +202,7 @@ export class Attachment {
         this.#snapshot = undefined;
         break;
       case "size":
-        if (this.screen.seq === undefined) break;
+        if (this.screen.seq !== this.#offset) break;
         this.screen.resize(message);
         this.#track(this.#written);
         break;
@@ -211,7 +215,6 @@ export class Attachment {
       case "exit":
         this.#end();
         this.#abandonInput("exited");
-        this.exit = message;
         this.events.exited?.(message);
     }
   }
@@ -220,12 +223,10 @@ export class Attachment {
     const { screen } = this;
     if (this.events.mayRepaint?.() === false) {
       screen.seq = undefined;
-      return;
+      return this.#track(this.#written);
     }
-    screen.resize(begin);
-    screen.seq = seq;
-    screen.omitted = begin.omitted;
-    screen.rewrapped = false;
+    screen.beginSnapshot(begin, seq);
+    this.#offset = seq;
     for (const chunk of chunks) this.#track(screen.replay(chunk));
   }
 

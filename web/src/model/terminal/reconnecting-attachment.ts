@@ -1,16 +1,20 @@
 /**
  * Keeps a screen showing one session, by attaching again on each new channel.
  *
- * A long history would delay the first paint, so the first attachment asks only for the screen and
- * a few pages. When the session is quiet or the user scrolls up, a second attachment fetches the
- * whole history into a hidden screen, which then replaces the shown one. The same is done after a
- * change of width, since xterm.js rewraps lines a little unlike the holder.
+ * A long history would delay the first paint, so the attachment asks only for the screen and a few
+ * hundred lines. `HistoryReader` shows the rest. After a change of size the screen is renewed, since
+ * xterm.js resizes a little unlike the holder: a second attachment fills a hidden screen, which then
+ * replaces the shown one. The first attachment goes on, so the session's size and input stay with it.
+ *
+ * An older daemon or holder can't serve history in pages. There the hidden screen is filled with
+ * the whole history, when the session is quiet or the user scrolls up.
  */
 
 import { type Signal, effect, signal, untracked } from "@preact/signals";
 import { Backoff } from "../../client/backoff";
 import type { ReconnectingChannel } from "../../client/reconnecting-channel";
 import type { Bytes } from "../../protocol/bytes";
+import { supports } from "../../protocol/capabilities";
 import type { Channel } from "../../protocol/channel";
 import { isInterrupt } from "../../protocol/input";
 import type { Exit, Size } from "../../protocol/messages";
@@ -23,6 +27,8 @@ export interface AttachmentHost {
   newScreen(): Screen;
   /** Whether replacing the screen now would undo something, such as a selection. */
   busy(): boolean;
+  /** Whether the user is working with the text on the screen, so that no snapshot may replace it. */
+  inUse(): boolean;
   /** Keys were `dropped` for lack of a connection, or are `unconfirmed` after it broke. */
   inputLost(how: "dropped" | "unconfirmed"): void;
   /** A paste has begun, or ceased, to wait for the program to read. */
@@ -39,7 +45,11 @@ export type Phase = "attaching" | "live" | "gone";
 
 /** The lines of history that come with the first snapshot. */
 const FIRST_HISTORY = 200;
-/** The whole history is fetched once the session has been quiet for this long. */
+/** The screen is renewed this long after a change of size, which is often followed by more. */
+const RENEW_MS = 500;
+/** A screen with more rows is renewed too, to free memory, and since positions are counted in it. */
+const MAX_LIVE_ROWS = 10_000;
+/** Without pages, the whole history is fetched once the session has been quiet for this long. */
 const QUIET_MS = 1500;
 /** How long a key may wait for an attachment. Any later, it could land in another command. */
 const KEY_LIFETIME_MS = 1500;
@@ -49,7 +59,7 @@ type Timer = ReturnType<typeof setTimeout>;
 
 /** Is attached only while `watch` says so, and keeps its screen in between. */
 export class ReconnectingAttachment {
-  /** The screen to show. It is replaced when a fuller one has been fetched. */
+  /** The screen to show. It is replaced when a fresh one has been fetched. */
   readonly screen: Signal<Screen>;
   readonly phase = signal<Phase>("attaching");
   /** How the session's program ended, once it has. */
@@ -58,6 +68,12 @@ export class ReconnectingAttachment {
   readonly refusal = signal<string | undefined>(undefined);
   /** The session has ended and left no screen to show, as when its holder has vanished. */
   readonly blank = signal(false);
+  /** The session serves its history in pages, and searches it. An older daemon or holder can't. */
+  readonly paged = signal(false);
+  /** The current channel, if `paged`. */
+  readonly historyChannel = signal<Channel | undefined>(undefined);
+  /** Counts the times that the screen has caught up with new output. */
+  readonly paints = signal(0);
   /** A hidden screen is being filled with the whole history. */
   readonly fetchingHistory = signal(false);
   /** Set while something hides the terminal. Output goes on, but the session may push. */
@@ -71,7 +87,8 @@ export class ReconnectingAttachment {
   #hiddenReady = false;
   #keys: Bytes[] = [];
   #keyTimer?: Timer;
-  #timer?: Timer;
+  #retryTimer?: Timer;
+  #renewTimer?: Timer;
 
   constructor(
     private readonly connection: Pick<ReconnectingChannel, "channel" | "state">,
@@ -98,6 +115,7 @@ export class ReconnectingAttachment {
   resize(size: Size): void {
     this.#size = size;
     this.#shown?.resize(size);
+    this.#rewrapIfEnded();
   }
 
   /**
@@ -134,26 +152,11 @@ export class ReconnectingAttachment {
     if (held) this.#attach(this.#shown?.channel);
   }
 
-  /** Starts to fetch the whole history, unless the screen has it already. */
-  fetchHistory(): void {
-    const shown = this.#shown;
-    if (!shown || this.#hidden || !shown.screen.incomplete) return;
-    if (shown.screen.seq === undefined || this.exit.peek()?.reason === "lost") return;
-    this.fetchingHistory.value = true;
-    this.#hidden = new Attachment(
-      shown.channel,
-      this.host.newScreen(),
-      { id: this.id },
-      this.covered,
-      {
-        painted: () => {
-          this.#hiddenReady = true;
-          this.#swapIfReady();
-        },
-        exited: () => this.#hidden?.screen.seq === undefined && this.#dropHidden(),
-        failed: () => this.#dropHidden(),
-      },
-    );
+  /** Starts to fetch more history into the screen: `lines`, or all if there are no pages. */
+  fetchHistory(lines = FIRST_HISTORY): void {
+    const screen = this.screen.peek();
+    const short = screen.omitted > 0 && screen.terminal.buffer.normal.baseY < lines;
+    if (this.paged.peek() ? short : screen.incomplete) this.#fillHidden(lines);
   }
 
   /** Detaches, and frees the screen. */
@@ -165,7 +168,8 @@ export class ReconnectingAttachment {
   }
 
   #attach(channel: Channel | undefined): void {
-    clearTimeout(this.#timer);
+    clearTimeout(this.#retryTimer);
+    this.#cancelRenewal();
     this.#dropHidden();
     const old = this.#shown;
     this.#shown = undefined;
@@ -183,21 +187,28 @@ export class ReconnectingAttachment {
       );
     }
     old?.detach();
+    this.#noteHistoryChannel();
   }
 
   #events(): AttachmentEvents {
     return {
-      opened: () => this.#sendKeys(),
+      opened: () => {
+        this.#noteHistoryChannel();
+        this.#sendKeys();
+      },
       painted: () => {
         this.phase.value = "live";
         this.refusal.value = undefined;
         if (this.exit.peek()) this.blank.value = this.screen.peek().empty;
+        this.#noteHistoryChannel();
         this.#swapIfReady();
-        this.#fetchHistoryWhenQuiet();
+        this.#rewrapIfEnded();
+        this.#renewSoon();
+        this.paints.value++;
       },
       mayRepaint: () => {
         // Someone who has scrolled back is reading, and a snapshot would take the text away.
-        const reading = this.screen.peek().linesBack > 0;
+        const reading = this.screen.peek().linesBack > 0 || this.host.inUse();
         if (reading) {
           this.phase.value = "live";
           this.#dropHidden();
@@ -209,6 +220,7 @@ export class ReconnectingAttachment {
         // No snapshot follows an exit, so whatever is on the screen is all that there will be.
         this.blank.value = this.screen.peek().empty;
         this.phase.value = "live";
+        this.#rewrapIfEnded();
       },
       holding: (held) => this.host.holding(held),
       pasteCut: (why) => this.host.pasteCut(why),
@@ -217,7 +229,7 @@ export class ReconnectingAttachment {
         if (code === "not_found") this.phase.value = "gone";
         else if (code !== "lost") {
           this.refusal.value = message;
-          this.#timer = setTimeout(() => this.#attach(this.#shown?.channel), RETRY.next());
+          this.#retryTimer = setTimeout(() => this.#attach(this.#shown?.channel), RETRY.next());
         }
       },
     };
@@ -242,36 +254,86 @@ export class ReconnectingAttachment {
     if (!done && !channel.closed && channel.holdsInput(this.id)) this.host.pasteCut("stuck");
   }
 
-  #fetchHistoryWhenQuiet(): void {
-    clearTimeout(this.#timer);
-    if (!this.#shown?.screen.incomplete) return;
-    this.#timer = setTimeout(() => {
-      this.fetchHistory();
+  #noteHistoryChannel(): void {
+    const channel = this.#shown?.channel;
+    if (channel?.welcome) {
+      const { top } = this.screen.peek();
+      this.paged.value = top !== undefined && supports(channel.welcome, "terminal") === true;
+    }
+    this.historyChannel.value = this.paged.peek() && channel?.welcome ? channel : undefined;
+  }
+
+  #needsRenewal(screen: Screen): boolean {
+    if (!this.paged.peek()) return screen.incomplete;
+    return screen.resized || screen.terminal.buffer.normal.length > MAX_LIVE_ROWS;
+  }
+
+  #renewSoon(): void {
+    const paged = this.paged.peek();
+    // A short snapshot costs little, so it doesn't wait for output to pause.
+    if (paged && this.#renewTimer !== undefined) return;
+    this.#cancelRenewal();
+    if (!this.#hidden && !this.#needsRenewal(this.screen.peek())) return;
+    const renew = (): void => {
+      this.#renewTimer = undefined;
+      if (this.#needsRenewal(this.screen.peek())) this.#fillHidden(FIRST_HISTORY);
       this.#swapIfReady();
-      this.#fetchHistoryWhenQuiet();
-    }, QUIET_MS);
+      this.#renewSoon();
+    };
+    this.#renewTimer = setTimeout(renew, paged ? RENEW_MS : QUIET_MS);
+  }
+
+  #cancelRenewal(): void {
+    clearTimeout(this.#renewTimer);
+    this.#renewTimer = undefined;
+  }
+
+  /** Fetches `lines` of history, or all of it if the session can't serve pages. */
+  #fillHidden(lines: number): void {
+    const shown = this.#shown;
+    if (!shown || this.#hidden) return;
+    if (shown.screen.seq === undefined || this.exit.peek()?.reason === "lost") return;
+    const history = this.paged.peek() ? lines : undefined;
+    this.fetchingHistory.value = history === undefined;
+    this.#hidden = new Attachment(
+      shown.channel,
+      this.host.newScreen(),
+      { id: this.id, history, refill: false },
+      this.covered,
+      {
+        painted: () => {
+          this.#hiddenReady = true;
+          this.fetchingHistory.value = false;
+          this.#swapIfReady();
+          this.#renewSoon();
+        },
+        exited: () => this.#hidden?.screen.seq === undefined && this.#dropHidden(),
+        failed: () => this.#dropHidden(),
+      },
+    );
   }
 
   #swapIfReady(): void {
     const [shown, hidden] = [this.#shown, this.#hidden];
     if (!shown || !hidden || !this.#hiddenReady) return;
-    // A flood of output or a resize has made it incomplete too, so it is no improvement.
-    if (hidden.screen.incomplete) return this.#dropHidden();
-    const behind = (hidden.screen.seq ?? 0) < (shown.screen.seq ?? 0);
-    if (behind || shown.inputInDoubt || this.host.busy()) return;
+    const [old, fresh, paged] = [shown.screen, hidden.screen, this.paged.peek()];
+    // A flood of output or a resize has spoilt it too, so it is no improvement.
+    if (paged ? fresh.resized : fresh.incomplete) return this.#dropHidden();
+    const behind = (fresh.seq ?? 0) < (old.seq ?? 0);
+    // A short history may not reach up to what the user is reading.
+    if (behind || this.host.busy() || (paged && old.linesBack > 0)) return;
 
-    const old = shown.screen.terminal;
-    const ours = old.cols === this.#size?.cols && old.rows === this.#size.rows;
-    if (ours && this.#size) hidden.resize(this.#size);
-    shown.detach();
-    hidden.events = this.#events();
-    if (hidden.exit) this.exit.value = hidden.exit;
-    this.#shown = hidden;
+    hidden.detach();
     this.#hidden = undefined;
     this.#dropHidden();
-    hidden.screen.terminal.scrollLines(-shown.screen.linesBack);
-    this.screen.value = hidden.screen;
-    shown.screen.dispose();
+    fresh.terminal.scrollLines(-old.linesBack);
+    shown.moveTo(fresh);
+    this.screen.value = fresh;
+    old.dispose();
+  }
+
+  #rewrapIfEnded(): void {
+    if (this.exit.peek() && this.#size) this.screen.peek().rewrap(this.#size);
   }
 
   #dropHidden(): void {

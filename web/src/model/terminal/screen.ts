@@ -2,7 +2,10 @@
 
 import type { Terminal } from "@xterm/xterm";
 import { type Bytes, fromBase64 } from "../../protocol/bytes";
-import type { Size } from "../../protocol/messages";
+import { STATE_OSC } from "../../protocol/generated/constants";
+import type { HistoryPosition, Size } from "../../protocol/messages";
+import { KeyModes } from "./key-modes";
+import { Positions, START } from "./positions";
 
 /** What output can do besides drawing. */
 export interface ScreenEffects {
@@ -24,14 +27,31 @@ const CSI_QUERIES = [
 const COLOUR_OSCS = [4, 10, 11, 12];
 const CLIPBOARD_OSC = 52;
 
+/** How far above its last row a terminal's view is, in rows. */
+export function linesBack({ buffer: { active } }: Terminal): number {
+  return active.baseY - active.viewportY;
+}
+
+/** How many rows of a terminal's screen reach down to the cursor or the last text. */
+export function usedRows({ buffer: { active }, rows }: Terminal): number {
+  const textAt = (y: number): string => active.getLine(active.baseY + y)?.translateToString() ?? "";
+  let last = rows - 1;
+  while (last > active.cursorY && !textAt(last).trim()) last--;
+  return last + 1;
+}
+
 /** Wraps an xterm.js terminal, which may be a headless one. */
 export class Screen {
   /** The output offset that the screen has reached. Undefined if it needs a snapshot to go on. */
   seq?: number;
   /** Lines of history that the last snapshot left out. */
   omitted = 0;
-  /** The width has changed since that snapshot. xterm.js rewraps a little unlike the holder. */
-  rewrapped = false;
+  /** The size has changed since that snapshot. xterm.js resizes a little unlike the holder. */
+  resized = false;
+  /** The position of the first cell of the history. An older holder doesn't report it. */
+  top?: HistoryPosition;
+  readonly keys: KeyModes;
+  #sessionSize?: Size;
   #replaying = 0;
   readonly #unparsed = new Set<() => void>();
 
@@ -51,12 +71,28 @@ export class Screen {
       if (text) effects.clipboard(text);
       return true;
     });
+    this.keys = new KeyModes(parser);
+    parser.registerOscHandler(STATE_OSC, (data) => {
+      const [name, first, second] = data.split(/[=,]/);
+      if (name === "keyboard") this.keys.kittyFlags = Number(first);
+      if (name === "top") this.top = { line: Number(first), column: Number(second) };
+      return true;
+    });
   }
 
   /** How far above the end of the output the view is, in lines. */
   get linesBack(): number {
-    const { baseY, viewportY } = this.terminal.buffer.active;
-    return baseY - viewportY;
+    return linesBack(this.terminal);
+  }
+
+  /** The positions of the history and the primary screen. Without `top` they count from 0. */
+  get positions(): Positions {
+    return new Positions(this.terminal.buffer.normal, this.terminal.cols, this.top ?? START);
+  }
+
+  /** The position at which the history ends and the primary screen begins. */
+  get screenTop(): HistoryPosition {
+    return this.positions.at({ row: this.terminal.buffer.normal.baseY, col: 0 });
   }
 
   /** Whether the screen and its history hold no text. */
@@ -70,7 +106,7 @@ export class Screen {
 
   /** Whether a snapshot with all history would differ from what this screen holds. */
   get incomplete(): boolean {
-    return this.omitted > 0 || this.rewrapped;
+    return this.omitted > 0 || this.resized;
   }
 
   /** Settles once the bytes, and all before them, are on the screen. */
@@ -88,8 +124,42 @@ export class Screen {
 
   /** xterm.js first parses what was written before, so the resize keeps its place in the output. */
   resize({ cols, rows }: Size): void {
-    this.rewrapped ||= cols !== this.terminal.cols;
+    if (cols === this.#sessionSize?.cols && rows === this.#sessionSize.rows) return;
+    this.#sessionSize = { cols, rows };
+    this.resized = true;
     this.terminal.resize(cols, rows);
+  }
+
+  /** Call before writing a snapshot, which leaves the screen at the offset `seq`. */
+  beginSnapshot({ cols, rows, omitted }: Size & { omitted: number }, seq: number): void {
+    this.#sessionSize = { cols, rows };
+    this.terminal.resize(cols, rows);
+    this.seq = seq;
+    this.omitted = omitted;
+    this.resized = false;
+  }
+
+  /**
+   * Rewraps what an ended session has left, since that takes no viewer's size any more. It does
+   * nothing until all output is on the screen.
+   */
+  rewrap({ cols, rows }: Size): void {
+    const { terminal } = this;
+    if (this.#unparsed.size > 0 || (cols === terminal.cols && rows === terminal.rows)) return;
+    const { active, normal } = terminal.buffer;
+    // xterm.js cuts off what is below the cursor, and it never rewraps the alternate screen.
+    if (active.type === "normal") terminal.write(`\x1b[?6l\x1b[${usedRows(terminal)}H`);
+    else if (cols < terminal.cols || rows < usedRows(terminal)) {
+      const lines = Array.from({ length: usedRows(terminal) }, (_, y) =>
+        active.getLine(y)?.translateToString().trimEnd(),
+      );
+      const newLine = normal.cursorX > 0 ? "\r\n" : "";
+      terminal.write(`\x1b[?1049l\x1b[!p${newLine}\x1b[J${lines.join("\r\n")}`);
+    }
+    // A drag must scroll, though the program never turned its mouse reports off.
+    terminal.write("\x1b[?1000l\x1b[?25l");
+    terminal.options.reflowCursorLine = true;
+    terminal.resize(cols, rows);
   }
 
   /** Frees the emulator. Pending writes settle, since their bytes must still be acknowledged. */

@@ -1,14 +1,10 @@
 /** Converts between points on the page and cells of a terminal. */
 
 import type { Terminal } from "@xterm/xterm";
+import type { Cell } from "../../model/terminal/positions";
 import type { Point } from "./gestures";
 
-/** A cell in a terminal's buffer. */
-export interface Cell {
-  col: number;
-  /** Counted from the top of the history. */
-  row: number;
-}
+export type { Cell };
 
 /** In CSS pixels. */
 export function cellSize(terminal: Terminal): { width: number; height: number } {

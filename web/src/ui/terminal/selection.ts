@@ -1,6 +1,7 @@
-/** Selects text by touch. An *index* counts cells from the start of the history, row after row. */
+/** Selects text. An *index* counts cells from the start of the history, row after row. */
 
 import type { Terminal } from "@xterm/xterm";
+import type { PositionedText } from "../../model/terminal/positions";
 import type { Cell } from "./cells";
 
 /** The indices of the first and the last selected cell. */
@@ -37,4 +38,16 @@ export function selectTo(terminal: Terminal, anchor: CellSpan, cell: Cell): void
   const first = Math.min(anchor.first, index);
   const last = Math.max(anchor.last, index);
   terminal.select(first % terminal.cols, Math.floor(first / terminal.cols), last - first + 1);
+}
+
+/** Selects in `to` the text that is selected in `from`, if `to` has all of it. */
+export function carrySelection(from: PositionedText, to: PositionedText): void {
+  const range = from.terminal.getSelectionPosition();
+  if (!range) return;
+  const [start, end] = [range.start, range.end].map(({ x, y }) =>
+    to.positions.cellOf(from.positions.at({ col: x, row: y })),
+  );
+  if (!start || !end) return;
+  const length = cellIndex(to.terminal, end) - cellIndex(to.terminal, start);
+  to.terminal.select(start.col, start.row, length);
 }

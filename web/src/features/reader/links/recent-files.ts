@@ -11,8 +11,9 @@ export type RecentFiles = Map<string, Position | undefined>;
 
 /** How many files are listed. */
 export const MAX_RECENT_FILES = 50;
+/** How many rows of history are looked through. */
+export const RECENT_ROWS = 2000;
 const ROWS_AT_ONCE = 100;
-const MAX_ROWS = 2000;
 const MAX_SEARCHES = 2;
 
 /** The resolved paths that mean exactly one file, the lowest on the screen first. */
@@ -36,7 +37,7 @@ export async function* filesInHistory({
   const files: RecentFiles = new Map();
   const { length } = text.terminal.buffer.active;
   let searches = 0;
-  for (let end = length; end > Math.max(0, length - MAX_ROWS); end -= ROWS_AT_ONCE) {
+  for (let end = length; end > Math.max(0, length - RECENT_ROWS); end -= ROWS_AT_ONCE) {
     const first = Math.max(0, end - ROWS_AT_ONCE);
     const { rows, top, firstRowId } = text.excerpt(first, end - 1);
     const { candidates } = findCandidates(rows, text.terminal.cols, first - top, end - 1 - top);

@@ -9,7 +9,12 @@ import { Banner, EmptyState, Loading } from "../../../ui/viewers/controls";
 import { DirectoryLabel, ErrorState, Header, usePage } from "../page-parts";
 import { useAbortableEffect, useTask } from "../../../ui/viewers/hooks";
 import { pageOf } from "../page-stack";
-import { MAX_RECENT_FILES, type RecentFiles, filesInHistory } from "../links/recent-files";
+import {
+  MAX_RECENT_FILES,
+  RECENT_ROWS,
+  type RecentFiles,
+  filesInHistory,
+} from "../links/recent-files";
 import { ChangesTab } from "./ChangesTab";
 import { Directory, EntryCount, useListing } from "./Directory";
 import { FileRow, List, NameField } from "./List";
@@ -92,7 +97,7 @@ function RecentTab(): JSX.Element {
   const links = reader.links.value;
   useAbortableEffect(
     async (abort) => {
-      reader.session.terminal?.attachment.fetchHistory();
+      reader.session.terminal?.attachment.fetchHistory(RECENT_ROWS);
       try {
         for await (const files of links ? filesInHistory(links) : []) {
           if (abort.aborted) return;

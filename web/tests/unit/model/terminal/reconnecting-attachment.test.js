@@ -19,6 +19,7 @@ async function pass(ms = 20) {
 
 const numbered = (from, to) =>
   Array.from({ length: to - from }, (_, i) => `${from + i}`).join("\r\n");
+const top = (line) => `\x1b]7755;top=${line},0\x1b\\`;
 const terminal = () => attachment.screen.value.terminal;
 const lineAt = (row) => terminal().buffer.active.getLine(row).translateToString(true);
 const topLine = () => lineAt(terminal().buffer.active.viewportY);
@@ -65,6 +66,7 @@ beforeEach(async () => {
   attachment = new ReconnectingAttachment(connection, "s", {
     newScreen: () => new Screen(new xterm.Terminal({ allowProposedApi: true }), effects),
     busy: () => false,
+    inUse: () => false,
     inputLost: (how) => noticed.push(how),
     holding() {},
     pasteCut: (why) => noticed.push(`paste ${why}`),
@@ -129,8 +131,8 @@ test("a viewer that gives the size back stays attached without one, even when it
   expect([typed(), daemon.sentOf("resize")]).toEqual([[[2, "a"]], []]);
 });
 
-test("the rest of the history is swapped in at rest, at the same place, and takes the input", async () => {
-  expect(daemon.sentOf("attach")[0]).toMatchObject({ history: 200, refill: false, ...SIZE });
+test("without pages, the rest of the history is swapped in at rest, at the same place", async () => {
+  expect(daemon.sentOf("attach")[0]).toMatchObject({ history: 200, ...SIZE });
   await snapshot(1, numbered(90, 100), { omitted: 90 });
   terminal().scrollLines(-3);
   await pass(2000);
@@ -144,8 +146,57 @@ test("the rest of the history is swapped in at rest, at the same place, and take
   expect([lineAt(0), topLine(), lineAt(99)]).toEqual(["0", "93", "99!"]);
   attachment.type(utf8("k"));
   await pass();
-  expect(daemon.sent).toContainEqual({ type: "resize", ref: 2, ...SIZE });
-  expect([daemon.sentOf("detach"), typed()]).toEqual([[{ type: "detach", ref: 1 }], [[2, "k"]]]);
+  expect([daemon.sentOf("detach"), typed()]).toEqual([[{ type: "detach", ref: 2 }], [[1, "k"]]]);
+});
+
+test("with pages, no more history is fetched at rest", async () => {
+  daemon.say({ type: "welcome", caps: ["terminal"] });
+  await snapshot(1, `${top(90)}${numbered(90, 100)}`, { omitted: 90 });
+  await pass(10_000);
+  expect(attachment.historyChannel.value).toBe(daemon.channel);
+  expect(daemon.sentOf("attach").length).toBe(1);
+});
+
+test.each([
+  ["an older daemon", [], top(0)],
+  ["an older holder", ["terminal"], ""],
+])("%s is never asked for pages", async (_, caps, state) => {
+  daemon.say({ type: "welcome", caps });
+  await snapshot(1, `${state}text`);
+  expect([attachment.paged.value, attachment.historyChannel.value]).toEqual([false, undefined]);
+});
+
+test("a change of rows renews the screen under output, and no output is drawn twice", async () => {
+  daemon.say({ type: "welcome", caps: ["terminal"] });
+  await snapshot(1, top(0));
+  daemon.say({ type: "size", ref: 1, cols: 20, rows: 3 });
+  for (const dot of "......") {
+    daemon.output(1, dot);
+    await pass(100);
+  }
+  expect(await answerAttach(2)).toMatchObject({ history: 200 });
+  await snapshot(2, `${top(0)}fresh ab`, { seq: 108 });
+  daemon.output(1, "a");
+  daemon.output(1, "bc");
+  await pass();
+  expect(lineAt(0)).toBe("fresh abc");
+  // The attachment that has the size stays, so the size can come back to it.
+  expect([daemon.sentOf("detach"), daemon.sentOf("resize")]).toEqual([
+    [{ type: "detach", ref: 2 }],
+    [],
+  ]);
+});
+
+test.each([
+  ["primary", "", ["0123456789", "abcde", "below"]],
+  ["alternate", "$ vi\r\n\x1b[?1049h\x1b[H", ["$ vi", "0123456789", "abcde", "below"]],
+])("an ended session's %s screen is rewrapped to the viewer's size", async (_, before, rows) => {
+  attachment.resize({ cols: 10, rows: 4 });
+  await snapshot(1, `${before}0123456789abcde\r\nbelow\x1b[H`);
+  daemon.say({ type: "exit", ref: 1, code: 0, reason: "exited" });
+  await pass();
+  const all = Array.from({ length: terminal().buffer.active.length }, (_, row) => lineAt(row));
+  expect(all.filter(Boolean)).toEqual(rows);
 });
 
 test("a flood leaves the text being read alone, and the end is fetched on return", async () => {

@@ -1,0 +1,111 @@
+/** Finds text in a session, and shows the matches in its terminal. */
+
+import { effect, signal, untracked } from "@preact/signals";
+import { searchBuffer } from "../../model/terminal/buffer-search";
+import { HistorySearch, type SearchRequest } from "../../model/terminal/history-search";
+import { Positions, START } from "../../model/terminal/positions";
+import { isLost } from "../../protocol/errors";
+import type { HistoryMatch, HistoryMatches } from "../../protocol/messages";
+import { toastError } from "../toast";
+import { Highlights } from "./highlights";
+import type { TerminalView } from "./view";
+
+/**
+ * Lasts while the Find bar is open. The session does the searching. Without a connection, or with an
+ * older daemon or holder, what the browser holds is searched instead.
+ */
+export class Finder {
+  readonly search = new HistorySearch({
+    search: (request) => this.#search(request),
+    reveal: (match) => this.#reveal(match),
+    failed: (error) => isLost(error) || toastError(error),
+  });
+  /** The last search covered only a part of the session's text. */
+  readonly partial = signal(false);
+  readonly #stops: (() => void)[];
+  #highlights?: Highlights;
+  /** The match that the grid has yet to pan to, once its page is shown. */
+  #unseen?: HistoryMatch;
+  #query = "";
+
+  constructor(private readonly view: TerminalView) {
+    const { attachment } = view;
+    this.#stops = [
+      attachment.paints.subscribe(() => this.search.textChanged()),
+      attachment.historyChannel.subscribe(() => this.search.textChanged()),
+      // Without the session's line numbers, a match means nothing in another screen.
+      attachment.screen.subscribe(() => attachment.paged.peek() || this.find(this.#query)),
+      effect(() => {
+        const highlights = new Highlights(view.shown.terminal, () => this.#positions());
+        this.#highlights = highlights;
+        untracked(() => this.#draw());
+        return () => highlights.remove();
+      }),
+      this.search.result.subscribe(() => this.#draw()),
+    ];
+    if (!attachment.paged.peek()) attachment.fetchHistory();
+  }
+
+  /** Starts a new search, or ends it if `query` is empty. */
+  find(query: string): void {
+    this.#query = query;
+    this.#unseen = undefined;
+    this.search.find(query);
+  }
+
+  /** Leaves the view where it is. If that is the end, it follows the output again. */
+  dispose(): void {
+    for (const stop of this.#stops) stop();
+    this.search.dispose();
+    this.view.pan.keepInView(undefined);
+    const { viewportY, baseY } = this.view.terminal.buffer.active;
+    if (viewportY === baseY) this.view.scrollLines(1);
+  }
+
+  /** The positions of the text that is shown, which may be that of the alternate screen. */
+  #positions(): Positions {
+    const { terminal, positions } = untracked(() => this.view.shown);
+    const { active } = terminal.buffer;
+    if (active.type === "normal") return positions;
+    const primaryRows = Array.from({ length: terminal.rows }, (_, y) => positions.buffer.baseY + y);
+    const last = primaryRows.findLast((row) =>
+      positions.buffer.getLine(row)?.translateToString(true),
+    );
+    const { line } = positions.at({ row: (last ?? positions.buffer.baseY - 1) + 1, col: 0 });
+    return new Positions(active, terminal.cols, { ...START, line });
+  }
+
+  async #search(request: SearchRequest): Promise<HistoryMatches> {
+    const { attachment, machine, id, terminal } = this.view;
+    if (attachment.historyChannel.peek()) {
+      const found = await machine.request({ type: "searchHistory", id, ...request });
+      this.partial.value = false;
+      return found;
+    }
+    const { omitted, seq } = attachment.screen.peek();
+    const whole = !attachment.paged.peek() && omitted === 0 && seq !== undefined;
+    this.partial.value = !whole || terminal.buffer.active.type !== "normal";
+    return searchBuffer(this.#positions(), request);
+  }
+
+  #reveal(match: HistoryMatch): void {
+    const { attachment, history, terminal } = this.view;
+    this.#unseen = match;
+    if (attachment.historyChannel.peek()) history.reveal(match);
+    else {
+      const row = this.#positions().cellOf(match)?.row;
+      if (row !== undefined) terminal.scrollToLine(row - (terminal.rows >> 1));
+    }
+    this.#draw();
+  }
+
+  #draw(): void {
+    const result = this.search.result.peek();
+    this.#highlights?.show(result);
+    const cell = this.#unseen && this.#positions().cellOf(this.#unseen);
+    if (!cell || !this.#unseen || this.view.history.waiting.peek()) return;
+    const row = cell.row - this.view.terminal.buffer.active.viewportY;
+    this.view.pan.keepInView({ row, col: cell.col, width: this.#unseen.width });
+    this.#unseen = undefined;
+  }
+}
