@@ -1,17 +1,12 @@
-//! One cell of the grid, in 16 bytes that own nothing, so that history is small and cheap to recycle.
+//! One cell of a screen, in 16 bytes that own nothing, so that rows are cheap to fill and to move.
 
-use alacritty_terminal::grid::GridCell;
-use alacritty_terminal::term::cell::Flags;
 use unicode_width::UnicodeWidthChar;
 
 use crate::extras::ExtraId;
-use crate::style::Color;
+use crate::style::{Color, Flags};
 
 /// The flags that say where a cell stands in its line, not how it looks.
-pub const LAYOUT: Flags = Flags::WRAPLINE
-    .union(Flags::WIDE_CHAR)
-    .union(Flags::WIDE_CHAR_SPACER)
-    .union(Flags::LEADING_WIDE_CHAR_SPACER);
+pub const LAYOUT: Flags = Flags::WIDE_CHAR.union(Flags::WIDE_CHAR_SPACER);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cell {
@@ -34,6 +29,14 @@ impl Cell {
         Self { c: '\0', fg: Color::Default, bg, flags: Flags::empty(), extra: ExtraId::NONE }
     }
 
+    /// The two cells of the wide character `c`, in this cell's style.
+    pub fn halves(self, c: char) -> [Self; 2] {
+        [
+            Self { c, flags: self.flags | Flags::WIDE_CHAR, ..self },
+            Self { c: '\0', flags: self.flags | Flags::WIDE_CHAR_SPACER, ..self },
+        ]
+    }
+
     pub fn is_blank(&self) -> bool {
         self.c == '\0' && !self.is_second_half()
     }
@@ -50,24 +53,5 @@ impl Cell {
 impl Default for Cell {
     fn default() -> Self {
         Self::blank(Color::Default)
-    }
-}
-
-impl GridCell for Cell {
-    /// Whether narrowing the terminal may cut this cell off the end of a line.
-    fn is_empty(&self) -> bool {
-        self.flags.is_empty() && self.c == '\0'
-    }
-
-    fn reset(&mut self, template: &Self) {
-        *self = *template;
-    }
-
-    fn flags(&self) -> &Flags {
-        &self.flags
-    }
-
-    fn flags_mut(&mut self) -> &mut Flags {
-        &mut self.flags
     }
 }

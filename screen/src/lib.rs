@@ -5,7 +5,8 @@
 //! replace any amount of earlier output. Where terminals disagree about a sequence, the emulator
 //! follows xterm.js, or sends viewers simpler sequences that have the same result everywhere.
 //!
-//! [`ModeTracker`] is for a viewer that draws in the user's own terminal. Nothing here does I/O.
+//! [`Mirror`] and [`ModeTracker`] are for a viewer that draws in the user's own terminal. Nothing
+//! here does I/O.
 
 #![warn(missing_docs)]
 
@@ -21,28 +22,37 @@ mod cell;
 mod csi;
 mod effects;
 mod extras;
+mod history;
 mod limits;
+mod mirror;
 mod modes;
+mod painter;
 mod palette;
+mod row;
 mod scanner;
 mod snapshot;
 mod style;
 mod terminal;
+mod text;
 mod tracker;
 
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use transom_spec::Size;
+use transom_spec::wire::terminal::{Matches, Page, PageRequest, Profile, Search};
 
 pub use cell::width;
 pub use effects::{Effects, Event};
+pub use mirror::Mirror;
+pub use palette::parse_color;
 pub use snapshot::Snapshot;
 pub use tracker::ModeTracker;
 
 use modes::Mode;
 use scanner::Scanner;
 use terminal::Terminal;
+use text::Text;
 
 /// One session's terminal. A panic inside it blanks the screen and never reaches the caller.
 pub struct Screen {
@@ -53,12 +63,21 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// A blank screen that keeps up to `history_lines` lines of history. A size that is out of
-    /// range is clamped.
+    /// A blank screen that keeps up to `history_lines` logical lines of history, within
+    /// [`HISTORY_BYTES`](transom_spec::limits::HISTORY_BYTES). A size that is out of range is
+    /// clamped.
     pub fn new(size: Size, history_lines: usize) -> Self {
         let size = usable(size);
         let terminal = Terminal::new(size, history_lines);
         Self { scanner: Scanner::default(), terminal, size, history_lines }
+    }
+
+    /// A screen to feed with another's snapshots and output. It keeps all of their history, under
+    /// the same line numbers.
+    pub fn replica(size: Size) -> Self {
+        let mut screen = Self::new(size, usize::MAX);
+        screen.terminal.is_replica = true;
+        screen
     }
 
     /// Takes the program's output, which may be split anywhere, and appends the results to
@@ -85,15 +104,39 @@ impl Screen {
         }
     }
 
+    /// Answers queries for this terminal from now on. If the program wants to hear of other
+    /// colours, that is appended to `effects`.
+    pub fn set_profile(&mut self, profile: Profile, effects: &mut Effects) {
+        self.run(effects, |_, terminal| terminal.set_profile(profile));
+    }
+
     /// The present size.
     pub fn size(&self) -> Size {
         self.size
     }
 
-    /// A snapshot of both screens, all modes and the newest `history_lines` of history.
+    /// A snapshot of both screens, all modes and the newest history, of which it has at most
+    /// `history_lines` rows.
     pub fn snapshot(&mut self, history_lines: usize) -> Snapshot {
         self.catching_panics(|_, terminal| snapshot::take(terminal, history_lines))
             .unwrap_or_else(|| snapshot::take(&self.terminal, 0))
+    }
+
+    /// Some rows of the history and the screen, wrapped for a viewer, and the output that draws
+    /// them on a blank terminal. A width that is out of range is clamped.
+    pub fn page(&self, request: PageRequest) -> (Page, Vec<u8>) {
+        let cols = Size::clamped(request.cols.max(1), 1).unwrap_or_default().cols;
+        Text::of(&self.terminal).page(request, cols.into())
+    }
+
+    /// The history and the screen as plain UTF-8, with a line feed after each logical line.
+    pub fn text(&self) -> Vec<u8> {
+        Text::of(&self.terminal).plain()
+    }
+
+    /// Searches the history and the screen.
+    pub fn search(&self, search: &Search) -> Matches {
+        Text::of(&self.terminal).search(search)
     }
 
     /// The last `rows` rows with text on the visible screen, plain and trimmed at the right.
@@ -177,7 +220,8 @@ impl Screen {
     ) -> Option<T> {
         let result = catch_unwind(AssertUnwindSafe(|| step(&mut self.scanner, &mut self.terminal)));
         if result.is_err() {
-            *self = Self::new(self.size, self.history_lines);
+            let old = mem::replace(self, Self::new(self.size, self.history_lines)).terminal;
+            (self.terminal.profile, self.terminal.is_replica) = (old.profile, old.is_replica);
         }
         result.ok()
     }

@@ -23,6 +23,10 @@ pub const QUERY_ITEMS: usize = 256;
 /// Memory for all distinct hyperlinks, marks and rare attributes. Past it the oldest lines lose
 /// theirs.
 pub const EXTRAS_BYTES: usize = 6 << 20;
+/// The cells after which a line of history goes on in a new piece. A resize unpacks whole pieces.
+pub const PIECE_CELLS: u32 = 16 << 10;
+/// Kitty keyboard flags that are pushed on each screen. Past it the oldest are forgotten.
+pub const KEYBOARD_STACK: usize = 16;
 /// Bytes of hyperlinks in a snapshot's history, and on each screen. Without a limit, every cell
 /// could repeat a long one.
 pub const SNAPSHOT_LINK_BYTES: usize = 4 << 20;

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use transom_spec::wire::terminal::{self, Profile};
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Slot {
     Indexed(u8),
@@ -21,7 +23,7 @@ pub enum Request {
 }
 
 /// `None` marks a colour that was changed and reset, which a lagging viewer may still show.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Palette(BTreeMap<Slot, Option<Rgb>>);
 
 /// xterm's own first 16 colours.
@@ -72,8 +74,18 @@ impl Palette {
         self.changed().collect::<Vec<_>>().into_iter().for_each(|slot| self.set(slot, None, out));
     }
 
-    pub fn get(&self, slot: Slot) -> Rgb {
-        self.0.get(&slot).copied().flatten().unwrap_or_else(|| default_color(slot))
+    /// What the program has set, or else the viewer's colour, or else xterm's.
+    pub fn get(&self, slot: Slot, viewer: &Profile) -> Rgb {
+        let viewers = match slot {
+            Slot::Indexed(index) => {
+                viewer.palette.and_then(|all| all.get(usize::from(index)).copied())
+            }
+            Slot::BACKGROUND => viewer.background,
+            Slot::Special(12) => viewer.cursor.or(viewer.foreground),
+            Slot::Special(_) => viewer.foreground,
+        };
+        let viewers = viewers.map(|color| Rgb(color.0));
+        self.0.get(&slot).copied().flatten().or(viewers).unwrap_or_else(|| default_color(slot))
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {
@@ -85,7 +97,22 @@ impl Palette {
     }
 }
 
+impl Slot {
+    pub const BACKGROUND: Self = Self::Special(11);
+}
+
+/// Reads a colour as terminals report it, such as `rgb:ffff/8080/0000`.
+pub fn parse_color(text: &str) -> Option<terminal::Rgb> {
+    Rgb::parse(text).map(|color| terminal::Rgb(color.0))
+}
+
 impl Rgb {
+    /// Whether it looks nearer to white than to black, by the weights of Rec. 601.
+    pub fn is_light(self) -> bool {
+        let [r, g, b] = self.0.map(u32::from);
+        299 * r + 587 * g + 114 * b > 127_500
+    }
+
     /// X11's `rgb:r/g/b` and `#rgb`, with one to four digits each.
     fn parse(text: &str) -> Option<Self> {
         let parts: Vec<_> = match (text.strip_prefix("rgb:"), text.strip_prefix('#')) {
@@ -132,7 +159,7 @@ fn default_color(slot: Slot) -> Rgb {
     let unpack = |color: u32| [16, 8, 0].map(|shift| (color >> shift) as u8);
     let cube_level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
     Rgb(match slot {
-        Slot::Special(11) => unpack(BACKGROUND),
+        Slot::BACKGROUND => unpack(BACKGROUND),
         Slot::Special(_) => unpack(FOREGROUND),
         Slot::Indexed(index @ 0..16) => unpack(NAMED[usize::from(index)]),
         Slot::Indexed(index @ 16..232) => {

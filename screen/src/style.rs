@@ -1,8 +1,29 @@
 //! Colours and attributes, and the SGR sequences that set them.
 
-use alacritty_terminal::term::cell::Flags;
+use bitflags::bitflags;
 
 use crate::csi::Csi;
+
+bitflags! {
+    /// The common attributes, and which half of a wide character a cell is.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Flags: u16 {
+        const BOLD = 1;
+        const DIM = 1 << 1;
+        const ITALIC = 1 << 2;
+        const INVERSE = 1 << 3;
+        const HIDDEN = 1 << 4;
+        const STRIKEOUT = 1 << 5;
+        const UNDERLINE = 1 << 6;
+        const DOUBLE_UNDERLINE = 1 << 7;
+        const UNDERCURL = 1 << 8;
+        const DOTTED_UNDERLINE = 1 << 9;
+        const DASHED_UNDERLINE = 1 << 10;
+        const ALL_UNDERLINES = 0b11111 << 6;
+        const WIDE_CHAR = 1 << 11;
+        const WIDE_CHAR_SPACER = 1 << 12;
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Color {
@@ -157,7 +178,7 @@ impl Style {
             8 | 28 => self.flags.set(Flags::HIDDEN, code == 8),
             9 | 29 => self.flags.set(Flags::STRIKEOUT, code == 9),
             21 => self.underline(2),
-            22 => self.flags.remove(Flags::DIM_BOLD),
+            22 => self.flags.remove(Flags::DIM | Flags::BOLD),
             24 => self.underline(0),
             30..=37 => self.fg = Color::Named(code as u8 - 30),
             39 => self.fg = Color::Default,

@@ -26,6 +26,8 @@ struct State {
     alternate: Option<u16>,
     /// For the primary and the alternate screen; whether they share one varies by terminal.
     has_region: [bool; 2],
+    /// How many entries have been pushed on each screen's stack of kitty keyboard flags.
+    keyboard_pushes: [usize; 2],
     style: Style,
     charsets: Charsets,
     /// What restoring the cursor brings back, on each screen.
@@ -73,6 +75,11 @@ impl State {
             (0, 0, b'r') => self.has_region[self.screen()] = csi.count(0) > 1 || csi.value(1) > 0,
             (0, 0, b's') => self.save(),
             (0, 0, b'u') => self.restore(),
+            (b'>', 0, b'u') => self.keyboard_pushes[self.screen()] += 1,
+            (b'<', 0, b'u') => {
+                let pushes = &mut self.keyboard_pushes[self.screen()];
+                *pushes = pushes.saturating_sub(csi.count(0));
+            }
             (0, b'!', b'p') => {
                 self.modes = self.modes.soft_reset();
                 (self.style, self.charsets) = Default::default();
@@ -148,10 +155,16 @@ impl State {
 
     fn undo(&self, out: &mut Vec<u8>) {
         let mut after = Self { palette: Palette::default(), mouse_modes: Vec::new(), ..*self };
+        let pop_keyboard = |screen: usize, out: &mut Vec<u8>| match self.keyboard_pushes[screen] {
+            0 => {}
+            pushes => put!(out, "\x1b[<{pushes}u"),
+        };
         if let Some(number) = self.alternate {
+            pop_keyboard(1, out);
             write_mode(true, number, false, out);
             after.set_mode(true, number, false);
         }
+        pop_keyboard(0, out);
         let mut modes = after.modes;
         if modes.is_on(Mode::Origin) {
             // This homes the cursor, and a restored cursor would bring the mode back.

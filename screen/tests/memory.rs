@@ -27,5 +27,11 @@ fn no_output_and_no_resize_takes_much_more_than_a_full_history() {
 
     screen.resize(Size { cols: 2, rows: 40 });
     assert!(peak_mib() < 64, "{} MiB after narrowing", peak_mib());
-    assert_eq!(screen.snapshot(0).omitted_lines, 10_000);
+
+    // The most memory that a cell can take is a style of its own.
+    screen.resize(Size { cols: 500, rows: 40 });
+    let stripes = "\x1b[31m漢\x1b[32mx".repeat(1000);
+    (0..3000).for_each(|_| screen.feed(stripes.as_bytes(), &mut Effects::default()));
+    assert!(peak_mib() < 64, "{} MiB after one endless line", peak_mib());
+    assert_eq!(screen.snapshot(0).omitted_lines, 1);
 }

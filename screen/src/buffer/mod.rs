@@ -1,30 +1,24 @@
 //! One of the two screens: its cells, history, cursor, margins and tab stops.
 //!
-//! Alacritty's grid stores, scrolls and rewraps the rows. Every edit here keeps the two halves of a
-//! wide character together.
+//! Every edit here keeps the two halves of a wide character together.
 
 mod resize;
 
-use std::mem;
+use std::collections::VecDeque;
 use std::ops::Range;
 
-use alacritty_terminal::grid::{Dimensions, Grid};
-use alacritty_terminal::index::{Column, Line};
-use alacritty_terminal::term::cell::Flags;
-use transom_spec::Size;
+use transom_spec::{Size, wire::terminal::Position};
 
 use crate::cell::Cell;
-use crate::extras::ExtraId;
+use crate::extras::{ExtraId, Extras};
+use crate::history::{History, position_after};
+use crate::row::Row;
 
 pub const TAB_WIDTH: usize = 8;
 
 pub struct Buffer {
-    grid: Grid<Cell>,
-    history_limit: usize,
-    /// Whether each visible row is the wrapped continuation of the one above. xterm.js keeps this
-    /// flag on the lower row and Alacritty's grid on the upper, which matters when rows move. So it
-    /// is kept here, and copied to the grid only for history and rewrapping.
-    continues: Vec<bool>,
+    pub grid: VecDeque<Row>,
+    pub history: History,
     /// The cursor's column. It equals the number of columns while the next character is due to
     /// wrap.
     pub x: usize,
@@ -38,9 +32,8 @@ impl Buffer {
     pub fn new(size: Size, history_lines: usize) -> Self {
         let (cols, rows) = (size.cols.into(), size.rows.into());
         Self {
-            grid: Grid::new(rows, cols, history_lines),
-            history_limit: history_lines,
-            continues: vec![false; rows],
+            grid: vec![Row::new(cols); rows].into(),
+            history: History::new(history_lines),
             x: 0,
             y: 0,
             region: 0..rows,
@@ -49,35 +42,51 @@ impl Buffer {
     }
 
     pub fn cols(&self) -> usize {
-        self.grid.columns()
+        self.tabs.len()
     }
 
     pub fn rows(&self) -> usize {
-        self.grid.screen_lines()
+        self.grid.len()
     }
 
-    pub fn history_len(&self) -> usize {
-        self.grid.history_size()
+    pub fn row(&self, y: usize) -> &Row {
+        &self.grid[y]
     }
 
-    /// The cells of a line. Line 0 is the top visible row, and negative lines are history.
-    pub fn line(&self, line: i32) -> &[Cell] {
-        &self.grid[Line(line)][..]
+    /// Whether it has no margins, and the usual tab stops.
+    pub fn has_default_layout(&self) -> bool {
+        self.region.len() == self.rows() && self.has_default_tabs()
     }
 
-    pub fn row(&self, y: usize) -> &[Cell] {
-        self.line(y as i32)
+    pub fn has_default_tabs(&self) -> bool {
+        self.tabs.iter().enumerate().all(|(x, &stop)| stop == is_default_tab(x))
     }
 
-    pub fn continues(&self, line: i32) -> bool {
-        match usize::try_from(line) {
-            Ok(y) => self.continues[y],
-            Err(_) => self.has_wrap_flag(line - 1),
-        }
+    /// How many rows there are without the empty ones at the bottom.
+    pub fn used_rows(&self) -> usize {
+        self.grid.iter().rposition(|row| !row.is_unused()).map_or(0, |y| y + 1)
+    }
+
+    /// The position of each row's first cell, from the top.
+    pub fn row_starts(&self) -> impl Iterator<Item = Position> {
+        (0..self.rows()).scan(self.top(), |start, y| {
+            let next = position_after(*start, self.row(y), self.grid.get(y + 1));
+            Some(std::mem::replace(start, next))
+        })
+    }
+
+    /// The position of the screen's first cell.
+    pub fn top(&self) -> Position {
+        self.history.end(self.row(0))
+    }
+
+    pub fn cursor_position(&self) -> Position {
+        let start = self.row_starts().nth(self.y).unwrap_or_default();
+        Position { column: start.column + self.x as u64, ..start }
     }
 
     pub fn set_continues(&mut self, y: usize, continues: bool) {
-        self.continues[y] = continues;
+        self.grid[y].continues = continues;
     }
 
     /// The cells in `columns` of the cursor's row, to be overwritten. A wide character that lies
@@ -85,11 +94,11 @@ impl Buffer {
     pub fn overwrite(&mut self, columns: Range<usize>, blank: Cell) -> &mut [Cell] {
         self.split_at(columns.start, blank);
         self.split_at(columns.end, blank);
-        &mut self.grid[Line(self.y as i32)][Column(columns.start)..Column(columns.end)]
+        self.grid[self.y].edit(columns)
     }
 
     pub fn set_extra(&mut self, x: usize, extra: ExtraId) {
-        self.grid[Line(self.y as i32)][Column(x)].extra = extra;
+        self.grid[self.y].edit(x..x + 1)[0].extra = extra;
     }
 
     pub fn insert_cells(&mut self, count: usize, blank: Cell) {
@@ -107,39 +116,38 @@ impl Buffer {
     }
 
     pub fn fill_rows(&mut self, rows: Range<usize>, cell: Cell) {
-        self.continues[rows.clone()].fill(false);
-        rows.for_each(|y| self.grid[Line(y as i32)].reset(&cell));
+        self.grid.range_mut(rows).for_each(|row| row.fill(cell));
     }
 
     /// Scrolls the region by a line, into history if it starts at the top.
-    pub fn scroll(&mut self, blank: Cell) {
+    pub fn scroll(&mut self, blank: Cell, extras: &Extras) {
         let Range { start, end } = self.region;
+        let Some(mut row) = self.grid.remove(start) else { return };
         if start == 0 {
-            self.set_wrap_flag(-1, self.continues[0]);
+            row = self.history.push(row, extras);
         }
-        self.grid.cursor.template = blank;
-        self.grid.scroll_up(&(Line(start as i32)..Line(end as i32)), 1);
-        self.continues.copy_within(start + 1..end, start);
-        self.continues[end - 1] = false;
+        row.fill(blank);
+        self.grid.insert(end - 1, row);
     }
 
     /// Removes rows at `top` and pulls the rest of the region up. History gets nothing.
     pub fn delete_rows(&mut self, top: usize, count: usize, blank: Cell) {
         let end = self.region.end;
         let count = count.min(end - top);
-        (top..end - count).for_each(|y| self.swap_rows(y, y + count));
+        (top..end - count).for_each(|y| self.grid.swap(y, y + count));
         self.fill_rows(end - count..end, blank);
     }
 
     pub fn insert_rows(&mut self, top: usize, count: usize, blank: Cell) {
         let end = self.region.end;
         let count = count.min(end - top);
-        (top..end - count).rev().for_each(|y| self.swap_rows(y, y + count));
+        (top..end - count).rev().for_each(|y| self.grid.swap(y, y + count));
         self.fill_rows(top..top + count, blank);
     }
 
+    /// The screen's lines keep their numbers.
     pub fn clear_history(&mut self) {
-        self.grid.clear_history();
+        self.history.clear(Position { column: 0, ..self.top() });
     }
 
     /// Clears the history, cursor, margins and tab stops, and fills the screen with `blank`.
@@ -152,45 +160,18 @@ impl Buffer {
 
     /// Replaces each cell's [`ExtraId`], going from the newest cell to the oldest.
     pub fn renumber_extras(&mut self, renumber: &mut impl FnMut(ExtraId) -> ExtraId) {
-        for line in self.lines().rev() {
-            if self.line(line).iter().any(|cell| cell.extra != ExtraId::NONE) {
-                let cells = self.grid[Line(line)][..].iter_mut();
-                cells.rev().for_each(|cell| cell.extra = renumber(cell.extra));
-            }
-        }
-    }
-
-    fn lines(&self) -> Range<i32> {
-        -(self.history_len() as i32)..self.rows() as i32
+        self.grid.iter_mut().rev().for_each(|row| row.renumber_extras(renumber));
+        self.history.renumber_extras(renumber);
     }
 
     fn split_at(&mut self, x: usize, blank: Cell) {
-        if self.row(self.y).get(x).is_some_and(Cell::is_second_half) {
-            self.grid[Line(self.y as i32)][Column(x - 1)..Column(x + 1)].fill(blank);
-        }
-    }
-
-    fn swap_rows(&mut self, a: usize, b: usize) {
-        self.continues.swap(a, b);
-        let (a, b) = (Line(a as i32), Line(b as i32));
-        let first = mem::take(&mut self.grid[a]);
-        self.grid[a] = mem::replace(&mut self.grid[b], first);
-    }
-
-    fn has_wrap_flag(&self, line: i32) -> bool {
-        self.lines().contains(&line)
-            && self.line(line)[self.cols() - 1].flags.contains(Flags::WRAPLINE)
-    }
-
-    fn set_wrap_flag(&mut self, line: i32, wraps: bool) {
-        // Writing to the last cell makes the grid clear the whole row when it is reused.
-        if self.lines().contains(&line) && self.has_wrap_flag(line) != wraps {
-            let last = self.grid.last_column();
-            self.grid[Line(line)][last].flags.set(Flags::WRAPLINE, wraps);
+        let row = &mut self.grid[self.y];
+        if row.get(x).is_some_and(Cell::is_second_half) {
+            row.edit(x - 1..x + 1).fill(blank);
         }
     }
 }
 
-pub fn is_default_tab(x: usize) -> bool {
+fn is_default_tab(x: usize) -> bool {
     x.is_multiple_of(TAB_WIDTH)
 }

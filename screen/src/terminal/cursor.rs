@@ -1,11 +1,9 @@
 //! Moving, saving and restoring the cursor.
 
-use alacritty_terminal::term::cell::Flags;
-
 use super::{Charsets, Terminal};
 use crate::csi::Csi;
 use crate::modes::{Mode, write_mode};
-use crate::style::{RareStyle, Style};
+use crate::style::{Flags, RareStyle, Style};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct SavedCursor {
@@ -13,10 +11,11 @@ pub struct SavedCursor {
     pub y: usize,
     pub style: Style,
     pub origin: bool,
+    /// It is not restored, but some viewers do restore it.
     pub auto_wrap: bool,
     pub(super) charsets: Charsets,
     /// A viewer's own copy can't be trusted. For one, xterm.js lets it scroll away with the text.
-    pub(super) viewers_differ: bool,
+    pub viewers_differ: bool,
 }
 
 impl Default for SavedCursor {
@@ -104,7 +103,7 @@ impl Terminal {
     pub(super) fn index(&mut self) {
         self.active.x = self.column();
         if self.active.y + 1 == self.active.region.end {
-            self.active.scroll(self.blank());
+            self.active.scroll(self.blank(), &self.extras);
             self.saved.viewers_differ = true;
         } else if self.active.y + 1 < self.active.rows() {
             self.active.y += 1;
@@ -167,11 +166,11 @@ impl Terminal {
     }
 
     /// Sends `sequence`, which restores a viewer's cursor, and then whatever that may get wrong.
+    /// Wrapping stays as it is, as in xterm and tmux.
     pub(super) fn restore_cursor(&mut self, sequence: &[u8]) {
         let (saved, old_style, old_modes) = (self.saved, self.style, self.modes);
         (self.style, self.charsets, self.pen_extra) = (saved.style, saved.charsets, None);
         self.modes.turn(Mode::Origin, saved.origin);
-        self.modes.turn(Mode::AutoWrap, saved.auto_wrap);
         self.go_to(saved.x, saved.y);
         self.send(sequence);
 
@@ -186,8 +185,12 @@ impl Terminal {
         }
         if saved.viewers_differ || self.modes != old_modes || saved.origin {
             write_mode(true, 6, saved.origin, &mut self.effects.output);
-            write_mode(true, 7, saved.auto_wrap, &mut self.effects.output);
             self.send_position();
+        }
+        // xterm.js has gone back to the wrapping that it saved.
+        let wraps = self.modes.is_on(Mode::AutoWrap);
+        if saved.viewers_differ || saved.auto_wrap != wraps {
+            write_mode(true, 7, wraps, &mut self.effects.output);
         }
     }
 }

@@ -31,6 +31,8 @@ impl Terminal {
             3 => {
                 self.active.clear_history();
                 self.saved.viewers_differ = true;
+                self.send_erase(part, b'J');
+                return self.send_top();
             }
             _ => return,
         }

@@ -3,20 +3,23 @@
 mod charsets;
 mod cursor;
 mod editing;
+mod keyboard;
 mod osc;
 mod queries;
 mod settings;
+mod state_osc;
 mod text;
 
 use std::collections::VecDeque;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use transom_spec::Size;
+use transom_spec::{Size, wire::terminal::Profile};
 
 pub use charsets::Charsets;
 pub use cursor::{SavedCursor, write_position};
 pub use osc::split_osc;
+pub use state_osc::{write_keyboard, write_top};
 
 use crate::buffer::Buffer;
 use crate::cell::Cell;
@@ -26,7 +29,7 @@ use crate::extras::{ExtraId, Extras, Link};
 use crate::modes::{Mode, Modes};
 use crate::palette::Palette;
 use crate::scanner::Token;
-use crate::style::Style;
+use crate::style::{Flags, Style};
 
 pub struct Terminal {
     /// The screen that is showing, and the cursor saved on it.
@@ -40,6 +43,15 @@ pub struct Terminal {
     pub link: Option<Link>,
     pub extras: Extras,
     pub palette: Palette,
+    /// The terminal that queries are answered for.
+    pub profile: Profile,
+    /// Whether the program wants to hear when that terminal's colours change (mode 2031).
+    reports_scheme: bool,
+    pub keyboard: keyboard::Keyboard,
+    /// Whether it reads another emulator's output, and not a program's.
+    pub is_replica: bool,
+    /// Whether that output has told the numbers of its lines. Older releases don't.
+    pub is_numbered: bool,
     pub title: String,
     /// The program's latest report of its state, and how many it has made.
     pub status: Option<String>,
@@ -67,6 +79,11 @@ impl Terminal {
             link: None,
             extras: Extras::default(),
             palette: Palette::default(),
+            profile: Profile::default(),
+            keyboard: keyboard::Keyboard::default(),
+            reports_scheme: false,
+            is_replica: false,
+            is_numbered: false,
             title: String::new(),
             status: None,
             status_reports: 0,
@@ -109,7 +126,10 @@ impl Terminal {
         ] {
             // The cursor that a full-screen program saved must stay with the shell's prompt.
             let follows = (saved.x, saved.y) == (buffer.x.min(buffer.cols() - 1), buffer.y);
-            buffer.resize(size, is_primary);
+            match is_primary {
+                true => buffer.rewrap(size, &self.extras),
+                false => buffer.crop(size),
+            }
             if buffer.x == buffer.cols() && buffer.row(buffer.y)[buffer.x - 1].is_blank() {
                 buffer.x -= 1;
             }
@@ -118,11 +138,25 @@ impl Terminal {
         }
     }
 
+    /// The screen that has the history, whether or not it is showing.
+    pub fn primary(&self) -> &Buffer {
+        if self.is_alternate { &self.inactive } else { &self.active }
+    }
+
+    pub fn primary_mut(&mut self) -> &mut Buffer {
+        if self.is_alternate { &mut self.inactive } else { &mut self.active }
+    }
+
+    /// What is to be sent to viewers, during [`Self::with_effects`].
+    pub fn output(&mut self) -> &mut Vec<u8> {
+        &mut self.effects.output
+    }
+
     /// The text in the first `columns` of a row, trimmed at the right.
     pub fn row_text(&self, y: usize, columns: usize) -> String {
         let mut text = String::new();
         for cell in self.active.row(y)[..columns].iter().filter(|cell| !cell.is_second_half()) {
-            let is_hidden = cell.flags.contains(alacritty_terminal::term::cell::Flags::HIDDEN);
+            let is_hidden = cell.flags.contains(Flags::HIDDEN);
             text.push(if cell.is_blank() || is_hidden { ' ' } else { cell.c });
             text.push_str(&self.extras[cell.extra].marks);
         }
@@ -177,6 +211,7 @@ impl Terminal {
             (0, 0, b'r') => self.set_region(csi),
             (0, 0, b's') if csi.values() == [0] => self.escape(b"7"),
             (0, 0, b'u') if csi.values() == [0] => self.escape(b"8"),
+            (b'<'..=b'?', 0, b'u') => self.kitty_keyboard(csi),
             (0, 0, b't') if matches!(csi.value(0), 22 | 23) => self.stack_title(csi),
             (0 | b'?', 0, b'h' | b'l') => self.set_modes(csi),
             (0, b'!', b'p') => self.soft_reset(),

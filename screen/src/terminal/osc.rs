@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
+use transom_spec::wire::terminal::STATE_OSC;
 
 use super::Terminal;
 use crate::csi::Csi;
@@ -48,6 +49,7 @@ impl Terminal {
             133 => self.shell_mark(text),
             777 => self.urxvt_notification(text),
             7501 => return self.report_status(text, osc.terminator),
+            STATE_OSC => return self.take_state(text),
             _ => return self.colors(number, text, osc.terminator),
         };
         if is_for_viewers {
@@ -99,7 +101,7 @@ impl Terminal {
                     put!(
                         &mut effects.replies,
                         "\x1b]{slot};{}{terminator}",
-                        self.palette.get(slot)
+                        self.palette.get(slot, &self.profile)
                     );
                 }
             }

@@ -1,12 +1,26 @@
 //! The answers to a program's questions. No answer repeats text that the program chose.
 
+use transom_spec::wire::terminal::Profile;
+
 use super::Terminal;
 use crate::csi::Csi;
 use crate::limits;
+use crate::palette::Slot;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 impl Terminal {
+    /// Answers for another terminal from now on, and tells a program that listens if the colours
+    /// differ.
+    pub fn set_profile(&mut self, profile: Profile) {
+        let colors = |it: &Profile| (it.foreground, it.background, it.cursor, it.palette);
+        let has_changed = colors(&profile) != colors(&self.profile);
+        self.profile = profile;
+        if has_changed && self.reports_scheme {
+            self.report_scheme();
+        }
+    }
+
     /// A VT220 with colour.
     pub(super) fn identify(&mut self) {
         put!(&mut self.effects.replies, "\x1b[?62;22c");
@@ -25,7 +39,7 @@ impl Terminal {
             (0, 0, b'n', 5) => put!(out, "\x1b[0n"),
             (0, 0, b'n', 6) => put!(out, "\x1b[{row};{column}R"),
             (b'?', 0, b'n', 6) => put!(out, "\x1b[?{row};{column}R"),
-            (b'?', 0, b'n', 996) => put!(out, "\x1b[?997;1n"),
+            (b'?', 0, b'n', 996) => self.report_scheme(),
             (b'?', 0, b'm', 4) => put!(out, "\x1b[>4;{}m", self.modes.modify_other_keys),
             (0, 0, b't', 11) => put!(out, "\x1b[1t"),
             (0, 0, b't', 18) => put!(out, "\x1b[8;{rows};{cols}t"),
@@ -46,10 +60,16 @@ impl Terminal {
         }
     }
 
+    fn report_scheme(&mut self) {
+        let is_light = self.palette.get(Slot::BACKGROUND, &self.profile).is_light();
+        put!(&mut self.effects.replies, "\x1b[?997;{}n", if is_light { 2 } else { 1 });
+    }
+
     /// DECRQM.
     fn report_mode(&mut self, private: bool, number: u16) {
         let is_on = match (private, number) {
             (true, 47 | 1047 | 1049) => Some(self.is_alternate),
+            (true, 2031) => Some(self.reports_scheme),
             _ => self.modes.get(private, number),
         };
         let state = is_on.map_or(0, |on| if on { 1 } else { 2 });

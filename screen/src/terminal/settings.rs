@@ -77,6 +77,8 @@ impl Terminal {
         let old = mem::take(&mut self.modes);
         Modes::default().write_change(&old, &mut self.effects.output);
         self.palette.reset(&mut self.effects.output);
+        (self.keyboard, self.reports_scheme) = Default::default();
+        self.send_top();
     }
 
     fn set_mode(&mut self, private: bool, number: u16, on: bool) {
@@ -85,6 +87,7 @@ impl Terminal {
             (true, 1049, false) => {
                 self.show_alternate(false);
                 self.restore_cursor(b"\x1b[?1049l");
+                self.send_keyboard();
             }
             (true, 47 | 1047 | 1049, _) => {
                 if number == 1049 {
@@ -96,7 +99,10 @@ impl Terminal {
                     self.send_position();
                 }
                 self.cancel_wrap_after_blank();
+                self.send_keyboard();
             }
+            // The session itself reports the scheme, so viewers must not.
+            (true, 2031, _) => self.reports_scheme = on,
             _ => {
                 if self.modes.set(private, number, on) {
                     write_mode(private, number, on, &mut self.effects.output);

@@ -1,7 +1,5 @@
 //! Printing characters.
 
-use alacritty_terminal::term::cell::Flags;
-
 use super::Terminal;
 use crate::cell::{Cell, width};
 use crate::extras::{Extra, ExtraId};
@@ -86,8 +84,7 @@ impl Terminal {
         let (pen, blank, cols) = (self.pen(), self.blank(), self.active.cols());
         if self.active.x + width > cols {
             if self.modes.is_on(Mode::AutoWrap) {
-                let gap = Cell { flags: Flags::LEADING_WIDE_CHAR_SPACER, ..blank };
-                self.active.overwrite(self.active.x..cols, blank).fill(gap);
+                self.active.overwrite(self.active.x..cols, blank).fill(blank);
                 self.wrap();
             } else if width == 2 {
                 return false;
@@ -104,11 +101,8 @@ impl Terminal {
         }
         let x = self.active.x;
         match self.active.overwrite(x..x + width, blank) {
-            [first, second] => {
-                *first = Cell { c, flags: pen.flags | Flags::WIDE_CHAR, ..pen };
-                *second = Cell { flags: pen.flags | Flags::WIDE_CHAR_SPACER, ..pen };
-            }
-            cells => cells.fill(Cell { c, ..pen }),
+            [only] => *only = Cell { c, ..pen },
+            both => both.copy_from_slice(&pen.halves(c)),
         }
         self.active.x += width;
         true

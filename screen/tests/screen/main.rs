@@ -2,14 +2,27 @@
 
 mod bounds;
 mod events;
+mod history;
+mod mirror;
+mod profile;
 mod properties;
 mod queries;
 mod snapshots;
 mod stream;
 mod tracker;
 
+use proptest::test_runner::{Config, RngSeed};
 use transom_screen::{Effects, Screen};
 use transom_spec::Size;
+
+fn seeded() -> Config {
+    Config {
+        cases: 300,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
 
 fn screen(cols: u16, rows: u16) -> Screen {
     Screen::new(Size { cols, rows }, 10_000)

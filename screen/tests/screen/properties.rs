@@ -1,14 +1,13 @@
 //! What holds for any output at all.
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use transom_screen::{Effects, ModeTracker};
 use transom_spec::Size;
 
-use crate::{feed, screen, text};
+use crate::{feed, screen, seeded, text};
 
 /// Noise, and the pieces that sequences are made of.
-fn stream() -> impl Strategy<Value = Vec<u8>> {
+pub fn stream() -> impl Strategy<Value = Vec<u8>> {
     let piece = prop_oneof![
         1 => prop::collection::vec(any::<u8>(), 0..8),
         4 => "[a-c 漢😀\u{301}\r\n\t\x08]{1,12}".prop_map(String::into_bytes),
@@ -24,12 +23,7 @@ fn size() -> impl Strategy<Value = Size> {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 300,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn where_the_stream_is_cut_makes_no_difference(bytes in stream(), step in 1..9usize) {

@@ -44,7 +44,7 @@ fn c1_controls_cannot_smuggle_a_query() {
 
 #[test]
 fn modes_that_change_input_in_unknown_ways_are_taken_out() {
-    let input = "\x1b[>1u\x1b[=5;1u\x1b[<u\x1b[?2048h\x1b[?2031h\x1b[?9001h\x1b[?2048;2004h";
+    let input = "\x1b[?2048h\x1b[?2031h\x1b[?9001h\x1b[?2048;2004h";
     assert_eq!(text(&effects_of(input).output), "\x1b[?2004h");
 }
 

@@ -29,6 +29,7 @@ fn exactly_what_is_in_force_is_undone() {
         ("\x1b]4;1;#102030\x07\x1b]11;#000\x07", "\x1b]104;1\x1b\\\x1b]111\x1b\\"),
         ("\x1b(0", "\x1b(B\x1b)B\x0f"),
         ("\x1b[>4;2m", "\x1b[>4;0m"),
+        ("\x1b[>1u\x1b[?1049h\x1b[>7u\x1b[>1u", "\x1b[<2u\x1b[?1049l\x1b[<1u"),
         ("\x1b[?2026h", "\x1b[?2026l"),
         ("\x1b]8;;https://example.com\x07", "\x1b]8;;\x1b\\"),
         ("\x1b]0;cut off", "\x18"),

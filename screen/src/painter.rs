@@ -1,11 +1,14 @@
-//! Writes a buffer's lines from top to bottom, so that history scrolls into place.
+//! Writes rows from top to bottom, so that history scrolls into place.
 
-use crate::buffer::Buffer;
+use std::borrow::Borrow;
+
 use crate::cell::{Cell, LAYOUT};
 use crate::extras::{Extras, write_link};
 use crate::limits::SNAPSHOT_LINK_BYTES;
+use crate::row::Row;
 use crate::style::{Color, Style};
 
+/// Keeps track of the pen, to write only its changes.
 pub struct Painter<'a> {
     pub out: Vec<u8>,
     extras: &'a Extras,
@@ -16,34 +19,28 @@ pub struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     pub fn new(extras: &'a Extras, out: Vec<u8>) -> Self {
-        Self { out, extras, style: Style::default(), link: None, link_budget: 0 }
+        Self { out, extras, style: Style::default(), link: None, link_budget: SNAPSHOT_LINK_BYTES }
     }
 
-    /// Starts from the top left of a blank screen.
-    pub fn paint(&mut self, buffer: &Buffer, history_lines: usize) {
-        let first = -(history_lines as i32);
-        let rows = buffer.rows() as i32;
-        // Without history to push up, blank rows at the bottom need no line feeds.
-        let is_needed =
-            |&line: &i32| first < 0 || buffer.continues(line) || used(buffer.line(line)) > 0;
-        let last = (first..rows).rfind(is_needed).unwrap_or(first);
-        if buffer.continues(first) && rows > 1 {
-            // Wraps into the second row, and deletes the first.
-            put!(&mut self.out, "\x1b[{}G  \r\x1b[X\x1b[H\x1b[M", buffer.cols());
-        }
-
-        for line in first..=last {
-            if line == first || line == 0 {
+    /// Paints rows on blank ones, from the start of the cursor's row. `can_go_up` is false on a
+    /// terminal of one row. Each row comes with whether it begins a screen, which gets a budget for
+    /// links of its own.
+    pub fn paint(&mut self, rows: impl Iterator<Item = (impl Borrow<Row>, bool)>, can_go_up: bool) {
+        let mut rows = rows.peekable();
+        let mut above = None;
+        while let Some((next, begins_screen)) = rows.next() {
+            if begins_screen {
                 self.link_budget = SNAPSHOT_LINK_BYTES;
             }
-            let cells = buffer.line(line);
-            let start = match line > first {
-                true if buffer.continues(line) => self.wrap(buffer.line(line - 1), cells, rows > 1),
-                true => self.new_line(),
-                false => 0,
+            let row = next.borrow();
+            let start = match above.as_ref().map(Borrow::<Row>::borrow) {
+                Some(above) if row.continues => self.wrap(above, row, can_go_up),
+                Some(_) => self.new_line(),
+                None => 0,
             };
-            let wraps = line < last && buffer.continues(line + 1);
-            self.cells(&cells[start..], wraps);
+            let wraps = rows.peek().is_some_and(|(below, _)| below.borrow().continues);
+            self.cells(&row[start..if wraps { row.len() } else { row.used() }], wraps);
+            above = Some(next);
         }
         self.set_pen(Style::default(), None);
     }
@@ -75,7 +72,7 @@ impl<'a> Painter<'a> {
 
     /// Paints the rest of a row. If it `wraps`, the cursor ends in or after the last column.
     fn cells(&mut self, cells: &[Cell], wraps: bool) {
-        let end = if wraps { cells.len() } else { used(cells) };
+        let end = cells.len();
         let mut x = 0;
         while x < end {
             let cell = &cells[x];
@@ -133,12 +130,4 @@ impl<'a> Painter<'a> {
     fn set_background(&mut self, bg: Color) {
         self.set_pen(Style { bg, ..self.style }, self.link);
     }
-}
-
-/// The length of a row without the blanks at its end.
-fn used(cells: &[Cell]) -> usize {
-    cells
-        .iter()
-        .rposition(|cell| !cell.is_blank() || cell.bg != Color::Default)
-        .map_or(0, |x| x + 1)
 }

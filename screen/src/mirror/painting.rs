@@ -1,0 +1,207 @@
+//! Decides what to paint and when, while output can't be passed through.
+
+use std::time::{Duration, Instant};
+
+use transom_spec::{Size, limits::HISTORY_BYTES, wire::terminal::Position};
+
+use super::KEPT_LINES;
+use super::alignment::Alignment;
+use super::frame::{Drawn, Layout};
+use super::keyboard::KeyboardMode;
+use super::scrollback::Scrollback;
+use super::shown::Shown;
+use crate::painter::Painter;
+use crate::terminal::Terminal;
+use crate::text::Text;
+
+const FRAME_INTERVAL: Duration = Duration::from_millis(33);
+/// A program that cleared its history at another viewer's size will clear and print it again at
+/// ours. It gets this long to begin, and twice as long in all. Passed through, that would wipe the
+/// user's scrollback.
+const REPRINT_WAIT: Duration = Duration::from_secs(1);
+/// It has finished when it has been quiet for this long.
+const REPRINT_QUIET: Duration = Duration::from_millis(200);
+
+pub struct Painting {
+    /// The terminal has the text before this in its scrollback, or above our rows.
+    top: Position,
+    scrollback: Scrollback,
+    /// The replica's count of clears when `top` was last known to be right. `None` if it has been
+    /// replaced by one whose lines may have other numbers.
+    clears: Option<u64>,
+    /// The replica lacks some history, which a later snapshot will bring.
+    has_gap: bool,
+    /// When the session's size last changed, and the count of clears then.
+    resized: Option<(Instant, u64)>,
+    changed_at: Instant,
+    painted_at: Option<Instant>,
+    is_stale: bool,
+    shown: Shown,
+}
+
+impl Painting {
+    /// For a terminal that shows nothing of the session, and has its defaults.
+    pub fn afresh(terminal: &Terminal, now: Instant) -> Self {
+        Self::new(terminal, terminal.primary().top(), Shown::default(), now)
+    }
+
+    /// For a terminal that has had all output until now.
+    pub fn take_over(
+        terminal: &Terminal,
+        alignment: &Alignment,
+        now: Instant,
+        out: &mut Vec<u8>,
+    ) -> Self {
+        let shown = Shown::after_passing(terminal, alignment, out);
+        Self::new(terminal, shown.drawn.top, shown, now)
+    }
+
+    pub fn note_change(&mut self, now: Instant) {
+        (self.changed_at, self.is_stale) = (now, true);
+    }
+
+    pub fn note_resize(&mut self, terminal: &Terminal, now: Instant) {
+        self.resized = Some((now, terminal.primary().history.clears));
+    }
+
+    pub fn note_snapshot(&mut self, old: &Terminal, new: &Terminal, is_partial: bool) {
+        let history = &new.primary().history;
+        // Numbers that have moved past ours may be those of the same lines, printed again.
+        let is_continuous = new.is_numbered && (is_partial || history.lines.start() <= self.top);
+        self.clears = Some(history.clears).filter(|_| is_continuous && !self.is_renumbered(old));
+        (self.has_gap, self.resized) = (is_partial, None);
+    }
+
+    /// The terminal has been resized, and has rewrapped what was drawn. Gives where the rows down
+    /// to the cursor's now start.
+    pub fn note_rewrap(&mut self, terminal: &Terminal, size: Size, now: Instant) -> Vec<Position> {
+        let Layout { mut starts, cursor, .. } =
+            Layout::new(terminal, self.shown.drawn.top, size.cols.into());
+        self.shown.move_to(Drawn { cursor_row: cursor, ..self.shown.drawn });
+        self.note_pushed(terminal, starts[(cursor + 1).saturating_sub(size.rows.into())]);
+        self.note_change(now);
+        starts.truncate(cursor + 1);
+        starts
+    }
+
+    /// The terminal has pushed what was drawn before `top` into its scrollback.
+    pub fn note_pushed(&mut self, terminal: &Terminal, top: Position) {
+        // If rows were left out, they are still owed, and the pushed ones must come again after them.
+        if self.shown.drawn.top == self.top && top > self.top {
+            (self.top, self.shown.drawn.top) = (top, top);
+            let text = Text::of_primary(terminal, terminal.primary().rows());
+            self.scrollback = Scrollback::before(&text, top.line);
+        }
+    }
+
+    pub fn forget_frame(&mut self) {
+        self.shown.forget_frame();
+    }
+
+    pub fn due(&self, terminal: &Terminal, size: Size) -> Option<Instant> {
+        let next_frame = self.painted_at.map_or(self.changed_at, |at| at + FRAME_INTERVAL);
+        let waits_for_reprint = has_size(terminal, size) && !self.has_gap;
+        match self.is_stale {
+            true => Some(next_frame),
+            false => self.reprint_ends(terminal).filter(|_| waits_for_reprint),
+        }
+    }
+
+    /// Paints a frame. If output can be passed through from here on, it gives how the rows lie.
+    pub fn paint(
+        &mut self,
+        terminal: &mut Terminal,
+        keyboard: &mut KeyboardMode,
+        size: Size,
+        now: Instant,
+        is_last: bool,
+        out: &mut Vec<u8>,
+    ) -> Option<Alignment> {
+        (self.painted_at, self.is_stale) = (Some(now), false);
+        let is_own_size = has_size(terminal, size);
+        let is_reprinted = self.reprint_ends(terminal).is_none_or(|at| is_own_size && at <= now);
+        let adds_history = !self.has_gap && (is_reprinted || is_last);
+        if adds_history {
+            self.top = self.first_new(terminal);
+        }
+        let from = if adds_history { self.top } else { terminal.primary().top() };
+        let layout = Layout::new(terminal, from, size.cols.into());
+        let most_rows = if is_last { usize::MAX } else { size.rows.into() };
+
+        let mut painter = Painter::new(&terminal.extras, Vec::new());
+        self.shown.draw(terminal, &layout, size, most_rows, keyboard, &mut painter);
+        if adds_history {
+            self.top = self.shown.drawn.next;
+            self.scrollback = Scrollback::before(&layout.text, self.top.line);
+            self.clears = Some(terminal.primary().history.clears);
+        }
+        let alignment =
+            (adds_history && is_own_size).then(|| self.shown.hand_back(terminal, &mut painter));
+        if alignment.is_none() {
+            self.shown.end_frame(terminal, &mut painter.out);
+        }
+        out.append(&mut painter.out);
+
+        // The terminal's saved cursor is no longer the program's.
+        terminal.saved.viewers_differ = true;
+        if adds_history {
+            let oldest = self.top.line.saturating_sub(KEPT_LINES as u64);
+            terminal.primary_mut().history.lines.trim(oldest, HISTORY_BYTES);
+        }
+        alignment
+    }
+
+    fn new(terminal: &Terminal, top: Position, shown: Shown, now: Instant) -> Self {
+        let primary = terminal.primary();
+        Self {
+            top,
+            scrollback: Scrollback::before(&Text::of_primary(terminal, primary.rows()), top.line),
+            clears: Some(primary.history.clears),
+            has_gap: false,
+            resized: None,
+            changed_at: now,
+            painted_at: None,
+            is_stale: true,
+            shown,
+        }
+    }
+
+    fn is_renumbered(&self, terminal: &Terminal) -> bool {
+        self.clears != Some(terminal.primary().history.clears)
+    }
+
+    /// When the program will have printed its history again for the last resize. `None` if it isn't
+    /// one that does.
+    fn reprint_ends(&self, terminal: &Terminal) -> Option<Instant> {
+        let (resized_at, clears) = self.resized.filter(|_| self.is_renumbered(terminal))?;
+        Some(match terminal.primary().history.clears > clears {
+            true => (self.changed_at + REPRINT_QUIET).min(resized_at + 2 * REPRINT_WAIT),
+            false => resized_at + REPRINT_WAIT,
+        })
+    }
+
+    /// The first cell that the terminal's scrollback lacks.
+    fn first_new(&self, terminal: &Terminal) -> Position {
+        let primary = terminal.primary();
+        let (text, screen) = (Text::of_primary(terminal, primary.rows()), primary.top());
+        let top = match self.is_renumbered(terminal) {
+            true => self
+                .scrollback
+                .find_end(&text)
+                .map_or(text.start(), |line| Position { line, ..self.top }),
+            false => self.top,
+        };
+        // A taller screen has pulled lines back from the history, where the program can change them.
+        let pulled = top.line.saturating_sub(screen.line) as usize;
+        let is_intact = || Scrollback::before(&text, top.line).ends_like(&self.scrollback, pulled);
+        if top <= screen || (top <= primary.cursor_position() && is_intact()) {
+            top
+        } else {
+            screen
+        }
+    }
+}
+
+fn has_size(terminal: &Terminal, size: Size) -> bool {
+    (terminal.active.cols(), terminal.active.rows()) == (size.cols.into(), size.rows.into())
+}
