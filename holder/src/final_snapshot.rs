@@ -20,6 +20,8 @@ use transom_store as store;
 use crate::{SessionPaths, protocol};
 
 const FORMAT_VERSION: u32 = 1;
+/// A snapshot of up to this many bytes isn't worth shortening.
+const SHORT_SNAPSHOT: u64 = 64 << 10;
 
 /// What a holder writes to the file.
 pub struct FinalSnapshot {
@@ -109,19 +111,26 @@ impl FinalSnapshotFile {
     /// A snapshot with the newest `history` lines, and how many it leaves out.
     pub fn snapshot(&self, history: usize) -> io::Result<(Bytes, usize)> {
         let stored = self.summary.history_lines;
-        if history >= stored {
+        // Lines may be long, so their number alone doesn't show that they fit in as many rows.
+        let is_short = self.history.end - self.history.start <= SHORT_SNAPSHOT;
+        if history == usize::MAX || (history >= stored && is_short) {
             return Ok((read_range(&self.file, self.history.clone())?, 0));
         }
         if history == 0 {
             return Ok((read_range(&self.file, self.screen.clone())?, stored));
         }
-        // To shorten the history, replay it into an emulator that keeps only that many lines.
-        let mut screen = Screen::new(self.summary.size, history);
+        let snapshot = self.replay()?.snapshot(history);
+        Ok((snapshot.bytes.into(), snapshot.omitted_lines))
+    }
+
+    /// An emulator with the session's last screen and all of its history.
+    pub fn replay(&self) -> io::Result<Screen> {
+        let mut screen = Screen::replica(self.summary.size);
         for start in self.history.clone().step_by(protocol::OUTPUT_CHUNK) {
             let end = self.history.end.min(start + protocol::OUTPUT_CHUNK as u64);
             screen.feed(&read_range(&self.file, start..end)?, &mut Effects::default());
         }
-        Ok((screen.snapshot(history).bytes.into(), stored - history))
+        Ok(screen)
     }
 
     /// When the session's file was written, which is when the session exited.

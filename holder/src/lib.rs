@@ -178,7 +178,7 @@ impl Holder {
             program,
             pty: platform::watch(pty)?,
             published: watch::Sender::new(record.clone()),
-            terminal: RefCell::new(Terminal::new(record, launch.history_lines)),
+            terminal: RefCell::new(Terminal::new(record, launch)),
             input: Input::default(),
             status: RefCell::default(),
             is_ending: Cell::default(),
@@ -201,10 +201,12 @@ impl Holder {
         }
     }
 
-    /// Changes the list of viewers, and then resizes the terminal if another size now applies.
+    /// Changes the list of viewers, and then gives the terminal the active one's size and colours.
     fn with_viewers<T>(&self, change: impl FnOnce(&mut viewers::Viewers) -> T) -> T {
         let result = change(&mut self.terminal.borrow_mut().viewers);
-        let resized = self.terminal.borrow_mut().follow_viewers();
+        let report = self.terminal.borrow_mut().follow_profile();
+        self.queue_answers(&report);
+        let resized = self.terminal.borrow_mut().follow_size();
         if let Some(size) = resized {
             let _ = platform::set_terminal_size(&self.pty, size);
             self.track(activity::ActivityTracker::redraw);
@@ -212,6 +214,14 @@ impl Holder {
             self.terminal_changed.notify_waiters();
         }
         result
+    }
+
+    /// Call when a viewer needs less of the output. Any memory that this frees is returned when the
+    /// record is next refreshed, so that a flood doesn't allocate it again at every read.
+    fn release_output_soon(&self) {
+        if self.terminal.borrow().has_spare_output() {
+            self.record_stale.notify_one();
+        }
     }
 
     /// Gives the program's output to the emulator, and queues the answers to its queries.

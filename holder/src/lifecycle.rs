@@ -230,7 +230,7 @@ fn drain(
     outcome
 }
 
-/// Keeps the record's title, foreground process and directory up to date.
+/// Keeps the record's title, foreground process and directory up to date, and frees old output.
 async fn refresh_record(holder: Rc<Holder>) {
     loop {
         sleep(FOREGROUND_CHECK_DELAY).await;
@@ -239,6 +239,9 @@ async fn refresh_record(holder: Rc<Holder>) {
             let mut terminal = holder.terminal.borrow_mut();
             terminal.record.reports_status = reports_status;
             terminal.note_title();
+            if terminal.release_output() {
+                platform::trim_heap();
+            }
             if let Some(foreground) = platform::foreground(holder.program.pid) {
                 terminal.record.foreground = text::printable(&foreground.name);
                 if let Some(directory) = foreground.directory {

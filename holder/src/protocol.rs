@@ -20,15 +20,19 @@ use tokio::{
     },
 };
 use tokio_util::codec::{FramedRead, LengthDelimitedCodec};
+use transom_screen::Screen;
 use transom_spec::{
     Size,
-    wire::{Exit, Refusal, SessionId},
+    wire::{
+        Exit, Refusal, SessionId,
+        terminal::{Matches, Page, PageRequest, Profile, Search},
+    },
 };
 
 use crate::{AgentReport, SessionRecord};
 
-/// The protocol's version. Version 2 added `Inspect`, `Press`, `Discard`, `Look`, `Answer` and
-/// `Agent`.
+/// The protocol's version. Version 2 added `Inspect`, `Press`, `Discard`, `Look`, `Answer`,
+/// `Agent`, `History` and `Describe`.
 pub const VERSION: u32 = 2;
 /// The most output in one reply.
 pub const OUTPUT_CHUNK: usize = 64 << 10;
@@ -43,6 +47,9 @@ pub struct Launch {
     pub history_lines: usize,
     /// The soft limit on open files from before the daemon raised its own.
     pub open_files: u64,
+    /// The terminal that is about to attach. A program may ask for its colours before it has.
+    #[serde(default)]
+    pub profile: Option<Profile>,
 }
 
 /// The holder's answer to a [`Launch`]: whether the program has started.
@@ -56,11 +63,14 @@ pub enum Request {
     /// Answered by `Record` now and at every change. The last one has the exit.
     Watch,
 
-    /// Joins as a viewer. Answered by `Viewing`; then `Read`, `Snapshot`, `Input`, `Resize` and
-    /// `Visible` may follow.
+    /// Joins as a viewer. Answered by `Viewing`; then `Read`, `Snapshot`, `Input`, `Resize`,
+    /// `Describe` and `Visible` may follow.
     View {
         /// The size that the viewer wants. `None` leaves the terminal's size alone.
         size: Option<Size>,
+        /// Its terminal, if that is known.
+        #[serde(default)]
+        profile: Option<Profile>,
     },
     /// Waits until there is output past `from`, or the terminal's size there isn't `size`. Answered
     /// by `Output`, `Gone` or `Exited`. A later `Read` or `Snapshot` replaces one that is still
@@ -83,6 +93,11 @@ pub enum Request {
         /// The viewer's new size.
         size: Size,
     },
+    /// Replaces this viewer's profile. It has no answer.
+    Describe {
+        /// Its terminal, if that is known.
+        profile: Option<Profile>,
+    },
     /// Says whether a person can see this viewer. It has no answer.
     Visible {
         /// `true` holds for `limits::WATCH`, and must then be repeated.
@@ -93,6 +108,11 @@ pub enum Request {
     Peek {
         /// The most rows to give.
         rows: usize,
+    },
+    /// Reads or searches the history.
+    History {
+        /// It says what the answer is.
+        query: HistoryQuery,
     },
     /// Pastes a message, whose text is the packet's bytes. Answered once the terminal has taken it,
     /// or by `Discarded`.
@@ -194,6 +214,9 @@ pub enum Reply {
         head: u64,
         /// The terminal's size.
         size: Size,
+        /// Whether `Describe` may follow. An older holder would abandon a `Read` for it.
+        #[serde(default)]
+        takes_profile: bool,
     },
     /// Carries the output that follows a `Read`'s offset, as its bytes.
     Output {
@@ -226,6 +249,12 @@ pub enum Reply {
         /// Plain text, one string for each row.
         lines: Vec<String>,
     },
+    /// Carries the output that draws a page of history, as its bytes.
+    Page(Page),
+    /// Carries the history and the screen, as plain text.
+    Text,
+    /// What a search of the history found.
+    Matches(Matches),
     /// The answer to `Inspect`.
     Inspected(Inspection),
     /// The answer to `Look`. Its bytes are a snapshot without history.
@@ -244,6 +273,32 @@ pub enum Reply {
     /// The holder doesn't know the request, or the daemon doesn't know this reply.
     #[serde(other)]
     Unknown,
+}
+
+/// A question about a session's history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum HistoryQuery {
+    /// Answered by `Page`.
+    Page(PageRequest),
+    /// Answered by `Text`.
+    Text,
+    /// Answered by `Matches`.
+    Search(Search),
+}
+
+impl HistoryQuery {
+    /// The reply and its bytes, from a running session's screen or a replica of a stored one.
+    pub fn answer(&self, screen: &Screen) -> (Reply, Vec<u8>) {
+        match self {
+            Self::Page(request) => {
+                let (page, output) = screen.page(*request);
+                (Reply::Page(page), output)
+            }
+            Self::Text => (Reply::Text, screen.text()),
+            Self::Search(search) => (Reply::Matches(screen.search(search)), Vec::new()),
+        }
+    }
 }
 
 /// How much of a viewer's input has left the holder's queue, since the viewer joined.

@@ -33,14 +33,29 @@ impl Ring {
         self.tail + self.bytes.len() as u64
     }
 
+    /// The bytes of memory that it holds.
+    pub fn allocated(&self) -> usize {
+        self.bytes.capacity()
+    }
+
+    /// Sets how many bytes are kept, and drops any beyond that.
+    pub fn set_capacity(&mut self, capacity: usize) {
+        self.capacity = capacity;
+        self.forget_before(self.head().saturating_sub(capacity as u64));
+    }
+
+    /// Frees the memory that is left from a larger capacity.
+    pub fn shrink(&mut self) {
+        self.bytes.shrink_to(self.capacity);
+    }
+
     pub fn push(&mut self, output: &[u8]) {
         let (unkept, kept) = output.split_at(output.len().saturating_sub(self.capacity));
         let excess = (self.bytes.len() + kept.len()).saturating_sub(self.capacity);
         self.forget_before(self.tail + excess as u64);
         self.tail += unkept.len() as u64;
-        // `VecDeque` would double its allocation past `capacity`, and in time use all of that
-        // memory.
-        let room = (self.bytes.len() + kept.len()).next_power_of_two().min(self.capacity);
+        // `VecDeque` would double from any size, and in time use all of that memory.
+        let room = (self.bytes.len() + kept.len()).next_power_of_two();
         self.bytes.reserve_exact(room - self.bytes.len());
         self.bytes.extend(kept);
     }

@@ -15,7 +15,7 @@ use tokio::{
 };
 use transom_spec::{
     Size, limits,
-    wire::{ErrorCode, Refusal},
+    wire::{ErrorCode, Refusal, terminal::Profile},
 };
 
 use super::{
@@ -31,8 +31,8 @@ pub const FRAME_TIMEOUT: Duration = Duration::from_millis(100);
 /// Input is acknowledged this late, so that a key's echo is sent first and several keys share one
 /// acknowledgement.
 const ACKNOWLEDGE_AFTER: Duration = Duration::from_millis(10);
-/// After a snapshot of this size, the memory that it took is returned to the system.
-const LARGE_SNAPSHOT: usize = 256 << 10;
+/// After a reply of this size, the memory that it took is returned to the system.
+const LARGE_REPLY: usize = 256 << 10;
 
 /// Serves each connection on a task of its own.
 pub async fn accept(holder: Rc<Holder>, mut listener: UnixListener) {
@@ -67,7 +67,11 @@ async fn serve(holder: Rc<Holder>, socket: UnixStream) -> io::Result<()> {
                 Ok(())
             }
         },
-        (Request::View { size }, _) => view(&holder, size, reader, writer).await,
+        (Request::View { size, profile }, _) => view(&holder, size, profile, reader, writer).await,
+        (Request::History { query }, _) => {
+            let (reply, bytes) = query.answer(&holder.terminal.borrow().screen);
+            send_large(&mut writer, &reply, bytes).await
+        }
         (Request::Look { after, follows_output }, _) => select! {
             (reply, snapshot) = holder.look(after, follows_output) => {
                 writer.send(&reply, &snapshot).await
@@ -152,16 +156,18 @@ fn store_change(holder: &Holder) -> Reply {
 async fn view(
     holder: &Holder,
     size: Option<Size>,
+    profile: Option<Profile>,
     reader: Reader,
     mut writer: Writer,
 ) -> io::Result<()> {
-    let viewer = holder.with_viewers(|viewers| viewers.join(size));
+    let tail = holder.terminal.borrow().ring.tail();
+    let viewer = holder.with_viewers(|viewers| viewers.join(size, profile, tail));
     // The daemon waits for the answer to each read, which bounds this queue.
     let (forward, requests) = mpsc::unbounded_channel();
     let written = watch::Sender::default();
     // A failed reply doesn't end the viewer: input that the daemon sent earlier must still be read.
     let replying = async {
-        let _ = reply(holder, requests, written.subscribe(), &mut writer).await;
+        let _ = reply(holder, viewer, requests, written.subscribe(), &mut writer).await;
         std::future::pending().await
     };
     select! {
@@ -171,6 +177,7 @@ async fn view(
     holder.with_viewers(|viewers| viewers.leave(viewer));
     holder.track(|tracker, _| tracker.leave(viewer));
     holder.bound_input_left_by(&written);
+    holder.release_output_soon();
     holder.terminal_changed.notify_waiters();
     Ok(())
 }
@@ -187,9 +194,8 @@ async fn listen(
         match request {
             Request::Input => {
                 let kind = InputKind::of(&bytes);
-                // A desktop terminal reports lost focus when the screen locks. That is no sign of a
-                // person, so it must not win the terminal's size.
-                if kind != InputKind::Focus(false) {
+                // A mouse that passes over a window, or a change of focus, must not win the size.
+                if kind.is_key_or_click() {
                     holder.with_viewers(|viewers| viewers.activate(viewer, None));
                 }
                 holder.track(|tracker, now| tracker.input(now, Some(viewer), kind));
@@ -197,6 +203,9 @@ async fn listen(
             }
             Request::Visible { visible } => holder.track(|it, now| it.watch(now, viewer, visible)),
             Request::Resize { size } => holder.with_viewers(|all| all.activate(viewer, Some(size))),
+            Request::Describe { profile } => {
+                holder.with_viewers(|all| all.update(viewer, |it| it.profile = profile));
+            }
             other => drop(forward.send(other)),
         }
     }
@@ -205,6 +214,7 @@ async fn listen(
 /// Sends a viewer its output, snapshots and acknowledgements.
 async fn reply(
     holder: &Holder,
+    viewer: ViewerId,
     mut requests: mpsc::UnboundedReceiver<Request>,
     mut written: watch::Receiver<Written>,
     writer: &mut Writer,
@@ -212,7 +222,7 @@ async fn reply(
     let viewing = {
         let terminal = holder.terminal.borrow();
         let (tail, head) = (terminal.ring.tail(), terminal.ring.head());
-        Reply::Viewing { tail, head, size: terminal.record.size }
+        Reply::Viewing { tail, head, size: terminal.record.size, takes_profile: true }
     };
     writer.send(&viewing, &[]).await?;
 
@@ -226,7 +236,11 @@ async fn reply(
             Some(request) = requests.recv() => {
                 reading = None;
                 match request {
-                    Request::Read { from, size } => reading = Some((from, size)),
+                    Request::Read { from, size } => {
+                        reading = Some((from, size));
+                        holder.terminal.borrow_mut().viewers.update(viewer, |it| it.seq = from);
+                        holder.release_output_soon();
+                    }
                     Request::Snapshot { history } => send_snapshot(holder, history, writer).await?,
                     _ => writer.send(&Reply::Unknown, &[]).await?,
                 }
@@ -250,8 +264,12 @@ async fn send_snapshot(holder: &Holder, history: usize, writer: &mut Writer) -> 
         holder.wait_until(|terminal| (!terminal.screen.is_mid_frame()).then_some(()));
     let _ = timeout(FRAME_TIMEOUT, between_frames).await;
     let (reply, bytes) = holder.terminal.borrow_mut().snapshot(history);
-    writer.send(&reply, &bytes).await?;
-    if bytes.len() >= LARGE_SNAPSHOT {
+    send_large(writer, &reply, bytes).await
+}
+
+async fn send_large(writer: &mut Writer, reply: &Reply, bytes: Vec<u8>) -> io::Result<()> {
+    writer.send(reply, &bytes).await?;
+    if bytes.len() >= LARGE_REPLY {
         drop(bytes);
         platform::trim_heap();
     }

@@ -10,7 +10,7 @@ use transom_spec::{Size, limits, text};
 use super::{
     activity::ActivityTracker,
     final_snapshot::{FinalSnapshot, Summary},
-    protocol::{OUTPUT_CHUNK, Reply},
+    protocol::{Launch, OUTPUT_CHUNK, Reply},
     record::{OsText, SessionRecord},
     ring::Ring,
     viewers::Viewers,
@@ -18,6 +18,8 @@ use super::{
 
 /// How many bytes of output a viewer can fall behind, and still be given every one.
 const RING: usize = 4 << 20;
+/// The room for output while no viewer is behind: enough to resume after a reconnection.
+const RING_AT_REST: usize = limits::RESUME_GAP as usize;
 /// Earlier working directories that are kept, to resolve relative paths in older output.
 const DIRECTORIES_KEPT: usize = 16;
 const TITLE_CHARS: usize = 256;
@@ -33,10 +35,12 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(record: SessionRecord, history_lines: usize) -> Self {
+    pub fn new(record: SessionRecord, launch: &Launch) -> Self {
+        let mut screen = Screen::new(record.size, launch.history_lines);
+        screen.set_profile(launch.profile.clone().unwrap_or_default(), &mut Effects::default());
         Self {
-            screen: Screen::new(record.size, history_lines),
-            ring: Ring::new(RING, record.size),
+            screen,
+            ring: Ring::new(RING_AT_REST, record.size),
             viewers: Viewers::default(),
             tracker: ActivityTracker::new(Instant::now()),
             record,
@@ -58,14 +62,37 @@ impl Terminal {
         self.record.foreground.clear();
     }
 
-    /// Takes the size of the viewer that was active last. Gives that size if it is a change.
-    pub fn follow_viewers(&mut self) -> Option<Size> {
+    /// Takes the active viewer's profile, and gives what the program is to be told of that.
+    pub fn follow_profile(&mut self) -> Vec<u8> {
+        if let Some(profile) = self.viewers.active().and_then(|viewer| viewer.profile.clone()) {
+            self.screen.set_profile(profile, &mut self.effects);
+        }
+        std::mem::take(&mut self.effects.replies)
+    }
+
+    /// Takes the active viewer's size. Gives that size if it is a change.
+    pub fn follow_size(&mut self) -> Option<Size> {
         let is_new = |size: &Size| *size != self.record.size && self.record.exit.is_none();
-        let size = self.viewers.size().filter(is_new)?;
+        let size = self.viewers.active()?.size.filter(is_new)?;
         self.screen.resize(size);
         self.ring.resize(size);
         self.record.size = size;
         Some(size)
+    }
+
+    /// Whether the ring has grown for a viewer that is no longer behind.
+    pub fn has_spare_output(&self) -> bool {
+        self.ring.allocated() > RING_AT_REST && self.output_to_keep(0) == RING_AT_REST
+    }
+
+    /// Shrinks the ring if it can, and says whether it did.
+    pub fn release_output(&mut self) -> bool {
+        let has_spare = self.has_spare_output();
+        if has_spare {
+            self.ring.set_capacity(RING_AT_REST);
+            self.ring.shrink();
+        }
+        has_spare
     }
 
     pub fn note_title(&mut self) {
@@ -113,9 +140,17 @@ impl Terminal {
         }
     }
 
+    /// How many bytes the ring must hold once `coming` more have been added.
+    fn output_to_keep(&self, coming: usize) -> usize {
+        let head = self.ring.head() + coming as u64;
+        let unread = self.viewers.oldest_seq().map_or(0, |seq| head.saturating_sub(seq));
+        unread.clamp(RING_AT_REST as u64, RING as u64) as usize
+    }
+
     /// Passes the emulator's results on to the ring and the tracker, and gives its answers to
     /// queries.
     fn apply_effects(&mut self) -> Vec<u8> {
+        self.ring.set_capacity(self.output_to_keep(self.effects.output.len()));
         self.ring.push(&self.effects.output);
         let now = Instant::now();
         self.tracker.output(now, &self.effects.output);

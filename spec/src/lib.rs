@@ -3,6 +3,7 @@
 
 pub mod credit;
 pub mod frame;
+pub mod keys;
 pub mod limits;
 mod machine;
 mod origin;

@@ -31,18 +31,15 @@ use std::{
 
 use tokio::sync::{Mutex, watch};
 use tokio_util::task::AbortOnDropHandle;
-use transom_spec::{
-    Size,
-    wire::{
-        ErrorCode, Refusal, SessionId,
-        agents::{AgentInfo, Question},
-    },
+use transom_spec::wire::{
+    ErrorCode, Refusal, SessionId,
+    agents::{AgentInfo, Question},
 };
 use transom_transcripts::Transcript;
 
 pub use self::installed::find_installed;
 use self::{kind::Kind, resume::Resumable, watcher::Watcher};
-use crate::sessions::Sessions;
+use crate::sessions::{FirstViewer, Sessions};
 
 /// The agents in all sessions. Clones share them.
 #[derive(Clone)]
@@ -115,11 +112,11 @@ impl Agents {
     }
 
     /// Starts an exited session again. If it ran an agent, that resumes its conversation.
-    pub async fn restart(&self, id: &SessionId, size: Option<Size>) -> Result<SessionId, Refusal> {
+    pub async fn restart(&self, id: &SessionId, viewer: FirstViewer) -> Result<SessionId, Refusal> {
         let record = self.sessions.record(id).ok();
         let resuming =
             blocking(move || record.and_then(|it| Resumable::of(&it)?.command(&it))).await;
-        self.sessions.restart(id, size, resuming).await
+        self.sessions.restart(id, viewer, resuming).await
     }
 
     fn entry(&self, id: &SessionId) -> Result<Entry, Refusal> {

@@ -13,7 +13,9 @@ use transom_pairing::{ChannelError, Outbound};
 use transom_spec::{
     limits,
     record::{Deflater, Message},
-    wire::{DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, send},
+    wire::{
+        DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, send, terminal,
+    },
 };
 
 use super::scheduler::{Scheduler, Step};
@@ -51,6 +53,8 @@ impl ControlMessage for DaemonMessage {
 impl ControlMessage for send::Answer {}
 
 impl ControlMessage for agents::Answer {}
+
+impl ControlMessage for terminal::Answer {}
 
 #[derive(Default)]
 struct Shared {

@@ -15,7 +15,10 @@ use tokio::{
 use transom_spec::{
     limits,
     start::{Answer, Start},
-    wire::{ErrorCode, Refusal},
+    wire::{
+        ErrorCode, Refusal,
+        terminal::{PROFILE_VARIABLE, Profile},
+    },
 };
 
 use crate::sessions::Sessions;
@@ -24,7 +27,10 @@ use crate::sessions::Sessions;
 pub async fn serve(sessions: Sessions, mut socket: UnixStream) {
     let received = timeout(limits::HANDSHAKE, receive(&socket)).await;
     let started = match received.unwrap_or_else(|_| Err(anyhow!("it took over 10 s to arrive"))) {
-        Ok((start, directory)) => sessions.start(start, directory).await,
+        Ok((mut start, directory)) => {
+            let profile = take_profile(&mut start);
+            sessions.start(start, profile, directory).await
+        }
         Err(error) => {
             Err(Refusal::new(ErrorCode::BadMessage, format!("START was refused: {error:#}")))
         }
@@ -32,6 +38,13 @@ pub async fn serve(sessions: Sessions, mut socket: UnixStream) {
     let answer = started.map_or_else(Answer::Error, |id| Answer::Started { id });
     let json = serde_json::to_vec(&answer).unwrap_or_default();
     let _ = socket.write_all(&[&(json.len() as u32).to_be_bytes(), &json[..]].concat()).await;
+}
+
+/// The frame's layout is fixed, so a terminal's profile travels among its variables.
+fn take_profile(start: &mut Start) -> Option<Profile> {
+    let (environment, name) = (start.environment.as_mut()?, format!("{PROFILE_VARIABLE}="));
+    let index = environment.iter().position(|entry| entry.starts_with(name.as_bytes()))?;
+    serde_json::from_slice(&environment.remove(index)[name.len()..]).ok()
 }
 
 /// The request, and the descriptor of the directory that the session starts in.

@@ -11,10 +11,13 @@ use transom_spec::{
 };
 
 use super::{LOST, Read, Sessions, Snapshot, unknown};
-use transom_holder::{FinalSnapshotFile, protocol::OUTPUT_CHUNK};
+use transom_holder::{
+    FinalSnapshotFile,
+    protocol::{HistoryQuery, OUTPUT_CHUNK, Reply},
+};
 
-/// Shortening a history takes a whole emulator's memory, so only one snapshot is made at a time.
-static SNAPSHOTS: Semaphore = Semaphore::const_new(1);
+/// Shortening or searching a history takes a whole emulator's memory, so one is replayed at a time.
+static REPLAYS: Semaphore = Semaphore::const_new(1);
 
 /// An exited session, as a viewer's source of output.
 pub struct ExitedSession {
@@ -38,6 +41,23 @@ impl Sessions {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             opened => opened.map(Some).map_err(unreadable),
         }
+    }
+
+    /// Answers as the session's holder would have.
+    pub(super) async fn query_stored(
+        &self,
+        id: &SessionId,
+        query: HistoryQuery,
+    ) -> Result<(Reply, Bytes), Refusal> {
+        let lost =
+            || Refusal::new(ErrorCode::Failed, "The session was lost, and its history with it.");
+        let stored = self.open_final_snapshot(id).await?.ok_or_else(lost)?;
+        let permit = REPLAYS.acquire().await;
+        let answered = on_disk(move || {
+            let _permit = permit;
+            Ok(query.answer(&stored.replay()?))
+        });
+        answered.await.map(|(reply, bytes)| (reply, bytes.into())).map_err(unreadable)
     }
 
     pub(super) async fn open_exited(&self, id: &SessionId) -> Result<ExitedSession, Refusal> {
@@ -78,7 +98,7 @@ impl ExitedSession {
 
     /// A snapshot with up to `history` lines. It is empty if none was stored, or it can't be read.
     pub async fn snapshot(&self, history: usize) -> Snapshot {
-        let (screen, size, permit) = (self.screen.clone(), self.size, SNAPSHOTS.acquire().await);
+        let (screen, size, permit) = (self.screen.clone(), self.size, REPLAYS.acquire().await);
         let made = on_disk(move || {
             let _permit = permit;
             screen.map(|screen| screen.snapshot(history)).transpose()

@@ -26,7 +26,7 @@ use transom_spec::{
     Size, limits,
     start::Start,
     text,
-    wire::{self, ErrorCode, Refusal, SessionId, Spawn},
+    wire::{self, ErrorCode, Refusal, SessionId, Spawn, terminal::Profile},
 };
 
 use super::{Sessions, environment, holder_calls::not_answering, idempotency::Idempotent};
@@ -44,6 +44,13 @@ pub struct Launches {
     restarted: Idempotent<SessionId, SessionId>,
 }
 
+/// The terminal that a new session is started for.
+#[derive(Clone, Default)]
+pub struct FirstViewer {
+    pub size: Option<Size>,
+    pub profile: Option<Profile>,
+}
+
 /// What a restarted session runs in place of its earlier command.
 pub struct Replacement {
     /// The program and its arguments.
@@ -56,10 +63,15 @@ pub struct Replacement {
 
 impl Sessions {
     /// Starts a session in `directory`. Returns once the program runs and the session is listed.
-    pub async fn start(&self, start: Start, directory: OwnedFd) -> Result<SessionId, Refusal> {
+    pub async fn start(
+        &self,
+        start: Start,
+        profile: Option<Profile>,
+        directory: OwnedFd,
+    ) -> Result<SessionId, Refusal> {
         // On a task of its own, so that a caller who gives up leaves no holder unlisted.
         let sessions = self.clone();
-        let launch = tokio::spawn(async move { sessions.launch(start, directory).await });
+        let launch = tokio::spawn(async move { sessions.launch(start, profile, directory).await });
         launch.await.map_err(failure)?
     }
 
@@ -69,9 +81,9 @@ impl Sessions {
         &self,
         spawn: Spawn,
         spawn_id: Option<String>,
-        size: Option<Size>,
+        viewer: FirstViewer,
     ) -> Result<SessionId, Refusal> {
-        let work = || self.clone().spawn_new(spawn, size);
+        let work = || self.clone().spawn_new(spawn, viewer);
         match spawn_id {
             None => work().await,
             Some(key) if key.len() <= limits::SUBMIT_ID => {
@@ -86,16 +98,16 @@ impl Sessions {
     pub async fn restart(
         &self,
         id: &SessionId,
-        size: Option<Size>,
+        viewer: FirstViewer,
         instead: Option<Replacement>,
     ) -> Result<SessionId, Refusal> {
         self.launches
             .restarted
-            .run(id.clone(), || self.clone().replace(id.clone(), size, instead))
+            .run(id.clone(), || self.clone().replace(id.clone(), viewer, instead))
             .await
     }
 
-    async fn spawn_new(self, spawn: Spawn, size: Option<Size>) -> Result<SessionId, Refusal> {
+    async fn spawn_new(self, spawn: Spawn, viewer: FirstViewer) -> Result<SessionId, Refusal> {
         let shell = environment::login_shell().into_vec();
         let bytes = |words: &[&str]| words.iter().map(|&word| word.into()).collect();
         // A shell reads its own start-up files; any other program needs what they would set.
@@ -110,18 +122,18 @@ impl Sessions {
             }
             _ => (shell, bytes(&["-l"]), bare()),
         };
-        let (runtime, name) = (spawn.max_runtime.unwrap_or(0), spawn.name);
+        let (runtime, name, size) = (spawn.max_runtime.unwrap_or(0), spawn.name, viewer.size);
         let start =
             Start { runtime, command, arguments, name, size, environment, ..Start::default() };
         let directory = expand_home(spawn.cwd.as_deref().unwrap_or_default());
-        self.start(start, open_directory(directory).await?).await
+        self.start(start, viewer.profile, open_directory(directory).await?).await
     }
 
     /// The environment isn't stored, since it may hold secrets; the login shell's takes its place.
     async fn replace(
         self,
         id: SessionId,
-        size: Option<Size>,
+        viewer: FirstViewer,
         instead: Option<Replacement>,
     ) -> Result<SessionId, Refusal> {
         let old = self.record(&id)?;
@@ -143,11 +155,11 @@ impl Sessions {
             command: argv.next().unwrap_or_default(),
             arguments: argv.collect(),
             name: Some(old.name.clone()),
-            size: size.or(Some(old.size)),
+            size: viewer.size.or(Some(old.size)),
             environment,
             ..Start::default()
         };
-        let new = self.start(start, open_directory(directory).await?).await?;
+        let new = self.start(start, viewer.profile, open_directory(directory).await?).await?;
         // The command runs now, so nothing below may fail the request and invite a second start.
         if old.pinned {
             let _ = self.update(&new, None, Some(true)).await;
@@ -160,7 +172,12 @@ impl Sessions {
     }
 
     /// Starts a holder, sends it the START frame, and waits until the session is listed.
-    async fn launch(&self, mut start: Start, directory: OwnedFd) -> Result<SessionId, Refusal> {
+    async fn launch(
+        &self,
+        mut start: Start,
+        profile: Option<Profile>,
+        directory: OwnedFd,
+    ) -> Result<SessionId, Refusal> {
         start.check().map_err(failure)?;
         let id = SessionId(hex::encode(random::<6>()));
         let base = match start.environment.take() {
@@ -172,7 +189,7 @@ impl Sessions {
         let start = start.encode().map_err(failure)?;
         let history_lines = Settings::load(&self.home).map_err(failure)?.history_lines;
         let history_lines = history_lines.unwrap_or(limits::HISTORY_LINES);
-        let launch = Launch { id: id.clone(), history_lines, open_files: self.open_files };
+        let launch = Launch { id: id.clone(), history_lines, open_files: self.open_files, profile };
 
         let (mut reader, mut writer) =
             protocol::split(self.run_holder(directory).map_err(failure)?);

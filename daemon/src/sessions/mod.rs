@@ -6,6 +6,7 @@
 mod attention;
 pub mod environment;
 mod exited;
+mod history;
 mod holder_calls;
 mod idempotency;
 mod info;
@@ -36,7 +37,7 @@ use transom_spec::wire::{ErrorCode, Exit, ExitReason, Refusal, SessionId, Sessio
 
 use self::{launch::Launches, messages::Messages, ssh_agent::AgentLinks};
 pub use self::{
-    launch::Replacement,
+    launch::{FirstViewer, Replacement},
     look::Sight,
     status::ProgramStatus,
     viewer::{Controls, PendingControls, Read, Snapshot, Viewer},

@@ -9,7 +9,7 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 use transom_spec::{
     Size,
-    wire::{Exit, ExitReason, Refusal, SessionId},
+    wire::{Exit, ExitReason, Refusal, SessionId, terminal::Profile},
 };
 
 use super::{LOST, Sessions, exited::ExitedSession, holder_calls::Answered};
@@ -28,14 +28,15 @@ pub struct Viewer {
     pub size: Size,
 }
 
-/// Sends a viewer's input, size and visibility to the holder. What is queued still goes out after
+/// Sends a viewer's input, size, profile and visibility to the holder. What is queued still goes out after
 /// the viewer is dropped.
 #[derive(Clone)]
 pub struct Controls {
     /// Input and reads. Credit bounds the input, and each read waits for its answer.
     requests: mpsc::UnboundedSender<(Request, Bytes)>,
-    /// Only the latest size and visibility count, so they can't pile up behind a stopped holder.
+    /// Of these only the latest value counts, so they can't pile up behind a stopped holder.
     size: watch::Sender<Size>,
+    profile: watch::Sender<Option<Profile>>,
     visible: watch::Sender<bool>,
 }
 
@@ -48,6 +49,7 @@ pub struct PendingControls {
 struct Outgoing {
     requests: mpsc::UnboundedReceiver<(Request, Bytes)>,
     size: watch::Receiver<Size>,
+    profile: watch::Receiver<Option<Profile>>,
     visible: watch::Receiver<bool>,
 }
 
@@ -90,13 +92,16 @@ impl Controls {
         let controls = Self {
             requests: sender,
             size: watch::Sender::default(),
+            profile: watch::Sender::default(),
             visible: watch::Sender::default(),
         };
-        let (size, visible) = (controls.size.subscribe(), controls.visible.subscribe());
-        (
-            controls.clone(),
-            PendingControls { controls, outgoing: Outgoing { requests, size, visible } },
-        )
+        let outgoing = Outgoing {
+            requests,
+            size: controls.size.subscribe(),
+            profile: controls.profile.subscribe(),
+            visible: controls.visible.subscribe(),
+        };
+        (controls.clone(), PendingControls { controls, outgoing })
     }
 
     /// Queues input. The caller must bound it by its input credit.
@@ -107,6 +112,11 @@ impl Controls {
     /// Asks for the terminal to have this viewer's size.
     pub fn resize(&self, size: Size) {
         self.size.send_replace(size);
+    }
+
+    /// Says what this viewer's terminal looks like and can do.
+    pub fn describe(&self, profile: Option<Profile>) {
+        self.profile.send_replace(profile);
     }
 
     /// Says whether a person can see this viewer.
@@ -125,14 +135,19 @@ impl Sessions {
         &self,
         id: &SessionId,
         size: Option<Size>,
-        pending: PendingControls,
+        mut pending: PendingControls,
         on_written: impl FnMut(Written) + Send + 'static,
     ) -> Result<Viewer, Refusal> {
-        let (source, tail, head, size) = match self.call(id, &Request::View { size }, &[]).await? {
+        let view =
+            Request::View { size, profile: pending.outgoing.profile.borrow_and_update().clone() };
+        let (source, tail, head, size) = match self.call(id, &view, &[]).await? {
             Some(Answered {
-                reply: Reply::Viewing { tail, head, size }, reader, writer, ..
+                reply: Reply::Viewing { tail, head, size, takes_profile },
+                reader,
+                writer,
+                ..
             }) => {
-                tokio::spawn(pending.outgoing.forward(writer));
+                tokio::spawn(pending.outgoing.forward(writer, takes_profile));
                 let (sender, replies) = mpsc::unbounded_channel();
                 let link = HolderLink {
                     controls: pending.controls,
@@ -217,10 +232,14 @@ impl Viewer {
 }
 
 impl Outgoing {
-    async fn forward(mut self, mut writer: Writer) {
+    async fn forward(mut self, mut writer: Writer, takes_profile: bool) {
         loop {
             let (request, bytes) = select! {
                 biased;
+                Ok(()) = self.profile.changed(), if takes_profile => {
+                    let profile = self.profile.borrow_and_update().clone();
+                    (Request::Describe { profile }, Bytes::new())
+                }
                 Ok(()) = self.size.changed() => {
                     (Request::Resize { size: *self.size.borrow_and_update() }, Bytes::new())
                 }
@@ -265,7 +284,7 @@ mod tests {
         drop((controls, other));
 
         let (ours, theirs) = UnixStream::pair().unwrap();
-        outgoing.forward(protocol::split(ours).1).await;
+        outgoing.forward(protocol::split(ours).1, true).await;
         let (mut holder, mut heard) = (protocol::split(theirs).0, Vec::new());
         while let Ok((request, _)) = holder.receive::<Request>().await {
             heard.push(request);

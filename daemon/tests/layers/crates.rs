@@ -61,7 +61,7 @@ fn each_crate_depends_only_on_those_below_it() {
 #[test]
 fn the_holder_is_built_without_network_crates_and_without_the_web_app() {
     let built = built_for("transom-holder");
-    assert!(built.iter().any(|name| name == "alacritty_terminal"), "{built:?} is incomplete");
+    assert!(built.iter().any(|name| name == "unicode-width"), "{built:?} is incomplete");
     for name in built {
         // The relay's build script runs npm.
         let is_banned = name == "transom-relay" || NETWORK.iter().any(|part| name.contains(part));

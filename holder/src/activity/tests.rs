@@ -15,7 +15,11 @@ struct Session {
 impl Session {
     fn new() -> Self {
         let now = Instant::now();
-        Self { tracker: ActivityTracker::new(now), now, viewer: Viewers::default().join(None) }
+        Self {
+            tracker: ActivityTracker::new(now),
+            now,
+            viewer: Viewers::default().join(None, None, 0),
+        }
     }
 
     fn pass(&mut self, seconds: f64) -> &mut Self {

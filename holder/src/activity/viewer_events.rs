@@ -21,7 +21,7 @@ impl ActivityTracker {
         }
         self.redraw(now);
         self.mark_seen();
-        if matches!(kind, InputKind::Editing | InputKind::Entering) {
+        if kind.is_key_or_click() {
             self.key = Some((now, kind == InputKind::Entering));
             self.keys += 1;
             self.wait = None;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{Ref, SessionId};
+use crate::keys::KeyReport;
 
 /// A control message from a client to a daemon that has the `send` capability.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,7 +114,9 @@ pub struct SpawnOnce {
     pub spawn_id: Option<String>,
 }
 
-/// Whether a frame of input is Ctrl-C, Ctrl-Z or Ctrl-\\ alone.
+/// Whether a frame of input is Ctrl-C, Ctrl-Z or Ctrl-\\ alone, in any of the keyboard's modes.
 pub fn is_interrupt(input: &[u8]) -> bool {
+    let report = KeyReport::parse(input).filter(|key| key.length == input.len());
     matches!(input, b"\x03" | b"\x1a" | b"\x1c")
+        || report.is_some_and(|key| "cz\\".chars().any(|c| key.is_press_of(c, KeyReport::CTRL)))
 }

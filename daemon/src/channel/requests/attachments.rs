@@ -2,11 +2,18 @@
 
 use transom_spec::{
     Size,
-    wire::{Attach, Envelope, ErrorCode, Ref, Refusal, SessionId, Spawn, send::SpawnOnce},
+    wire::{
+        Attach, Envelope, ErrorCode, Ref, Refusal, SessionId, Spawn, send::SpawnOnce,
+        terminal::Profile,
+    },
 };
 
 use super::reply::{Handled, Reply};
-use crate::{agents::Agents, channel::streams::Streams, sessions::Sessions};
+use crate::{
+    agents::Agents,
+    channel::streams::Streams,
+    sessions::{FirstViewer, Sessions},
+};
 
 /// `spawn`: starts a session and attaches to it. `json` is the whole message, for its `spawnId`.
 pub fn spawn(
@@ -18,8 +25,8 @@ pub fn spawn(
 ) -> Handled {
     let size = requested_size(spawn.cols, spawn.rows)?;
     let once = Envelope::<SpawnOnce>::decode(json).map_err(|it| it.message)?.message;
-    let starter = sessions.clone();
-    let started = async move { starter.spawn(spawn, once.spawn_id, size).await.map(from_start) };
+    let (starter, viewer) = (sessions.clone(), FirstViewer { size, profile: streams.profile() });
+    let started = async move { starter.spawn(spawn, once.spawn_id, viewer).await.map(from_start) };
     streams.attach(reply.req_id, sessions, size, started)
 }
 
@@ -34,7 +41,8 @@ pub fn restart(
     reply: Reply,
 ) -> Handled {
     let (starter, size) = (agents.clone(), requested_size(cols, rows)?);
-    let started = async move { starter.restart(&id, size).await.map(from_start) };
+    let viewer = FirstViewer { size, profile: streams.profile() };
+    let started = async move { starter.restart(&id, viewer).await.map(from_start) };
     streams.attach(reply.req_id, sessions, size, started)
 }
 
@@ -62,6 +70,12 @@ pub fn resize(streams: &Streams, r#ref: Ref, cols: u32, rows: u32, reply: Reply)
 /// `watch`: says whether a person can see an attachment.
 pub fn watch(streams: &Streams, r#ref: Ref, visible: bool, reply: Reply) -> Handled {
     streams.attachment(r#ref).inspect(|attachment| attachment.watch(visible));
+    reply.ok()
+}
+
+/// `describeTerminal`: sets the profile of the channel's attachments.
+pub fn describe(streams: &mut Streams, profile: Profile, reply: Reply) -> Handled {
+    streams.describe_terminal(profile);
     reply.ok()
 }
 

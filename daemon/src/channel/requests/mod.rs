@@ -9,6 +9,7 @@ mod agents;
 mod attachments;
 mod devices;
 mod files;
+mod history;
 mod messages;
 mod notify;
 mod reply;
@@ -17,7 +18,7 @@ mod sessions;
 
 use transom_pairing::ChannelError;
 use transom_spec::wire::{
-    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, send,
+    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, send, terminal,
 };
 
 use self::{
@@ -63,6 +64,9 @@ impl Dispatcher {
             }
             Err(Envelope { req_id, .. }) if wire::agents::Request::has_type_of(json) => {
                 (self.dispatch_agents(json, streams), req_id)
+            }
+            Err(Envelope { req_id, .. }) if terminal::Request::has_type_of(json) => {
+                (self.dispatch_terminal(json, streams), req_id)
             }
             Err(Envelope { message: refusal, req_id }) => (Err(refusal), req_id),
         };
@@ -149,6 +153,21 @@ impl Dispatcher {
             send::Request::Send(message) => messages::send(sessions, message, reply),
             send::Request::DiscardInput { id } => messages::discard_input(sessions, id, reply),
             send::Request::Clock => messages::clock(reply),
+        }
+    }
+
+    /// The requests of the `terminal` capability.
+    fn dispatch_terminal(&mut self, json: &[u8], streams: &mut Streams) -> Handled {
+        use terminal::Request as R;
+
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let sessions = &self.services.sessions;
+        let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
+        match message {
+            R::DescribeTerminal(profile) => attachments::describe(streams, profile, reply),
+            R::ReadHistory { id, page } => history::page(sessions, streams, id, page, reply),
+            R::ReadHistoryText { id } => history::text(sessions, streams, id, reply),
+            R::SearchHistory { id, search } => history::search(sessions, id, search, reply),
         }
     }
 

@@ -19,7 +19,10 @@ use tokio::{
 use transom_holder::protocol::Written;
 use transom_spec::{
     Size, limits,
-    wire::{Attach, Attached, DaemonMessage, Exit, FrameType, Refusal, ReqId, SessionId, send},
+    wire::{
+        Attach, Attached, DaemonMessage, Exit, FrameType, Refusal, ReqId, SessionId, send,
+        terminal::Profile,
+    },
 };
 
 use super::stream::Stream;
@@ -87,6 +90,11 @@ impl Attachment {
     /// Asks for the terminal to have this size.
     pub fn resize(&self, size: Size) {
         self.controls.resize(size);
+    }
+
+    /// Says what the viewer's terminal looks like and can do.
+    pub(super) fn describe(&self, profile: Option<Profile>) {
+        self.controls.describe(profile);
     }
 
     /// Types `input`. An interrupt key also cancels the session's messages that wait to be typed.

@@ -1,4 +1,4 @@
-//! A channel's streams: its attachments, reads, conversations and uploads, each named by a ref.
+//! A channel's streams: its attachments, reads and uploads, each named by a ref.
 //!
 //! Every stream is a task and an entry in one table. The task holds a [`Stream`], through which it
 //! sends. The entry takes the frames that the client sends under the ref, within the stream's
@@ -10,6 +10,7 @@
 
 mod attachment;
 mod conversation;
+mod history;
 mod read;
 mod stream;
 mod upload;
@@ -27,7 +28,9 @@ use transom_spec::{
     credit::ReceiveCredit,
     limits,
     wire::{
-        Attach, ErrorCode, Frame, FrameType, Ref, Refusal, ReqId, conversation::ReadConversation,
+        Attach, ErrorCode, Frame, FrameType, Ref, Refusal, ReqId,
+        conversation::ReadConversation,
+        terminal::{Page, Profile},
     },
 };
 use transom_transcripts::Transcript;
@@ -44,6 +47,8 @@ pub struct Streams {
     awake: Option<Awake>,
     /// Not a map by ref, since a read has no ref until its file is open. The limits keep it short.
     entries: Vec<Entry>,
+    /// The terminal that shows the attachments, if the client has described it.
+    profile: Option<Profile>,
 }
 
 struct Entry {
@@ -57,6 +62,7 @@ enum Kind {
     Attachment(Attachment),
     Read,
     Conversation,
+    History,
     /// The credit bounds what can wait in `chunks`.
     Upload {
         size: u64,
@@ -107,6 +113,11 @@ impl Kind {
                 busy: "Four conversations are already being read.",
                 inflow: None,
             },
+            Self::History => Rules {
+                max_open: limits::HISTORY_READS_PER_CHANNEL,
+                busy: "Four parts of history are already being read.",
+                inflow: None,
+            },
             Self::Upload { size, .. } => Rules {
                 max_open: limits::UPLOADS_PER_CHANNEL,
                 busy: "Two files are already being uploaded.",
@@ -124,7 +135,7 @@ impl Kind {
     fn deliver(&self, data: Bytes) {
         match self {
             Self::Attachment(attachment) => attachment.input(data),
-            Self::Read | Self::Conversation => {}
+            Self::Read | Self::Conversation | Self::History => {}
             Self::Upload { chunks, .. } => drop(chunks.send(data)),
         }
     }
@@ -133,7 +144,22 @@ impl Kind {
 impl Streams {
     /// An empty table, whose streams will send through `outbox`.
     pub fn new(outbox: Outbox, awake: Option<Awake>) -> Self {
-        Self { outbox, awake, entries: Vec::new() }
+        Self { outbox, awake, entries: Vec::new(), profile: None }
+    }
+
+    /// Sets the profile of the open attachments, and of later ones.
+    pub fn describe_terminal(&mut self, profile: Profile) {
+        self.profile = Some(profile);
+        for entry in &self.entries {
+            if let Kind::Attachment(attachment) = &entry.kind {
+                attachment.describe(self.profile());
+            }
+        }
+    }
+
+    /// What [`Self::describe_terminal`] was last given.
+    pub fn profile(&self) -> Option<Profile> {
+        self.profile.clone()
     }
 
     /// Opens an attachment, which answers `req_id` with `attached` or an error. `request` is a
@@ -146,6 +172,7 @@ impl Streams {
         request: impl Future<Output = Result<Attach, Refusal>> + Send + 'static,
     ) -> Result<(), Refusal> {
         let (attachment, opening) = Attachment::new(sessions, size);
+        attachment.describe(self.profile());
         let counted = self.awake.as_ref().map(Awake::device_attachment);
         self.open(Kind::Attachment(attachment), |stream| {
             opening.serve(stream, req_id, request).map(|()| drop(counted))
@@ -171,6 +198,15 @@ impl Streams {
         self.open(Kind::Conversation, |stream| {
             conversation::serve(stream, req_id, transcript, request)
         })
+    }
+
+    /// Opens a read of history, which answers `req_id` once `reading` has given a page or the text.
+    pub fn history(
+        &mut self,
+        req_id: Option<ReqId>,
+        reading: impl Future<Output = Result<(Option<Page>, Bytes), Refusal>> + Send + 'static,
+    ) -> Result<(), Refusal> {
+        self.open(Kind::History, |stream| history::serve(stream, req_id, reading))
     }
 
     /// Opens an upload, which answers `req_id` with `uploading` or an error.
