@@ -68,6 +68,10 @@ test("each request gets the answer that the table names", async () => {
   await ask("detach", { ref });
   for (const type of ["peek", "update", "notify", "discardInput", "changes"])
     await ask(type, { id });
+  await ask("describeTerminal", { background: "#ffffff" });
+  await ask("readHistory", { id, cols: 40, before: 10, after: 10 });
+  await ask("readHistoryText", { id });
+  await ask("searchHistory", { id, query: "a" });
   await ask("mute", { id, muted: true });
   await ask("submit", { id, submitId: "one", text: "one" });
   await ask("send", { id, submitId: "two", parts: ["two"] });

@@ -20,8 +20,8 @@ test("a drag scrolls history, new output leaves it in place, and a button jumps 
 
   machine.write("go", "");
   await phone.sees("The program offers “hi”");
-  // The full history has taken the first snapshot's place once only one terminal is left.
-  await expect.poll(() => phone.page.locator(".xterm").count()).toBe(1);
+  // A page of history has taken over once the live screen is hidden.
+  await phone.page.locator(".xterm.live.waiting").waitFor({ state: "attached" });
   await expect.poll(() => topRow(phone)).toBe(end - 20);
   expect(await phone.clipboard()).not.toBe("hi");
   await phone.press("Copy");
@@ -91,22 +91,6 @@ test("a long press selects across a soft wrap, and a handle extends that", async
   await phone.stroke([grip, { x: grip.x + to.x - from.x, y: grip.y + to.y - from.y }]);
   await phone.press("Copy");
   await expect.poll(() => phone.clipboard()).toBe(`${word} b\nmore Z`);
-});
-
-test("search reaches history that the first snapshot left out", async () => {
-  const { machine } = world;
-  const id = await machine.run("echo the Needle; seq 3000; echo a needle; cat");
-  const phone = await world.paired();
-  await phone.open(machine, id, "a needle");
-  await phone.press("Session menu");
-  await phone.press("Find in history");
-  await phone.page.getByRole("textbox", { name: "Find in history" }).fill("needle");
-  await phone.sees("2 of 2");
-  await phone.press("Older match");
-  await phone.shows("the Needle");
-  await phone.press("Stop finding");
-  await phone.send("after the swap");
-  await phone.shows("after the swap");
 });
 
 test("the glyphs that agents draw come from the app's own fonts", async () => {

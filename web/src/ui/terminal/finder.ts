@@ -32,6 +32,7 @@ export class Finder {
     const { attachment } = view;
     this.#stops = [
       attachment.paints.subscribe(() => this.search.textChanged()),
+      attachment.phase.subscribe(() => attachment.paged.peek() || attachment.fetchHistory()),
       attachment.historyChannel.subscribe(() => this.search.textChanged()),
       // Without the session's line numbers, a match means nothing in another screen.
       attachment.screen.subscribe(() => attachment.paged.peek() || this.find(this.#query)),
@@ -43,7 +44,6 @@ export class Finder {
       }),
       this.search.result.subscribe(() => this.#draw()),
     ];
-    if (!attachment.paged.peek()) attachment.fetchHistory();
   }
 
   /** Starts a new search, or ends it if `query` is empty. */
