@@ -136,6 +136,8 @@ class Shell:
                 data = b""
             if not data:
                 raise Failure(f"the command ended, after {self.text()[-200:]!r}")
+            if b"\x1b[c" in data:  # Every terminal tells its attributes, and some clients wait for that.
+                os.write(self.fd, b"\x1b[?62;22c")
             self.received += len(data)
             self.tail = self.tail[-4096:] + data
         return True

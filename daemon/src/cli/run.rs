@@ -19,13 +19,16 @@ use transom_client::Connection;
 use transom_spec::{
     start::Start,
     text,
-    wire::{Attach, Attached, ClientMessage, Command, DaemonMessage, SessionId, Spawn},
+    wire::{
+        Attach, Attached, ClientMessage, Command, DaemonMessage, SessionId, Spawn,
+        terminal::{PROFILE_VARIABLE, Profile},
+    },
 };
 
 use super::{
     announce,
     args::Run,
-    attach::{self, EndOfInput, dimensions, own_size},
+    attach::{self, EndOfInput, Probe, dimensions, own_size},
     destination::Destination,
     output::say,
     process::ensure_running,
@@ -34,11 +37,11 @@ use super::{
 use crate::{home::Home, sessions::environment};
 
 pub async fn run(destination: &Destination, options: Run) -> Result<ExitCode> {
-    let detach = options.detach;
+    let probe = probe_unless(options.detach).await;
     let request = match destination {
         Destination::Local(home) => {
-            let id = start_here(home, options).await?;
-            if detach {
+            let id = start_here(home, options, probe.as_ref().and_then(Probe::profile)).await?;
+            if probe.is_none() {
                 return print_id(&id);
             }
             let (cols, rows) = dimensions();
@@ -47,7 +50,7 @@ pub async fn run(destination: &Destination, options: Run) -> Result<ExitCode> {
         Destination::Remote(_) => ClientMessage::Spawn(spawn_there(options)?),
     };
     let connection = destination.connect_for_terminal().await?;
-    open_session(destination, connection, request, detach, EndOfInput::PassOn).await
+    open_session(destination, connection, request, probe, EndOfInput::PassOn).await
 }
 
 pub async fn restart(destination: &Destination, wanted: &str, detach: bool) -> Result<ExitCode> {
@@ -59,7 +62,8 @@ pub async fn restart(destination: &Destination, wanted: &str, detach: bool) -> R
     }
     let (cols, rows) = dimensions();
     let request = ClientMessage::Restart { id: old.id, cols, rows };
-    open_session(destination, connection, request, detach, EndOfInput::Ignore).await
+    open_session(destination, connection, request, probe_unless(detach).await, EndOfInput::Ignore)
+        .await
 }
 
 pub async fn attach(destination: &Destination, wanted: &str) -> Result<ExitCode> {
@@ -75,41 +79,51 @@ pub async fn attach(destination: &Destination, wanted: &str) -> Result<ExitCode>
     ssh_agent::share_with(destination, &session.id).await;
     let (cols, rows) = dimensions();
     let request = ClientMessage::Attach(Attach { id: session.id, cols, rows, ..Attach::default() });
-    open_session(destination, connection, request, false, EndOfInput::Ignore).await
+    open_session(destination, connection, request, Some(Probe::start().await), EndOfInput::Ignore)
+        .await
 }
 
+async fn probe_unless(detach: bool) -> Option<Probe> {
+    if detach { None } else { Some(Probe::start().await) }
+}
+
+/// Without a `probe`, it only prints the session's id.
 async fn open_session(
     destination: &Destination,
     mut connection: Connection,
     request: ClientMessage,
-    detach: bool,
+    probe: Option<Probe>,
     end_of_input: EndOfInput,
 ) -> Result<ExitCode> {
+    attach::describe(&connection, probe.as_ref().and_then(Probe::profile));
     let attached: Attached = answer!(connection, request, DaemonMessage::Attached(it) => it);
-    if detach {
-        return print_id(&attached.id);
-    }
-    let code = attach::show(destination, connection, attached, end_of_input).await;
+    let Some(probe) = probe else { return print_id(&attached.id) };
+    let code = attach::show(destination, connection, attached, probe, end_of_input).await;
     if let Destination::Local(home) = destination {
         announce::new_devices(home);
     }
     code
 }
 
-async fn start_here(home: &Home, options: Run) -> Result<SessionId> {
+async fn start_here(home: &Home, options: Run, profile: Option<Profile>) -> Result<SessionId> {
     let path = Path::new(options.directory.as_deref().unwrap_or(".".as_ref()));
     let directory =
         open(path, OFlag::O_DIRECTORY | OFlag::O_CLOEXEC, Mode::empty()).map_err(|error| {
             anyhow!("could not open the directory {}: {}", path.display(), error.desc())
         })?;
     let mut words = options.command.into_iter().map(OsString::into_vec);
+    let mut variables = environment::of_this_process();
+    if let Some(profile) = profile {
+        variables
+            .insert(0, format!("{PROFILE_VARIABLE}={}", serde_json::to_string(&profile)?).into());
+    }
     let start = Start {
         runtime: options.max_runtime.unwrap_or(0),
         command: words.next().unwrap_or_else(|| environment::login_shell().into_vec()),
         arguments: words.collect(),
         name: options.name,
         size: own_size(),
-        environment: Some(environment::of_this_process()),
+        environment: Some(variables),
         ..Start::default()
     };
     start.check()?;

@@ -68,8 +68,8 @@ fn the_desk_is_repainted_when_it_takes_the_size_back() {
     phone.input(&attached, "from the phone");
     terminal.wait_for("from the phone");
     terminal.type_in("!");
-    terminal.wait_for_written("\x1bc");
     terminal.wait_for("from the phone!");
+    assert!(!terminal.wait_for_written("!").contains("\x1bc"), "it was reset");
     assert_eq!(desk.json(&["ls"])[0]["cols"], 100);
 }
 

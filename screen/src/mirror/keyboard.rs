@@ -5,17 +5,14 @@ use crate::terminal::Terminal;
 
 /// Keeps at most one entry on the terminal's own stack of flags, so that what was there before
 /// comes back when that is popped.
+#[derive(Default)]
 pub struct KeyboardMode {
-    is_supported: bool,
+    pub is_supported: bool,
     /// The flags of that entry, or 0 if there is none.
     pushed: u16,
 }
 
 impl KeyboardMode {
-    pub fn new(is_supported: bool) -> Self {
-        Self { is_supported, pushed: 0 }
-    }
-
     /// Applies a token that is passed through. Each screen has a stack of its own, so the entry is
     /// popped before a switch of screens, and pushed again after it.
     pub fn apply(&mut self, token: Token, terminal: &mut Terminal) {

@@ -58,8 +58,8 @@ enum State {
 
 impl Mirror {
     /// For a terminal of this size, whose cursor is at the start of an empty row, and a session
-    /// that is still blank and as large. Give a `profile` if the terminal answers queries.
-    pub fn new(size: Size, profile: Option<&Profile>) -> Self {
+    /// that is still blank and as large.
+    pub fn new(size: Size) -> Self {
         let mut replica = Screen::replica(size);
         replica.terminal.primary_mut().history.limit = KEPT_LINES;
         Self {
@@ -67,9 +67,18 @@ impl Mirror {
             replica,
             incoming: None,
             state: State::Passing(Alignment::default()),
-            keyboard: KeyboardMode::new(profile.is_some_and(|it| it.kitty_keyboard)),
-            cursor_query: profile.map(|_| CursorQuery::default()),
+            keyboard: KeyboardMode::default(),
+            cursor_query: None,
             effects: Effects::default(),
+        }
+    }
+
+    /// The terminal has answered questions about itself, so it may be asked more.
+    pub fn describe(&mut self, profile: &Profile) {
+        self.cursor_query.get_or_insert_default();
+        self.keyboard.is_supported = profile.kitty_keyboard;
+        if matches!(self.state, State::Passing(_)) {
+            self.keyboard.set(self.replica.terminal.keyboard.flags(), &mut self.effects.output);
         }
     }
 

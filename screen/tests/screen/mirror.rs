@@ -42,7 +42,8 @@ impl Desk {
         let mut terminal = screen(DESK.cols, DESK.rows);
         feed(&mut terminal, EARLIER.replace('\n', "\r\n"));
         let profile = Profile { kitty_keyboard: true, ..Profile::default() };
-        let (session, mirror) = (screen(DESK.cols, DESK.rows), Mirror::new(DESK, Some(&profile)));
+        let (session, mut mirror) = (screen(DESK.cols, DESK.rows), Mirror::new(DESK));
+        mirror.describe(&profile);
         terminal.set_profile(profile, &mut Default::default());
         Self {
             session,

@@ -1,14 +1,16 @@
 //! Picks the detach key out of what is typed: Ctrl-\ and then `d`.
 
-/// Ctrl-\ as terminals send it: plainly, and in the two forms of `modifyOtherKeys`, which vim asks for.
-const PREFIXES: [&[u8]; 3] = [b"\x1c", b"\x1b[27;5;92~", b"\x1b[92;5u"];
+use transom_spec::keys::KeyReport;
+
+const CTRL_BACKSLASH: u8 = 0x1c;
 const PASTE_START: &[u8] = b"\x1b[200~";
 const PASTE_END: &[u8] = b"\x1b[201~";
 
 /// Holds back Ctrl-\ until the next key shows whether it means a detach.
 #[derive(Default)]
 pub struct DetachKeyFilter {
-    held: Option<&'static [u8]>,
+    /// Ctrl-\ as it came, and the releases of keys that have followed it.
+    held: Option<Vec<u8>>,
     /// The latest bytes of a bracketed paste, whose end may be split over reads.
     pasting: Option<Vec<u8>>,
 }
@@ -18,29 +20,31 @@ impl DetachKeyFilter {
     pub fn filter(&mut self, mut typed: &[u8]) -> (Vec<u8>, bool) {
         let mut input = Vec::with_capacity(typed.len());
         while let [byte, rest @ ..] = typed {
-            let prefix = PREFIXES.into_iter().find(|prefix| typed.starts_with(prefix));
-            match (&mut self.pasting, prefix) {
-                (None, Some(prefix)) => {
-                    match self.held.take() {
-                        Some(held) => input.extend_from_slice(held),
-                        None => self.held = Some(prefix),
-                    }
-                    typed = &typed[prefix.len()..];
-                    continue;
-                }
-                (None, None) if *byte == b'd' && self.held.is_some() => return (input, true),
-                (None, None) => {
-                    input.extend_from_slice(self.held.take().unwrap_or_default());
-                    self.pasting = typed.starts_with(PASTE_START).then(Vec::new);
-                }
-                (Some(latest), _) => {
-                    latest.drain(..latest.len().saturating_sub(PASTE_END.len() - 1));
-                    latest.push(*byte);
-                    self.pasting.take_if(|latest| latest == PASTE_END);
-                }
+            if let Some(latest) = &mut self.pasting {
+                latest.drain(..latest.len().saturating_sub(PASTE_END.len() - 1));
+                latest.push(*byte);
+                self.pasting.take_if(|latest| latest == PASTE_END);
+                input.push(*byte);
+                typed = rest;
+                continue;
             }
-            input.push(*byte);
-            typed = rest;
+            // Under `modifyOtherKeys` and the kitty protocol, a key may come as a sequence.
+            let report = KeyReport::parse(typed);
+            let is = |plain: u8, c: char, modifiers: u32| {
+                *byte == plain || report.is_some_and(|key| key.is_press_of(c, modifiers))
+            };
+            self.pasting = typed.starts_with(PASTE_START).then(Vec::new);
+            let key;
+            (key, typed) = typed.split_at(report.map_or(1, |key| key.length));
+            match self.held.take() {
+                Some(_) if is(b'd', 'd', 0) => return (input, true),
+                Some(held) if is(CTRL_BACKSLASH, '\\', KeyReport::CTRL) => input.extend(held),
+                Some(held) if report.is_some_and(|key| key.is_passive()) => {
+                    self.held = Some([&held, key].concat());
+                }
+                None if is(CTRL_BACKSLASH, '\\', KeyReport::CTRL) => self.held = Some(key.into()),
+                held => input.extend(held.iter().flatten().chain(key)),
+            }
         }
         (input, false)
     }
@@ -65,6 +69,17 @@ mod tests {
         assert_eq!(filter(&[b"\x1b[27;5;92~", b"d"]), (vec![], true));
         assert_eq!(filter(&[b"\x1c", b"\x1c", b"d"]), (b"\x1cd".into(), false));
         assert_eq!(filter(&[b"\x1c\x0e"]), (b"\x1c\x0e".into(), false));
+    }
+
+    #[test]
+    fn it_works_with_all_of_the_kitty_protocols_reports_and_with_num_lock() {
+        let ctrl_backslash = b"\x1b[57442;133u\x1b[92;133u\x1b[92;133:3u\x1b[57442;129:3u";
+        assert_eq!(
+            filter(&[ctrl_backslash, b"\x1b[100;129;100u"]),
+            (b"\x1b[57442;133u".into(), true)
+        );
+        let other: [&[u8]; 2] = [ctrl_backslash, b"\x1b[100;5u"];
+        assert_eq!(filter(&other), (other.concat(), false));
     }
 
     #[test]

@@ -7,17 +7,20 @@ use nix::libc;
 use tokio::{
     select,
     signal::unix::{Signal, SignalKind, signal},
-    sync::mpsc,
 };
-use transom_spec::wire::Exit;
+use transom_spec::wire::{Exit, terminal::Profile};
 
-use super::{console, detach_key::DetachKeyFilter};
+use super::{
+    detach_key::DetachKeyFilter,
+    keyboard::{Keyboard, Typed},
+};
 
 const ENDING_SIGNALS: [i32; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
 
 /// Stdin and signals, as one stream of [`Action`]s.
 pub struct UserInput {
-    typed: Option<mpsc::Receiver<Vec<u8>>>,
+    keyboard: Keyboard,
+    has_ended: bool,
     /// Present only if stdin is a terminal: piped input has no detach key.
     pub keys: Option<DetachKeyFilter>,
     end_of_input: EndOfInput,
@@ -28,12 +31,18 @@ pub struct UserInput {
     ended: Vec<Signal>,
 }
 
-/// What the user did.
+/// What the user did, or their terminal said.
 pub enum Action {
     Input(Vec<u8>),
     Resize,
     Suspend,
     Leave(Outcome),
+    /// The terminal has described itself.
+    Profile(Profile),
+    /// Its colours have changed.
+    Scheme,
+    /// It has told its cursor's row.
+    Cursor(usize),
 }
 
 /// What the end of piped input means.
@@ -52,33 +61,48 @@ pub enum Outcome {
 }
 
 impl UserInput {
-    pub fn listen(end_of_input: EndOfInput) -> io::Result<Self> {
+    pub fn listen(
+        keyboard: Keyboard,
+        is_terminal: bool,
+        end_of_input: EndOfInput,
+    ) -> io::Result<Self> {
         let listen = |number| signal(SignalKind::from_raw(number));
         Ok(Self {
             resized: listen(libc::SIGWINCH)?,
             suspended: listen(libc::SIGTSTP)?,
             ended: ENDING_SIGNALS.into_iter().map(listen).collect::<io::Result<_>>()?,
-            typed: Some(console::typed()),
-            keys: None,
+            keyboard,
+            has_ended: false,
+            keys: is_terminal.then(DetachKeyFilter::default),
             end_of_input,
             is_mid_line: false,
             wants_detach: false,
         })
     }
 
+    /// `None` unless the terminal has described itself.
+    pub fn profile(&self) -> Option<Profile> {
+        self.keyboard.profile()
+    }
+
     /// Cancel-safe. Input is left unread unless `takes_input`.
-    pub async fn next(&mut self, takes_input: bool) -> Action {
+    pub async fn next(&mut self, takes_input: bool, expects_cursor: bool) -> Action {
         while !self.wants_detach {
-            let is_reading = takes_input && self.typed.is_some();
-            let typed = async { self.typed.as_mut()?.recv().await };
+            let is_reading = takes_input && !self.has_ended;
             let ended = select_all(self.ended.iter_mut().map(|signal| Box::pin(signal.recv())));
             let typed = select! {
-                typed = typed, if is_reading => typed,
+                typed = self.keyboard.next(expects_cursor), if is_reading => typed,
                 _ = self.resized.recv() => return Action::Resize,
                 _ = self.suspended.recv() => return Action::Suspend,
                 (_, index, _) = ended => return Action::Leave(Outcome::Signalled(ENDING_SIGNALS[index])),
             };
-            let input = self.interpret(typed);
+            let input = match typed {
+                Typed::Keys(keys) => self.interpret(Some(keys)),
+                Typed::End => self.interpret(None),
+                Typed::Profile => return Action::Profile(self.profile().unwrap_or_default()),
+                Typed::Scheme => return Action::Scheme,
+                Typed::Cursor(row) => return Action::Cursor(row),
+            };
             if !input.is_empty() {
                 return Action::Input(input);
             }
@@ -99,7 +123,7 @@ impl UserInput {
             }
             (None, keys) => {
                 // A terminal's input ends only when the terminal has gone, so detach.
-                (self.typed, self.wants_detach) = (None, keys.is_some());
+                (self.has_ended, self.wants_detach) = (true, keys.is_some());
                 let is_passed_on = keys.is_none() && self.end_of_input == EndOfInput::PassOn;
                 // In mid-line, a first Ctrl-D only ends the line.
                 vec![0x04; if is_passed_on { 1 + usize::from(self.is_mid_line) } else { 0 }]

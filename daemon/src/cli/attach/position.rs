@@ -1,45 +1,33 @@
-//! Tracks how much of a session's output this terminal has shown, and whether it needs a snapshot.
-//! No I/O.
-
-use std::collections::VecDeque;
+//! Tracks how much of a session's output this terminal has been given. No I/O.
 
 use bytes::Bytes;
-use transom_spec::{
-    Size,
-    wire::{Attached, Ref},
-};
+use transom_spec::wire::{Attached, Ref};
 
 use super::replay;
 
 /// The position of one attachment in the session's output.
 pub struct OutputPosition {
     pub attachment: Ref,
-    /// The offset of the next byte. `None` inside a snapshot, or when the terminal needs one.
+    /// The offset of the next byte. `None` inside a snapshot.
     seq: Option<u64>,
     /// Output below this offset was written while we were disconnected, and is being replayed.
     head: u64,
     replay: Vec<u8>,
-    /// Sizes that we asked for, oldest first. The last is our terminal's.
-    asked: VecDeque<Size>,
-    /// Output has been laid out for another viewer's size.
-    has_other_size: bool,
 }
 
 impl OutputPosition {
-    pub fn new(attached: &Attached, own_size: Option<Size>, is_resumed: bool) -> Self {
+    pub fn new(attached: &Attached, is_resumed: bool) -> Self {
         Self {
             attachment: attached.r#ref,
             seq: (!attached.snapshot).then_some(attached.seq),
             head: if is_resumed { attached.head } else { 0 },
             replay: Vec::new(),
-            asked: own_size.into_iter().collect(),
-            has_other_size: false,
         }
     }
 
     /// The `lastSeq` to attach with after a reconnection. `None` asks for a snapshot.
     pub fn resume_from(&self) -> Option<u64> {
-        self.seq.filter(|_| !self.has_other_size)
+        self.seq
     }
 
     /// Takes a frame's output, and gives what to show. A replay is held back until it is complete,
@@ -61,23 +49,8 @@ impl OutputPosition {
             .into()
     }
 
-    /// Call with `None` when a snapshot begins or the terminal was drawn over, and with the offset
-    /// when a snapshot ends.
+    /// Call with `None` when a snapshot begins, and with the offset when it ends.
     pub fn move_to(&mut self, seq: Option<u64>) {
         (self.seq, self.head, self.replay) = (seq, 0, Vec::new());
-    }
-
-    pub fn on_own_resize(&mut self, size: Size) {
-        self.asked.push_back(size);
-    }
-
-    /// The session's size has changed. True if it is back at ours after another viewer's, in which
-    /// case the terminal needs a snapshot.
-    pub fn on_size(&mut self, size: Size) -> bool {
-        match self.asked.iter().position(|&asked| asked == size) {
-            Some(position) => drop(self.asked.drain(..position)),
-            None => self.has_other_size = !self.asked.is_empty(),
-        }
-        self.asked.back() == Some(&size) && std::mem::take(&mut self.has_other_size)
     }
 }

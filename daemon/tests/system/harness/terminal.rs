@@ -18,7 +18,7 @@ use nix::{
     },
 };
 use transom_screen::{Effects, Screen};
-use transom_spec::Size;
+use transom_spec::{Size, wire::terminal::Profile};
 
 use super::{DEADLINE, eventually, signal, stdout_of};
 
@@ -36,7 +36,18 @@ struct Display {
 
 impl Terminal {
     /// Like a real terminal, it answers any query that reaches it.
-    pub fn start(mut command: Command, cols: u16, rows: u16) -> Self {
+    pub fn start(command: Command, cols: u16, rows: u16) -> Self {
+        Self::open(command, cols, rows, Profile::default())
+    }
+
+    /// One of 80 by 24 with other colours, or with the kitty keyboard protocol.
+    pub fn with_profile(mut command: Command, profile: Profile) -> Self {
+        // Transom then waits longer for the answers, which a busy machine may delay.
+        command.env("SSH_CONNECTION", "127.0.0.1 1 127.0.0.1 22");
+        Self::open(command, 80, 24, profile)
+    }
+
+    fn open(mut command: Command, cols: u16, rows: u16, profile: Profile) -> Self {
         let size = Winsize { ws_col: cols, ws_row: rows, ws_xpixel: 0, ws_ypixel: 0 };
         let pty = openpty(&size, None).unwrap();
         for side in [&pty.master, &pty.slave] {
@@ -44,7 +55,8 @@ impl Terminal {
         }
         let side = || pty.slave.try_clone().unwrap();
         let process = command.stdin(side()).stdout(side()).stderr(side()).spawn().unwrap();
-        let screen = Screen::new(Size { cols, rows }, 0);
+        let mut screen = Screen::new(Size { cols, rows }, 0);
+        screen.set_profile(profile, &mut Effects::default());
         let display =
             Arc::new((Mutex::new(Display { screen, written: Vec::new() }), Condvar::new()));
         let master = File::from(pty.master);
@@ -68,6 +80,20 @@ impl Terminal {
 
     pub fn type_in(&mut self, keys: &str) {
         self.master.write_all(keys.as_bytes()).unwrap();
+    }
+
+    /// Changes its colours, and reports that if it was asked to.
+    pub fn set_profile(&mut self, profile: Profile) {
+        let mut effects = Effects::default();
+        self.display.0.lock().unwrap().screen.set_profile(profile, &mut effects);
+        self.master.write_all(&effects.replies).unwrap();
+    }
+
+    /// What it would answer to a query now.
+    pub fn answer(&self, query: &str) -> String {
+        let mut effects = Effects::default();
+        self.display.0.lock().unwrap().screen.feed(query.as_bytes(), &mut effects);
+        String::from_utf8(effects.replies).unwrap()
     }
 
     pub fn resize(&mut self, cols: u16, rows: u16) {
