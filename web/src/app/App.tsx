@@ -17,6 +17,7 @@ import { NotificationSettings } from "../features/notify/NotificationSettings";
 import { stopNotificationsOf } from "../features/notify/upkeep";
 import { SessionMenu } from "../features/session/SessionMenu";
 import { showNewDeviceNotices } from "../features/settings/new-device-notices";
+import { KeyBarSheet } from "../features/typing/KeyBarSheet";
 import { machineModels } from "../model/machines";
 import { NewSessionSizer } from "../ui/NewSessionSizer";
 import "./app.css";
@@ -67,7 +68,7 @@ function CurrentPage(): JSX.Element | null {
   if (current.page === "pair") return <PairPage key={current.link} link={current.link} />;
   if (current.page === "settings") {
     return (
-      <Settings machines={machines} onForgotten={stopNotificationsOf}>
+      <Settings machines={machines} onForgotten={stopNotificationsOf} KeyBarSheet={KeyBarSheet}>
         <NotificationSettings models={models} />
       </Settings>
     );

@@ -111,7 +111,7 @@ function Controls({ session, terminal, conversing, onShowTerminal }: ControlsPro
       {!draft.wait.value && !draft.note.value && <UpgradeNote machine={machine} />}
       <DraftNote
         draft={draft}
-        pressEnter={machine.online && keyboard ? () => keyboard.press("\r") : undefined}
+        pressEnter={machine.online && keyboard ? () => keyboard.press({ key: "Enter" }) : undefined}
         onShowTerminal={conversing ? onShowTerminal : undefined}
       />
       <UploadList uploads={uploads} />

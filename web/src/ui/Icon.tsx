@@ -5,6 +5,7 @@ import type { JSX } from "preact";
 const PATHS = {
   back: "M15 5l-7 7 7 7",
   forward: "M9 5l7 7-7 7",
+  first: "M18 5l-7 7 7 7M6 5v14",
   chevronUp: "M5 15l7-7 7 7",
   chevronDown: "M5 9l7 7 7-7",
   up: "M12 19V5M6 11l6-6 6 6",

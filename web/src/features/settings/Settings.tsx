@@ -1,6 +1,6 @@
 /** Machines with their devices, and this browser's preferences. */
 
-import type { ComponentChildren, JSX } from "preact";
+import type { ComponentChildren, FunctionComponent, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { BackLink } from "../../ui/BackLink";
 import { ADD_URL, DIAGNOSTICS_URL, followLink } from "../../platform/routes";
@@ -9,7 +9,7 @@ import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
 import { Sheet } from "../../ui/Sheet";
 import { lazy } from "../../ui/lazy";
-import { predictEcho, screenReader } from "../../platform/storage/preferences";
+import { predictEcho, screenReader, touchFirst } from "../../platform/storage/preferences";
 import { Devices } from "./Devices";
 import { ForgetMachine, type OnForgotten } from "./ForgetMachine";
 import { TextSize } from "../../ui/TextSize";
@@ -20,12 +20,15 @@ const PairingCode = lazy(async () => (await import("./PairingCode")).PairingCode
 interface Props {
   machines: Machine[];
   onForgotten: OnForgotten;
+  /** The sheet that edits the key bar. */
+  KeyBarSheet: FunctionComponent<{ onClose: () => void }>;
   /** Sections from other features, shown after the machines. */
   children: ComponentChildren;
 }
 
 /** The Settings page. */
-export function Settings({ machines, onForgotten, children }: Props): JSX.Element {
+export function Settings({ machines, onForgotten, KeyBarSheet, children }: Props): JSX.Element {
+  const [editingKeys, setEditingKeys] = useState(false);
   return (
     <div class="page settings">
       <div class="bar">
@@ -50,6 +53,11 @@ export function Settings({ machines, onForgotten, children }: Props): JSX.Elemen
           </div>
           <div class="card">
             <TextSize />
+{touchFirst && (<button class="row" onClick={() => setEditingKeys(true)}>
+<Icon name="keyboard" />
+<span class="grow">Key bar</span>
+<Icon name="forward" size={16} />
+</button>)}
             <label class="row">
               <Icon name="edit" />
               <span class="grow">Show typing early on a slow link</span>
@@ -78,6 +86,7 @@ export function Settings({ machines, onForgotten, children }: Props): JSX.Elemen
           </a>
         </div>
       </div>
+      {editingKeys && <KeyBarSheet onClose={() => setEditingKeys(false)} />}
     </div>
   );
 }

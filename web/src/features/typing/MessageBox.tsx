@@ -75,7 +75,7 @@ export function MessageBox(props: Props): JSX.Element {
     onSend();
     setCursor(undefined);
     if (draft.text.peek() || draft.files.peek().length > 0) draft.send(context);
-    else keyboard?.press("\r");
+    else keyboard?.press({ key: "Enter" });
   };
   const sendOnEnter = (event: KeyboardEvent): void => {
     // A phone's Return key makes a new line, as in a messenger.

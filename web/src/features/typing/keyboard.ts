@@ -9,14 +9,9 @@
 import { signal } from "@preact/signals";
 import type { Terminal } from "@xterm/xterm";
 import { straightenTyped } from "../../ui/punctuation";
+import { NAMED_KEYS } from "./bar-items";
 import { keysBetween } from "./edits";
-import {
-  type CursorKey,
-  type Modifier,
-  StickyModifiers,
-  cursorSequence,
-  withModifiers,
-} from "./keys";
+import { type Chord, type Modifier, StickyModifiers, sequenceOf, withModifiers } from "./keys";
 
 /** Android reports Backspace only as an edit, so there must always be something to delete. */
 const FILLER = "  ";
@@ -70,25 +65,18 @@ export class Keyboard {
     this.field.focus({ preventScroll: true });
   }
 
-  /** Sends a key's text, with the sticky modifiers. */
-  press(text: string): void {
+  /** Sends a key, with its own modifiers and the sticky ones. */
+  press(chord: Chord): void {
     this.#flush();
-    this.#send(text);
+    const terminal = this.terminal();
+    const modified = { key: chord.key, ...this.modifiers.take(chord) };
+    terminal.input(sequenceOf(modified, terminal.modes.applicationCursorKeysMode));
   }
 
-  /** Steps a sticky modifier. A letter usually follows, so this raises the keyboard. */
+  /** Steps a sticky modifier. */
   pressModifier(modifier: Modifier): void {
     this.#flush();
     this.modifiers.press(modifier);
-    this.raise();
-  }
-
-  /** Sends an arrow, Home or End. */
-  pressCursor(key: CursorKey): void {
-    this.#flush();
-    const terminal = this.terminal();
-    const { applicationCursorKeysMode } = terminal.modes;
-    terminal.input(cursorSequence(key, applicationCursorKeysMode, this.modifiers.take()));
   }
 
   /** Pastes `text`, bracketed if the program has asked for that. */
@@ -152,7 +140,8 @@ export class Keyboard {
     if (["Shift", "Control", "Alt", "Meta", "CapsLock"].includes(key)) return;
     this.#flush();
     const init = { key, code, keyCode, ctrlKey, altKey, shiftKey, metaKey, cancelable: true };
-    if (key === "Enter" && this.modifiers.any) this.#send("\r");
+    const chord = { key, ctrl: ctrlKey, alt: altKey, shift: shiftKey };
+    if (this.modifiers.any && NAMED_KEYS.has(key)) this.press(chord);
     else if (this.terminal().textarea?.dispatchEvent(new KeyboardEvent("keydown", init))) return;
     event.preventDefault();
   }
