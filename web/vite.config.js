@@ -1,11 +1,12 @@
 import { defineConfig } from "vite";
 import { serviceWorker } from "./tools/service-worker.js";
+import { xtermInverse } from "./tools/xterm-inverse.js";
 
 // Cargo names the release when the relay's build script runs this.
 const release = process.env.CARGO_PKG_VERSION ?? "development";
 
 export default defineConfig({
-  plugins: [serviceWorker()],
+  plugins: [xtermInverse(), serviceWorker()],
   define: { "import.meta.env.RELEASE": JSON.stringify(release) },
   build: {
     // The oldest browsers whose WebCrypto has X25519.

@@ -14,7 +14,8 @@ function readTheme(): ITheme {
   const token = (name: string): string => style.getPropertyValue(`--${name}`).trim();
   const hues = ["Red", "Green", "Yellow", "Blue", "Magenta", "Cyan"].flatMap((hue) => {
     const name = hue.toLowerCase();
-    return [name, `bright${hue}`].map((key) => [key, token(name)] as const);
+    const colour = token(`terminal-${name}`) || token(name);
+    return [name, `bright${hue}`].map((key) => [key, colour] as const);
   });
   return {
     ...Object.fromEntries(hues),
