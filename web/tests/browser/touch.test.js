@@ -46,6 +46,27 @@ test("a drag sends wheel reports to a program that tracks the mouse, and else ar
   await plain("\x1bOB\x1bOB");
 });
 
+test("a drag scrolls a pager on the normal screen, and sends nothing to a shell's prompt", async () => {
+  const { machine } = world;
+  const phone = await world.paired();
+  // These are the options that git gives its pager.
+  const id = await machine.run("seq 1001 1200 | less -FRX");
+  await phone.open(machine, id, /^:$/m);
+  const { height } = await phone.page.locator(ROWS).first().boundingBox();
+  await phone.stroke(vertical(500, 500 - 10.5 * height));
+  await expect.poll(() => topRow(phone)).toBe(1011);
+  await phone.shows(/^:$/m);
+  await phone.stroke(vertical(300, 300 + 4 * height));
+  await expect.poll(() => topRow(phone)).toBe(1008);
+
+  // zsh and fish set the same cursor mode as a pager.
+  const received = await recordKeys(machine, phone, `\\e[?1h${"\\r\\n".repeat(90)}`);
+  await phone.stroke(vertical(300, 400));
+  await phone.press("Jump to the end");
+  await phone.press("Tab");
+  await received("\t");
+});
+
 test("a pinch resizes once, when it ends, and so does turning the phone", async () => {
   const { machine } = world;
   const phone = await world.paired();

@@ -3,6 +3,7 @@
 import { setTextSize, textSize } from "../../platform/storage/preferences";
 import { type Cell, cellAt, cellSize } from "./cells";
 import { Gestures, type Point } from "./gestures";
+import { isAtPagerPrompt } from "./pager";
 import { type CellSpan, selectTo, wordAt } from "./selection";
 import type { TerminalView } from "./view";
 
@@ -22,7 +23,9 @@ export function bindPointer(
 ): () => void {
   const bound = new AbortController();
   const options = { signal: bound.signal, capture: true, passive: false };
-  const gestures = touchGestures(view, actions);
+  // Decided when the finger lands, since a pager erases its prompt for each line that it scrolls.
+  let paging = false;
+  const gestures = touchGestures(view, actions, () => paging);
 
   container.addEventListener(
     "pointerdown",
@@ -30,6 +33,7 @@ export function bindPointer(
       if (event.pointerType === "mouse") return;
       // The element under the finger may be redrawn or swapped away in mid-gesture.
       container.setPointerCapture(event.pointerId);
+      paging = !view.scrolledBack.peek() && isAtPagerPrompt(view.terminal);
       gestures.down(event.pointerId, pointOf(event), event.timeStamp);
     },
     options,
@@ -76,7 +80,11 @@ export function bindPointer(
   };
 }
 
-function touchGestures(view: TerminalView, actions: PointerActions): Gestures {
+function touchGestures(
+  view: TerminalView,
+  actions: PointerActions,
+  isPaging: () => boolean,
+): Gestures {
   const { style } = view.element;
   let anchor: CellSpan = { first: 0, last: 0 };
   let unscrolled = 0;
@@ -96,7 +104,7 @@ function touchGestures(view: TerminalView, actions: PointerActions): Gestures {
       const { height } = cellSize(view.terminal);
       const lines = Math.trunc(unscrolled / height);
       unscrolled -= lines * height;
-      if (lines !== 0) scroll(view, -lines, at);
+      if (lines !== 0) scroll(view, -lines, at, isPaging());
     },
     swipe(direction) {
       if (!view.pan.overflowsSideways) actions.swipe(direction);
@@ -119,10 +127,15 @@ function touchGestures(view: TerminalView, actions: PointerActions): Gestures {
   });
 }
 
-function scroll(view: TerminalView, lines: number, { x, y }: Point): void {
+function scroll(view: TerminalView, lines: number, { x, y }: Point, paging: boolean): void {
   const { terminal } = view;
   const tracking = !["none", "x10"].includes(terminal.modes.mouseTrackingMode);
-  if (!tracking && terminal.buffer.active.type === "normal") return view.scrollLines(lines);
+  if (!tracking && terminal.buffer.active.type === "normal") {
+    // A pager that has ended meanwhile has reset the cursor mode.
+    if (!paging || !terminal.modes.applicationCursorKeysMode) return view.scrollLines(lines);
+    const arrow = lines < 0 ? "\x1bOA" : "\x1bOB";
+    return view.asPointer(() => terminal.input(arrow.repeat(Math.abs(lines))));
+  }
   // xterm.js turns each notch into the program's kind of wheel report, or else into an arrow.
   const notch = { deltaY: Math.sign(lines), deltaMode: WheelEvent.DOM_DELTA_LINE };
   view.asPointer(() => {
