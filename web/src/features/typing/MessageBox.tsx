@@ -38,7 +38,8 @@ export function MessageBox(props: Props): JSX.Element {
   const [cursor, setCursor] = useState<number>();
   const text = draft.text.value;
   const hasMessage = text !== "" || draft.files.value.length > 0;
-  const busy = draft.sending || draft.justFinished.value;
+  const busy = !draft.canSend;
+  const spinning = busy && draft.sending;
   const raised = keyboard?.raised.value;
   const agent = session.agent;
   const mention = agent && cursor !== undefined && !busy ? mentionAt(text, cursor) : undefined;
@@ -70,7 +71,7 @@ export function MessageBox(props: Props): JSX.Element {
   };
   const send = (): void => {
     // Read afresh: two events can come before the next render.
-    if (draft.sending || draft.justFinished.peek()) return;
+    if (!draft.canSend) return;
     const context = sendContext();
     onSend();
     setCursor(undefined);
@@ -143,12 +144,12 @@ export function MessageBox(props: Props): JSX.Element {
         <button
           class={`send ${hasMessage ? "ready" : ""}`}
           aria-label={hasMessage ? "Send" : "Enter"}
-          aria-busy={draft.sending}
+          aria-busy={spinning}
           aria-disabled={busy}
           onMouseDown={keepFocus}
           onClick={send}
         >
-          {draft.sending ? <span class="spinner" /> : <Icon name={hasMessage ? "up" : "enter"} />}
+          {spinning ? <span class="spinner" /> : <Icon name={hasMessage ? "up" : "enter"} />}
         </button>
       )}
       {sheet === "history" && (

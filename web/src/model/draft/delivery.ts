@@ -59,7 +59,7 @@ export interface DeliveryResult {
 
 const TOO_OLD_MS = limits.SEND_AGE_MS + 1;
 /** A message that leaves within this time of the tap does not count as late. */
-const AT_ONCE_MS = 1500;
+export const AT_ONCE_MS = 1500;
 /**
  * The daemon watches the screen for 3 s. If it takes longer, the program is slow or not reading.
  */

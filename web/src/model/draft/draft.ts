@@ -61,6 +61,14 @@ export class Draft {
     return this.#state.outgoing !== undefined;
   }
 
+  /** Whether `send` would take the text now. It can while an earlier message is on its way. */
+  get canSend(): boolean {
+    const { sending, wait, files, text, justFinished, textOnItsWay } = this.#state;
+    if (!this.sending) return !justFinished.value;
+    const hasMore = text.value.slice(textOnItsWay.length).trim() !== "";
+    return sending.value !== undefined && hasMore && !wait.value && files.value.length === 0;
+  }
+
   /** Whether the note is about something that only the terminal shows. */
   get noteNeedsTerminal(): boolean {
     const note = this.note.value;
@@ -86,6 +94,7 @@ export class Draft {
       state.justFinished.value = false;
       if (!text) state.unconfirmed = undefined;
       state.note.value = noteAfterEdit(state.note.value, before, text);
+      if (!text.startsWith(state.textOnItsWay)) state.queued.value = [];
       const changed = sent !== undefined && (state.wait.value || !text.startsWith(sent));
       if (changed && text !== sent) this.#sender.withdraw(NOTES.edited);
     });
@@ -93,10 +102,11 @@ export class Draft {
 
   /** Sends the text in the box, or sets a note on why it can't be sent. */
   send({ seen, live, passwordPrompt, hidden }: SendContext): void {
-    const text = this.text.peek();
+    const inBox = this.text.peek();
     this.#change((state) => {
       // If another tab has just changed the text, this tap was not meant for it.
-      if (this.sending || state.justFinished.value || state.text.value !== text) return;
+      if (!this.canSend || state.text.value !== inBox) return;
+      const text = inBox.slice(state.textOnItsWay.length);
       state.secret ||= passwordPrompt;
       // The daemon lets text into a dialog that has a field, which is right only if that is seen.
       if (hidden && this.machine.agentIn(state.sessionId)?.state === "needs_decision") {
@@ -112,10 +122,9 @@ export class Draft {
           ? unconfirmed.submitId
           : toHex(crypto.getRandomValues(new Uint8Array(12)));
       state.unconfirmed = undefined;
-      void this.#sender.deliver(
-        { submitId, text, foreground, seen, at: Date.now(), secret, hidden },
-        !live,
-      );
+      const message = { submitId, text, foreground, seen, at: Date.now(), secret, hidden };
+      if (this.sending) state.queued.value = [...state.queued.value, message];
+      else void this.#sender.deliver(message, !live);
     });
   }
 

@@ -1,7 +1,7 @@
 /** Starts and withdraws a draft's deliveries, and applies each outcome to the message box. */
 
 import { until } from "../../platform/until";
-import { Delivery, type DeliveryResult, type Outgoing } from "./delivery";
+import { AT_ONCE_MS, Delivery, type DeliveryResult, type Outgoing } from "./delivery";
 import { rememberSent } from "./history";
 import { noteOn, noteOnUnseen, noteOnWithdrawn, nothingTyped } from "./notes";
 import type { DraftState } from "./state";
@@ -47,6 +47,7 @@ export class Sender {
     const [message, delivery] = [state.outgoing, state.sending.value];
     if (!message) return;
     delivery?.withdraw();
+    state.queued.value = [];
     state.sending.value = undefined;
     state.otherTab.value = { uploads: state.otherTab.value.uploads };
     if (!message.left) state.note.value = { text: why };
@@ -84,6 +85,16 @@ export class Sender {
       state.secret &&= inBox !== text;
     }
     if (inBox === text) this.#markJustFinished();
+    if (!withdrawn) this.#sendQueued(result);
+  }
+
+  /** What was queued behind a message that failed stays in the box, under that message's note. */
+  #sendQueued({ outcome }: DeliveryResult): void {
+    const { queued, text } = this.state;
+    const [next, ...rest] = queued.value;
+    const goesOn = next && outcome === "delivered" && text.value.startsWith(next.text);
+    queued.value = goesOn ? rest : [];
+    if (goesOn) void this.deliver(next, Date.now() - next.at > AT_ONCE_MS);
   }
 
   #newDelivery(message: Outgoing): Delivery {

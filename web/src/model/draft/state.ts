@@ -25,6 +25,8 @@ export class DraftState {
   readonly files = signal<PendingFile[]>([]);
   /** The message that this tab is sending. */
   readonly sending = signal<Delivery | undefined>(undefined);
+  /** Messages that follow it in the box, and go once it is delivered. Not stored. */
+  readonly queued = signal<Outgoing[]>([]);
   /** A message that was withdrawn after a copy had left. The next one waits for its outcome. */
   readonly withdrawn = signal<Delivery | undefined>(undefined);
   /** What another tab is sending or uploading, or was until it was closed or reloaded. */
@@ -46,6 +48,12 @@ export class DraftState {
   /** The message that is being sent, by this tab or another. */
   get outgoing(): Outgoing | undefined {
     return this.sending.value?.message ?? this.otherTab.value.sending;
+  }
+
+  /** The start of the box's text that this tab is sending or has queued. */
+  get textOnItsWay(): string {
+    const first = this.sending.value?.message.text ?? "";
+    return first + this.queued.value.map(({ text }) => text).join("");
   }
 
   /** The name of the session's foreground program, or "" if it is unknown. */

@@ -120,6 +120,43 @@ test("a message says what was seen, and how long it waited unless it left at onc
   expect([world.typed, world.draft.text.value]).toEqual([["hello"], ""]);
 });
 
+/** Types each line and presses Enter, faster than the daemon answers. */
+function sendInARow({ draft }, lines) {
+  for (const line of lines) {
+    draft.edit(draft.text.value + line);
+    draft.send(CONTEXT);
+  }
+}
+
+test("messages that are sent before the first is confirmed follow it, each once", async () => {
+  const world = setUp();
+  await world.warmUp();
+  sendInARow(world, ["ls", "", "pwd", "", "date"]);
+  world.draft.edit("lspwddatewho");
+  await world.serveAll();
+  expect([world.typed, world.draft.text.value]).toEqual([["ls", "pwd", "date"], "who"]);
+  expect(world.requests.map(({ waited }) => waited)).toEqual([undefined, undefined, undefined]);
+});
+
+test("a queued message says if it waited long, and stays if it is edited or the first fails", async () => {
+  const world = setUp();
+  await world.warmUp();
+  sendInARow(world, ["ls", "pwd"]);
+  vi.advanceTimersByTime(2000);
+  await world.serveAll();
+  expect(world.requests.at(-1)).toMatchObject({ parts: ["pwd"], seen: 42, waited: 2000 });
+
+  world.requests.length = 0;
+  sendInARow(world, ["one", "rm x"]);
+  for (const text of ["onerm ", "onerm x"]) world.draft.edit(text);
+  await world.serveAll();
+  world.outcome = "blocked";
+  sendInARow(world, ["", "yes"]);
+  await world.serveAll();
+  expect(world.requests.map(({ parts }) => parts[0])).toEqual(["one", "rm x"]);
+  expect(world.draft.text.value).toBe("rm xyes");
+});
+
 test("a message for a hidden terminal is never a key, and stays out of an open question", async () => {
   const world = setUp();
   const hidden = { ...CONTEXT, hidden: true };
