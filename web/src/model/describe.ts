@@ -17,7 +17,15 @@ const SIGNALS: Record<number, string> = {
 /** The name that the user gave the session, or else the best stand-in. */
 export function nameOf(info: SessionInfo, agent?: AgentInfo): string {
   const { name, foreground, cmd } = info;
-  return name || titleOf(info, agent) || agent?.name || foreground || cmd.join(" ") || "Session";
+  return name || titleOf(info, agent) || agent?.name || foreground || commandOf(cmd) || "Session";
+}
+
+/** The command as the user gave it, without the login shell that the daemon puts around it. */
+function commandOf(cmd: readonly string[]): string {
+  const [shell = "", ...options] = cmd;
+  if (options.length === 1 && options[0] === "-l") return shell.slice(shell.lastIndexOf("/") + 1);
+  const line = options.length === 4 && options.slice(0, 3).join(" ") === "-l -i -c" && options[3];
+  return line || cmd.join(" ");
 }
 
 /** The title that the program set. An agent's has spinners and prefixes, so its topic stands in. */
@@ -89,8 +97,9 @@ export const hasPreview = ({ exit }: SessionInfo, agent: AgentInfo | undefined):
 
 /** Whether each word of `query` is in the session's details or in `more`, in any letter case. */
 export function matches(query: string, session: SessionInfo, more: readonly string[]): boolean {
-  const { name, title, foreground, cwd, cmd } = session;
-  const text = [name, title, foreground, cwd, ...cmd, ...more].join("\n").toLowerCase();
+  const { name, title, foreground, cwd, cmd, exit } = session;
+  const state = [exit && describeExit(exit), whyWaiting(session)];
+  const text = [name, title, foreground, cwd, ...cmd, ...state, ...more].join("\n").toLowerCase();
   return query
     .toLowerCase()
     .split(/\s+/)

@@ -48,7 +48,8 @@ export function Summary({ info, agent }: Props): JSX.Element {
   return <>{text && <span class="session-notice">{text}</span>}</>;
 }
 
-function markOf({ info: { activity, exit }, agent }: Props): Mark | undefined {
+/** The word or two that say what the session is doing, if it is doing anything. */
+export function markOf({ info: { activity, exit }, agent }: Props): Mark | undefined {
   // A newer daemon may have more states, and an idle agent's session can wait for another reason.
   const byAgent = agent && !exit ? (AGENT_MARKS[agent.state] ?? AGENT_MARKS.idle) : undefined;
   if (byAgent && byAgent !== AGENT_MARKS.idle) return byAgent;

@@ -10,6 +10,7 @@ import { storageProblem } from "../../client/machines";
 import { Icon } from "../../ui/Icon";
 import { LiteralInput } from "../../ui/LiteralInput";
 import { Logo } from "../../ui/Logo";
+import { markOf } from "./Activity";
 import { InstallHint } from "./InstallHint";
 import { updateReady } from "../../platform/updates";
 import { applyUpdate } from "../../ui/updates";
@@ -100,6 +101,7 @@ function MachineSessions({ model, query, Menu, Question }: MachineProps): JSX.El
     const agent = machine.agentIn(session.id);
     return matches(query, session, [
       machine.name,
+      markOf({ info: session, agent })?.label ?? "",
       shortPath(session.cwd, machine.welcome.value?.home),
       ...(agent ? [agent.name, agent.topic ?? "", agent.summary ?? ""] : []),
       ...(hasPreview(session, agent) ? (previews[session.id] ?? []) : []),
