@@ -35,6 +35,8 @@ export class Machine {
   readonly connection: ReconnectingChannel;
   /** A second channel, for reads and uploads. */
   readonly files: FileChannel;
+  /** The name that the user has given it in this browser. Change it with `renameMachine`. */
+  readonly customName = signal<string | undefined>(undefined);
   /** The daemon's latest `welcome`, which may be one stored on an earlier visit. */
   readonly welcome = signal<Welcome | undefined>(undefined);
   /** The latest list, which is kept while the machine is offline. Undefined until there is one. */
@@ -85,8 +87,13 @@ export class Machine {
     });
   }
 
-  /** The name that the daemon gave last. */
+  /** What the app calls the machine. */
   get name(): string {
+    return this.customName.value ?? this.hostName;
+  }
+
+  /** The name that the daemon gave last. */
+  get hostName(): string {
     return this.welcome.value?.machineName ?? this.pairing.machineName;
   }
 

@@ -17,6 +17,7 @@ import {
   deletePairing,
   loadPairings,
   onPairingsChangedElsewhere,
+  saveCustomName,
 } from "../platform/storage/pairings";
 import { websocketDialler } from "../platform/transports/websocket";
 import { hasWebTransport, webTransportDialler } from "../platform/transports/webtransport";
@@ -59,6 +60,12 @@ export async function pairingsChanged(): Promise<void> {
   await reload();
 }
 
+/** Names the machine in this browser only. An empty name brings back its host name. */
+export async function renameMachine(machine: Machine, name: string): Promise<void> {
+  await saveCustomName(machine.id, name);
+  await pairingsChanged();
+}
+
 /** Deletes the machine's key and all else that is stored about it. It doesn't tell the machine. */
 export async function forgetMachine(machine: Machine): Promise<void> {
   await deletePairing(machine.id);
@@ -75,9 +82,13 @@ async function readPairings(): Promise<void> {
   try {
     const { pairings, unreadable } = await loadPairings();
     const known = machines.peek() ?? [];
-    const current = pairings
-      .sort((a, b) => a.machineName.localeCompare(b.machineName))
-      .map((p) => known.find((machine) => machine.pairing.deviceId === p.deviceId) ?? connect(p));
+    const current = pairings.map((pairing) => {
+      const machine =
+        known.find((each) => each.pairing.deviceId === pairing.deviceId) ?? connect(pairing);
+      machine.customName.value = pairing.customName;
+      return machine;
+    });
+    current.sort((a, b) => a.name.localeCompare(b.name));
     const stored = [...current.map(({ id }) => id), ...unreadable];
     for (const machine of known) {
       if (!current.includes(machine)) machine.stop();

@@ -40,8 +40,7 @@ export class MachineModel {
 
   /** The one model of the session with this id. The daemon need not list the session (yet). */
   session(id: string): SessionModel {
-    const session =
-      this.#sessions.get(id) ?? new SessionModel(this.machine, id, (other) => this.session(other));
+    const session = this.#sessions.get(id) ?? new SessionModel(this.machine, id, this);
     this.#sessions.set(id, session);
     return session;
   }

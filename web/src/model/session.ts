@@ -35,6 +35,12 @@ export interface NotificationTap {
   offer?: number;
 }
 
+/** The other sessions of the same machine. `MachineModel` describes the methods. */
+export interface Siblings {
+  session(id: string): SessionModel;
+  spawn(cwd: string, cmd: string | undefined, size?: Size): Promise<SessionModel>;
+}
+
 /** Owns a session's terminal, draft, uploads, question and presence. Its getters read signals. */
 export class SessionModel {
   readonly presence = new Presence();
@@ -50,8 +56,7 @@ export class SessionModel {
   constructor(
     readonly machine: Machine,
     readonly id: string,
-    /** Gives the model of another session on this machine. */
-    private readonly sibling: (id: string) => SessionModel,
+    private readonly siblings: Siblings,
   ) {}
 
   /** The session's entry in the daemon's list, if it has one. */
@@ -135,12 +140,30 @@ export class SessionModel {
     this.#restarting = true;
     try {
       const id = await startSession(this.machine, { type: "restart", id: this.id, ...size });
-      const successor = this.sibling(id);
+      const successor = this.siblings.session(id);
       this.#handMessageTo(successor);
       return successor;
     } finally {
       this.#restarting = false;
     }
+  }
+
+  /**
+   * The session that another viewer's restart has put in this one's place, if any. It takes over
+   * the draft. Call this only once the daemon has removed the session: a repeated `restart` then
+   * names the session that the first one started, and can start nothing itself.
+   */
+  findSuccessor(): Promise<SessionModel | undefined> {
+    return this.restart().catch(() => undefined);
+  }
+
+  /** Starts the user's login shell in the directory that this session is in now. */
+  async startShellHere(size?: Size): Promise<SessionModel> {
+    // The list that the app holds may be older than the last `cd`.
+    const { sessions } = await this.machine.request({ type: "list" });
+    const cwd = sessions.find(({ id }) => id === this.id)?.cwd;
+    if (!cwd) throw new Error("This session has been closed.");
+    return this.siblings.spawn(cwd, undefined, size);
   }
 
   /**

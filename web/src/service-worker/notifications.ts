@@ -23,7 +23,8 @@ export function handlePushes(): void {
 /** Safari ends a subscription whose pushes aren't shown, so even a garbled one is. */
 async function show(data: PushMessageData | null): Promise<void> {
   const push = parse(data);
-  if (push && (await isForgotten(push.machine))) {
+  const machineName = push && (await nameOfSender(push));
+  if (machineName === undefined) {
     return self.registration.showNotification("Transom", {
       body: "This is from a machine that is no longer paired. Revoke this device there to stop these.",
       tag: "forgotten",
@@ -37,16 +38,19 @@ async function show(data: PushMessageData | null): Promise<void> {
     icon: ICON,
     data: push,
   };
-  const title = push ? `${push.title} · ${push.machineName}` : "Transom";
+  const title = push ? `${push.title} · ${machineName}` : "Transom";
   await self.registration.showNotification(title, options);
   if (push) await setBadge(push).catch(() => {});
 }
 
-/** If storage can't say, the push is shown: only a machine that was paired can have sent it. */
-function isForgotten(machineId: string): Promise<boolean> {
-  return read("pairings", (store) => store.count(machineId), STORAGE_MS.push).then(
-    (count) => count === 0,
-    () => false,
+/**
+ * What this browser calls the machine, or undefined if it has forgotten it. If storage can't say,
+ * the push is shown: only a machine that was paired can have sent it.
+ */
+function nameOfSender({ machine, machineName }: Push): Promise<string | undefined> {
+  return read("pairings", (store) => store.get(machine), STORAGE_MS.push).then(
+    (pairing) => pairing && (pairing.customName ?? machineName),
+    () => machineName,
   );
 }
 

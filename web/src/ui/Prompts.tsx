@@ -1,9 +1,12 @@
 /** Sheets that ask one thing. */
 
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "../protocol/errors";
 import * as limits from "../protocol/generated/limits";
 import { Sheet } from "./Sheet";
+import { useAction } from "./second-tap";
+import { toastError } from "./toast";
 
 interface ConfirmProps {
   title: string;
@@ -37,20 +40,31 @@ interface RenameProps {
   name: string;
   /** What an empty name stands for. Without it a name is required. */
   placeholder?: string;
-  onRename: (name: string) => void;
+  /** Resolves once the name is stored. */
+  onRename: (name: string) => Promise<unknown>;
   onClose: () => void;
 }
 
-/** Asks for a new name. */
+/** Asks for a new name. It stays open until the name is stored, so a failure loses no typing. */
 export function Rename({ title, name, placeholder, onRename, onClose }: RenameProps): JSX.Element {
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => {
     field.current?.focus();
     field.current?.select();
   }, []);
+  const [problem, setProblem] = useState<string>();
+  const save = useAction(
+    async () => {
+      setProblem(undefined);
+      await onRename(field.current?.value.trim() ?? name);
+      // The user may have dismissed this sheet meanwhile, and opened another.
+      if (field.current) onClose();
+    },
+    (error) => (field.current ? setProblem(messageOf(error)) : toastError(error)),
+  );
   const submit = (event: Event): void => {
     event.preventDefault();
-    onRename(field.current?.value.trim() ?? name);
+    save.run();
   };
   return (
     <Sheet title={title} onClose={onClose}>
@@ -64,7 +78,14 @@ export function Rename({ title, name, placeholder, onRename, onClose }: RenamePr
           placeholder={placeholder}
           defaultValue={name}
         />
-        <button class="button primary">Save</button>
+        {problem && (
+          <p class="error" role="alert">
+            {problem}
+          </p>
+        )}
+        <button class="button primary" aria-busy={save.busy}>
+          Save
+        </button>
       </form>
     </Sheet>
   );

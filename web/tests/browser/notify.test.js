@@ -54,6 +54,29 @@ test("a row gives a reason for waiting only if it adds to the mark and to how th
     .toEqual(["Look at this"]);
 });
 
+test("a machine's new name is in the list and in notifications, until it is emptied", async () => {
+  const phone = await subscribedPhone();
+  const { page } = phone;
+  const heading = page.locator(".home .machine h2");
+  const hostName = await heading.textContent();
+  const rename = async (name) => {
+    await phone.press("Rename this machine");
+    await page.getByLabel("Name", { exact: true }).fill(name);
+    await phone.press("Save");
+    await page.locator("dialog").waitFor({ state: "detached" });
+  };
+  await rename(" <i>Desk</i> ");
+  expect(await heading.textContent()).toBe("<i>Desk</i>");
+  await world.machine.run(`${TRANSOM} notify 'Deploy?'; read`, "release");
+  expect((await phone.forward("Deploy?")).title).toBe("release · <i>Desk</i>");
+
+  await page.reload();
+  await phone.sees("This device");
+  expect(await heading.textContent()).toBe("<i>Desk</i>");
+  await rename("");
+  expect(await heading.textContent()).toBe(hostName);
+});
+
 test("a revoked device loses the badge and the notifications of that machine", async () => {
   const phone = await subscribedPhone();
   const badge = () => phone.page.evaluate(() => window.badge);

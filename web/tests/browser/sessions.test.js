@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DESKTOP, LANDSCAPE, PHONE, useWorld } from "./harness/index.js";
 
@@ -61,15 +61,49 @@ test("a command starts in a browsed directory, shows how it ended, and restarts"
   await start();
   await phone.sees("Failed with status 3");
   await phone.shows("1 runs");
+  await page.getByRole("heading", { name: command, exact: true }).waitFor();
   await phone.press("Restart");
   await phone.shows("2 runs");
+  await phone.sees("Failed with status 3");
+  await machine.transom("restart", "-d", page.url().split("/").at(-1));
+  await phone.shows("3 runs");
 
   await page.goBack();
   await phone.press("New session");
   await phone.press(command);
   await start();
-  await phone.shows("3 runs");
-  expect(machine.read("work/runs")).toBe("run\n".repeat(3));
+  await phone.shows("4 runs");
+  await phone.sees("Failed with status 3");
+  await machine.transom("kill", page.url().split("/").at(-1));
+  await page.getByRole("button", { name: "Restart" }).waitFor({ state: "detached" });
+  // The page has now asked whether the session was restarted, which must not have run it.
+  await page.goBack();
+  await phone.newShell();
+  expect(machine.read("work/runs")).toBe("run\n".repeat(4));
+});
+
+test("Shell here starts one shell in the present directory, or says why it can't", async () => {
+  const { machine } = world;
+  machine.write("my shop/x", "");
+  const phone = await world.paired();
+  await phone.open(
+    machine,
+    await machine.run("echo ready; read; cd my*; echo moved; cat"),
+    "ready",
+  );
+  await phone.press("Enter");
+  await phone.shows("moved");
+  await phone.press("Session menu");
+  await phone.doubleTap("Shell here", 50);
+  await phone.shows("$");
+  await phone.send("shopt -q login_shell && echo in ${PWD#~}");
+  await phone.shows("in /my shop");
+
+  rmSync(`${machine.home}/my shop`, { recursive: true });
+  await phone.press("Session menu");
+  await phone.press("Shell here");
+  await phone.sees(/Could not enter .*my shop/);
+  expect((await machine.json("ls")).length).toBe(2);
 });
 
 test("a swipe or a shortcut skips ended sessions, and the size follows who typed last", async () => {
@@ -137,9 +171,19 @@ test("an offline machine is shown as such, holds up no other, and comes back", a
   await phone.sees("asleep");
   await phone.newShell();
 
-  await other.up();
   await phone.press("All sessions");
+  await phone.press("Actions for asleep");
+  await phone.press("Shell here");
+  await phone.sees("Not connected to");
+  await phone.press("Rename");
+  await phone.page.getByLabel("Name", { exact: true }).fill("awake");
+  await phone.press("Save");
+  await phone.sees("Not connected to");
+
+  await other.up();
   await expect.poll(() => phone.page.getByText("Connected", { exact: true }).count()).toBe(2);
+  await phone.press("Save");
+  await expect.poll(() => names(phone)).toContain("awake");
 });
 
 /** The process that keeps a session is the parent of its program. */

@@ -1,15 +1,13 @@
 /** What floats over a terminal: its progress, the selection's handles, and a few buttons. */
 
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import { HOME_URL, followLink } from "../../platform/routes";
 import { Icon } from "../../ui/Icon";
 import { keepFocus } from "../../ui/keep-focus";
 import { TouchSelection } from "./TouchSelection";
+import { useLasting } from "./lasting";
 import type { MountedTerminal } from "./mounted-terminal";
 
-/** Longer than a round trip, so that nothing flashes while the session is resized to fit here. */
-const GRACE_MS = 900;
 /** After this long, loading is reported as a session that doesn't answer. */
 const SILENT_MS = 10_000;
 
@@ -17,13 +15,7 @@ const SILENT_MS = 10_000;
 export function Overlays({ terminal }: { terminal: MountedTerminal }): JSX.Element {
   const { view, keyboard } = terminal;
   const { attachment } = view;
-  const [size, fitting, phase] = [
-    view.size.value,
-    terminal.fittingSize.value,
-    attachment.phase.value,
-  ];
-  const differs = size?.cols !== fitting?.cols || size?.rows !== fitting?.rows;
-  const sizedElsewhere = useLasting(phase === "live" && differs && !attachment.exit.value);
+  const phase = attachment.phase.value;
   const attaching = phase === "attaching" && view.machine.online;
   const slow = useLasting(attaching);
   const silent = useLasting(attaching, SILENT_MS);
@@ -67,14 +59,6 @@ export function Overlays({ terminal }: { terminal: MountedTerminal }): JSX.Eleme
         {view.loadingHistory && <Busy text="Loading history…" />}
       </div>
       <div class="floating bottom" onMouseDown={keepFocus}>
-        {sizedElsewhere && size && (
-          <button class="pill" onClick={() => terminal.fit()}>
-            <span class="muted">
-              Another viewer set {size.cols}×{size.rows}
-            </span>
-            <strong>Fit here</strong>
-          </button>
-        )}
         {keyboard.composing.value && <span class="pill composing">{keyboard.composing.value}</span>}
         {view.scrolledBack.value && (
           <button class="pill jump" aria-label="Jump to the end" onClick={() => view.jumpToEnd()}>
@@ -92,15 +76,4 @@ function Busy({ text }: { text: string }): JSX.Element {
       <span class="spinner" /> {text}
     </span>
   );
-}
-
-/** Whether `condition` has held for `ms` without a break. */
-function useLasting(condition: boolean, ms = GRACE_MS): boolean {
-  const [lasted, setLasted] = useState(false);
-  useEffect(() => {
-    setLasted(false);
-    const timer = setTimeout(() => setLasted(condition), ms);
-    return () => clearTimeout(timer);
-  }, [condition]);
-  return condition && lasted;
 }

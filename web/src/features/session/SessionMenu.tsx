@@ -1,17 +1,19 @@
 /** What can be done to a session, from the list or from its page. */
 
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { HOME_URL, go, route } from "../../platform/routes";
 import { supports } from "../../protocol/capabilities";
+import { messageOf } from "../../protocol/errors";
 import { Icon } from "../../ui/Icon";
 import { Confirm, Rename } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
 import { showNotice } from "../../ui/notices";
+import { useAction } from "../../ui/second-tap";
 import { toastError } from "../../ui/toast";
 import { nameOf } from "../../model/describe";
 import type { SessionInfo } from "../../protocol/messages";
-import { restartAndShow } from "./actions";
+import { restartAndShow, startShellAndShow } from "./actions";
 import type { SessionModel } from "../../model/session";
 
 interface Props {
@@ -23,7 +25,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-/** The sheet to rename, pin, mute, restart or close a session. */
+/** The sheet to rename, pin, mute, restart or close a session, or to start a shell beside it. */
 export function SessionMenu({ session, info, onClose, children }: Props): JSX.Element {
   const [step, setStep] = useState<"rename" | "close">();
   const { machine, id } = session;
@@ -32,8 +34,7 @@ export function SessionMenu({ session, info, onClose, children }: Props): JSX.El
     action.catch(toastError);
     onClose();
   };
-  const update = (change: { name?: string; pinned?: boolean }): void =>
-    finish(machine.request({ type: "update", id, ...change }));
+  const togglePin = (): void => finish(machine.request({ type: "update", id, pinned: !pinned }));
   const toggleMute = (): void => finish(machine.request({ type: "mute", id, muted: !muted }));
   const close = (): void => {
     const current = route.peek();
@@ -47,7 +48,7 @@ export function SessionMenu({ session, info, onClose, children }: Props): JSX.El
         title="Rename session"
         name={info.name}
         placeholder={nameOf({ ...info, name: "" }, session.agent)}
-        onRename={(name) => update({ name })}
+        onRename={(name) => machine.request({ type: "update", id, name })}
         onClose={onClose}
       />
     );
@@ -68,10 +69,11 @@ export function SessionMenu({ session, info, onClose, children }: Props): JSX.El
     <Sheet title={nameOf(info, session.agent)} onClose={onClose}>
       <div class="menu">
         {children}
+        <ShellHere session={session} />
         <button class="row" onClick={() => setStep("rename")}>
           <Icon name="edit" /> Rename
         </button>
-        <button class="row" onClick={() => update({ pinned: !pinned })}>
+        <button class="row" onClick={togglePin}>
           <Icon name="pin" /> {pinned ? "Unpin" : "Pin to the top"}
         </button>
         {state === "running" && supports(machine.welcome.value, "notify") !== false && (
@@ -89,5 +91,32 @@ export function SessionMenu({ session, info, onClose, children }: Props): JSX.El
         </button>
       </div>
     </Sheet>
+  );
+}
+
+/** The menu stays open while the shell starts, and shows why if it doesn't. */
+function ShellHere({ session }: { session: SessionModel }): JSX.Element {
+  const [problem, setProblem] = useState<string>();
+  const button = useRef<HTMLButtonElement>(null);
+  const start = useAction(
+    () => {
+      setProblem(undefined);
+      return startShellAndShow(session);
+    },
+    (error) => (button.current ? setProblem(messageOf(error)) : toastError(error)),
+  );
+  return (
+    <>
+      {/* Above the row, which then stays under the finger in a sheet that grows upwards. */}
+      {problem && (
+        <p class="error" role="alert">
+          {problem}
+        </p>
+      )}
+      <button ref={button} class="row" aria-disabled={start.busy} onClick={start.run}>
+        <Icon name="terminal" /> <span class="grow">Shell here</span>
+        {start.busy && !problem && <span class="spinner" />}
+      </button>
+    </>
   );
 }

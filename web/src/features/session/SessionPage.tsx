@@ -3,23 +3,24 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ViewChoice } from "../../model/conversation/view-choice";
-import { describeExit, nameOf } from "../../model/describe";
+import { nameOf } from "../../model/describe";
 import type { SessionModel } from "../../model/session";
 import { touchFirst } from "../../platform/storage/preferences";
-import type { Exit } from "../../protocol/messages";
 import { BackLink } from "../../ui/BackLink";
 import { Icon } from "../../ui/Icon";
 import { SessionFacts } from "../../ui/SessionFacts";
 import { StatusAdvice, StatusLabel } from "../../ui/Status";
 import { TextSize } from "../../ui/TextSize";
 import { lazy } from "../../ui/lazy";
-import { useAction } from "../../ui/second-tap";
-import { copyText, toastError } from "../../ui/toast";
+import { copyText } from "../../ui/toast";
+import { AgentLeft, CopyDraft, Ended } from "./EndedDock";
+import { FitBar } from "./FitBar";
 import { OfferBar } from "./OfferBar";
 import { Overlays } from "./Overlays";
 import { SessionMenu } from "./SessionMenu";
 import { ViewSwitch } from "./ViewSwitch";
-import { restartAndShow, switchSession } from "./actions";
+import { switchSession } from "./actions";
+import { useFollowRestart } from "./follow-restart";
 import { MountedTerminal, type SoftKeyboard, type TerminalParts } from "./mounted-terminal";
 import { swipeHandlers } from "./swipe";
 import "./session.css";
@@ -82,7 +83,8 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
   useEffect(() => {
     document.title = `${name} · ${machine.name}`;
     return () => (document.title = "Transom");
-  }, [name]);
+  }, [name, machine.name]);
+  useFollowRestart(session);
 
   const shortcuts: Record<string, () => void> = {
     BracketLeft: () => switchSession(session, -1),
@@ -147,6 +149,7 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
         </div>
         <StatusAdvice machine={machine} />
         {info && <OfferBar session={session} onOpen={props.onOpenFile} />}
+        {mounted && !conversing && <FitBar terminal={mounted} />}
         <div class="terminal-area">
           <div ref={container} class="stage" inert={conversing} />
           {mounted && !conversing && <Overlays terminal={mounted} />}
@@ -189,46 +192,5 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
         </SessionMenu>
       )}
     </div>
-  );
-}
-
-function Ended({ session, exit }: { session: SessionModel; exit: Exit }): JSX.Element {
-  const restart = useAction(() => restartAndShow(session), toastError);
-  return (
-    <div class="dock ended">
-      <p class={`grow ${exit.code === 0 ? "" : "failed"}`} role="status">
-        {describeExit(exit)}
-      </p>
-      <CopyDraft session={session} />
-      {session.info && (
-        <button class="button primary" aria-disabled={restart.busy} onClick={restart.run}>
-          <Icon name="restart" size={18} /> Restart
-        </button>
-      )}
-    </div>
-  );
-}
-
-/** Takes the message box's place: a message would now go to a shell that the user can't see. */
-function AgentLeft({ choice }: { choice: ViewChoice }): JSX.Element {
-  return (
-    <div class="dock ended">
-      <p class="grow" role="status">
-        No agent is running
-      </p>
-      <button class="button" onClick={() => choice.show("terminal")}>
-        Show the terminal
-      </button>
-    </div>
-  );
-}
-
-function CopyDraft({ session }: { session: SessionModel }): JSX.Element | null {
-  const unsent = session.draft.text.value;
-  if (!unsent) return null;
-  return (
-    <button class="button quiet" onClick={() => copyText(unsent)}>
-      Copy draft
-    </button>
   );
 }

@@ -7,11 +7,14 @@ import type { SessionModel } from "../../model/session";
 import { go, route, sessionUrl } from "../../platform/routes";
 import { newSessionSize } from "../../ui/NewSessionSizer";
 
-/** Restarts the session and shows the new one, unless the user has gone elsewhere meanwhile. */
-export async function restartAndShow(session: SessionModel): Promise<void> {
-  const from = route.peek();
-  const restarted = await session.restart(newSessionSize());
-  if (restarted && route.peek() === from) go(sessionUrl(session.machine.id, restarted.id));
+/** Restarts the session, and shows the new one. */
+export function restartAndShow(session: SessionModel): Promise<void> {
+  return showWhenStarted(session.restart(newSessionSize()));
+}
+
+/** Starts a shell in the session's directory, and shows it. */
+export function startShellAndShow(session: SessionModel): Promise<void> {
+  return showWhenStarted(session.startShellHere(newSessionSize()));
 }
 
 /** Shows the next or the previous running session in the list, across machines and round its ends. */
@@ -25,4 +28,11 @@ export function switchSession({ machine, id }: SessionModel, step: 1 | -1): void
     );
   const next = urls.at((urls.indexOf(sessionUrl(machine.id, id)) + step) % urls.length);
   if (next) go(next);
+}
+
+/** Shows nothing if the user has gone elsewhere meanwhile. */
+async function showWhenStarted(starting: Promise<SessionModel | undefined>): Promise<void> {
+  const from = route.peek();
+  const started = await starting;
+  if (started && route.peek() === from) go(sessionUrl(started.machine.id, started.id));
 }

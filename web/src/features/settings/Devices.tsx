@@ -7,7 +7,6 @@ import { Icon } from "../../ui/Icon";
 import { Confirm, Rename } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
 import { showNotice, withdrawNotice } from "../../ui/notices";
-import { toastError } from "../../ui/toast";
 import { isLost, messageOf } from "../../protocol/errors";
 import type { DeviceInfo } from "../../protocol/messages";
 
@@ -53,10 +52,8 @@ function DeviceMenu({ machine, device, onClose }: MenuProps): JSX.Element {
   const itself = id === machine.pairing.deviceId;
   const pairedByIt = machine.devices.value?.filter(({ pairedBy }) => pairedBy === id) ?? [];
 
-  const rename = (name: string): void => {
-    machine.request({ type: "renameDevice", id, label: name }).catch(toastError);
-    onClose();
-  };
+  const rename = (name: string): Promise<unknown> =>
+    machine.request({ type: "renameDevice", id, label: name });
   const revoke = (): void => {
     revokeDevice(machine, device, cascade);
     onClose();

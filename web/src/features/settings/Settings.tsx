@@ -6,7 +6,9 @@ import { BackLink } from "../../ui/BackLink";
 import { ADD_URL, DIAGNOSTICS_URL, followLink } from "../../platform/routes";
 import { StatusAdvice, StatusLabel } from "../../ui/Status";
 import type { Machine } from "../../client/machine";
+import { renameMachine } from "../../client/machines";
 import { Icon } from "../../ui/Icon";
+import { Rename } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
 import { lazy } from "../../ui/lazy";
 import { predictEcho, screenReader, touchFirst } from "../../platform/storage/preferences";
@@ -53,11 +55,13 @@ export function Settings({ machines, onForgotten, KeyBarSheet, children }: Props
           </div>
           <div class="card">
             <TextSize />
-{touchFirst && (<button class="row" onClick={() => setEditingKeys(true)}>
-<Icon name="keyboard" />
-<span class="grow">Key bar</span>
-<Icon name="forward" size={16} />
-</button>)}
+            {touchFirst && (
+              <button class="row" onClick={() => setEditingKeys(true)}>
+                <Icon name="keyboard" />
+                <span class="grow">Key bar</span>
+                <Icon name="forward" size={16} />
+              </button>
+            )}
             <label class="row">
               <Icon name="edit" />
               <span class="grow">Show typing early on a slow link</span>
@@ -97,7 +101,7 @@ interface MachineProps {
 }
 
 function MachineSettings({ machine, onForgotten }: MachineProps): JSX.Element {
-  const [sheet, setSheet] = useState<"pair" | "forget">();
+  const [sheet, setSheet] = useState<"pair" | "rename" | "forget">();
   const close = (): void => setSheet(undefined);
   const release = machine.welcome.value?.release;
   return (
@@ -117,6 +121,9 @@ function MachineSettings({ machine, onForgotten }: MachineProps): JSX.Element {
             </button>
           </>
         )}
+        <button class="row" onClick={() => setSheet("rename")}>
+          <Icon name="edit" /> Rename this machine
+        </button>
         <button class="row danger" onClick={() => setSheet("forget")}>
           <Icon name="trash" /> Forget this machine
         </button>
@@ -129,6 +136,15 @@ function MachineSettings({ machine, onForgotten }: MachineProps): JSX.Element {
             <PairingCode machine={machine} onPaired={close} />
           )}
         </Sheet>
+      )}
+      {sheet === "rename" && (
+        <Rename
+          title="Rename machine"
+          name={machine.customName.value ?? ""}
+          placeholder={machine.hostName}
+          onRename={(name) => renameMachine(machine, name)}
+          onClose={close}
+        />
       )}
       {sheet === "forget" && (
         <ForgetMachine machine={machine} onForgotten={onForgotten} onClose={close} />

@@ -66,11 +66,20 @@ export async function savePairing(link: PairingLink, paired: Paired): Promise<vo
     daemonKey,
     deviceId,
     machineName,
+    customName: last?.customName,
     expiresAt,
     earlierIds,
     key,
   };
   await change("pairings", (store) => store.put(record));
+}
+
+/** Stores what the user calls a machine. An empty name removes it. */
+export function saveCustomName(machineId: string, name: string): Promise<void> {
+  return change("pairings", async (store) => {
+    const record = await store.get(machineId);
+    if (record) await store.put({ ...record, customName: name || undefined });
+  });
 }
 
 /** Deletes a machine's pairing and its key. */
@@ -85,7 +94,7 @@ export function announcePairingsChanged(): void {
   otherTabs.postMessage("changed");
 }
 
-/** Calls `listener` when another tab has added or removed a pairing. */
+/** Calls `listener` when another tab has added, renamed or removed a pairing. */
 export function onPairingsChangedElsewhere(listener: () => void): void {
   otherTabs.addEventListener("message", listener);
 }

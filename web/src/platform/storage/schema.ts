@@ -18,6 +18,8 @@ export interface WrappedKey {
 export interface StoredPairing {
   machineId: string;
   machineName: string;
+  /** What the user calls the machine in this browser, if not by its own name. */
+  customName?: string;
   daemonKey: Bytes;
   deviceId: string;
   /** Unix seconds. Only a pairing through the relay inside the daemon expires. */
