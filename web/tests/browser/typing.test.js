@@ -209,10 +209,7 @@ test("the keyboard slides the prompt into view and resizes nothing", async () =>
   await phone.shows("the-2nd");
   const rows = (await phone.rows()).length;
 
-  await phone.page.evaluate(() => {
-    Object.defineProperty(visualViewport, "height", { value: 500 });
-    visualViewport.dispatchEvent(new Event("resize"));
-  });
+  await phone.setKeyboard(500);
   const keys = () => phone.page.getByRole("toolbar", { name: "Keys" }).boundingBox();
   await until(async () => (await phone.pointAt("the-2nd")).y < (await keys()).y - 17);
   expect((await keys()).y).toBeLessThan(500 - 88);

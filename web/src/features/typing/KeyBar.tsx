@@ -88,6 +88,7 @@ function enterSnippet(text: string, keyboard: Keyboard): void {
     field.dispatchEvent(new InputEvent("input", { inputType: "insertFromPaste" }));
   } else {
     // As a paste it takes no modifier. With Ctrl held, the "m" of "make" would be Enter.
+    keyboard.modifiers.take();
     keyboard.paste(text);
   }
 }

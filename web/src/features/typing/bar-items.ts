@@ -90,8 +90,8 @@ export function isKey(key: string): boolean {
 
 /** The bar that `stored` describes, or the default if it is missing or damaged. */
 export function readBar(stored: unknown): readonly BarItem[] {
-  if (!Array.isArray(stored) || stored.length > MAX_ITEMS) return DEFAULT_BAR;
-  return stored.every(isItem) ? stored : DEFAULT_BAR;
+  const isList = Array.isArray(stored) && stored.length <= MAX_ITEMS && stored.every(isItem);
+  return isList && new Set(stored.map(nameOf)).size === stored.length ? stored : DEFAULT_BAR;
 }
 
 function isItem(value: unknown): value is BarItem {

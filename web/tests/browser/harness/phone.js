@@ -230,6 +230,15 @@ export class Device {
     }, hidden);
   }
 
+  /** Stands in for an on-screen keyboard that leaves `height` of the page, or without that for none. */
+  setKeyboard(height) {
+    return this.page.evaluate((value) => {
+      if (value) Object.defineProperty(visualViewport, "height", { value, configurable: true });
+      else delete visualViewport.height;
+      visualViewport.dispatchEvent(new Event("resize"));
+    }, height);
+  }
+
   /** Every key and value in localStorage and IndexedDB, and the name of every cache, as text. */
   stored() {
     return this.page.evaluate(async () => {

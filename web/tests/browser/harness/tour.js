@@ -23,6 +23,14 @@ export async function tour(device, machine, look) {
 
   await device.open(machine, running, "bin");
   await look("terminal");
+  if (device.touch) {
+    await device.press("More keys");
+    await look("more-keys");
+    await device.press("Edit the key bar");
+    await device.sees("Add a snippet");
+    await look("key-bar-editor");
+    await dismiss();
+  }
   await device.press("Session menu");
   await look("session-menu");
   await device.press("Find in history");
