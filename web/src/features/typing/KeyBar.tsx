@@ -54,7 +54,9 @@ export function KeyBar({ keyboard }: { keyboard: Keyboard }): JSX.Element {
           aria-expanded={more}
           onClick={() => setMore(!more)}
         >
-          <span>fn</span>
+          <span>
+            <Icon name="more" size={20} />
+          </span>
         </button>
       </div>
       {editing && <KeyBarSheet onClose={() => setEditing(false)} />}

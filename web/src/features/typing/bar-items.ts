@@ -23,7 +23,7 @@ export const NAMED_KEYS = new Map<string, [name: string, face: string]>([
   ["Escape", ["Esc", "esc"]],
   ["Tab", ["Tab", "tab"]],
   ["Enter", ["Return", "↵"]],
-  ["Backspace", ["Backspace", "bksp"]],
+  ["Backspace", ["Backspace", "⌫"]],
   [" ", ["Space", "space"]],
   ["ArrowUp", ["Up", "↑"]],
   ["ArrowDown", ["Down", "↓"]],
@@ -31,10 +31,10 @@ export const NAMED_KEYS = new Map<string, [name: string, face: string]>([
   ["ArrowRight", ["Right", "→"]],
   ["Home", ["Home", "home"]],
   ["End", ["End", "end"]],
-  ["PageUp", ["Page up", "pgup"]],
-  ["PageDown", ["Page down", "pgdn"]],
-  ["Insert", ["Insert", "ins"]],
-  ["Delete", ["Delete", "del"]],
+  ["PageUp", ["Page up", "page\nup"]],
+  ["PageDown", ["Page down", "page\ndown"]],
+  ["Insert", ["Ins", "ins"]],
+  ["Delete", ["Del", "del"]],
   ...FUNCTION_KEYS.map((key): [string, [string, string]] => [key, [key, key]]),
 ]);
 

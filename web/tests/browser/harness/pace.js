@@ -17,7 +17,9 @@ export function paceTaps(page) {
     locators[method] = async function (options) {
       await this.waitFor({ timeout: options?.timeout });
       const box = await this.boundingBox();
-      const point = box && { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+      // A key that must first be scrolled into view may end up anywhere.
+      const inView = box && box.x >= 0 && box.x + box.width <= this.page().viewportSize().width;
+      const point = inView && { x: box.x + box.width / 2, y: box.y + box.height / 2 };
       await afterLastTap(this.page(), point);
       await press.call(this, options);
       lastTaps.set(this.page(), { point, at: Date.now() });
