@@ -43,6 +43,7 @@ function survey(rowSelector) {
   const name = (control) => control.ariaLabel ?? control.textContent;
   const last = rows.at(-1).getBoundingClientRect();
   return {
+    bottom: page.getBoundingClientRect().bottom,
     rows: rows.length,
     hiddenRows: rows.flatMap((row, index) => (isClear(row, stage) ? [] : index)),
     unusedRows: Math.floor((stage.getBoundingClientRect().bottom - last.bottom - 8) / last.height),
@@ -59,6 +60,7 @@ async function expectWhole(device, controls, message) {
   await expect
     .poll(() => surveyOf(device), { message })
     .toMatchObject({
+      bottom: device.page.viewportSize().height,
       hiddenRows: [],
       unusedRows: expect.toSatisfy((unused) => unused <= 0),
       controls: expect.arrayContaining(controls),
