@@ -18,7 +18,6 @@ const TRIALS = Number(process.argv[2] ?? 5);
 const TRANSPORT = process.env.TRANSOM_TRANSPORT === "quic" ? "WebTransport" : "WebSocket";
 const KEYS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMN";
 const HISTORY = 10_000;
-const LONGEST_SWAP_MS = 30_000;
 
 enterServerSide();
 const directory = scratch();
@@ -53,7 +52,7 @@ async function measure(device) {
     "Idle key echo": [],
     "Ctrl-C to prompt in a flood": [],
     "cat of 20 MB": [],
-    "Then until its history is in": [],
+    "Then from Shift+PageUp to a page of history": [],
   };
   const [echoes, interrupts, cats, histories] = Object.values(times);
   for (let trial = 0; trial < TRIALS; trial++) {
@@ -69,11 +68,10 @@ async function measure(device) {
     await device.page.keyboard.press("Enter");
     await delay(3000);
     interrupts.push(await timed(device, "Control+c", prompt));
-    await timeSwap(device);
   }
   for (let trial = 0; trial < TRIALS; trial++) {
     cats.push(await timed(device, "Enter", await typeCommand(device, "cat text")));
-    histories.push(await timeSwap(device));
+    histories.push(await timePage(device));
   }
 
   console.log(
@@ -84,7 +82,7 @@ async function measure(device) {
     const rank = (percent) => sorted[Math.floor((sorted.length * percent - 1) / 100)];
     console.log(`${name}: p50 ${rank(50)} ms, p99 ${rank(99)} ms`);
   }
-  console.log(`Last lines of the file then in the page: ${await countLastLines(device)}`);
+  console.log(`Last lines of the file then reached by paging up: ${await countLastLines(device)}`);
 }
 
 /** Runs in the page: the other transport never connects. */
@@ -111,26 +109,22 @@ async function timed({ page }, key, text) {
   return page.evaluate(async () => (await window.seen) - window.pressed);
 }
 
-/** After a flood, the page fetches the history into a hidden terminal and then shows that one. */
-function timeSwap({ page }) {
-  const wait = async ({ rows, longest }) => {
-    const [shown, start] = [document.querySelector(rows).closest(".xterm"), performance.now()];
-    while (shown.isConnected && performance.now() < start + longest) {
-      await new Promise((resolve) => setTimeout(resolve, 50));
-    }
-    return shown.isConnected ? Infinity : performance.now() - start;
-  };
-  return page.evaluate(wait, { rows: ROWS, longest: LONGEST_SWAP_MS });
+/** Times how long the first page of history takes to replace the live screen. */
+async function timePage({ page }) {
+  await page.keyboard.press("Shift+PageUp");
+  const shown = () => document.querySelector(".xterm.live.waiting") && performance.now() - window.pressed;
+  return (await page.waitForFunction(shown)).jsonValue();
 }
 
-/** Pages up with the relay stopped, so that only what the page already holds can count. */
+/** Pages up from the end to the first line, and counts the last lines that came by without a gap. */
 async function countLastLines(device) {
-  await relay.stop();
+  await device.press("Jump to the end");
   const seen = new Set();
   for (let before = -1; seen.size > before;) {
     before = seen.size;
     for (const row of await device.rows()) seen.add(Number(/^(\d+):/.exec(row)?.[1]));
     await device.page.keyboard.press("Shift+PageUp");
+    await device.page.getByText("Loading history…").waitFor({ state: "detached" });
     await device.page.evaluate(
       () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
     );
