@@ -95,6 +95,12 @@ class Shell:
         command, shown = self.new_prompt()
         return self.timed(f"{line} && ".encode() + command + b"\r", shown)
 
+    def resize(self, columns, rows, done):
+        """From a change of the terminal's size until `done()` holds."""
+        self.tail, start = b"", now()
+        fcntl.ioctl(self.fd, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
+        return now() - start if self.wait(done, CAP) else math.inf
+
     def pause(self, seconds):
         self.wait(lambda: False, seconds)
 

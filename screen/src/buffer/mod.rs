@@ -26,6 +26,8 @@ pub struct Buffer {
     /// The rows that scroll.
     pub region: Range<usize>,
     pub tabs: Vec<bool>,
+    /// How often the top row has been erased, which is how a program begins to draw afresh.
+    pub wipes: u64,
 }
 
 impl Buffer {
@@ -38,6 +40,7 @@ impl Buffer {
             y: 0,
             region: 0..rows,
             tabs: (0..cols).map(is_default_tab).collect(),
+            wipes: 0,
         }
     }
 
@@ -116,6 +119,7 @@ impl Buffer {
     }
 
     pub fn fill_rows(&mut self, rows: Range<usize>, cell: Cell) {
+        self.wipes += u64::from(rows.contains(&0));
         self.grid.range_mut(rows).for_each(|row| row.fill(cell));
     }
 

@@ -14,7 +14,7 @@ const ERASE_DOWN: &str = "\r\x1b[C\x1b[J\r\x1b[X";
 
 /// The primary screen's text from some position on, wrapped for the terminal.
 pub struct Layout<'a> {
-    pub text: Text<'a>,
+    text: Text<'a>,
     from: Position,
     cols: usize,
     /// Where each row starts.

@@ -11,8 +11,8 @@ mod alignment;
 mod cursor_query;
 mod frame;
 mod keyboard;
+mod landmarks;
 mod painting;
-mod scrollback;
 mod shown;
 
 use std::collections::VecDeque;

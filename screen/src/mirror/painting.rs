@@ -8,16 +8,16 @@ use super::KEPT_LINES;
 use super::alignment::Alignment;
 use super::frame::{Drawn, Layout};
 use super::keyboard::KeyboardMode;
-use super::scrollback::Scrollback;
+use super::landmarks::Landmarks;
 use super::shown::Shown;
 use crate::painter::Painter;
 use crate::terminal::Terminal;
 use crate::text::Text;
 
 const FRAME_INTERVAL: Duration = Duration::from_millis(33);
-/// A program that cleared its history at another viewer's size will clear and print it again at
-/// ours. It gets this long to begin, and twice as long in all. Passed through, that would wipe the
-/// user's scrollback.
+/// A program that drew its output again for another viewer's size will do so for ours too. It gets
+/// this long to begin, and twice as long in all. Passed through, that would wipe the user's
+/// scrollback, or repeat lines in it.
 const REPRINT_WAIT: Duration = Duration::from_secs(1);
 /// It has finished when it has been quiet for this long.
 const REPRINT_QUIET: Duration = Duration::from_millis(200);
@@ -25,13 +25,15 @@ const REPRINT_QUIET: Duration = Duration::from_millis(200);
 pub struct Painting {
     /// The terminal has the text before this in its scrollback, or above our rows.
     top: Position,
-    scrollback: Scrollback,
+    landmarks: Landmarks,
     /// The replica's count of clears when `top` was last known to be right. `None` if it has been
     /// replaced by one whose lines may have other numbers.
     clears: Option<u64>,
+    /// Its count of [`redraws`] then.
+    redraws: u64,
     /// The replica lacks some history, which a later snapshot will bring.
     has_gap: bool,
-    /// When the session's size last changed, and the count of clears then.
+    /// When the session's size last changed, and the count of redraws then.
     resized: Option<(Instant, u64)>,
     changed_at: Instant,
     painted_at: Option<Instant>,
@@ -61,7 +63,7 @@ impl Painting {
     }
 
     pub fn note_resize(&mut self, terminal: &Terminal, now: Instant) {
-        self.resized = Some((now, terminal.primary().history.clears));
+        self.resized = Some((now, redraws(terminal)));
     }
 
     pub fn note_snapshot(&mut self, old: &Terminal, new: &Terminal, is_partial: bool) {
@@ -69,7 +71,7 @@ impl Painting {
         // Numbers that have moved past ours may be those of the same lines, printed again.
         let is_continuous = new.is_numbered && (is_partial || history.lines.start() <= self.top);
         self.clears = Some(history.clears).filter(|_| is_continuous && !self.is_renumbered(old));
-        (self.has_gap, self.resized) = (is_partial, None);
+        (self.has_gap, self.resized, self.redraws) = (is_partial, None, redraws(new));
     }
 
     /// The terminal has been resized, and has rewrapped what was drawn. Gives where the rows down
@@ -89,8 +91,7 @@ impl Painting {
         // If rows were left out, they are still owed, and the pushed ones must come again after them.
         if self.shown.drawn.top == self.top && top > self.top {
             (self.top, self.shown.drawn.top) = (top, top);
-            let text = Text::of_primary(terminal, terminal.primary().rows());
-            self.scrollback = Scrollback::before(&text, top.line);
+            self.landmarks = Landmarks::at(&whole_text(terminal), top.line);
         }
     }
 
@@ -132,8 +133,9 @@ impl Painting {
         self.shown.draw(terminal, &layout, size, most_rows, keyboard, &mut painter);
         if adds_history {
             self.top = self.shown.drawn.next;
-            self.scrollback = Scrollback::before(&layout.text, self.top.line);
-            self.clears = Some(terminal.primary().history.clears);
+            self.landmarks = Landmarks::at(&whole_text(terminal), self.top.line);
+            (self.clears, self.redraws) =
+                (Some(terminal.primary().history.clears), redraws(terminal));
         }
         let alignment =
             (adds_history && is_own_size).then(|| self.shown.hand_back(terminal, &mut painter));
@@ -152,11 +154,11 @@ impl Painting {
     }
 
     fn new(terminal: &Terminal, top: Position, shown: Shown, now: Instant) -> Self {
-        let primary = terminal.primary();
         Self {
             top,
-            scrollback: Scrollback::before(&Text::of_primary(terminal, primary.rows()), top.line),
-            clears: Some(primary.history.clears),
+            landmarks: Landmarks::at(&whole_text(terminal), top.line),
+            clears: Some(terminal.primary().history.clears),
+            redraws: redraws(terminal),
             has_gap: false,
             resized: None,
             changed_at: now,
@@ -170,11 +172,11 @@ impl Painting {
         self.clears != Some(terminal.primary().history.clears)
     }
 
-    /// When the program will have printed its history again for the last resize. `None` if it isn't
+    /// When the program will have drawn its output again for the last resize. `None` if it isn't
     /// one that does.
     fn reprint_ends(&self, terminal: &Terminal) -> Option<Instant> {
-        let (resized_at, clears) = self.resized.filter(|_| self.is_renumbered(terminal))?;
-        Some(match terminal.primary().history.clears > clears {
+        let (resized_at, until_then) = self.resized.filter(|_| redraws(terminal) > self.redraws)?;
+        Some(match redraws(terminal) > until_then {
             true => (self.changed_at + REPRINT_QUIET).min(resized_at + 2 * REPRINT_WAIT),
             false => resized_at + REPRINT_WAIT,
         })
@@ -182,24 +184,37 @@ impl Painting {
 
     /// The first cell that the terminal's scrollback lacks.
     fn first_new(&self, terminal: &Terminal) -> Position {
-        let primary = terminal.primary();
-        let (text, screen) = (Text::of_primary(terminal, primary.rows()), primary.top());
+        let (text, screen) = (whole_text(terminal), terminal.primary().top());
+        // If the screen begins as it did, whatever has scrolled off since was only drawn again.
+        if redraws(terminal) > self.redraws
+            && Landmarks::at(&text, screen.line).precedes_same(&self.landmarks)
+        {
+            return screen;
+        }
         let top = match self.is_renumbered(terminal) {
             true => self
-                .scrollback
-                .find_end(&text)
+                .landmarks
+                .find(&text)
                 .map_or(text.start(), |line| Position { line, ..self.top }),
             false => self.top,
         };
         // A taller screen has pulled lines back from the history, where the program can change them.
         let pulled = top.line.saturating_sub(screen.line) as usize;
-        let is_intact = || Scrollback::before(&text, top.line).ends_like(&self.scrollback, pulled);
-        if top <= screen || (top <= primary.cursor_position() && is_intact()) {
-            top
-        } else {
-            screen
-        }
+        let is_intact = || {
+            top <= terminal.primary().cursor_position()
+                && Landmarks::at(&text, top.line).follows_same(&self.landmarks, pulled)
+        };
+        if top <= screen || is_intact() { top } else { screen }
     }
+}
+
+/// How often the program has cleared the history or begun to erase the screen.
+fn redraws(terminal: &Terminal) -> u64 {
+    terminal.primary().wipes + terminal.primary().history.clears
+}
+
+fn whole_text(terminal: &Terminal) -> Text<'_> {
+    Text::of_primary(terminal, terminal.primary().rows())
 }
 
 fn has_size(terminal: &Terminal, size: Size) -> bool {

@@ -250,6 +250,21 @@ fn a_program_that_reprints_its_history_at_each_resize_wipes_and_repeats_nothing(
 }
 
 #[test]
+fn a_program_that_reprints_its_last_screenful_at_each_resize_repeats_nothing_for_a_look() {
+    let mut desk = Desk::new();
+    desk.print(numbered(0..30, " of the answer\r\n"));
+    for (size, lines, end) in
+        [(PHONE, 28..30, "\r\nof the a.\r\n"), (DESK, 23..30, " of the answer\r\n")]
+    {
+        desk.resize_session(size);
+        desk.wait(100);
+        desk.print("\x1b[H\x1b[J".to_owned() + &numbered(lines, end));
+        desk.wait(3000);
+    }
+    assert_eq!(desk.text(), EARLIER.to_owned() + &numbered(0..30, " of the answer\n"));
+}
+
+#[test]
 fn a_snapshot_without_line_numbers_is_joined_by_its_text() {
     let mut desk = Desk::new();
     desk.session = Screen::new(DESK, 50);
