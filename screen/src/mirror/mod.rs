@@ -144,7 +144,7 @@ impl Mirror {
         }
         self.start_painting(now);
         if let State::Painting(painting) = &mut self.state {
-            painting.note_resize(&self.replica.terminal, now);
+            painting.note_resize(now);
         }
         self.replica.resize(size);
     }

@@ -16,7 +16,7 @@ use crate::text::Text;
 
 const FRAME_INTERVAL: Duration = Duration::from_millis(33);
 /// A program that drew its output again for another viewer's size will do so for ours too. It gets
-/// this long to begin, and twice as long in all. Passed through, that would wipe the user's
+/// this long to begin, and three times as long in all. Passed through, that would wipe the user's
 /// scrollback, or repeat lines in it.
 const REPRINT_WAIT: Duration = Duration::from_secs(1);
 /// It has finished when it has been quiet for this long.
@@ -33,8 +33,10 @@ pub struct Painting {
     redraws: u64,
     /// The replica lacks some history, which a later snapshot will bring.
     has_gap: bool,
-    /// When the session's size last changed, and the count of redraws then.
-    resized: Option<(Instant, u64)>,
+    /// When the session's size last changed.
+    resized_at: Option<Instant>,
+    /// The size before held so briefly that the program may not yet have shown how it reacts.
+    was_brief: bool,
     changed_at: Instant,
     painted_at: Option<Instant>,
     is_stale: bool,
@@ -62,8 +64,8 @@ impl Painting {
         (self.changed_at, self.is_stale) = (now, true);
     }
 
-    pub fn note_resize(&mut self, terminal: &Terminal, now: Instant) {
-        self.resized = Some((now, redraws(terminal)));
+    pub fn note_resize(&mut self, now: Instant) {
+        self.was_brief = self.resized_at.replace(now).is_some_and(|at| now < at + REPRINT_WAIT);
     }
 
     pub fn note_snapshot(&mut self, old: &Terminal, new: &Terminal, is_partial: bool) {
@@ -71,7 +73,7 @@ impl Painting {
         // Numbers that have moved past ours may be those of the same lines, printed again.
         let is_continuous = new.is_numbered && (is_partial || history.lines.start() <= self.top);
         self.clears = Some(history.clears).filter(|_| is_continuous && !self.is_renumbered(old));
-        (self.has_gap, self.resized, self.redraws) = (is_partial, None, redraws(new));
+        (self.has_gap, self.resized_at, self.redraws) = (is_partial, None, redraws(new));
     }
 
     /// The terminal has been resized, and has rewrapped what was drawn. Gives where the rows down
@@ -120,8 +122,8 @@ impl Painting {
     ) -> Option<Alignment> {
         (self.painted_at, self.is_stale) = (Some(now), false);
         let is_own_size = has_size(terminal, size);
-        let is_reprinted = self.reprint_ends(terminal).is_none_or(|at| is_own_size && at <= now);
-        let adds_history = !self.has_gap && (is_reprinted || is_last);
+        let is_settled = self.reprint_ends(terminal).is_none_or(|at| is_own_size && at <= now);
+        let adds_history = !self.has_gap && (is_settled || is_last || !self.is_redrawn(terminal));
         if adds_history {
             self.top = self.first_new(terminal);
         }
@@ -137,8 +139,8 @@ impl Painting {
             (self.clears, self.redraws) =
                 (Some(terminal.primary().history.clears), redraws(terminal));
         }
-        let alignment =
-            (adds_history && is_own_size).then(|| self.shown.hand_back(terminal, &mut painter));
+        let alignment = (adds_history && is_own_size && is_settled)
+            .then(|| self.shown.hand_back(terminal, &mut painter));
         if alignment.is_none() {
             self.shown.end_frame(terminal, &mut painter.out);
         }
@@ -160,7 +162,8 @@ impl Painting {
             clears: Some(terminal.primary().history.clears),
             redraws: redraws(terminal),
             has_gap: false,
-            resized: None,
+            resized_at: None,
+            was_brief: false,
             changed_at: now,
             painted_at: None,
             is_stale: true,
@@ -172,21 +175,27 @@ impl Painting {
         self.clears != Some(terminal.primary().history.clears)
     }
 
+    fn is_redrawn(&self, terminal: &Terminal) -> bool {
+        redraws(terminal) > self.redraws
+    }
+
     /// When the program will have drawn its output again for the last resize. `None` if it isn't
     /// one that does.
     fn reprint_ends(&self, terminal: &Terminal) -> Option<Instant> {
-        let (resized_at, until_then) = self.resized.filter(|_| redraws(terminal) > self.redraws)?;
-        Some(match redraws(terminal) > until_then {
-            true => (self.changed_at + REPRINT_QUIET).min(resized_at + 2 * REPRINT_WAIT),
-            false => resized_at + REPRINT_WAIT,
-        })
+        let earliest = self.resized_at? + REPRINT_WAIT;
+        match self.is_redrawn(terminal) {
+            true => {
+                Some((self.changed_at + REPRINT_QUIET).clamp(earliest, earliest + 2 * REPRINT_WAIT))
+            }
+            false => self.was_brief.then_some(earliest),
+        }
     }
 
     /// The first cell that the terminal's scrollback lacks.
     fn first_new(&self, terminal: &Terminal) -> Position {
         let (text, screen) = (whole_text(terminal), terminal.primary().top());
         // If the screen begins as it did, whatever has scrolled off since was only drawn again.
-        if redraws(terminal) > self.redraws
+        if self.is_redrawn(terminal)
             && Landmarks::at(&text, screen.line).precedes_same(&self.landmarks)
         {
             return screen;

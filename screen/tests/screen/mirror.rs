@@ -243,10 +243,20 @@ fn a_program_that_reprints_its_history_at_each_resize_wipes_and_repeats_nothing(
         desk.resize_session(DESK);
         desk.wait(300);
         desk.print(CLEAR.to_owned() + &numbered(0..lines, " of the answer\r\n"));
-        desk.wait(300);
+        desk.wait(700);
         assert_eq!(desk.mirror.paint_at(), None);
         assert_eq!(desk.text(), EARLIER.to_owned() + &numbered(0..lines, " of the answer\n"));
     }
+
+    // The look is over before the program has reacted to it.
+    desk.resize_session(PHONE);
+    desk.wait(50);
+    desk.resize_session(DESK);
+    desk.wait(300);
+    desk.print(CLEAR.to_owned() + &numbered(0..46, " of the answer\r\n"));
+    desk.wait(700);
+    assert!(!text(&desk.written).contains("\x1b[3J"));
+    assert_eq!(desk.text(), EARLIER.to_owned() + &numbered(0..46, " of the answer\n"));
 }
 
 #[test]
