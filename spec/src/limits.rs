@@ -92,6 +92,25 @@ pub const LISTING_PAGE: usize = 1000;
 /// Files in one list of changes.
 pub const CHANGED_FILES: usize = 5000;
 
+/// Searches and counts of lines open on one channel: a search, a filter, and a jump for each.
+pub const SEARCHES_PER_CHANNEL: usize = 4;
+/// The bytes of a pattern to search files for.
+pub const SEARCH_PATTERN: usize = KIB;
+/// Lines of context on either side of a matching line.
+pub const SEARCH_CONTEXT: u32 = 5;
+/// Matching lines that a search of one file sends by default.
+pub const DEFAULT_SEARCH_LINES: u32 = 200;
+/// Matching lines that one search sends: more than a person reads before narrowing it.
+pub const SEARCH_LINES: u32 = 1000;
+/// Matching lines that a search of a project sends for one file, so that other files get a turn.
+pub const SEARCH_LINES_PER_FILE: u32 = 20;
+/// The bytes of a matching line that are sent: some rows on a phone.
+pub const SEARCH_EXCERPT: usize = 400;
+/// A longer line is searched in pieces, so that memory doesn't grow with it.
+pub const SEARCH_PIECE: usize = MIB;
+/// What is unpacked of a gzipped file. Each read has to unpack all that lies before its offset.
+pub const GUNZIPPED: u64 = 256 * MIB as u64;
+
 /// An answer, a prompt or the subject of a question: many screens, and well within one message.
 pub const AGENT_TEXT: usize = 128 * KIB;
 /// A tool's input or output in a conversation, where it is folded away.

@@ -13,7 +13,7 @@ use transom_spec::{
     start::{self, Answer, BadStart, Start},
     wire::{
         ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, agents,
-        awake::AwakeReport, conversation::Batch, send, terminal,
+        awake::AwakeReport, conversation::Batch, search, send, terminal,
     },
 };
 
@@ -61,6 +61,9 @@ fn every_message_has_a_vector_that_survives_decoding() {
     check_messages::<agents::Answer>("agentsAnswers");
     check_messages::<terminal::Request>("terminalRequests");
     check_messages::<terminal::Answer>("terminalAnswers");
+    check_messages::<search::Request>("searchRequests");
+    check_messages::<search::Answer>("searchAnswers");
+    check_messages::<search::Event>("searchEvents");
     for literal in vectors("conversationBatches") {
         let batch: Batch = serde_json::from_value(literal.clone()).unwrap();
         assert_eq!(serde_json::to_value(batch).unwrap(), literal);
@@ -82,6 +85,13 @@ fn a_request_of_the_agents_capability_is_known_by_its_type_alone() {
 fn a_request_of_the_terminal_capability_is_known_by_its_type_alone() {
     let is_one = |message: &Value| terminal::Request::has_type_of(message.to_string().as_bytes());
     assert!(vectors("terminalRequests").iter().all(is_one));
+    assert!(!vectors("clientMessages").iter().any(is_one));
+}
+
+#[test]
+fn a_request_of_the_search_capability_is_known_by_its_type_alone() {
+    let is_one = |message: &Value| search::Request::has_type_of(message.to_string().as_bytes());
+    assert!(vectors("searchRequests").iter().all(is_one));
     assert!(!vectors("clientMessages").iter().any(is_one));
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::constant;
-use crate::wire::{ClientMessage, agents, send, terminal};
+use crate::wire::{ClientMessage, agents, search, send, terminal};
 
 pub fn table() -> String {
     let vectors: Value = serde_json::from_str(include_str!("../../vectors.json")).unwrap();
@@ -14,10 +14,12 @@ pub fn table() -> String {
     let agents = examples("agentsRequests").map(|json| (json, Some(agents_answer(&decode(json)))));
     let terminal =
         examples("terminalRequests").map(|json| (json, Some(terminal_answer(&decode(json)))));
+    let search = examples("searchRequests").map(|json| (json, Some(search_answer(&decode(json)))));
     let answers: Map<_, _> = core
         .chain(send)
         .chain(agents)
         .chain(terminal)
+        .chain(search)
         .filter_map(|(json, answer)| Some((json["type"].as_str()?.to_owned(), answer?.into())))
         .collect();
     let doc = "For the type of each request, the type of its answer. Any can get `error` instead.";
@@ -77,6 +79,13 @@ fn terminal_answer(request: &terminal::Request) -> &'static str {
         terminal::Request::ReadHistory { .. } => "history",
         terminal::Request::ReadHistoryText { .. } => "historyText",
         terminal::Request::SearchHistory { .. } => "historyMatches",
+    }
+}
+
+fn search_answer(request: &search::Request) -> &'static str {
+    match request {
+        search::Request::SearchFile(_) | search::Request::SearchProject(_) => "searching",
+        search::Request::ReadLines(_) => "counting",
     }
 }
 

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::wire::{
-    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, notify, send, terminal,
+    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, notify, search, send,
+    terminal,
 };
 
 pub fn declarations() -> String {
@@ -23,17 +24,22 @@ pub fn declarations() -> String {
         types.name::<send::Answer>(),
         types.name::<agents::Answer>(),
         types.name::<terminal::Answer>(),
+        types.name::<search::Answer>(),
     ];
     types.visit::<conversation::Batch>();
+    types.visit::<search::Event>();
     types.visit::<ReqId>();
+    let gunzip = types.name::<search::Gunzip>();
     let spawn_once = types.name::<send::SpawnOnce>();
     types.visit::<notify::Push>();
     let from_client = [
-        format!(r#"Exclude<{core}, {{ type: "spawn" }}>"#),
+        format!(r#"Exclude<{core}, {{ type: "spawn" | "read" }}>"#),
+        format!(r#"Extract<{core}, {{ type: "read" }}> & {gunzip}"#),
         format!(r#"Extract<{core}, {{ type: "spawn" }}> & {spawn_once}"#),
         types.name::<send::Request>(),
         types.name::<agents::Request>(),
         types.name::<terminal::Request>(),
+        types.name::<search::Request>(),
     ];
 
     let unions = [

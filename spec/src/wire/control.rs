@@ -19,6 +19,8 @@ pub mod caps {
 
     /// The daemon reports each session's activity, and sends Web Push.
     pub const NOTIFY: &str = "notify";
+    /// The daemon understands the messages of [`crate::wire::search`].
+    pub const SEARCH: &str = "search";
     /// The daemon understands the messages of [`crate::wire::send`].
     pub const SEND: &str = "send";
     /// The daemon understands the messages of [`crate::wire::terminal`].
@@ -29,7 +31,7 @@ pub mod caps {
     /// All that a client can name.
     pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, PUSHES];
     /// All that a daemon can name. A daemon of this release names them all.
-    pub const OF_DAEMON: &[&str] = &[AGENTS, NOTIFY, SEND, TERMINAL, UPLOAD];
+    pub const OF_DAEMON: &[&str] = &[AGENTS, NOTIFY, SEARCH, SEND, TERMINAL, UPLOAD];
 }
 
 /// An id that a client gives a request, and that comes back on the answer.

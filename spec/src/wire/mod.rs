@@ -9,6 +9,7 @@ mod devices;
 pub mod files;
 mod messages;
 pub mod notify;
+pub mod search;
 pub mod send;
 mod sessions;
 pub mod terminal;

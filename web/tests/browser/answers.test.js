@@ -78,6 +78,9 @@ test("each request gets the answer that the table names", async () => {
   await ask("signal", { id, sig: "winch" });
   for (const type of ["stat", "locate"]) await ask(type, { paths: [path] });
   for (const type of ["read", "show", "diff"]) await ask(type, { id, path, area: "untracked" });
+  await ask("searchFile", { path, pattern: "hello" });
+  await ask("searchProject", { id, pattern: "hello" });
+  await ask("readLines", { path, line: 1 });
   await ask("browse", { path: "~" });
   await ask("find", { query: "notes" });
   await ask("upload", { name: "empty", size: 0 });

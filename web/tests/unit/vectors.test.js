@@ -16,11 +16,13 @@ vectors.clientMessages.push(
   ...vectors.sendRequests,
   ...vectors.agentsRequests,
   ...vectors.terminalRequests,
+  ...vectors.searchRequests,
 );
 vectors.daemonMessages.push(
   ...vectors.sendAnswers,
   ...vectors.agentsAnswers,
   ...vectors.terminalAnswers,
+  ...vectors.searchAnswers,
 );
 
 describe("messages", () => {

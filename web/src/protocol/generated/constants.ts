@@ -14,6 +14,7 @@ export const CLIENT_CAPS = {
 export const DAEMON_CAPS = {
   "agents": "agents",
   "notify": "notify",
+  "search": "search",
   "send": "send",
   "terminal": "terminal",
   "upload": "upload"

@@ -117,6 +117,33 @@ export const LISTING_PAGE = 1000;
 /** Files in one list of changes. */
 export const CHANGED_FILES = 5000;
 
+/** Searches and counts of lines open on one channel: a search, a filter, and a jump for each. */
+export const SEARCHES_PER_CHANNEL = 4;
+
+/** The bytes of a pattern to search files for. */
+export const SEARCH_PATTERN = 1024;
+
+/** Lines of context on either side of a matching line. */
+export const SEARCH_CONTEXT = 5;
+
+/** Matching lines that a search of one file sends by default. */
+export const DEFAULT_SEARCH_LINES = 200;
+
+/** Matching lines that one search sends: more than a person reads before narrowing it. */
+export const SEARCH_LINES = 1000;
+
+/** Matching lines that a search of a project sends for one file, so that other files get a turn. */
+export const SEARCH_LINES_PER_FILE = 20;
+
+/** The bytes of a matching line that are sent: some rows on a phone. */
+export const SEARCH_EXCERPT = 400;
+
+/** A longer line is searched in pieces, so that memory doesn't grow with it. */
+export const SEARCH_PIECE = 1048576;
+
+/** What is unpacked of a gzipped file. Each read has to unpack all that lies before its offset. */
+export const GUNZIPPED = 268435456;
+
 /** An answer, a prompt or the subject of a question: many screens, and well within one message. */
 export const AGENT_TEXT = 131072;
 

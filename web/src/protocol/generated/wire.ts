@@ -1,10 +1,10 @@
 // Generated from the Rust crate in spec/ by scripts/generate. Don't edit.
 
 /** Every control message that a client can send. */
-export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" }> | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest;
+export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest;
 
 /** Every control message that a daemon can send. */
-export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer;
+export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer;
 
 /**
  * What a session's program is doing.
@@ -659,6 +659,49 @@ paths: Array<string>,
 complete: boolean, };
 
 /**
+ * A line that a search has found, or an excerpt of it if it is long.
+ */
+export type FoundLine = {
+/**
+ * Its number, from 1.
+ */
+line: number,
+/**
+ * Without escape sequences and the line's end.
+ */
+text: string,
+/**
+ * Where each match starts and ends in `text`, in UTF-16 code units. Empty for context.
+ */
+matches: Array<[number, number]>,
+/**
+ * For a matching line of a single file: how many matching lines come before it.
+ */
+index?: number,
+/**
+ * For a later piece of a very long line: the byte of the file at which the piece starts.
+ */
+offset?: number,
+/**
+ * How many UTF-16 code units of the line, or of the piece, come before `text`.
+ */
+column?: number,
+/**
+ * The line goes on after `text`.
+ */
+isCut?: boolean, };
+
+/**
+ * The field that a daemon with the `search` capability takes in `read`, beside those of
+ * [`super::files::Read`].
+ */
+export type Gunzip = {
+/**
+ * The file is gzipped, and stands for its unpacked content.
+ */
+gunzip?: boolean, };
+
+/**
  * A client's first message.
  */
 export type Hello = {
@@ -1012,6 +1055,43 @@ before?: number,
 after?: number, };
 
 /**
+ * Reads a part of a file, and counts the lines before it.
+ */
+export type ReadLines = {
+/**
+ * The place is the start of the line with this number, or of the last line if there are fewer.
+ */
+line?: number,
+/**
+ * Without `line`, the place is this byte. The default is the end of the file.
+ */
+offset?: number,
+/**
+ * Start with the whole lines that lie within this many bytes before the place.
+ */
+before?: number,
+/**
+ * How many bytes to send from the place on.
+ */
+length?: number,
+/**
+ * The session in whose directory a relative path starts. Without one it starts at home.
+ */
+id?: SessionId,
+/**
+ * The file.
+ */
+path: string,
+/**
+ * A label that `TextDecoder` takes. The default is the one that `read` names, or else UTF-8.
+ */
+charset?: string,
+/**
+ * The file is gzipped, and stands for its unpacked content.
+ */
+gunzip?: boolean, };
+
+/**
  * Names a stream on one channel: an attachment, a read or an upload.
  */
 export type Ref = number;
@@ -1038,6 +1118,153 @@ export type ReqId = number | string;
  * A colour, written `#rrggbb`.
  */
 export type Rgb = string;
+
+/**
+ * A control message from a daemon that has the `search` capability.
+ */
+export type SearchAnswer = { "type": "searching", ref: Ref, path: string, }
+  | { "type": "counting", ref: Ref, }
+  | { "type": "countProgress", ref: Ref, bytes: number, size: number, }
+  | { "type": "counted", ref: Ref,
+/**
+ * As for a `read`. Its `offset` is that of the first byte that follows.
+ */
+file: FileHeader,
+/**
+ * The number of the line that holds the first byte that follows.
+ */
+firstLine: number,
+/**
+ * The number of the line that holds the place.
+ */
+line: number, };
+
+/**
+ * One line of JSON in the stream of a search.
+ */
+export type SearchEvent = { "type": "file", path: string, total: number, }
+  | { "type": "line" } & FoundLine
+  | { "type": "progress" } & SearchTally
+  | { "type": "searched" } & SearchTally
+  | { "type": "reset" };
+
+/**
+ * Searches one file. With neither `after` nor `before`, the first matching lines are sent.
+ */
+export type SearchFile = {
+/**
+ * The most matching lines to send.
+ */
+limit?: number,
+/**
+ * Send the matching lines that come next after the line with this number.
+ */
+after?: number,
+/**
+ * Send those that come last before the line with this number. `after` is then ignored.
+ */
+before?: number,
+/**
+ * Send the last matching lines, and then those that are appended.
+ */
+follow?: boolean,
+/**
+ * The session in whose directory a relative path starts. Without one it starts at home.
+ */
+id?: SessionId,
+/**
+ * The file.
+ */
+path: string,
+/**
+ * A label that `TextDecoder` takes. The default is the one that `read` names, or else UTF-8.
+ */
+charset?: string,
+/**
+ * The file is gzipped, and stands for its unpacked content.
+ */
+gunzip?: boolean,
+/**
+ * Literal text, unless `regex` is set.
+ */
+pattern: string,
+/**
+ * The pattern is a regular expression, in ripgrep's syntax.
+ */
+regex?: boolean,
+/**
+ * Letter case counts.
+ */
+matchCase?: boolean,
+/**
+ * How many lines to send before and after each matching line.
+ */
+context?: number, };
+
+/**
+ * Searches the files of a project.
+ */
+export type SearchProject = {
+/**
+ * The session whose project is searched.
+ */
+id?: SessionId,
+/**
+ * Also search the files that ignore files exclude.
+ */
+ignored?: boolean,
+/**
+ * Literal text, unless `regex` is set.
+ */
+pattern: string,
+/**
+ * The pattern is a regular expression, in ripgrep's syntax.
+ */
+regex?: boolean,
+/**
+ * Letter case counts.
+ */
+matchCase?: boolean,
+/**
+ * How many lines to send before and after each matching line.
+ */
+context?: number, };
+
+/**
+ * A control message from a client to a daemon that has the `search` capability.
+ */
+export type SearchRequest = { "type": "searchFile" } & SearchFile
+  | { "type": "searchProject" } & SearchProject
+  | { "type": "readLines" } & ReadLines;
+
+/**
+ * How far a search has come.
+ */
+export type SearchTally = {
+/**
+ * The matching lines so far, sent or not.
+ */
+total: number,
+/**
+ * The bytes searched so far.
+ */
+bytes: number,
+/**
+ * For a single file: its size.
+ */
+size?: number,
+/**
+ * For a project: the files searched so far.
+ */
+files?: number,
+/**
+ * For a project: the files that were left out as binary.
+ */
+binary?: number,
+/**
+ * For a project: the files and directories that couldn't be read.
+ */
+unreadable?: number, };
 
 /**
  * Text that a person composed, to be followed by Enter once the program has taken it.
