@@ -38,6 +38,7 @@ export class ReadCache {
   }
 }
 
-function keyOf({ path, offset = 0, length, raw = false }: ClientMessageOf<"read">): string {
-  return JSON.stringify([path, offset, length, raw]);
+function keyOf(request: ClientMessageOf<"read">): string {
+  const { path, offset = 0, length, raw = false, gunzip = false } = request;
+  return JSON.stringify([path, offset, length, raw, gunzip]);
 }

@@ -14,6 +14,7 @@ import * as limits from "../../protocol/generated/limits";
 import { MAX_CACHED_READ_BYTES, ReadCache, type CachedRead } from "./cache";
 import type { ClientMessageOf, Eof, FileHeader } from "../../protocol/messages";
 import { retryWhileLost } from "./retry";
+import { Turns } from "./turns";
 
 /** Receives the bytes of one read. */
 export interface ReadSink {
@@ -45,8 +46,7 @@ export function readQueueOf(files: ReadChannel): ReadQueue {
 /** The open and waiting reads of one channel, and their cache. */
 export class ReadQueue {
   readonly #cache = new ReadCache();
-  readonly #waiting: (() => void)[] = [];
-  #open = 0;
+  readonly #turns = new Turns(limits.READS_PER_CHANNEL);
 
   constructor(private readonly files: ReadChannel) {}
 
@@ -60,7 +60,7 @@ export class ReadQueue {
     const progress = new ReadProgress(request, sink, cacheable, cached?.head.etag);
     const eof = await retryWhileLost(async () => {
       for (;;) {
-        const ended = await this.#attempt(progress, signal);
+        const ended = await this.#turns.run(() => stream(this.files, progress, signal), signal);
         if (ended) return ended;
       }
     }, signal);
@@ -75,20 +75,6 @@ export class ReadQueue {
   /** Whether this read was made before, and may be answered from memory. */
   isCached(request: ClientMessageOf<"read">): boolean {
     return this.#cache.get(request) !== undefined;
-  }
-
-  /** Waits for a turn and sends one request. Undefined if the read has to start over. */
-  async #attempt(progress: ReadProgress, signal: AbortSignal): Promise<Eof | undefined> {
-    if (this.#open < limits.READS_PER_CHANNEL) this.#open++;
-    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
-    try {
-      signal.throwIfAborted();
-      return await stream(this.files, progress, signal);
-    } finally {
-      const next = this.#waiting.shift();
-      if (next) next();
-      else this.#open--;
-    }
   }
 }
 
@@ -169,8 +155,8 @@ class ReadProgress {
 }
 
 /**
- * Runs one request. Even when aborted, it settles only once it has sent `cancel`, so that the next
- * read doesn't find the daemon's limit reached.
+ * Runs one request, and gives undefined if the read has to start over. Even when aborted, it
+ * settles only once it has sent `cancel`, so that the next read doesn't find the daemon's limit reached.
  */
 function stream(
   files: ReadChannel,
