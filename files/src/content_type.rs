@@ -2,7 +2,8 @@
 
 use bytes::Bytes;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use content_inspector::ContentType;
+use content_inspector::ContentType as Inspected;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use transom_spec::wire::files::ContentKind;
 
 pub const UNKNOWN_MIME: &str = "application/octet-stream";
@@ -11,32 +12,51 @@ pub const UNKNOWN_MIME: &str = "application/octet-stream";
 const IMAGES: [&str; 10] =
     ["png", "jpg", "gif", "webp", "avif", "bmp", "ico", "heif", "jxl", "tif"];
 
-/// The kind and MIME type of a file that begins with `head`. `rest` is read only while the text is
-/// plain ASCII, which leaves its encoding open.
-pub fn sniff(head: &[u8], rest: impl Iterator<Item = Bytes>) -> (ContentKind, String) {
-    let format = infer::get(head);
-    let charset = match content_inspector::inspect(head) {
-        ContentType::UTF_8_BOM => "utf-8".to_owned(),
-        ContentType::UTF_16LE => "utf-16le".to_owned(),
-        ContentType::UTF_16BE => "utf-16be".to_owned(),
-        ContentType::UTF_8 if !looks_binary(head) => charset(head, rest),
+/// What a file holds. Those that aren't text have their MIME type.
+pub enum ContentType {
+    Text(&'static Encoding),
+    Image(&'static str),
+    Binary(&'static str),
+}
+
+impl ContentType {
+    pub fn kind(&self) -> ContentKind {
+        match self {
+            Self::Text(_) => ContentKind::Text,
+            Self::Image(_) => ContentKind::Image,
+            Self::Binary(_) => ContentKind::Binary,
+        }
+    }
+
+    pub fn mime(&self) -> String {
+        match self {
+            Self::Text(it) => format!("text/plain; charset={}", it.name().to_ascii_lowercase()),
+            Self::Image(mime) | Self::Binary(mime) => (*mime).to_owned(),
+        }
+    }
+}
+
+/// The type of a file that begins with `head`. `rest` is read only while the text is plain ASCII,
+/// which leaves its encoding open.
+pub fn sniff(head: &[u8], rest: impl Iterator<Item = Bytes>) -> ContentType {
+    ContentType::Text(match content_inspector::inspect(head) {
+        Inspected::UTF_8_BOM => UTF_8,
+        Inspected::UTF_16LE => UTF_16LE,
+        Inspected::UTF_16BE => UTF_16BE,
+        Inspected::UTF_8 if !looks_binary(head) => guess_encoding(head, rest),
         // A format's signature counts only for binary data: text, too, can begin with "BM" or
         // "GIF".
         _ => {
-            let is_image = format.is_some_and(|format| IMAGES.contains(&format.extension()));
-            let mime = format.map_or(UNKNOWN_MIME, |format| format.mime_type());
-            return (if is_image { ContentKind::Image } else { ContentKind::Binary }, mime.into());
+            return match infer::get(head) {
+                Some(it) if IMAGES.contains(&it.extension()) => ContentType::Image(it.mime_type()),
+                format => ContentType::Binary(format.map_or(UNKNOWN_MIME, |it| it.mime_type())),
+            };
         }
-    };
-    (ContentKind::Text, text_mime(&charset))
-}
-
-pub fn text_mime(charset: &str) -> String {
-    format!("text/plain; charset={charset}")
+    })
 }
 
 /// Guesses the encoding from the first two blocks that aren't ASCII.
-pub fn charset(head: &[u8], rest: impl Iterator<Item = Bytes>) -> String {
+pub fn guess_encoding(head: &[u8], rest: impl Iterator<Item = Bytes>) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // The detector is slow, and ASCII tells it nothing. Two blocks, since the first may have only
     // its last byte outside ASCII.
@@ -47,7 +67,7 @@ pub fn charset(head: &[u8], rest: impl Iterator<Item = Bytes>) -> String {
             detector.feed(line, false);
         }
     }
-    detector.guess(None, Utf8Detection::Allow).name().to_ascii_lowercase()
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 /// `content_inspector` looks for a NUL in one KiB, and compressed data too often has none there.

@@ -1,6 +1,7 @@
-//! Finding, listing, reading and diffing files, as `spec/files.md` describes it.
+//! Finding, listing, reading, searching and diffing files, as `spec/files.md` and `spec/search.md`
+//! describe it.
 //!
-//! Each request of that spec is one function here, which takes the [`BaseDirs`] that its paths are
+//! Each request of those is one function here, which takes the [`BaseDirs`] that its paths are
 //! resolved against. Nothing here knows of channels or sessions. Every file system call runs on a
 //! thread of its own, so a dead network mount holds up only the requests that touch it.
 //!
@@ -10,26 +11,34 @@
 #![warn(missing_docs)]
 
 mod blocking;
+mod blocks;
 mod browse;
+mod content;
 mod content_type;
 mod find;
 mod git;
+mod gzip;
+mod line_feeds;
+mod lines;
 mod locate;
 mod open_read;
 mod paths;
 mod read;
 mod refusals;
 mod regular_file;
+mod search;
 mod stat;
 mod walk;
 
 pub use browse::DirectoryPager;
 pub use find::find;
 pub use git::{changes, diff};
+pub use lines::read_lines;
 pub use locate::locate;
 pub use open_read::{OpenRead, ReadEvent};
 pub use paths::BaseDirs;
 pub use read::read;
+pub use search::{search_file, search_project};
 pub use stat::stat;
 
 /// The leading `items` that fit one message, with room left for the fields around them.

@@ -1,16 +1,26 @@
-//! A read or a diff in progress: its header, and the queue through which its bytes come.
+//! A read, a diff or a search in progress: its header, and the queue through which its bytes come.
 
-use std::{sync::mpsc as sync_mpsc, time::Duration};
+use std::{
+    cell::Cell,
+    io,
+    sync::mpsc as sync_mpsc,
+    time::{Duration, Instant},
+};
 
 use bytes::Bytes;
 use tokio::sync::mpsc;
-use transom_spec::wire::files::File;
+use transom_spec::wire::{files::File, search::Counted};
+
+use super::refusals;
+
+/// The least time between two reports of progress.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 /// An open read. Dropping it stops the reading and closes the file.
 #[derive(Debug)]
-pub struct OpenRead {
-    /// The `file` message that answers the request. The caller must fill in its ref.
-    pub header: File,
+pub struct OpenRead<Header = File> {
+    /// What the answer to the request says. The caller must fill in its ref.
+    pub header: Header,
     events: mpsc::Receiver<ReadEvent>,
     /// Never sent on. Dropping it wakes a producer that is in [`Producer::pause`].
     _wanted: sync_mpsc::Sender<()>,
@@ -23,9 +33,18 @@ pub enum ReadEvent {
     Data(Bytes),
     /// A followed file was truncated or replaced, and its bytes start again at offset 0.
     Reset,
+    /// A `readLines` is still counting.
+    Counting {
+        /// How far it has come.
+        bytes: u64,
+        /// The file's size.
+        size: u64,
+    },
+    /// A `readLines` has found its place.
+    Counted(Counted),
     /// The read is complete.
     End {
-        /// Whether the cap on text held something back.
+        /// Whether a limit held something back.
         truncated: bool,
     },
     /// Reading failed part-way. The text is a sentence for the user.
@@ -36,18 +55,53 @@ pub enum ReadEvent {
 pub struct Producer {
     events: mpsc::Sender<ReadEvent>,
     wanted: sync_mpsc::Receiver<()>,
+    last_progress: Cell<Instant>,
 }
 
-/// The [`OpenRead`] was dropped.
-pub struct Cancelled;
+/// Why a producer ends early.
+pub enum Stop {
+    /// The [`OpenRead`] was dropped.
+    Cancelled,
+    Failed(io::Error),
+}
 
-impl OpenRead {
-    /// A read whose events come from another thread, which runs one event ahead so that disk and
-    /// network overlap.
-    pub(super) fn with_producer(header: File) -> (Self, Producer) {
-        Self::with_room(header, 1)
+impl<Header> OpenRead<Header> {
+    /// A read whose events come from `job`, which gives whether a limit held something back. Also
+    /// returns the function that runs it, for a thread of its own. That thread is one event ahead,
+    /// so that disk and network overlap.
+    pub(super) fn with_job(
+        header: Header,
+        job: impl FnOnce(&Producer) -> Result<bool, Stop>,
+    ) -> (Self, impl FnOnce()) {
+        let (read, producer) = Self::with_room(header, 1);
+        let run = move || {
+            let last = match job(&producer) {
+                Ok(truncated) => ReadEvent::End { truncated },
+                Err(Stop::Failed(error)) => {
+                    let cause = refusals::cause(&error);
+                    ReadEvent::Failed(format!("Reading failed part-way: {cause}."))
+                }
+                Err(Stop::Cancelled) => return,
+            };
+            let _ = producer.send(last);
+        };
+        (read, run)
     }
 
+    /// Waits for the next event.
+    pub async fn next(&mut self) -> ReadEvent {
+        self.events.recv().await.unwrap_or_else(|| ReadEvent::Failed("The read crashed.".into()))
+    }
+
+    fn with_room(header: Header, room: usize) -> (Self, Producer) {
+        let (sender, events) = mpsc::channel(room);
+        let (_wanted, wanted) = sync_mpsc::channel();
+        let producer = Producer { events: sender, wanted, last_progress: Instant::now().into() };
+        (Self { header, events, _wanted }, producer)
+    }
+}
+
+impl OpenRead {
     /// A read whose bytes are all there already.
     pub(super) fn in_memory(header: File, data: Bytes) -> Self {
         let events = [ReadEvent::Data(data), ReadEvent::End { truncated: header.truncated }];
@@ -57,30 +111,38 @@ impl OpenRead {
         }
         content
     }
-
-    /// Waits for the next event.
-    pub async fn next(&mut self) -> ReadEvent {
-        self.events.recv().await.unwrap_or_else(|| ReadEvent::Failed("The read crashed.".into()))
-    }
-
-    fn with_room(header: File, room: usize) -> (Self, Producer) {
-        let (sender, events) = mpsc::channel(room);
-        let (_wanted, wanted) = sync_mpsc::channel();
-        (Self { header, events, _wanted }, Producer { events: sender, wanted })
-    }
 }
 
 impl Producer {
     /// Blocks until there is room for the event.
-    pub fn send(&self, event: ReadEvent) -> Result<(), Cancelled> {
-        self.events.blocking_send(event).map_err(|_| Cancelled)
+    pub fn send(&self, event: ReadEvent) -> Result<(), Stop> {
+        self.events.blocking_send(event).map_err(|_| Stop::Cancelled)
     }
 
     /// Sleeps, but returns at once if the read is cancelled.
-    pub fn pause(&self, duration: Duration) -> Result<(), Cancelled> {
+    pub fn pause(&self, duration: Duration) -> Result<(), Stop> {
         match self.wanted.recv_timeout(duration) {
             Err(sync_mpsc::RecvTimeoutError::Timeout) => Ok(()),
-            _ => Err(Cancelled),
+            _ => Err(Stop::Cancelled),
         }
+    }
+
+    /// Whether it is time to report progress. Work that sends nothing for long must call this
+    /// often, since it is also how that work learns of a cancel.
+    pub fn is_progress_due(&self) -> Result<bool, Stop> {
+        if self.events.is_closed() {
+            return Err(Stop::Cancelled);
+        }
+        let is_due = self.last_progress.get().elapsed() >= PROGRESS_INTERVAL;
+        if is_due {
+            self.last_progress.set(Instant::now());
+        }
+        Ok(is_due)
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        Self::Failed(error)
     }
 }

@@ -47,6 +47,12 @@ pub fn unless_regular(path: &Path, metadata: &Metadata) -> Result<(), Refusal> {
     Err(about(path, code, complaint))
 }
 
+/// Refuses to follow a gzipped file, whose unpacked end is too costly to poll.
+pub fn unless_followable(path: &Path, follow: bool, gunzip: bool) -> Result<(), Refusal> {
+    let refusal = || about(path, ErrorCode::Unsupported, "is gzipped, and can't be followed");
+    if follow && gunzip { Err(refusal()) } else { Ok(()) }
+}
+
 /// The system's words for `error`, without its number.
 pub fn cause(error: &io::Error) -> String {
     let described = |number| Errno::from_raw(number).desc().to_owned();

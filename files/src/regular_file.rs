@@ -55,10 +55,9 @@ impl RegularFile {
         Ok(block.into())
     }
 
-    /// The last `length` bytes ahead of `end`.
-    pub fn read_before(&self, end: u64, length: usize) -> io::Result<Bytes> {
-        let start = end.saturating_sub(length as u64);
-        self.read(start, (end - start) as usize)
+    /// Another descriptor of the same open file.
+    pub fn duplicate(&self) -> io::Result<File> {
+        self.file.try_clone()
     }
 
     /// A text that changes with the file's device, inode, size or modification time.

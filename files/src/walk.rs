@@ -22,9 +22,7 @@ pub async fn walk<T: Default + Send + 'static>(
     let findings = Findings(Arc::new(Mutex::new(findings)));
     let shared = Findings(findings.0.clone());
     let walking = blocking::run(("walk", root.clone()), move || {
-        let mut entries = WalkBuilder::new(&root);
-        entries.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
-        for entry in entries.build().skip(1).flatten() {
+        for entry in project_entries(&root, false).build().skip(1).flatten() {
             if shared.is_abandoned() {
                 break;
             }
@@ -34,6 +32,14 @@ pub async fn walk<T: Default + Send + 'static>(
     });
     let complete = tokio::time::timeout(limits::SEARCH_TIME, walking).await.ok().transpose()?;
     Ok((findings.update(std::mem::take), complete.is_some()))
+}
+
+/// What counts as a project's files: hidden ones too, but not `.git`, and ignored ones on request.
+pub fn project_entries(root: &Path, with_ignored: bool) -> WalkBuilder {
+    let mut entries = WalkBuilder::new(root);
+    entries.standard_filters(!with_ignored).hidden(false).require_git(false);
+    entries.filter_entry(|entry| entry.file_name() != ".git");
+    entries
 }
 
 /// What a walk has found so far.

@@ -14,7 +14,8 @@ use transom_spec::{
     limits,
     record::{Deflater, Message},
     wire::{
-        DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, send, terminal,
+        DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, search, send,
+        terminal,
     },
 };
 
@@ -55,6 +56,8 @@ impl ControlMessage for send::Answer {}
 impl ControlMessage for agents::Answer {}
 
 impl ControlMessage for terminal::Answer {}
+
+impl ControlMessage for search::Answer {}
 
 #[derive(Default)]
 struct Shared {

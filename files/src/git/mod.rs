@@ -16,7 +16,11 @@ use transom_spec::{
 };
 
 use self::{repository::Repository, status::Status};
-use super::{BaseDirs, OpenRead, blocking, content_type, paths, refusals, take_while_fits};
+use super::{
+    BaseDirs, OpenRead, blocking,
+    content_type::{ContentType, guess_encoding},
+    paths, refusals, take_while_fits,
+};
 
 /// Arguments for a plain unified diff that runs no external program, whatever the configuration
 /// says.
@@ -105,7 +109,7 @@ fn describe(path: &Path, data: &Bytes, truncated: bool) -> File {
         r#ref: Ref::default(),
         path: paths::to_text(path),
         size: data.len() as u64,
-        mime: content_type::text_mime(&content_type::charset(&[], blocks)),
+        mime: ContentType::Text(guess_encoding(&[], blocks)).mime(),
         kind: ContentKind::Text,
         truncated,
         etag: hex::encode(&digest(&SHA256, data).as_ref()[..16]),

@@ -1,6 +1,6 @@
 //! Requests that look up, read or upload files.
 //!
-//! A *lookup* has one answer. Reads, diffs and uploads are streams.
+//! A *lookup* has one answer. Reads, diffs, searches and uploads are streams.
 
 use std::sync::Arc;
 
@@ -9,8 +9,9 @@ use transom_files::{self as files, BaseDirs, DirectoryPager};
 use transom_spec::{
     limits,
     wire::{
-        DaemonMessage, ErrorCode, Ref, Refusal, SessionId,
+        DaemonMessage, Envelope, ErrorCode, Ref, Refusal, SessionId,
         files::{Browse, Changes, Diff, Find, Locate, Read, Stat},
+        search::{self, Gunzip, ReadLines, SearchFile, SearchProject},
     },
 };
 
@@ -69,16 +70,41 @@ impl FileRequests {
         let sessions = self.sessions.clone();
         let offered = async move {
             sessions.once_listed(&id).await;
-            let path = files::read(base_dirs_of(&sessions, &id)?, probe).await?.header.path;
+            let path = files::read(base_dirs_of(&sessions, &id)?, probe, false).await?.header.path;
             sessions.offer(&id, path).await
         };
         self.look_up(offered, |()| DaemonMessage::Ok, reply)
     }
 
-    /// `read`: streams a file.
-    pub fn read(&self, streams: &mut Streams, request: Read, reply: Reply) -> Handled {
-        let opening = files::read(self.base_dirs(request.id.as_ref())?, request);
+    /// `read`: streams a file. `json` is the request as it came.
+    pub fn read(&self, streams: &mut Streams, request: Read, json: &[u8], reply: Reply) -> Handled {
+        let Gunzip { gunzip } = Envelope::decode(json).map_err(|it| it.message)?.message;
+        let opening = files::read(self.base_dirs(request.id.as_ref())?, request, gunzip);
         streams.read(reply.req_id, within_deadline(opening))
+    }
+
+    /// `searchFile`: streams the lines of a file that match.
+    pub fn search_file(&self, streams: &mut Streams, request: SearchFile, reply: Reply) -> Handled {
+        let opening = files::search_file(self.base_dirs(request.file.id.as_ref())?, request);
+        streams.search(reply.req_id, within_deadline(opening), searching)
+    }
+
+    /// `searchProject`: streams the lines of a project's files that match.
+    pub fn search_project(
+        &self,
+        streams: &mut Streams,
+        request: SearchProject,
+        reply: Reply,
+    ) -> Handled {
+        let opening = files::search_project(self.base_dirs(request.id.as_ref())?, request);
+        streams.search(reply.req_id, within_deadline(opening), searching)
+    }
+
+    /// `readLines`: streams a part of a file, once the lines before it are counted.
+    pub fn read_lines(&self, streams: &mut Streams, request: ReadLines, reply: Reply) -> Handled {
+        let opening = files::read_lines(self.base_dirs(request.file.id.as_ref())?, request);
+        let counting = |r#ref, ()| search::Answer::Counting { r#ref };
+        streams.search(reply.req_id, within_deadline(opening), counting)
     }
 
     /// `diff`: streams git's diff of a file.
@@ -112,12 +138,16 @@ pub fn upload(
     streams.upload(reply.req_id, inbox.clone(), name, size)
 }
 
-/// `cancel`: ends a read or an upload, but no attachment. It is never answered.
+/// `cancel`: ends a read, a search or an upload, but no attachment. It is never answered.
 pub fn cancel(streams: &mut Streams, r#ref: Ref) -> Handled {
     if streams.attachment(r#ref).is_none() {
         streams.cancel(r#ref);
     }
     Ok(())
+}
+
+fn searching(r#ref: Ref, path: String) -> search::Answer {
+    search::Answer::Searching { r#ref, path }
 }
 
 fn base_dirs_of(sessions: &Sessions, id: &SessionId) -> Result<BaseDirs, Refusal> {

@@ -18,7 +18,7 @@ mod sessions;
 
 use transom_pairing::ChannelError;
 use transom_spec::wire::{
-    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, send, terminal,
+    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, search, send, terminal,
 };
 
 use self::{
@@ -67,6 +67,9 @@ impl Dispatcher {
             }
             Err(Envelope { req_id, .. }) if terminal::Request::has_type_of(json) => {
                 (self.dispatch_terminal(json, streams), req_id)
+            }
+            Err(Envelope { req_id, .. }) if search::Request::has_type_of(json) => {
+                (self.dispatch_search(json, streams), req_id)
             }
             Err(Envelope { message: refusal, req_id }) => (Err(refusal), req_id),
         };
@@ -120,7 +123,7 @@ impl Dispatcher {
             M::Find(find) => files.find(find, reply),
             M::Changes(changes) => files.changes(changes, reply),
             M::Show { id, path } => files.show(id, path, reply),
-            M::Read(read) => files.read(streams, read, reply),
+            M::Read(read) => files.read(streams, read, json, reply),
             M::Diff(diff) => files.diff(streams, diff, reply),
             M::Upload { name, size } => files::upload(inbox, streams, name, size, reply),
             M::Cancel { r#ref } => files::cancel(streams, r#ref),
@@ -168,6 +171,19 @@ impl Dispatcher {
             R::ReadHistory { id, page } => history::page(sessions, streams, id, page, reply),
             R::ReadHistoryText { id } => history::text(sessions, streams, id, reply),
             R::SearchHistory { id, search } => history::search(sessions, id, search, reply),
+        }
+    }
+
+    /// The requests of the `search` capability.
+    fn dispatch_search(&mut self, json: &[u8], streams: &mut Streams) -> Handled {
+        use search::Request as R;
+
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
+        match message {
+            R::SearchFile(request) => self.files.search_file(streams, request, reply),
+            R::SearchProject(request) => self.files.search_project(streams, request, reply),
+            R::ReadLines(request) => self.files.read_lines(streams, request, reply),
         }
     }
 

@@ -30,6 +30,7 @@ use transom_spec::{
     wire::{
         Attach, ErrorCode, Frame, FrameType, Ref, Refusal, ReqId,
         conversation::ReadConversation,
+        search,
         terminal::{Page, Profile},
     },
 };
@@ -61,6 +62,7 @@ struct Entry {
 enum Kind {
     Attachment(Attachment),
     Read,
+    Search,
     Conversation,
     History,
     /// The credit bounds what can wait in `chunks`.
@@ -108,6 +110,11 @@ impl Kind {
                 busy: "Two files are already being read.",
                 inflow: None,
             },
+            Self::Search => Rules {
+                max_open: limits::SEARCHES_PER_CHANNEL,
+                busy: "Four searches are already under way.",
+                inflow: None,
+            },
             Self::Conversation => Rules {
                 max_open: limits::CONVERSATIONS_PER_CHANNEL,
                 busy: "Four conversations are already being read.",
@@ -135,7 +142,7 @@ impl Kind {
     fn deliver(&self, data: Bytes) {
         match self {
             Self::Attachment(attachment) => attachment.input(data),
-            Self::Read | Self::Conversation | Self::History => {}
+            Self::Read | Self::Search | Self::Conversation | Self::History => {}
             Self::Upload { chunks, .. } => drop(chunks.send(data)),
         }
     }
@@ -185,7 +192,17 @@ impl Streams {
         req_id: Option<ReqId>,
         opening: impl Future<Output = Result<OpenRead, Refusal>> + Send + 'static,
     ) -> Result<(), Refusal> {
-        self.open(Kind::Read, |stream| read::serve(stream, req_id, opening))
+        self.open(Kind::Read, |stream| read::serve(stream, req_id, opening, read::file_answer))
+    }
+
+    /// Opens a search or a count of lines, which answers `req_id` once `opening` is done.
+    pub fn search<Header: Clone + Send + 'static>(
+        &mut self,
+        req_id: Option<ReqId>,
+        opening: impl Future<Output = Result<OpenRead<Header>, Refusal>> + Send + 'static,
+        answer: fn(Ref, Header) -> search::Answer,
+    ) -> Result<(), Refusal> {
+        self.open(Kind::Search, |stream| read::serve(stream, req_id, opening, answer))
     }
 
     /// Opens a stream of a transcript, which answers `req_id` with `conversation`.

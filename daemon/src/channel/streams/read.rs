@@ -1,38 +1,53 @@
-//! A read: the stream that sends a file or a diff to the client.
+//! A read: the stream that sends a file, a diff or the results of a search to the client.
 
 use transom_files::{OpenRead, ReadEvent};
 use transom_spec::wire::{
-    DaemonMessage, Refusal, ReqId,
+    DaemonMessage, Ref, Refusal, ReqId,
     files::{Eof, File},
+    search::Answer,
 };
 
 use super::stream::Stream;
+use crate::channel::outbox::ControlMessage;
 
-/// A read's task. It sends `file`, the content that `opening` gives, and `eof`.
-pub async fn serve(
+/// A read's task. It sends the `answer`, the content that `opening` gives, and `eof`.
+pub async fn serve<Header: Clone, Message: ControlMessage>(
     stream: Stream,
     req_id: Option<ReqId>,
-    opening: impl Future<Output = Result<OpenRead, Refusal>>,
+    opening: impl Future<Output = Result<OpenRead<Header>, Refusal>>,
+    answer: fn(Ref, Header) -> Message,
 ) {
     let content = match opening.await {
         Ok(content) => content,
         Err(refusal) => return stream.refuse(req_id, refusal),
     };
-    let header = File { r#ref: stream.r#ref(), ..content.header.clone() };
-    stream.message(req_id, DaemonMessage::File(header));
+    stream.message(req_id, answer(stream.r#ref(), content.header.clone()));
     let eof = send_content(&stream, content).await;
     stream.finish(DaemonMessage::Eof(eof));
 }
 
-async fn send_content(stream: &Stream, mut content: OpenRead) -> Eof {
-    let mut eof = Eof { r#ref: stream.r#ref(), bytes: 0, truncated: false, error: None };
+/// The answer to `read` and `diff`.
+pub fn file_answer(r#ref: Ref, header: File) -> DaemonMessage {
+    DaemonMessage::File(File { r#ref, ..header })
+}
+
+async fn send_content<Header>(stream: &Stream, mut content: OpenRead<Header>) -> Eof {
+    let r#ref = stream.r#ref();
+    let mut eof = Eof { r#ref, bytes: 0, truncated: false, error: None };
     loop {
         match content.next().await {
             ReadEvent::Data(block) => {
                 eof.bytes += block.len() as u64;
                 stream.file_chunks(block).await;
             }
-            ReadEvent::Reset => stream.message(None, DaemonMessage::Reset { r#ref: eof.r#ref }),
+            ReadEvent::Reset => stream.message(None, DaemonMessage::Reset { r#ref }),
+            ReadEvent::Counting { bytes, size } => {
+                stream.message(None, Answer::CountProgress { r#ref, bytes, size });
+            }
+            ReadEvent::Counted(mut place) => {
+                place.file.r#ref = r#ref;
+                stream.message(None, Answer::Counted { r#ref, place });
+            }
             ReadEvent::End { truncated } => return Eof { truncated, ..eof },
             ReadEvent::Failed(error) => return Eof { error: Some(error), ..eof },
         }

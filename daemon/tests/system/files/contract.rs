@@ -241,6 +241,11 @@ fn a_writer_parked_on_a_fifo_is_still_parked_after_the_refusal() {
     for raw in [false, true] {
         assert_eq!(refusal(&mut wire, with(read("pipe"), json!({"raw": raw}))), "unsupported");
     }
+    assert_eq!(refusal(&mut wire, with(read("pipe"), json!({"gunzip": true}))), "unsupported");
+    assert_eq!(refusal(&mut wire, search("pipe", "kept")), "unsupported");
+    assert_eq!(refusal(&mut wire, json!({"type": "readLines", "path": "pipe"})), "unsupported");
+    let project = json!({"type": "searchProject", "id": writer["id"], "pattern": "kept"});
+    assert_eq!(events(&mut wire, project).0.last().unwrap()["type"], "searched");
     // Had it been released, it would have died, and this would find no writer.
     let reader = wire.spawn("cat pipe");
     wire.output_until(&reader, "kept");

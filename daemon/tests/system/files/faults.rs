@@ -52,4 +52,6 @@ fn a_read_that_fails_part_way_never_looks_whole() {
     assert!(bytes == content[..100_000]);
     assert!(eof["error"].as_str().unwrap().contains("I/O error"), "{eof}");
     assert!(desk.fail(&["cat", "bad-sector"]).contains("cut off after 100000 bytes"));
+    let (found, eof) = events(&mut desk.wire(), search("bad-sector", "absent"));
+    assert!(found.iter().all(|event| event["type"] != "searched") && eof["error"].is_string());
 }

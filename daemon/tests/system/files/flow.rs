@@ -23,10 +23,6 @@ fn drain(raw: &mut Raw) -> Value {
     }
 }
 
-fn until_nothing_is_held(desk: &Computer) {
-    eventually("no file or thread", || (open_files(desk) + file_threads(desk) == 0).then_some(()));
-}
-
 #[test]
 fn an_8_mib_read_arrives_whole_through_the_relay_while_a_session_on_its_channel_floods() {
     let (_relay, desk, phone) = paired();

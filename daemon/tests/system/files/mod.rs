@@ -2,11 +2,14 @@
 
 mod cat;
 mod changes;
+mod contents;
 mod contract;
 #[cfg(target_os = "linux")]
 mod faults;
 #[cfg(target_os = "linux")]
 mod flow;
+mod gzip;
+mod lines;
 mod ranges;
 mod search;
 
@@ -50,6 +53,29 @@ fn refusal(wire: &mut Wire, request: Value) -> String {
     answer["code"].as_str().unwrap().to_owned()
 }
 
+fn search(path: &str, pattern: &str) -> Value {
+    json!({"type": "searchFile", "path": path, "pattern": pattern})
+}
+
+/// The events of a search, and its `eof`.
+#[track_caller]
+fn events(wire: &mut Wire, request: Value) -> (Vec<Value>, Value) {
+    let searching = wire.request(request);
+    assert_eq!(searching["type"], "searching", "{searching}");
+    let (bytes, eof) = wire.collect(&searching);
+    (serde_json::Deserializer::from_slice(&bytes).into_iter().map(Result::unwrap).collect(), eof)
+}
+
+/// The `counted` of a `readLines`, its data and its `eof`.
+#[track_caller]
+fn read_lines(wire: &mut Wire, path: &str, fields: Value) -> (Value, Vec<u8>, Value) {
+    let counting = wire.request(with(json!({"type": "readLines", "path": path}), fields));
+    assert_eq!(counting["type"], "counting", "{counting}");
+    let counted = wire.wait_for(|line| line["ref"] == counting["ref"] && line["type"] == "counted");
+    let (bytes, eof) = wire.collect(&counting);
+    (counted, bytes, eof)
+}
+
 /// Text in which no stretch repeats, so that a misplaced chunk shows.
 fn numbered_lines(length: usize) -> Vec<u8> {
     let mut text = String::with_capacity(length + 256);
@@ -88,4 +114,10 @@ fn file_threads(desk: &Computer) -> usize {
     let threads = std::fs::read_dir(format!("/proc/{}/task", desk.daemon_pid())).unwrap();
     let names = threads.flatten().filter_map(|it| std::fs::read(it.path().join("comm")).ok());
     names.filter(|name| name == b"files\n").count()
+}
+
+#[cfg(target_os = "linux")]
+fn until_nothing_is_held(desk: &Computer) {
+    let is_free = || (open_files(desk) + file_threads(desk) == 0).then_some(());
+    crate::harness::eventually("no file or thread", is_free);
 }
