@@ -17,7 +17,7 @@ use super::{
     destination::Destination,
     output::{ago, pick, say, say_json, table, warn},
 };
-use crate::home::user_home;
+use crate::{home::user_home, sessions::command_as_typed};
 
 const COMMAND_CHARS: usize = 32;
 
@@ -99,7 +99,7 @@ pub fn describe_exit(exit: Exit) -> String {
 
 fn row(session: &SessionInfo, home: Option<&Path>) -> [String; 7] {
     let command = match &session.foreground[..] {
-        "" => session.cmd.join(" "),
+        "" => command_as_typed(&session.cmd),
         foreground => foreground.into(),
     };
     let directory = match home.and_then(|home| Path::new(&session.cwd).strip_prefix(home).ok()) {

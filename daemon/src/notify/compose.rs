@@ -8,7 +8,7 @@ use transom_spec::{
     },
 };
 
-use crate::sessions::Sessions;
+use crate::sessions::{Sessions, command_as_typed};
 
 /// Words pushes from the present state of the sessions.
 #[derive(Clone)]
@@ -63,5 +63,5 @@ fn name_of(session: &SessionInfo, agent: Option<String>) -> String {
         .into_iter()
         .find(|name| !name.is_empty())
         .cloned()
-        .unwrap_or_else(|| session.cmd.join(" "))
+        .unwrap_or_else(|| command_as_typed(&session.cmd))
 }

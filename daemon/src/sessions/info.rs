@@ -16,6 +16,15 @@ const COMMAND_SHOWN: usize = 1024;
 /// What the list may take of a message. The rest is for its envelope.
 const LIST_BYTES: usize = limits::MESSAGE - 4096;
 
+/// A session's command as the user gave it, without the login shell that `spawn` puts around it.
+pub fn command_as_typed(cmd: &[String]) -> String {
+    match Vec::from_iter(cmd.iter().map(String::as_str))[..] {
+        [shell, "-l"] => shell.rsplit('/').next().unwrap_or(shell).to_owned(),
+        [_, "-l", "-i", "-c", line] => line.to_owned(),
+        _ => cmd.join(" "),
+    }
+}
+
 /// The session's entry in the list.
 pub fn describe(record: &SessionRecord) -> SessionInfo {
     let directory = record.directories.first().unwrap_or(&record.started_in);

@@ -35,13 +35,14 @@ use transom_holder::{
 };
 use transom_spec::wire::{ErrorCode, Exit, ExitReason, Refusal, SessionId, SessionInfo};
 
-use self::{launch::Launches, messages::Messages, ssh_agent::AgentLinks};
 pub use self::{
+    info::command_as_typed,
     launch::{FirstViewer, Replacement},
     look::Sight,
     status::ProgramStatus,
     viewer::{Controls, PendingControls, Read, Snapshot, Viewer},
 };
+use self::{launch::Launches, messages::Messages, ssh_agent::AgentLinks};
 use crate::home::Home;
 
 /// How long the daemon's start waits for existing holders. One that is stopped is listed later,

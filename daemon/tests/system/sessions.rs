@@ -40,6 +40,17 @@ fn a_command_that_exits_at_once_keeps_its_output_and_status_until_dismissed() {
 }
 
 #[test]
+fn an_ended_command_is_listed_as_it_was_typed() {
+    let desk = Computer::up();
+    let mut wire = desk.wire();
+    let attached = wire.request(json!({"type": "spawn", "cmd": "echo built"}));
+    wire.collect(&attached);
+    wait_for(&desk, attached["id"].as_str().unwrap(), "state", "exited");
+    let listed = desk.run(&["ls"]);
+    assert!(listed.contains("  echo built") && !listed.contains("-l -i -c"), "{listed}");
+}
+
+#[test]
 fn the_sessions_that_exited_last_are_kept_and_pinned_ones_before_them() {
     let desk = Computer::up();
     let pinned = desk.start("true");
