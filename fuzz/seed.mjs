@@ -13,7 +13,9 @@ const seeds = {
   links: [relay.joinLink, relay.machine, "https://[::1]:8443", vectors.pairingLinks[0].url],
   records: vectors.records.map((it) => bytes(it.records.map((hex) => counted(hex, 1)).join(""))),
   start: [bytes(vectors.start.bytes).subarray(4), "abHM"],
-  wire: [...vectors.clientMessages, ...vectors.daemonMessages].map((it) => JSON.stringify(it)),
+  wire: ["clientMessages", "daemonMessages", "searchRequests", "terminalRequests"]
+    .flatMap((list) => vectors[list])
+    .map((it) => JSON.stringify(it)),
 };
 
 for (const [target, inputs] of Object.entries(seeds)) {

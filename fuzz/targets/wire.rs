@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use transom_spec::wire::{ClientMessage, DaemonMessage, Envelope};
+use transom_spec::wire::{ClientMessage, DaemonMessage, Envelope, search, terminal};
 
 macro_rules! check {
     ($direction:ty, $input:expr) => {
@@ -16,4 +16,6 @@ macro_rules! check {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     check!(ClientMessage, input);
     check!(DaemonMessage, input);
+    check!(search::Request, input);
+    check!(terminal::Request, input);
 });
