@@ -66,10 +66,10 @@ export async function readBlob(
 /** A file's size, type and etag, without its content. */
 export async function readHead(
   reads: ReadQueue,
-  path: string,
+  file: { path: string; gunzip?: boolean },
   signal: AbortSignal,
 ): Promise<FileHeader> {
-  return (await readBlob(reads, { type: "read", path, raw: true, length: 0 }, signal)).head;
+  return (await readBlob(reads, { type: "read", ...file, raw: true, length: 0 }, signal)).head;
 }
 
 /** The charset that the daemon detected. */

@@ -72,6 +72,13 @@ export class ReadQueue {
     return entry?.eof ?? { ...eof, bytes: progress.received };
   }
 
+  /** As `read`, but uncached, and a lost channel rejects: the caller knows better how to go on. */
+  async readOnce(request: Request, sink: ReadSink, signal: AbortSignal): Promise<void> {
+    const progress = new ReadProgress(request, sink, false);
+    const eof = await this.#turns.run(() => stream(this.files, progress, signal), signal);
+    if (eof?.error) throw new WireError("failed", eof.error);
+  }
+
   /** Whether this read was made before, and may be answered from memory. */
   isCached(request: ClientMessageOf<"read">): boolean {
     return this.#cache.get(request) !== undefined;

@@ -8,6 +8,7 @@ import { lazy } from "../../ui/lazy";
 import type { Page } from "./page-stack";
 import { touchFirst } from "../../platform/storage/preferences";
 import { DirectoryPage, FilePage } from "./file/FilePage";
+import { passKeyToContent } from "./page-keys";
 import "./reader.css";
 
 export { warmUp } from "../../ui/viewers/code/editor";
@@ -33,7 +34,9 @@ export function OpenPages({ reader }: { reader: Reader }): JSX.Element {
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const inDialog = (event.target as Element).closest("dialog");
-    if (event.key === "Escape" && !event.defaultPrevented && !inDialog) reader.pages.back();
+    if (event.defaultPrevented || inDialog) return;
+    if (event.key === "Escape") reader.pages.back();
+    else passKeyToContent(event);
   };
   return (
     <div ref={stack} class="reader-stack" onKeyDown={onKeyDown}>

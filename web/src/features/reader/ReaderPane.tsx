@@ -22,7 +22,8 @@ export function ReaderPane({ reader }: { reader: Reader }): JSX.Element | null {
     () =>
       effect(() => {
         if (reader.sawFile.value) preloadPages();
-        reader.prefetch = pagesModule.value?.startLoading;
+        const { startLoading } = pagesModule.value ?? {};
+        reader.prefetch = startLoading && ((_, page) => startLoading(reader, page));
       }),
     [reader],
   );

@@ -3,13 +3,26 @@
 import { computed, signal } from "@preact/signals";
 import type { Position } from "../../model/paths/position";
 import type { ChangedFile, Match } from "../../protocol/messages";
+import type { Reading } from "./file/file-text";
 import type { OpenFile } from "./file/open-file";
+
+/** How a file is being looked at. */
+export interface FileView {
+  reading?: Reading;
+  following?: boolean;
+  showSource?: boolean;
+  /** The line at the top of the source. */
+  topLine?: number;
+  /** The class of the element that scrolls in any other viewer, and how far it has. */
+  scrolled?: { name: string; top: number };
+}
 
 /** A page that shows a file. */
 export interface FilePageEntry {
   kind: "file";
   path: string;
   position?: Position;
+  view?: FileView;
   /** The file, if it began to load before the page was drawn. The page takes it from here. */
   prefetched?: OpenFile;
 }
@@ -24,8 +37,14 @@ export type Page =
   | { kind: "files" };
 
 interface HistoryEntry {
-  reader?: { stack: string; depth: number };
+  /** `pages` is JSON, from which they are opened again after a reload. */
+  reader?: { stack: string; depth: number; pages?: string };
 }
+
+/** Safari allows a page about three changes to its history a second. */
+const SAVE_MS = 400;
+
+const currentEntry = (): HistoryEntry["reader"] => (history.state as HistoryEntry | null)?.reader;
 
 /** The page for a file or directory that was found. */
 export function pageOf({ path, kind }: Match, position?: Position): Page & { path: string } {
@@ -41,22 +60,35 @@ export function pageFor(name: string, matches: Match[], position?: Position): Pa
 /** Follows the browser's history until `abort`. */
 export class PageStack {
   /** Tells this stack's history entries from those that an earlier stack left. */
-  readonly #id = crypto.randomUUID();
+  readonly #id = currentEntry()?.stack ?? crypto.randomUUID();
   /** Pages past the depth are kept for the browser's Forward. */
   readonly #state = signal({ pages: [] as Page[], depth: 0 });
   /** The open pages, the top one last. */
   readonly open = computed(() => this.#state.value.pages.slice(0, this.#state.value.depth));
+  #saving?: ReturnType<typeof setTimeout>;
 
   constructor(abort: AbortSignal) {
+    const pages = JSON.parse(currentEntry()?.pages ?? "[]") as Page[];
+    this.#state.value = { pages, depth: pages.length };
+    abort.addEventListener("abort", () => clearTimeout(this.#saving));
     addEventListener("popstate", () => this.#followHistory(), { signal: abort });
   }
 
   /** Opens a page on top of the others. */
   push(page: Page): void {
     const pages = [...this.open.peek(), page];
-    const entry: HistoryEntry = { reader: { stack: this.#id, depth: pages.length } };
-    history.pushState(entry, "");
+    history.pushState(this.#entryOf(pages), "");
     this.#state.value = { pages, depth: pages.length };
+  }
+
+  /** Call after changing an open page, so that a reload finds it as it is now. */
+  save(): void {
+    this.#saving ??= setTimeout(() => {
+      this.#saving = undefined;
+      const [entry, pages] = [currentEntry(), this.open.peek()];
+      if (entry?.stack !== this.#id || entry.depth !== pages.length) return;
+      history.replaceState({ ...history.state, ...this.#entryOf(pages) }, "");
+    }, SAVE_MS);
   }
 
   /** Closes the top page, as the browser's Back does. */
@@ -73,8 +105,16 @@ export class PageStack {
   }
 
   #followHistory(): void {
-    const entry = (history.state as HistoryEntry | null)?.reader;
-    const depth = entry?.stack === this.#id ? entry.depth : 0;
-    this.#state.value = { ...this.#state.peek(), depth };
+    const entry = currentEntry();
+    const { depth = 0, pages: stored = "[]" } = entry?.stack === this.#id ? entry : {};
+    // After a reload, Forward leads to pages that only the entry knows.
+    const known = this.#state.peek().pages;
+    const pages = [...known, ...(JSON.parse(stored) as Page[]).slice(known.length)];
+    this.#state.value = { pages, depth };
+  }
+
+  #entryOf(pages: Page[]): HistoryEntry {
+    const stored = JSON.stringify(pages.map((page) => ({ ...page, prefetched: undefined })));
+    return { reader: { stack: this.#id, depth: pages.length, pages: stored } };
   }
 }

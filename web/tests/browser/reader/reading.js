@@ -19,19 +19,35 @@ export function spyOnWire(device) {
   });
 }
 
+/** For `prepare`: the page takes the daemon for one that lacks a capability. */
+export const forgetCapability = (name) => (device) =>
+  device.page.addInitScript((name) => {
+    const { parse } = JSON;
+    JSON.parse = (...args) => {
+      const value = parse(...args);
+      if (value?.type === "welcome") value.caps = value.caps.filter((cap) => cap !== name);
+      return value;
+    };
+  }, name);
+
 export const wireOf = ({ page }, ...types) =>
   page.evaluate((types) => window.wire.filter(({ type }) => types.includes(type)), types);
 
 export const clearWire = ({ page }) => page.evaluate(() => void (window.wire.length = 0));
 
 /** Writes `files` under home, and shows a session that has printed their names. */
-export async function naming(world, files, { options, printed = Object.keys(files) } = {}) {
+export async function naming(
+  world,
+  files,
+  { options, prepare, printed = Object.keys(files) } = {},
+) {
   for (const [path, content] of Object.entries(files)) {
     if (content !== null) world.machine.write(path, content);
   }
   world.machine.write(".printed", `${printed.join("\n")}\n\nready\n`);
   const device = await world.device(options);
   await spyOnWire(device);
+  await prepare?.(device);
   const [id] = await Promise.all([
     world.machine.run("cat .printed; exec cat"),
     device.pair(world.machine),
@@ -61,6 +77,19 @@ export function linesInView({ page }) {
 
 export const showsLine = (device, line) =>
   until(async () => (await linesInView(device)).includes(line), `"${line}" to be in view`);
+
+/** The number that is drawn beside the row with this text. */
+export function numberOf({ page }, text) {
+  return page.locator(CONTENTS).evaluate((content, text) => {
+    const topOf = (element) => element?.getBoundingClientRect().top;
+    const top = topOf([...content.children].find((row) => row.textContent === text));
+    const numbers = [...content.parentElement.querySelectorAll(".cm-gutterElement")];
+    return numbers.findLast((number) => Math.abs(topOf(number) - top) < 2)?.textContent;
+  }, text);
+}
+
+export const searchFor = ({ page }, text) =>
+  page.getByRole("textbox", { name: /^Search/ }).fill(text);
 
 /** The phone's back gesture, all the way to the terminal. */
 export async function backToTerminal({ page }) {

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { until, useWorld } from "../harness/index.js";
+import { DESKTOP, until, useWorld } from "../harness/index.js";
 import {
   CONTENTS,
   backToTerminal,
@@ -8,8 +9,11 @@ import {
   linesInView,
   linesOf,
   naming,
+  numberOf,
   numbered,
+  picture,
   reads,
+  searchFor,
   showsLine,
   topPage,
   wireOf,
@@ -39,7 +43,7 @@ test("ordinary files read as they are written", async () => {
   const device = await naming(world, {
     ...files,
     "empty.txt": "",
-    "long.json": `"${"é".repeat(2_500_000)}END"`,
+    "long.txt": `"${"é".repeat(2_500_000)}END"`,
   });
 
   for (const [path, [, lines]] of Object.entries(cases)) {
@@ -56,11 +60,11 @@ test("ordinary files read as they are written", async () => {
   await device.sees("This file is empty.");
   await backToTerminal(device);
 
-  await device.tapText("long.json");
+  await device.tapText("long.txt");
   await reads(device, '"ééé');
   await device.press("Search");
   await device.page.getByRole("textbox", { name: "Search" }).fill("éEND");
-  await device.sees("1/1");
+  await device.sees("1 of 1");
   await device.press("Next match");
   await reads(device, "éEND");
 });
@@ -82,7 +86,7 @@ test("code is highlighted, searched, wrapped, sized and copied, and Back keeps i
 
   await device.press("Search");
   await page.getByRole("textbox", { name: "Search" }).fill("line 33");
-  await device.sees("1/11");
+  await device.sees("1 of 11");
   await device.press("Previous match");
   await showsLine(device, "line 339");
   await device.press("Done");
@@ -119,6 +123,9 @@ test("an unchanged file is not sent again, and a changed one offers to reload in
 
   await scroll(device, 3000);
   const top = await until(async () => (await linesInView(device))[0]);
+  // Only the first check reads anything.
+  await until(async () => (await wireOf(device, "stats")).length > 1);
+  expect(await wireOf(device, "read")).toHaveLength(2);
   world.machine.write("notes.txt", numbered(300).replaceAll("line", "edit"));
   await device.sees("This file has changed.");
   await device.press("Reload");
@@ -148,17 +155,6 @@ test("a 2 GB log opens at its end, and pages from both ends", async () => {
   await showsLine(device, "line 24835");
 });
 
-test("a named line past the cap is found by counting", async () => {
-  const text = Array.from(
-    { length: 90_000 },
-    (_, index) => `${index + 1} ${"é".repeat(50)}\n`,
-  ).join("");
-  const device = await naming(world, { "big.txt": text }, { printed: ["big.txt:89000"] });
-  await device.tapText("big.txt");
-  await showsLine(device, `89000 ${"é".repeat(50)}`);
-  await topPage(device).locator(".cm-gutterElement", { hasText: "89000" }).waitFor();
-});
-
 test("a read that a reconnect cuts goes on from its offset", async () => {
   const text = numbered(600_000);
   const device = await naming(world, { "cut.txt": text });
@@ -185,23 +181,170 @@ test("a read that a reconnect cuts goes on from its offset", async () => {
   expect((await device.clipboard()) === text).toBe(true);
 });
 
-test("following shows a log as it grows, is truncated and is rotated", async () => {
+test("nothing in a file is dropped or changed in silence", async () => {
+  const files = {
+    "stray.log": Buffer.concat([Buffer.from("café ✓\nbad "), Buffer.from([0xff, 0x0a])]),
+    "names.csv": Buffer.from("name,n\n\xc8\xe2\xe0\xed,1\n", "latin1"),
+    "nul.log": "start\0\n\x1b[31mred\n",
+    "dot.png": picture(2, 2),
+    "bar.log": "one\n10%\r50%\rdone\nthree\nfour\n",
+  };
+  const printed = [...Object.keys(files).slice(0, -1), "bar.log:3"];
+  const device = await naming(world, files, { printed });
+
+  await device.tapText("stray.log");
+  await device.sees(/^Read as Windows-/);
+  await device.press("Use UTF-8");
+  await expect.poll(() => linesOf(device)).toEqual(["café ✓", "bad \ufffd", ""]);
+  await device.sees("Bytes that aren't UTF-8 are shown as \ufffd.");
+  await device.press("Search");
+  await searchFor(device, "é ✓");
+  await device.sees("1 of 1");
+  await backToTerminal(device);
+
+  await device.tapText("names.csv");
+  await device.press("Other");
+  await device.press("KOI8-R Cyrillic");
+  await device.sees("хБЮМ");
+  await backToTerminal(device);
+
+  await device.tapText("nul.log");
+  await device.press("Show as text");
+  await expect.poll(() => linesOf(device)).toEqual(["start␀", "␛[31mred", ""]);
+  await backToTerminal(device);
+  await device.tapText("dot.png");
+  await topPage(device).locator("img").waitFor();
+  await device.press("File actions");
+  await device.press("Show as text");
+  await reads(device, "IHDR");
+  await backToTerminal(device);
+
+  await device.tapText("bar.log:3");
+  await expect.poll(() => topPage(device).locator(".named-line").textContent()).toBe("three");
+  const rows = ["one", "10%", "50%", "done", "three"];
+  expect(await Promise.all(rows.map((row) => numberOf(device, row)))).toEqual([
+    ..."12",
+    "",
+    "",
+    "3",
+  ]);
+});
+
+test("gzipped files open as what they hold, and say when that is not all", async () => {
+  const packed = gzipSync(numbered(50_000));
+  const device = await naming(world, {
+    "app.log.gz": packed,
+    "rows.csv.gz": gzipSync("fruit,count\npear,3\n"),
+    "cut.log.gz": packed.subarray(0, packed.length / 2),
+    "plain.gz": "never packed",
+  });
+  await device.tapText("app.log.gz");
+  await showsLine(device, "line 1");
+  await device.press("Search");
+  await searchFor(device, "line 43210");
+  await showsLine(device, "line 43210");
+  await device.press("File actions");
+  const download = device.page.waitForEvent("download");
+  await device.press("Download");
+  expect(fs.readFileSync(await (await download).path()).equals(packed)).toBe(true);
+  await backToTerminal(device);
+
+  await device.tapText("rows.csv.gz");
+  await device.page.getByRole("cell", { name: "pear" }).waitFor();
+  await backToTerminal(device);
+  await device.tapText("cut.log.gz");
+  await device.page.getByRole("alert").filter({ hasText: "ends too early" }).waitFor();
+  await showsLine(device, "line 1");
+  await backToTerminal(device);
+  await device.tapText("plain.gz");
+  await reads(device, "never packed");
+});
+
+test("following keeps old lines above a divider, and goes on after the page is left", async () => {
   const device = await naming(world, { "app.log": numbered(200) });
   const path = `${world.machine.home}/app.log`;
+  const endsWith = (...lines) =>
+    expect
+      .poll(async () => (await linesInView(device)).slice(-lines.length - 1))
+      .toEqual([...lines, ""]);
+  const rotate = (text) => {
+    fs.renameSync(path, `${path}.1`);
+    fs.writeFileSync(path, text);
+  };
+  const divider = "The file was truncated or replaced here.";
   await device.tapText("app.log");
   await reads(device, "line 1");
   await device.press("Follow");
-  await showsLine(device, "line 200");
   fs.appendFileSync(path, numbered(100, 201));
-  await showsLine(device, "line 300");
+  await endsWith("line 300");
 
-  fs.writeFileSync(path, "after truncation\n");
-  await expect.poll(() => linesOf(device)).toEqual(["after truncation", ""]);
-  await device.sees("truncated or replaced");
-  fs.renameSync(path, `${path}.1`);
-  fs.writeFileSync(path, "after rotation\n");
-  await expect.poll(() => linesOf(device)).toEqual(["after rotation", ""]);
+  fs.appendFileSync(path, "FATAL");
+  rotate("rotated\n");
+  await endsWith("line 300", "FATAL", divider, "rotated");
+  expect([await numberOf(device, "FATAL"), await numberOf(device, "rotated")]).toEqual([
+    "301",
+    "1",
+  ]);
+  fs.writeFileSync(path, "truncated\n");
+  await endsWith("rotated", divider, "truncated");
 
+  world.relay.gate.shut();
+  fs.appendFileSync(path, "offline\n");
+  world.relay.gate.open();
+  await endsWith(divider, "truncated", "offline");
+  await device.press("File actions");
+  await device.press("Show its folder");
+  await device.sees(/\d+ items/);
+  rotate("a new file that is longer than the old one\n");
+  await device.page.goBack();
+  const unseen = expect.stringContaining("while it wasn't followed");
+  await endsWith("offline", unseen, "a new file that is longer than the old one");
+
+  await clearWire(device);
   await backToTerminal(device);
   await until(async () => (await wireOf(device, "cancel")).length > 0);
+  await device.tapText("app.log");
+  await device.sees("Following.");
+  fs.appendFileSync(path, "again\n");
+  await endsWith("again");
+  fs.rmSync(path);
+  await device.sees("This file has been moved or deleted.");
+});
+
+test("on a desktop the keys work on an opened file, and a reload returns to the same place", async () => {
+  const files = { "keys.txt": numbered(900), "plan.md": numbered(300).replaceAll("\n", "\n\n") };
+  const device = await naming(world, files, { options: DESKTOP });
+  const { page } = device;
+  const isSaved = (text) =>
+    page.waitForFunction((text) => history.state.reader.pages.includes(text), text);
+  await device.tapText("keys.txt");
+  await showsLine(device, "line 1");
+  await page.keyboard.press("Control+a");
+  await page.keyboard.press("Control+c");
+  await expect.poll(() => device.clipboard()).toBe(files["keys.txt"]);
+  await page.reload();
+  await showsLine(device, "line 1");
+  await page.keyboard.press("End");
+  await showsLine(device, "line 900");
+  await scroll(device, 6000);
+  const top = await until(async () =>
+    (await linesInView(device)).find((line) => /3\d\d/.test(line)),
+  );
+  await isSaved(`"topLine":${top.slice(5)}`);
+  await page.reload();
+  await expect.poll(async () => (await linesInView(device))[0]).toBe(top);
+  await backToTerminal(device);
+
+  await device.tapText("plan.md");
+  const scrolled = () => page.locator(".markdown-viewer").evaluate(({ scrollTop }) => scrollTop);
+  await device.sees("line 300");
+  await page.keyboard.press("Control+a");
+  const selected = await page.evaluate(() => getSelection().toString());
+  expect(selected.trim()).toMatch(/^line 1\n[^]*line 300$/);
+  await page.keyboard.press("End");
+  await expect.poll(scrolled).toBeGreaterThan(1000);
+  await page.locator(".markdown-viewer").evaluate((element) => element.scrollTo(0, 2000));
+  await isSaved('"top":2000');
+  await page.reload();
+  await expect.poll(scrolled).toBe(2000);
 });

@@ -13,7 +13,8 @@ const ENCODINGS = {
 const UNITS = [
   ...["a", "é", "字", "😀", "\u0a0a", "\n"].map((same) => [same, same]),
   ["\r\n", "\n"],
-  ["\rb", "\nb"],
+  ["\rb", "\rb"],
+  ["\x1b[4:3m", ""],
   ["\x1b[1;31m", ""],
   ["\x1b[2K", ""],
   ["\x1b(B", ""],
@@ -28,8 +29,8 @@ const encode = ({ charset, bom, units }) =>
   new Uint8Array(ENCODINGS[charset]((bom ? "\ufeff" : "") + units.map(([raw]) => raw).join("")));
 const textOf = (pieces) => pieces.map(({ text }) => text).join("");
 
-function decode(charset, bytes, chunkSize, offset = 0, aligned = true) {
-  const decoder = new ChunkDecoder(charset, offset, aligned);
+function decode(charset, bytes, chunkSize, offset = 0, boundary = "chunk") {
+  const decoder = new ChunkDecoder({ charset }, offset, boundary);
   const pieces = [];
   for (let at = offset; at < bytes.length; at += chunkSize) {
     pieces.push(decoder.push(bytes.subarray(at, at + chunkSize)));
@@ -55,7 +56,7 @@ test("a read from any offset starts on a whole character", () => {
   fc.assert(
     fc.property(files, fc.nat(), (file, at) => {
       const bytes = encode(file);
-      const pieces = decode(file.charset, bytes, 999, at % (bytes.length + 1), false);
+      const pieces = decode(file.charset, bytes, 999, at % (bytes.length + 1), "unknown");
       expect(textOf(pieces)).not.toContain("\ufffd");
     }),
     seeded,
@@ -75,4 +76,31 @@ test("a colour lasts from one piece into the next", () => {
   for (const piece of decode("utf-8", bytes, 10)) buffer.append(piece);
   const red = buffer.colours(0, 99).filter(({ style }) => style === "color:var(--red)");
   expect(red.map(({ from, to }) => buffer.toString().slice(from, to))).toEqual(["bcde", "fghi"]);
+});
+
+test.each([
+  ["a\x1b[38:5:1mb\nsecond\n", "ab\nsecond\n"],
+  ["a\x1b[\nsecond\n", "a\x1b[\nsecond\n"],
+  ["a\x1b]unended\nsecond\n", "a\x1b]unended\nsecond\n"],
+])("no text is lost after the odd escape sequence in %j", (raw, text) => {
+  expect(textOf(decode("utf-8", Buffer.from(raw), 99))).toBe(text);
+});
+
+test("any bytes read as TextDecoder reads them, and invalid ones are reported", () => {
+  const parts = fc.constantFrom(
+    [0x61],
+    [0xff],
+    [0xc3, 0xa9],
+    [0xe5, 0xad, 0x97],
+    [0xef, 0xbf, 0xbd],
+  );
+  fc.assert(
+    fc.property(fc.array(parts), fc.integer({ min: 1, max: 9 }), (parts, chunkSize) => {
+      const bytes = Uint8Array.from(parts.flat());
+      const pieces = decode("utf-8", bytes, chunkSize);
+      expect(textOf(pieces)).toBe(new TextDecoder().decode(bytes));
+      expect(pieces.some(({ hasInvalid }) => hasInvalid)).toBe(bytes.includes(0xff));
+    }),
+    seeded,
+  );
 });

@@ -4,7 +4,15 @@ import { TextBuffer } from "../../../src/ui/viewers/text/buffer";
 import { EditBatcher } from "../../../src/ui/viewers/text/edit-batcher";
 
 test("batched edits give the buffer's text, whatever is added, dropped or cleared", () => {
-  const kinds = fc.constantFrom("append", "append", "append", "prepend", "clear", "flush");
+  const kinds = fc.constantFrom(
+    "append",
+    "append",
+    "append",
+    "prepend",
+    "clear",
+    "divide",
+    "flush",
+  );
   const steps = fc.array(fc.tuple(kinds, fc.integer({ min: 1, max: 12_000 })), { minLength: 20 });
   fc.assert(
     fc.property(steps, (steps) => {
@@ -16,9 +24,12 @@ test("batched edits give the buffer's text, whatever is added, dropped or cleare
       const feed = new EditBatcher(buffer, apply, life.signal);
       buffer.clear(1e6);
       steps.forEach(([kind, size], index) => {
-        const piece = { size, text: String(index % 10).repeat(size), lineEnds: 0, colours: [] };
+        const text = String(index % 10).repeat(size - 1) + "\r";
+        const piece = { bytes: new Uint8Array(size), text, lineEnds: 0, colours: [] };
         if (kind === "append") buffer.append({ ...piece, offset: buffer.end });
-        if (kind === "prepend") buffer.prepend({ ...piece, offset: buffer.start - size });
+        if (kind === "divide") buffer.divide("note", 1e6);
+        if (kind === "prepend" && !buffer.from)
+          buffer.prepend({ ...piece, offset: buffer.start - size });
         if (kind === "clear") buffer.clear(1e6);
         if (kind === "flush") feed.flush();
       });

@@ -8,9 +8,10 @@ import { Sheet } from "../../../ui/Sheet";
 import { copyText, toast } from "../../../ui/toast";
 import { messageOf } from "../../../protocol/errors";
 import { baseName, directoryOf, formatSize, printable } from "../../../model/paths/names";
+import { encodingName } from "./EncodingSheet";
 import type { OpenFile } from "./open-file";
 import { readQueueOf } from "../../../client/files/reads";
-import { charsetOf, readBlob } from "../../../client/files/blobs";
+import { readBlob } from "../../../client/files/blobs";
 import { TransferProgress, usePage } from "../page-parts";
 
 type SaveMethod = "download" | "share";
@@ -28,16 +29,19 @@ const installedOnIos = (): boolean =>
 interface Props {
   file: OpenFile;
   onSave: (method: SaveMethod) => void;
+  onEncoding: () => void;
   onClose: () => void;
 }
 
 /** The sheet with a file's details and actions. */
-export function FileMenu({ file, onSave, onClose }: Props): JSX.Element {
+export function FileMenu({ file, onSave, onEncoding, onClose }: Props): JSX.Element {
   const { reader } = usePage();
   const head = file.head.value;
   const path = head?.path ?? file.path;
   const { start, end, size } = file.text.extent.value;
   const isText = file.content.value?.kind === "text";
+  const { asText, showEscapes } = file.reading.value;
+  const { buffer } = file.text;
   const item = (icon: IconName, label: string, action: () => void): JSX.Element => (
     <button
       class="row"
@@ -51,8 +55,8 @@ export function FileMenu({ file, onSave, onClose }: Props): JSX.Element {
     </button>
   );
   const facts = head && [
-    formatSize(Math.max(head.size, size)),
-    isText ? charsetOf(head).toUpperCase() : head.mime,
+    formatSize(Math.max(head.size, size)) + (file.isUnpacked ? " unpacked" : ""),
+    isText ? encodingName(file.text.charset) : head.mime,
     new Date(head.mtime * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
   ];
   return (
@@ -68,7 +72,14 @@ export function FileMenu({ file, onSave, onClose }: Props): JSX.Element {
           item("share", installedOnIos() ? "Save or share" : "Share", () => onSave("share"))}
         {isText &&
           item("copy", end - start < size ? "Copy the part that is shown" : "Copy all text", () =>
-            copyText(file.text.buffer.toString()),
+            copyText(buffer.slice(0, buffer.length)),
+          )}
+        {head && !isText && item("text", "Show as text", () => file.showAsText(true))}
+        {asText && item("file", "Stop showing as text", () => file.showAsText(false))}
+        {isText && item("text", "Encoding", onEncoding)}
+        {isText &&
+          item("terminal", showEscapes ? "Hide escape codes" : "Show escape codes", () =>
+            file.readAs({ showEscapes: !showEscapes }),
           )}
         {item("copy", "Copy path", () => copyText(path))}
         {item("folder", "Show its folder", () =>

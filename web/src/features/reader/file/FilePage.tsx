@@ -1,39 +1,58 @@
 /** One file, in the viewer that suits it. */
 
+import { effect } from "@preact/signals";
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { baseName, directoryOf, formatSize } from "../../../model/paths/names";
-import type { Position } from "../../../model/paths/position";
 import { lazy } from "../../../ui/lazy";
 import { useAction } from "../../../ui/second-tap";
 import { toastError } from "../../../ui/toast";
-// Not from the index, so that the first text needn't wait for one more request.
-import { CodeViewer } from "../../../ui/viewers/code/CodeViewer";
-import { Banner, EmptyState, Loading, TextButton, ToolButton } from "../../../ui/viewers/controls";
-import { likelyBlobTypeOf, textTypeOf } from "../../../ui/viewers/file-types";
+import { EmptyState, Loading, ToolButton } from "../../../ui/viewers/controls";
+import { likelyBlobTypeOf } from "../../../ui/viewers/file-types";
 import { useAbortableEffect } from "../../../ui/viewers/hooks";
 import { ErrorState, Header, TransferProgress, usePage } from "../page-parts";
 import type { FilePageEntry } from "../page-stack";
+import { EncodingSheet } from "./EncodingSheet";
 import { FileMenu, useSaving } from "./FileMenu";
-import { DocumentLinks } from "./markdown-links";
-import type { OpenFile } from "./open-file";
+import { useKeptScroll } from "./kept-scroll";
+import { EncodingNotice, ReadNotices } from "./Notices";
+import { type OpenFile, unpackedName } from "./open-file";
 import { startLoading } from "./start-loading";
+import { TextBody } from "./TextBody";
+import { updateView, viewOf } from "./view";
+import { watch } from "./watch";
 
 /** The page of a directory, which a path that was opened as a file may turn out to be. */
 export const DirectoryPage = lazy(async () => (await import("../lists/FilesPage")).DirectoryPage);
 
 /** Loads a file, and watches it for changes while the page is on top. */
 export function FilePage({ page }: { page: FilePageEntry }): JSX.Element {
-  const { path, position } = page;
+  const { path } = page;
   const { reader, covered } = usePage();
   const file = useMemo(() => {
-    const loading = page.prefetched ?? startLoading(reader.scope.files, page);
+    const loading = page.prefetched ?? startLoading(reader, page);
     page.prefetched = undefined;
     return loading;
   }, []);
-  useLayoutEffect(() => () => file.stop(), []);
-  useAbortableEffect((abort) => covered || file.watch(abort, () => !document.hidden), [covered]);
-  const [menu, setMenu] = useState(false);
+  useLayoutEffect(() => {
+    const stops = [
+      file.reading.subscribe((reading) => updateView(reader, page, { reading })),
+      // While the file loads, whether it will be followed again is not settled.
+      effect(() => {
+        const following = file.text.following.value;
+        if (!file.text.loading.value) updateView(reader, page, { following });
+      }),
+      () => file.stop(),
+    ];
+    return () => stops.forEach((stop) => stop());
+  }, []);
+  useAbortableEffect((abort) => covered || watch(file, abort, () => !document.hidden), [covered]);
+  const [sheet, setSheet] = useState<"menu" | "encoding">();
+  const [closeSheet, listEncodings] = [() => setSheet(undefined), () => setSheet("encoding")];
+  const body = useRef<HTMLDivElement>(null);
+  useKeptScroll(body, viewOf(reader, page).scrolled, (scrolled) =>
+    updateView(reader, page, { scrolled }),
+  );
   const saving = useSaving(file);
 
   if (file.content.value?.kind === "directory") return <DirectoryPage path={path} />;
@@ -41,37 +60,40 @@ export function FilePage({ page }: { page: FilePageEntry }): JSX.Element {
   return (
     <>
       <Header title={baseName(real)} directory={directoryOf(real)}>
-        <ToolButton icon="more" label="File actions" onClick={() => setMenu(true)} />
+        <ToolButton icon="more" label="File actions" onClick={() => setSheet("menu")} />
       </Header>
       {saving.progress}
-      <Warnings file={file} />
-      <Body file={file} position={position} onDownload={() => saving.start("download")} />
-      {menu && <FileMenu file={file} onSave={saving.start} onClose={() => setMenu(false)} />}
+      <ReadNotices file={file} />
+      <EncodingNotice file={file} onList={listEncodings} />
+      <div ref={body} class="file-body">
+        <Body file={file} page={page} onDownload={() => saving.start("download")} />
+      </div>
+      {sheet === "menu" && (
+        <FileMenu
+          file={file}
+          onSave={saving.start}
+          onEncoding={listEncodings}
+          onClose={closeSheet}
+        />
+      )}
+      {sheet === "encoding" && (
+        <EncodingSheet
+          current={file.text.charset}
+          onChoose={(charset) => file.readAs({ charset })}
+          onClose={closeSheet}
+        />
+      )}
     </>
   );
 }
 
-function Warnings({ file }: { file: OpenFile }): JSX.Element | null {
-  const reload = <TextButton onClick={() => file.load()}>Reload</TextButton>;
-  const failure = file.text.failure.value;
-  if (failure) {
-    return (
-      <Banner failed text={`Only part of the file was read. ${failure}`}>
-        {reload}
-      </Banner>
-    );
-  }
-  if (file.outdated.value === "gone") return <Banner text="This file has been moved or deleted." />;
-  return file.outdated.value ? <Banner text="This file has changed.">{reload}</Banner> : null;
-}
-
 interface BodyProps {
   file: OpenFile;
-  position?: Position;
+  page: FilePageEntry;
   onDownload: () => void;
 }
 
-function Body({ file, position, onDownload }: BodyProps): JSX.Element {
+function Body({ file, page, onDownload }: BodyProps): JSX.Element {
   const content = file.content.value;
   const size = file.head.value?.size ?? 0;
   const received = file.received.value;
@@ -90,11 +112,15 @@ function Body({ file, position, onDownload }: BodyProps): JSX.Element {
       Download
     </button>
   );
+  const asText = (
+    <button class="button" onClick={() => file.showAsText(true)}>
+      Show as text
+    </button>
+  );
+  const name = unpackedName(file.path);
   switch (content?.kind) {
     case "blob":
-      return (
-        <content.type.Viewer blob={content.blob} fileName={file.path} downloadButton={download} />
-      );
+      return <content.type.Viewer blob={content.blob} fileName={name} downloadButton={download} />;
     case "refused":
       return <ErrorState error={content.error} onRetry={() => file.load()} />;
     case "binary":
@@ -102,9 +128,21 @@ function Body({ file, position, onDownload }: BodyProps): JSX.Element {
         <EmptyState
           icon="file"
           title="No preview"
-          text={`This file of ${formatSize(size)} is not text, a picture or a PDF.`}
+          text={`This file of ${formatSize(size)} doesn't look like text, and has no viewer.`}
         >
           {download}
+          {asText}
+        </EmptyState>
+      );
+    case "packed":
+      return (
+        <EmptyState
+          icon="file"
+          title="A gzipped file"
+          text="Update Transom on the machine to read gzipped files here."
+        >
+          {download}
+          {asText}
         </EmptyState>
       );
     case "large":
@@ -121,60 +159,7 @@ function Body({ file, position, onDownload }: BodyProps): JSX.Element {
       );
     default:
       // For any other name, a text viewer is set up while the daemon's answer is on its way.
-      if (!content && likelyBlobTypeOf(file.path)) return <Loading />;
-      return <TextBody file={file} position={position} />;
+      if (!content && likelyBlobTypeOf(name)) return <Loading />;
+      return <TextBody file={file} page={page} />;
   }
-}
-
-/** The source, or the rendered form. Once shown, each stays mounted and so keeps its position. */
-function TextBody({ file, position }: Omit<BodyProps, "onDownload">): JSX.Element {
-  const { reader, covered } = usePage();
-  const { text } = file;
-  const path = file.head.value?.path ?? file.path;
-  const links = useMemo(() => new DocumentLinks(reader, directoryOf(path)), [path]);
-  const [showSource, setShowSource] = useState(position !== undefined);
-  const [switched, setSwitched] = useState(false);
-  // Following takes one of the channel's two reads, which the page on top needs.
-  useEffect(() => () => void (text.following.peek() && text.stop()), [covered]);
-
-  const type = textTypeOf(file.path);
-  const tooLarge = type && (file.head.value?.size ?? 0) > type.maxBytes;
-  if (!type || tooLarge) {
-    return (
-      <>
-        {tooLarge && <Banner text="This is too large to render, so here is its source." />}
-        <CodeViewer text={text} fileName={file.path} position={position} />
-      </>
-    );
-  }
-  const toggle = (label: string): JSX.Element => (
-    <TextButton
-      onClick={() => {
-        if (showSource && (text.following.peek() || text.buffer.start > 0)) file.load();
-        setShowSource(!showSource);
-        setSwitched(true);
-      }}
-    >
-      {label}
-    </TextButton>
-  );
-  return (
-    <div class="reader-layers">
-      {(showSource || switched) && (
-        <div inert={!showSource}>
-          <CodeViewer
-            text={text}
-            fileName={file.path}
-            position={position}
-            tools={toggle(type.label)}
-          />
-        </div>
-      )}
-      {(!showSource || switched) && (
-        <div inert={showSource}>
-          <type.Viewer text={text} fileName={path} links={links} tools={toggle("Source")} />
-        </div>
-      )}
-    </div>
-  );
 }

@@ -1,12 +1,13 @@
 /** One file in the reader: finds out what it is, loads it, and notices when it changes. */
 
 import { batch, signal } from "@preact/signals";
+import { BlobSink, readBlob, readHead } from "../../../client/files/blobs";
+import { type ReadQueue, readQueueOf } from "../../../client/files/reads";
+import { extensionOf } from "../../../model/paths/names";
 import { hasCode } from "../../../protocol/errors";
-import { type BlobType, blobTypeOf, likelyBlobTypeOf } from "../../../ui/viewers/file-types";
-import { FileText } from "./file-text";
 import type { FileHeader } from "../../../protocol/messages";
-import type { ReadQueue } from "../../../client/files/reads";
-import { BlobSink, readHead, readBlob } from "../../../client/files/blobs";
+import { type BlobType, blobTypeOf, likelyBlobTypeOf } from "../../../ui/viewers/file-types";
+import { type FileHost, FileText, type Opening, type Reading } from "./file-text";
 
 /** What a file turned out to be. */
 export type Content =
@@ -16,10 +17,21 @@ export type Content =
   | { kind: "large"; type: BlobType }
   /** No viewer shows it. */
   | { kind: "binary" }
+  /** It is gzipped, and the machine's daemon is too old to unpack it. */
+  | { kind: "packed" }
   | { kind: "directory" }
   | { kind: "refused"; error: unknown };
 
-const CHECK_MS = 2000;
+interface LoadOptions {
+  /** Only the text around this line is fetched. */
+  line?: number;
+  follow?: boolean;
+  /** Even if the file would open at its end. */
+  fromStart?: boolean;
+}
+
+/** The name by which a file's viewer is chosen: `a.csv` for `a.csv.gz`. */
+export const unpackedName = (path: string): string => path.replace(/\.gz$/i, "");
 
 /** The state of one file, for its page to draw. */
 export class OpenFile {
@@ -28,34 +40,56 @@ export class OpenFile {
   /** How many bytes of a blob have arrived, while it is being fetched. */
   readonly received = signal<number | undefined>(undefined);
   readonly outdated = signal<"changed" | "gone" | undefined>(undefined);
+  /** How the user has chosen to read the file. */
+  readonly reading = signal<Reading>({});
   readonly text: FileText;
+  readonly #reads: ReadQueue;
+  #isGzipped: boolean;
   #loading = new AbortController();
 
   constructor(
-    private readonly reads: ReadQueue,
+    readonly host: FileHost,
     readonly path: string,
     /** Whether text that is too large to hold opens at its end. */
     private readonly preferEnd: boolean,
   ) {
-    this.text = new FileText(reads, path, (head) => this.#show(head, { kind: "text" }));
+    this.#reads = readQueueOf(host.files);
+    this.#isGzipped = extensionOf(path) === "gz";
+    this.text = new FileText(host, path, (head) => this.#show(head, { kind: "text" }));
+  }
+
+  /** Whether what is shown is not the file's own bytes, but what they unpack to. */
+  get isUnpacked(): boolean {
+    return this.#isGzipped && this.host.canSearch();
   }
 
   /** Loads the file, or loads it again. */
-  load(): void {
+  load({ line, follow, fromStart }: LoadOptions = {}): void {
+    const opening = line ? { line } : follow || (this.preferEnd && !fromStart) ? "end" : "start";
     this.#run(async (abort) => {
-      if (!likelyBlobTypeOf(this.path)?.mayPassForText) {
-        try {
-          return await this.#loadOrdinary(abort);
-        } catch (error) {
-          if (!hasCode(error, "too_large", "unsupported")) throw error;
-        }
+      try {
+        await this.#loadAny(opening, abort);
+      } catch (error) {
+        // Its name was misleading.
+        if (!this.isUnpacked || !hasCode(error, "unsupported")) throw error;
+        this.#isGzipped = false;
+        await this.#loadAny(opening, abort);
       }
-      const head = await readHead(this.reads, this.path, abort);
-      const type = blobTypeOf(head);
-      if (type && head.size <= type.maxBytes) return this.#loadRaw(type, abort);
-      if (head.kind === "text") return this.#loadOrdinary(abort);
-      this.#show(head, type ? { kind: "large", type } : { kind: "binary" });
+      void this.text.checkEnd(abort);
+      if (follow && this.content.peek()?.kind === "text") void this.text.follow();
     });
+  }
+
+  /** Loads the file again, read in another way. */
+  readAs(changes: Reading): void {
+    this.reading.value = { ...this.reading.peek(), ...changes };
+    this.load({ follow: this.text.following.peek() });
+  }
+
+  /** Shows every byte of the file as text, or else goes back to its viewer. */
+  showAsText(asText: boolean): void {
+    this.content.value = undefined;
+    this.readAs({ asText: asText || undefined, showEscapes: asText });
   }
 
   /** Fetches a file whose content is "large". */
@@ -70,41 +104,41 @@ export class OpenFile {
     this.received.value = undefined;
   }
 
-  /** Checks for changes until `abort`, whenever `isSeen`. */
-  async watch(abort: AbortSignal, isSeen: () => boolean): Promise<void> {
-    while (!abort.aborted) {
-      await new Promise((resolve) => setTimeout(resolve, CHECK_MS));
-      const shown = this.head.peek();
-      if (!shown || !isSeen() || this.text.loading.peek() || this.text.following.peek()) continue;
-      const outdated = await readHead(this.reads, this.path, abort).then(
-        (now) => (now.etag === shown.etag || this.#caughtUp(shown, now) ? undefined : "changed"),
-        (error) => (hasCode(error, "not_found") ? "gone" : this.outdated.peek()),
-      );
-      if (shown === this.head.peek()) this.outdated.value = outdated;
-    }
-  }
-
-  /** Whether the file has only grown, and following or paging has already read the new part. */
-  #caughtUp(shown: FileHeader, now: FileHeader): boolean {
-    return now.size !== shown.size && now.size > 0 && now.size === this.text.buffer.end;
-  }
-
   #run(job: (abort: AbortSignal) => Promise<void>): void {
     this.stop();
     const { signal: abort } = (this.#loading = new AbortController());
     job(abort).catch((error: unknown) => {
       if (abort.aborted) return;
       this.received.value = undefined;
+      // The user has gone on to another part of the text.
+      if (error instanceof DOMException && error.name === "AbortError") return;
       this.content.value = hasCode(error, "is_dir")
         ? { kind: "directory" }
         : { kind: "refused", error };
     });
   }
 
+  async #loadAny(opening: Opening, abort: AbortSignal): Promise<void> {
+    const likely = likelyBlobTypeOf(unpackedName(this.path));
+    if (this.reading.peek().asText || !likely?.mayPassForText) {
+      try {
+        return await this.#loadOrdinary(opening, abort);
+      } catch (error) {
+        if (!hasCode(error, "too_large", "unsupported")) throw error;
+      }
+    }
+    const head = await readHead(this.#reads, this.#target(), abort);
+    const type = blobTypeOf(head);
+    if (type && head.size <= type.maxBytes) return this.#loadRaw(type, abort);
+    if (head.kind === "text") return this.#loadOrdinary(opening, abort);
+    if (type) return this.#show(head, { kind: "large", type });
+    this.#show(head, { kind: this.#isGzipped && !this.isUnpacked ? "packed" : "binary" });
+  }
+
   /** One read serves text and pictures alike, since only its answer says which this is. */
-  async #loadOrdinary(abort: AbortSignal): Promise<void> {
+  async #loadOrdinary(opening: Opening, abort: AbortSignal): Promise<void> {
     const picture = new BlobSink((received, head) => this.#progress(received, head));
-    await this.text.open(this.preferEnd, picture);
+    await this.text.open(opening, { ...this.reading.peek(), ...this.#target() }, picture);
     abort.throwIfAborted();
     if (!picture.head) return;
     const type = blobTypeOf(picture.head);
@@ -116,11 +150,15 @@ export class OpenFile {
 
   async #loadRaw(type: BlobType, abort: AbortSignal): Promise<void> {
     this.received.value = 0;
-    const request = { type: "read", path: this.path, raw: true } as const;
-    const { head, blob } = await readBlob(this.reads, request, abort, (received, head) =>
+    const request = { type: "read", ...this.#target(), raw: true } as const;
+    const { head, blob } = await readBlob(this.#reads, request, abort, (received, head) =>
       this.#progress(received, head),
     );
     this.#show(head, { kind: "blob", type, blob });
+  }
+
+  #target(): { path: string; gunzip?: boolean } {
+    return { path: this.path, gunzip: this.isUnpacked || undefined };
   }
 
   #progress(received: number, head: FileHeader): void {

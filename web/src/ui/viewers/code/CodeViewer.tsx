@@ -17,16 +17,25 @@ import {
 import { useAbortableEffect } from "../hooks";
 import type { InlineProps, TextViewerProps } from "../props";
 import { type Pager, type TextSource, useTextSource } from "../text/source";
-import { LineBar, SearchBar } from "./input-bars";
+import { FollowButton } from "./FollowButton";
+import { LineBar } from "./input-bars";
+import { MatchList } from "./MatchList";
+import { SearchBar } from "./SearchBar";
+import { useSearch } from "./use-search";
 import { SourceEditor } from "./source-editor";
 
 interface Props extends TextViewerProps, InlineProps {
   /** A line to mark and to scroll to at first. */
   position?: Position;
+  /** A line to put at the top at first, where the user was before. It outranks `position`. */
+  topLine?: number;
+  /** Reports the line at the top, or undefined at the end of a log. */
+  onScroll?: (line: number | undefined) => void;
 }
 
 /** Shows text as it is written, with line numbers, syntax colours and ANSI colours. */
-export function CodeViewer({ text, fileName = "", position, tools, inline }: Props): JSX.Element {
+export function CodeViewer(props: Props): JSX.Element {
+  const { text, fileName = "", position, topLine, tools, inline } = props;
   const source = useTextSource(text);
   const parent = useRef<HTMLDivElement>(null);
   const [editor, setEditor] = useState<SourceEditor>();
@@ -36,13 +45,17 @@ export function CodeViewer({ text, fileName = "", position, tools, inline }: Pro
     (abort) => {
       if (!parent.current) return;
       const created = new SourceEditor(parent.current, source, fileName, abort);
-      if (position) created.goTo(position);
+      if (topLine) created.returnTo(topLine);
+      else if (position) created.goTo(position);
+      created.onScroll = props.onScroll;
       setEditor(created);
       if (inline) return;
       const onKey = (event: KeyboardEvent): void => {
         if (event.key !== "f" || !(event.ctrlKey || event.metaKey)) return;
+        if (parent.current?.closest("[inert]")) return;
         event.preventDefault();
         setBar("search");
+        area.querySelector<HTMLInputElement>(".input-bar input")?.select();
       };
       // Until the text is clicked, the focus is on whichever container around it can take it.
       const area = parent.current.closest<HTMLElement>("[tabindex]") ?? parent.current;
@@ -52,19 +65,25 @@ export function CodeViewer({ text, fileName = "", position, tools, inline }: Pro
   );
 
   const { pager } = source;
+  const search = useSearch(source, bar === "search" ? editor : undefined);
+  const isListed = search !== undefined && search.view.value !== "text";
   const closeBar = (): void => {
     setBar(undefined);
     editor?.view.focus();
   };
   return (
     <>
-      {pager && <PagingBanner source={source} pager={pager} onCancel={() => editor?.cancel()} />}
+      {pager && (!search || pager.following.value) && (
+        <PagingBanner source={source} pager={pager} />
+      )}
       <div class={inline ? "code-viewer inline" : "code-viewer"} style={textSizeStyle()}>
-        <div ref={parent} />
+        <div ref={parent} inert={isListed} />
         <LoadingState source={source} />
+        {pager && <CountProgress source={source} pager={pager} editor={editor} />}
+        {editor && isListed && <MatchList search={search} editor={editor} />}
       </div>
-      {editor && bar === "search" && (
-        <SearchBar editor={editor} source={source} onClose={closeBar} />
+      {editor && search && (
+        <SearchBar search={search} editor={editor} source={source} onClose={closeBar} />
       )}
       {editor && bar === "line" && <LineBar editor={editor} onClose={closeBar} />}
       {!bar && !inline && (
@@ -74,45 +93,47 @@ export function CodeViewer({ text, fileName = "", position, tools, inline }: Pro
           <ToolButton icon="hash" label="Go to line" onClick={() => setBar("line")} />
           <WrapButton />
           <TextSizeButtons />
-          {pager && <FollowButton pager={pager} />}
+          {pager?.canFollow && <FollowButton pager={pager} />}
         </Toolbar>
       )}
     </>
   );
 }
 
-function FollowButton({ pager }: { pager: Pager }): JSX.Element {
-  const following = pager.following.value;
-  const toggle = (): void => (following ? pager.stop() : void pager.follow());
-  return <ToolButton icon="follow" label="Follow" pressed={following} onClick={toggle} />;
-}
-
 interface PagingProps {
   source: TextSource;
   pager: Pager;
-  onCancel: () => void;
+}
+
+/** Lies over the text, so that it moves nothing when it comes and goes. */
+function CountProgress(props: PagingProps & { editor?: SourceEditor }): JSX.Element | null {
+  const { source, pager, editor } = props;
+  const [counted, seeking] = [pager.counted.value, pager.seeking.value];
+  if (counted === undefined && !seeking) return null;
+  const { size } = source.extent.value;
+  const progress = counted === undefined ? "…" : `: ${formatSize(counted)} of ${formatSize(size)}`;
+  return (
+    <div class="count-progress delayed">
+      <Banner text={`Counting lines${progress}`}>
+        <TextButton onClick={() => (seeking ? editor?.cancel() : pager.stopCounting())}>
+          Cancel
+        </TextButton>
+      </Banner>
+    </div>
+  );
 }
 
 /** Says which part of the file is shown, whenever that isn't all of it. */
-function PagingBanner({ source, pager, onCancel }: PagingProps): JSX.Element | null {
+function PagingBanner({ source, pager }: PagingProps): JSX.Element | null {
   const { start, end, size } = source.extent.value;
   if (pager.following.value) {
-    const reset = pager.wasReset.value
-      ? " The file was truncated or replaced, and began again."
-      : "";
     return (
-      <Banner text={`Following.${reset}`}>
+      <Banner text="Following.">
         <TextButton onClick={() => pager.stop()}>Stop</TextButton>
       </Banner>
     );
   }
-  if (pager.seeking.value) {
-    return (
-      <Banner text={`Counting lines: ${formatSize(end)} of ${formatSize(size)}`}>
-        <TextButton onClick={onCancel}>Cancel</TextButton>
-      </Banner>
-    );
-  }
+  if (!source.openAt) return null;
   if (start === 0 && size <= source.buffer.maxBytes && (end === size || source.loading.value))
     return null;
   const held = formatSize(end - start);

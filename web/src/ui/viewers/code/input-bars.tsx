@@ -1,97 +1,15 @@
-/** The bars that take the toolbar's place: search, and go to line. */
+/** A bar with a field that takes the toolbar's place, and the one that goes to a line. */
 
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { LiteralInput } from "../../LiteralInput";
 import { toPosition } from "../../../model/paths/position";
 import { ToolButton } from "../controls";
-import type { TextSource } from "../text/source";
-import { topLine } from "./editor";
-import type { Matches, SourceEditor } from "./source-editor";
-
-const MAX_MATCHES = 10_000;
-/** Text that streams in is searched again at this pace. */
-const REFRESH_MS = 300;
+import type { SourceEditor } from "./source-editor";
 
 interface Props {
   editor: SourceEditor;
   onClose: () => void;
-}
-
-/** Searches the text that is in memory as the user types. */
-export function SearchBar({
-  editor,
-  source,
-  onClose,
-}: Props & { source: TextSource }): JSX.Element {
-  const [query, setQuery] = useState("");
-  const [matches, setMatches] = useState<Matches>();
-  const show = (found: Matches | undefined, scroll: boolean): void => {
-    setMatches(found);
-    editor.showMatches(found, scroll);
-  };
-  // Typing searches from where it began, however the view jumps meanwhile.
-  const origin = useRef(0);
-  const search = (sought: string, scroll: boolean): void => {
-    if (!query || !scroll) origin.current = topLine(editor.view).from;
-    const from = (!scroll && editor.currentMatch) || origin.current;
-    show(sought ? findMatches(source.buffer.toString(), sought, from) : undefined, scroll);
-  };
-  const step = (by: number): void => {
-    const count = matches?.starts.length;
-    if (count) show({ ...matches, current: (matches.current + by + count) % count }, true);
-  };
-
-  const { start, end, size } = source.extent.value;
-  useEffect(() => {
-    const timer = setTimeout(() => query && search(query, false), REFRESH_MS);
-    return () => clearTimeout(timer);
-  }, [start, end]);
-  useEffect(() => () => editor.showMatches(undefined, false), []);
-
-  const count = matches?.starts.length ?? 0;
-  const total = count === MAX_MATCHES ? `${count}+` : count;
-  return (
-    <Bar
-      label={end - start < size ? "Search this part" : "Search"}
-      value={query}
-      onInput={(sought) => {
-        setQuery(sought);
-        search(sought, true);
-      }}
-      onEnter={(shift) => step(shift ? -1 : 1)}
-      onClose={onClose}
-    >
-      <output class="small muted">
-        {matches && (count ? `${matches.current + 1}/${total}` : "None")}
-      </output>
-      <ToolButton
-        icon="chevronUp"
-        label="Previous match"
-        disabled={!count}
-        onClick={() => step(-1)}
-      />
-      <ToolButton icon="chevronDown" label="Next match" disabled={!count} onClick={() => step(1)} />
-    </Bar>
-  );
-}
-
-/** Capitals in the query make case matter. With too many matches, those from `from` on are kept. */
-function findMatches(text: string, query: string, from: number): Matches {
-  const literal = query.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
-  const pattern = new RegExp(literal, query === query.toLowerCase() ? "gi" : "g");
-  const collect = (start: number, end: number, room: number): number[] => {
-    const starts: number[] = [];
-    pattern.lastIndex = start;
-    for (let match; starts.length < room && (match = pattern.exec(text)) && match.index < end;) {
-      starts.push(match.index);
-    }
-    return starts;
-  };
-  const after = collect(from, text.length, MAX_MATCHES);
-  const before = collect(0, from, MAX_MATCHES - after.length);
-  const current = after.length > 0 ? before.length : 0;
-  return { starts: [...before, ...after], length: query.length, current };
 }
 
 /** Goes to a line, typed as `12` or `12:5`. */
@@ -130,7 +48,8 @@ interface BarProps {
   children: ComponentChildren;
 }
 
-function Bar({
+/** A field that has the focus, with `children` and a button that closes it. */
+export function Bar({
   label,
   numeric,
   value,

@@ -16,6 +16,10 @@ export class ScrollAnchor {
   /** CodeMirror will scroll in the next frame, and keeps that target right through edits. */
   #scrollPending = false;
   #editedAt = 0;
+  /** Counts scrolls, also the user's, so that a second try can tell if it is still wanted. */
+  #scrolls = 0;
+  /** The offset that was centred, until the user scrolls or the text before it changes. */
+  #centred?: number;
 
   constructor(
     private readonly view: EditorView,
@@ -26,7 +30,11 @@ export class ScrollAnchor {
     const options = { signal, passive: true };
     let [lastTop, inputAt] = [0, 0];
     for (const type of ["wheel", "touchmove", "keydown", "pointerdown"]) {
-      scrollDOM.addEventListener(type, () => (inputAt = Date.now()), options);
+      const onInput = (): void => {
+        [inputAt, this.#centred] = [Date.now(), undefined];
+        this.#scrolls++;
+      };
+      scrollDOM.addEventListener(type, onInput, options);
     }
     const scrolled = (): void => {
       // Dropping old text moves the view up too, and that must not let go of the end.
@@ -36,6 +44,22 @@ export class ScrollAnchor {
       lastTop = scrollDOM.scrollTop;
     };
     scrollDOM.addEventListener("scroll", scrolled, options);
+    // A keyboard or a banner takes room, and must not push out what is being looked at.
+    let height = scrollDOM.clientHeight;
+    const resized = new ResizeObserver(() => {
+      const lost = height - scrollDOM.clientHeight;
+      height = scrollDOM.clientHeight;
+      if (lost <= 0 || this.#scrollPending) return;
+      if (this.#centred !== undefined) this.centre(this.#centred);
+      else if (scrollDOM.scrollTop > 0 && this.pixelsBelow < lost + AT_BOTTOM_PX) this.toEnd();
+    });
+    resized.observe(scrollDOM);
+    signal.addEventListener("abort", () => resized.disconnect());
+  }
+
+  /** Whether the end of the text is in view. */
+  get isAtBottom(): boolean {
+    return this.pinned || this.pixelsBelow < AT_BOTTOM_PX;
   }
 
   /** How much text lies below the view. */
@@ -56,10 +80,31 @@ export class ScrollAnchor {
       (edit.from === 0 || (view.scrollDOM.scrollTop > 0 && this.pixelsBelow < AT_BOTTOM_PX));
     const top = wouldMove ? topLine(view) : undefined;
     const changes = view.state.changes(edit);
+    const centred = this.#centred;
+    const within = wouldMove && top ? this.#middleOfLongLine(top.from) : undefined;
     view.dispatch({ changes });
     this.#editedAt = Date.now();
+    const side = edit.from === 0 ? 1 : -1;
     if (this.pinned) this.toEnd();
-    else if (top) this.toTop(changes.mapPos(top.from, edit.from === 0 ? 1 : -1), top.hidden);
+    else if (within !== undefined) this.centre(changes.mapPos(centred ?? within, side));
+    else if (top) this.toTop(changes.mapPos(top.from, side), top.hidden);
+    this.#centred =
+      centred === undefined || this.pinned ? undefined : changes.mapPos(centred, side);
+  }
+
+  /** Makes a change that wraps the text anew, and keeps its end in view if it was. */
+  keepingPlace(change: () => void): void {
+    const wasAtBottom =
+      !this.#scrollPending && this.view.scrollDOM.scrollTop > 0 && this.isAtBottom;
+    change();
+    if (this.#centred !== undefined) this.centre(this.#centred);
+    else if (wasAtBottom) this.toEnd();
+  }
+
+  /** Scrolls to the end, and stays there as text arrives. */
+  pin(): void {
+    this.pinned = true;
+    this.toEnd();
   }
 
   /** Puts the line at offset `at` at the top, with `hidden` pixels of it scrolled out. */
@@ -67,12 +112,17 @@ export class ScrollAnchor {
     this.#scrollTo(at, { y: "start", yMargin: -hidden });
   }
 
-  /** Scrolls to the end of the text. */
-  toEnd(): void {
+  /** Scrolls to the end of the text. Like `centre`, it tries again in a very long line. */
+  toEnd(tries = 4): void {
     const { doc } = this.view.state;
     // Without wrapping, the end of a long last line would also scroll the view sideways.
     const at = readerWrap.peek() ? doc.length : doc.line(doc.lines).from;
     this.#scrollTo(at, { y: "end", yMargin: AT_BOTTOM_PX });
+    if (tries === 1 || doc.lineAt(Math.max(0, at - 1)).length < LONG_LINE) return;
+    const scrolls = this.#scrolls;
+    afterPaint(
+      () => this.view.dom.isConnected && scrolls === this.#scrolls && this.toEnd(tries - 1),
+    );
   }
 
   /** Centres the offset `at`. Within a very long line heights are guesses, so it tries again. */
@@ -81,12 +131,30 @@ export class ScrollAnchor {
     const { doc } = view.state;
     this.pinned = false;
     this.#scrollTo(at, { y: "center", xMargin: 100 });
+    this.#centred = at;
     if (tries === 1 || doc.lineAt(at).length < LONG_LINE) return;
-    afterPaint(() => view.dom.isConnected && view.state.doc === doc && this.centre(at, tries - 1));
+    afterPaint(() => {
+      if (view.dom.isConnected && this.#centred !== undefined)
+        this.centre(this.#centred, tries - 1);
+    });
+  }
+
+  /** In a very long line, its start says nothing about what is in view. */
+  #middleOfLongLine(lineStart: number): number | undefined {
+    const { view } = this;
+    if (view.state.doc.lineAt(lineStart).length < LONG_LINE) return undefined;
+    const { x, y, width, height } = view.scrollDOM.getBoundingClientRect();
+    const middle = {
+      x: x + width / 2,
+      y: readerWrap.peek() ? y + height / 2 : view.documentTop + 1,
+    };
+    return view.posAtCoords(middle, false);
   }
 
   #scrollTo(at: number, options: Parameters<typeof EditorView.scrollIntoView>[1]): void {
     this.#scrollPending = true;
+    this.#scrolls++;
+    this.#centred = undefined;
     this.view.dispatch({ effects: EditorView.scrollIntoView(at, options) });
     this.view.requestMeasure({ key: this, read: () => (this.#scrollPending = false) });
   }

@@ -10,10 +10,9 @@ export interface ColourSpan {
   style: string;
 }
 
-const NOT_COLOUR =
-  /\x1b(?:\[[0-?]*[ -/]*[@-ln-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-Z\\^-~])/g;
-/** A code that changes nothing. Anser applies the earlier colours only to text after a code. */
-const CARRY_OVER = "\x1b[10m";
+/** A whole escape sequence. For one that sets colours, its parameters are captured. */
+const SEQUENCE =
+  /\x1b(?:\[([\d;:]*)m|\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-Z\\^-~])/g;
 const NAMED = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const DECORATIONS: Partial<Record<Anser.DecorationName, string>> = {
   bold: "font-weight:700",
@@ -25,22 +24,36 @@ const DECORATIONS: Partial<Record<Anser.DecorationName, string>> = {
 
 /** Parses consecutive chunks of text. A colour lasts from one into the next. */
 export class AnsiParser {
-  #parser?: Anser;
+  readonly #parser = new Anser();
+  #style = "";
 
-  /** The next chunk without its escape sequences, and the colours of that text. */
+  /**
+   * The next chunk without its escape sequences, and the colours of that text. Anser gets only the
+   * sequences: given text too, it drops some of that after a sequence that it doesn't know.
+   */
   read(raw: string): { text: string; colours: ColourSpan[] } {
     const colours: ColourSpan[] = [];
-    if (!this.#parser && !raw.includes("\x1b")) return { text: raw, colours };
-    this.#parser ??= new Anser();
-    let text = "";
-    const options = { use_classes: true, remove_empty: true };
-    for (const run of this.#parser.ansiToJson(CARRY_OVER + raw.replace(NOT_COLOUR, ""), options)) {
-      const style = styleOf(run);
+    let [text, at] = ["", 0];
+    const keepUpTo = (end: number): void => {
       const from = text.length;
-      text += run.content;
-      if (style) colours.push({ from, to: text.length, style });
+      text += raw.slice(at, end);
+      if (this.#style && end > at) colours.push({ from, to: text.length, style: this.#style });
+    };
+    for (const { 0: sequence, 1: parameters, index } of raw.matchAll(SEQUENCE)) {
+      keepUpTo(index);
+      at = index + sequence.length;
+      if (parameters !== undefined) this.#setStyle(parameters);
     }
+    keepUpTo(raw.length);
     return { text, colours };
+  }
+
+  #setStyle(parameters: string): void {
+    // Anser doesn't know parameters that have parts, such as the curly underline's `4:3`.
+    const known = parameters.split(";").filter((parameter) => !parameter.includes(":"));
+    if (known.length === 0) return;
+    const run = this.#parser.ansiToJson(`\x1b[${known.join(";")}m.`, { use_classes: true }).at(-1);
+    this.#style = run ? styleOf(run) : "";
   }
 }
 

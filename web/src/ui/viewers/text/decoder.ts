@@ -7,98 +7,125 @@
 import { type Bytes, EMPTY, concat } from "../../../protocol/bytes";
 import { AnsiParser, type ColourSpan } from "./ansi";
 
-/** The text of `size` bytes from `offset` in a file, without its escape sequences. */
+/** The text of `bytes`, which are at `offset` in a file. */
 export interface TextChunk {
   offset: number;
-  size: number;
-  /** With "\n" for every kind of line end. */
+  bytes: Bytes;
+  /** With "\n" for a CRLF. A carriage return on its own stays. */
   text: string;
   lineEnds: number;
   colours: ColourSpan[];
+  /** The chunk is known to begin at the start of a line. */
+  startsLine: boolean;
+  /** Some bytes are not valid in the charset, and have become U+FFFD. */
+  hasInvalid: boolean;
 }
+
+/** How bytes become text. */
+export interface Decoding {
+  charset: string;
+  /** Escape sequences stay in the text, and colour nothing. */
+  showEscapes?: boolean;
+}
+
+/** What is known to begin at an offset: a line, a chunk that was decoded before, or nothing. */
+export type Boundary = "line" | "chunk" | "unknown";
 
 const UNFINISHED = /\r$|\x1b(?:\[[0-?]*|\][ -~]*\x1b?|[ -/]*)$/;
 /** No more than this is ever held back, or skipped to find the start of a line. */
 const SLACK = 4096;
+/** In any encoding that `TextDecoder` has. */
+const LONGEST_CHARACTER = 4;
 
-/** Decodes consecutive bytes. Unless `aligned`, it skips to the start of a line or character. */
+/** Decodes consecutive bytes. From an unknown boundary it skips to the start of a line or character. */
 export class ChunkDecoder {
   readonly #decoder: TextDecoder;
-  readonly #ansi = new AnsiParser();
-  /** The bytes in one code unit, and which of them holds an ASCII character. */
-  readonly #unit: { size: number; low: number };
+  readonly #ansi?: AnsiParser;
+  /** The bytes of an ASCII character. */
+  readonly #unit: number;
   #held = EMPTY;
+  #isAligned: boolean;
+  #atLineStart: boolean;
 
   constructor(
-    charset: string,
+    { charset, showEscapes }: Decoding,
     private offset: number,
-    /** Whether `offset` is known to be the start of a chunk. */
-    private aligned: boolean,
+    boundary: Boundary,
   ) {
-    this.aligned ||= offset === 0;
+    this.#atLineStart = offset === 0 || boundary === "line";
+    this.#isAligned = offset === 0 || boundary !== "unknown";
     this.#decoder = new TextDecoder(charset, { ignoreBOM: true });
-    const { encoding } = this.#decoder;
-    this.#unit = {
-      size: encoding.startsWith("utf-16") ? 2 : 1,
-      low: Number(encoding === "utf-16be"),
-    };
+    this.#ansi = showEscapes ? undefined : new AnsiParser();
+    this.#unit = this.#decoder.encoding.startsWith("utf-16") ? 2 : 1;
   }
 
   /** Decodes what is complete, and holds back the rest. With `last`, nothing is held back. */
   push(received: Bytes, last = false): TextChunk {
     let bytes = this.#held.length > 0 ? concat([this.#held, received]) : received;
-    if (!this.aligned && bytes.length > 0) {
-      const skipped = this.#firstLineStart(bytes);
-      bytes = bytes.subarray(skipped);
-      this.offset += skipped;
-      this.aligned = true;
-    }
-    let size = last ? bytes.length : this.#wholeCharacters(bytes);
-    let raw = this.#decoder.decode(bytes.subarray(0, size));
+    if (!this.#isAligned && bytes.length > 0) bytes = this.#align(bytes);
+    let { size, raw } = last
+      ? { size: bytes.length, raw: this.#decoder.decode(bytes) }
+      : this.#wholeCharacters(bytes);
     const unfinished = last ? 0 : (UNFINISHED.exec(raw.slice(-SLACK))?.[0].length ?? 0);
-    size -= unfinished * this.#unit.size;
+    size -= unfinished * this.#unit;
     raw = raw.slice(this.offset === 0 && raw.startsWith("\ufeff") ? 1 : 0, raw.length - unfinished);
+    raw = raw.replaceAll("\r\n", "\n");
 
-    const { text, colours } = this.#ansi.read(raw.replace(/\r\n?/g, "\n"));
-    const chunk = { offset: this.offset, size, text, lineEnds: countLineEnds(text), colours };
+    const { text, colours } = this.#ansi?.read(raw) ?? { text: raw, colours: [] };
+    const taken = bytes.subarray(0, size);
+    const chunk = {
+      offset: this.offset,
+      bytes: taken,
+      text,
+      lineEnds: lineFeedsIn(text).length,
+      colours,
+      startsLine: this.#atLineStart,
+      hasInvalid: raw.includes("\ufffd") && !this.#isValid(taken),
+    };
+    if (text) this.#atLineStart = text.endsWith("\n");
     this.#held = bytes.subarray(size);
     this.offset += size;
     return chunk;
   }
 
-  #firstLineStart(bytes: Bytes): number {
-    const { size, low } = this.#unit;
-    const first = this.offset % size;
-    for (let at = first; at < Math.min(bytes.length, SLACK); at += size) {
-      if (bytes[at + low] === 0x0a && (size === 1 || bytes[at + 1 - low] === 0)) return at + size;
+  /** The bytes from the first start of a line on, or else from the first whole character. */
+  #align(bytes: Bytes): Bytes {
+    const unit = this.#unit;
+    const textAt = (at: number, size: number): string =>
+      this.#decoder.decode(bytes.subarray(at, at + size));
+    const first = this.offset % unit;
+    let skipped = first;
+    while (skipped < first + 3 && textAt(skipped, LONGEST_CHARACTER).startsWith("\ufffd")) {
+      skipped += unit;
     }
-    let at = first;
-    while (at < Math.min(bytes.length, 4) && this.#continues(bytes, at)) at += size;
-    return at;
+    for (let at = first; at < Math.min(bytes.length, SLACK) && !this.#atLineStart; at += unit) {
+      this.#atLineStart = bytes.subarray(at, at + unit).includes(0x0a) && textAt(at, unit) === "\n";
+      if (this.#atLineStart) skipped = at + unit;
+    }
+    skipped = Math.min(skipped, bytes.length);
+    this.offset += skipped;
+    this.#isAligned = true;
+    return bytes.subarray(skipped);
   }
 
-  #wholeCharacters(bytes: Bytes): number {
-    const { size, low } = this.#unit;
-    const end = bytes.length - (bytes.length % size);
-    const { encoding } = this.#decoder;
-    if (size === 2) return ((bytes[end - 1 - low] ?? 0) & 0xfc) === 0xd8 ? end - 2 : end;
-    if (encoding === "utf-8") {
-      let lead = end - 1;
-      while (lead > Math.max(0, end - 4) && this.#continues(bytes, lead)) lead--;
-      const needed = Math.clz32(~((bytes[lead] ?? 0) << 24));
-      return needed <= 4 && lead + needed > end ? lead : end;
+  /** The longest start of `bytes` after which the decoder is not waiting for more. */
+  #wholeCharacters(bytes: Bytes): { size: number; raw: string } {
+    for (let size = bytes.length; size > Math.max(0, bytes.length - LONGEST_CHARACTER); size--) {
+      const raw = this.#decoder.decode(bytes.subarray(0, size), { stream: true });
+      if (!this.#decoder.decode()) return { size, raw };
     }
-    if (/^(?:windows|iso-8859|koi8|ibm)/.test(encoding)) return end;
-    // In the East Asian encodings, no byte below the digits is ever part of a longer character.
-    const safe = bytes.findLastIndex((byte) => byte < 0x30) + 1;
-    return end - safe > SLACK ? end : safe;
+    const size = bytes.length < LONGEST_CHARACTER ? 0 : bytes.length - (bytes.length % this.#unit);
+    return { size, raw: this.#decoder.decode(bytes.subarray(0, size)) };
   }
 
-  /** Whether the unit at `at` is the later part of a Unicode character. */
-  #continues(bytes: Bytes, at: number): boolean {
-    const { size, low } = this.#unit;
-    if (size === 2) return ((bytes[at + 1 - low] ?? 0) & 0xfc) === 0xdc;
-    return this.#decoder.encoding === "utf-8" && ((bytes[at] ?? 0) & 0xc0) === 0x80;
+  /** A file may also hold U+FFFD itself. */
+  #isValid(bytes: Bytes): boolean {
+    try {
+      new TextDecoder(this.#decoder.encoding, { fatal: true }).decode(bytes);
+      return true;
+    } catch {
+      return false;
+    }
   }
 }
 
@@ -111,16 +138,18 @@ export function mergeChunks(first: TextChunk, second: TextChunk): TextChunk {
     to: run.to + shift,
   }));
   return {
-    offset: first.offset,
-    size: first.size + second.size,
+    ...first,
+    bytes: concat([first.bytes, second.bytes]),
+    hasInvalid: first.hasInvalid || second.hasInvalid,
     text: first.text + second.text,
     lineEnds: first.lineEnds + second.lineEnds,
     colours: [...first.colours, ...moved],
   };
 }
 
-function countLineEnds(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
+/** Where each line of `text` ends. */
+export function lineFeedsIn(text: string): number[] {
+  const found: number[] = [];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) found.push(at);
+  return found;
 }

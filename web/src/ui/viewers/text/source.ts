@@ -3,6 +3,7 @@
 import { type ReadonlySignal, signal } from "@preact/signals";
 import { useMemo } from "preact/hooks";
 import { utf8 } from "../../../protocol/bytes";
+import type { SearchEvent, SearchFile } from "../../../protocol/messages";
 import { TextBuffer } from "./buffer";
 import { ChunkDecoder } from "./decoder";
 
@@ -28,19 +29,46 @@ export interface TextSource {
   readonly pager?: Pager;
 }
 
+/** Some text at the start of a line. */
+export interface Place {
+  line: number;
+  /** In a very long line, the byte of the file from which to count instead. */
+  offset?: number;
+  /** How many characters are wanted, if the line has that many. */
+  length: number;
+}
+
+/** What to search for, and which of the matching lines to send. See spec/search.md. */
+export type SearchRequest = Omit<SearchFile, "id" | "path" | "charset" | "gunzip">;
+
+/** Runs one search. It calls `start` before any event, and again if the search starts over. */
+export type Searcher = (
+  request: SearchRequest,
+  sink: { start(): void; events(events: SearchEvent[]): void },
+  abort: AbortSignal,
+) => Promise<unknown>;
+
 /** Moves a source's buffer over a file. Each action ends the one before it, and none rejects. */
 export interface Pager {
   readonly following: ReadonlySignal<boolean>;
-  /** `readToLine` is counting lines. */
+  /** The file is being read at a place. */
   readonly seeking: ReadonlySignal<boolean>;
-  /** The followed file was truncated or replaced. */
-  readonly wasReset: ReadonlySignal<boolean>;
+  /** How many of the file's bytes have had their lines counted, while a count takes its time. */
+  readonly counted: ReadonlySignal<number | undefined>;
+  /** Counts the times that the file was loaded, after each of which a search is out of date. */
+  readonly loads: ReadonlySignal<number>;
   /** Why the last action failed. */
   readonly failure: ReadonlySignal<string | undefined>;
-  /** Whether all of `line` is in the buffer, or the file ends before it. */
-  hasLine(line: number): boolean;
-  /** Reads on until `hasLine`. Only counting from the start tells where a line is. */
-  readToLine(line: number): Promise<void>;
+  /** False for a file that has no growing end, such as a gzipped one. */
+  readonly canFollow: boolean;
+  /** Searches the whole file. Undefined if the machine can't. */
+  readonly searcher?: Searcher;
+  /** Where in the buffer `place` begins, if it is there. */
+  startOf(place: Place): number | undefined;
+  /** Whether all of `place` is in the buffer, or the file ends before it. */
+  holds(place: Place): boolean;
+  /** Fills the buffer with `place` and what is around it. False if that failed or was ended. */
+  readAt(place: Place): Promise<boolean>;
   /** Replaces the buffer with the start of the file. */
   toStart(): Promise<void>;
   /** Replaces the buffer with the end of the file. */
@@ -51,8 +79,10 @@ export interface Pager {
   pageBack(): Promise<void>;
   /** Jumps to the end, and adds whatever is appended to the file until `stop`. */
   follow(): Promise<void>;
-  /** Ends the action that is under way. */
+  /** Ends the action that is under way, and any count of lines. */
   stop(): void;
+  /** Gives up on the numbers of the lines that are shown. */
+  stopCounting(): void;
 }
 
 /** A viewer's `text` prop as a source, which is the same object while the prop is the same. */
@@ -63,7 +93,7 @@ export function useTextSource(text: string | TextSource): TextSource {
 /** The string is decoded as a file would be, so that line ends and ANSI colours work alike. */
 function sourceOf(text: string): TextSource {
   const buffer = new TextBuffer(Infinity);
-  buffer.append(new ChunkDecoder("utf-8", 0, true).push(utf8(text), true));
+  buffer.append(new ChunkDecoder({ charset: "utf-8" }, 0, "line").push(utf8(text), true));
   const extent = signal({ start: 0, end: buffer.end, size: buffer.end, atEnd: true });
   return { buffer, extent, loading: signal(false), openAt: "start" };
 }

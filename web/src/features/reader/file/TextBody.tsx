@@ -1,0 +1,86 @@
+/** A text file's source, or its rendered form. */
+
+import type { JSX } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { directoryOf } from "../../../model/paths/names";
+// Not from the index, so that the first text needn't wait for one more request.
+import { CodeViewer } from "../../../ui/viewers/code/CodeViewer";
+import { Banner, TextButton } from "../../../ui/viewers/controls";
+import { textTypeOf } from "../../../ui/viewers/file-types";
+import { usePage } from "../page-parts";
+import type { FilePageEntry } from "../page-stack";
+import { DocumentLinks } from "./markdown-links";
+import { type OpenFile, unpackedName } from "./open-file";
+import { updateView, viewOf } from "./view";
+
+/** Once shown, each of the two stays mounted and so keeps its position. */
+export function TextBody({ file, page }: { file: OpenFile; page: FilePageEntry }): JSX.Element {
+  const { reader, covered } = usePage();
+  const { text } = file;
+  const path = file.head.value?.path ?? file.path;
+  const name = unpackedName(file.path);
+  const links = useMemo(() => new DocumentLinks(reader, directoryOf(path)), [path]);
+  const view = viewOf(reader, page);
+  const [showSource, setShowSource] = useState(
+    view.showSource ?? !!(page.position ?? (view.following || view.reading?.asText)),
+  );
+  const [switched, setSwitched] = useState(false);
+  // Following takes one of the channel's two reads, which the page on top needs.
+  useEffect(() => {
+    if (!covered) return;
+    text.pause();
+    return () => text.resume();
+  }, [covered]);
+
+  const source = (tools?: JSX.Element): JSX.Element => (
+    <CodeViewer
+      text={text}
+      fileName={name}
+      position={view.following ? undefined : page.position}
+      topLine={view.following ? undefined : view.topLine}
+      onScroll={(topLine) => updateView(reader, page, { topLine })}
+      tools={tools}
+    />
+  );
+  const type = textTypeOf(name);
+  const tooLarge = type && (file.head.value?.size ?? 0) > type.maxBytes;
+  if (!type || tooLarge) {
+    return (
+      <>
+        {tooLarge && <Banner text="This is too large to render, so here is its source." />}
+        {source()}
+      </>
+    );
+  }
+  const toggle = (label: string): JSX.Element => (
+    <TextButton
+      onClick={() => {
+        if (showSource && !text.isAsOpened) file.load({ fromStart: true });
+        updateView(reader, page, {
+          showSource: !showSource,
+          topLine: undefined,
+          scrolled: undefined,
+        });
+        setShowSource(!showSource);
+        setSwitched(true);
+      }}
+    >
+      {label}
+    </TextButton>
+  );
+  return (
+    <div class="reader-layers">
+      {(showSource || switched) && <div inert={!showSource}>{source(toggle(type.label))}</div>}
+      {(!showSource || switched) && (
+        <div inert={showSource}>
+          <type.Viewer
+            text={text}
+            fileName={unpackedName(path)}
+            links={links}
+            tools={toggle("Source")}
+          />
+        </div>
+      )}
+    </div>
+  );
+}
