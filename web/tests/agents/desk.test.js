@@ -46,8 +46,8 @@ test.each(agents)("$name wipes and repeats nothing in the desk's scrollback", as
   await until(() => answer() !== before, "the agent to draw for the phone");
   await phone.ask({ type: "detach", ref });
   await expect.poll(answer, { timeout: 30_000 }).toBe(before);
-  // Once this shows, the agent's drawing for the desk has passed too.
+  // Codex may draw for the phone only now, and the desk shows that until it has drawn again.
   desk.type("zebra");
   await desk.shows("zebra");
-  expect(answer()).toBe(before);
+  await expect.poll(answer, { timeout: 30_000 }).toBe(before);
 });
