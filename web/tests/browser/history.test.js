@@ -110,6 +110,16 @@ test("Find and Select all cover the whole history while output runs", async () =
   );
 });
 
+test("closing Find goes back to the live screen if that has the match", async () => {
+  const id = await world.machine.run("seq 100; printf '\\e[?1049h\\e[Hneedle\\e[35Hend'; exec cat");
+  const phone = await world.paired();
+  await phone.open(world.machine, id, "end");
+  await find(phone, "needle");
+  await pageIsShown(phone);
+  await phone.press("Stop finding");
+  await phone.page.locator(".xterm.live:not(.waiting)").waitFor();
+});
+
 test("the place holds through rotation, text size, another viewer, a flood and a reconnect", async () => {
   const { machine, relay } = world;
   machine.write("notes.txt", "Some notes");

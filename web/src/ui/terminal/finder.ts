@@ -3,7 +3,7 @@
 import { effect, signal, untracked } from "@preact/signals";
 import { searchBuffer } from "../../model/terminal/buffer-search";
 import { HistorySearch, type SearchRequest } from "../../model/terminal/history-search";
-import { Positions, START } from "../../model/terminal/positions";
+import { Positions, START, compare } from "../../model/terminal/positions";
 import { isLost } from "../../protocol/errors";
 import type { HistoryMatch, HistoryMatches } from "../../protocol/messages";
 import { toastError } from "../toast";
@@ -53,13 +53,28 @@ export class Finder {
     this.search.find(query);
   }
 
-  /** Leaves the view where it is. If that is the end, it follows the output again. */
+  /**
+   * Leaves the view where it is, unless the live screen has the same to show: the end of the output,
+   * or the match that is in view. A page would freeze an editor or a pager for no reason.
+   */
   dispose(): void {
+    const showsLiveMatch = this.#showsLiveMatch();
     for (const stop of this.#stops) stop();
     this.search.dispose();
     this.view.pan.keepInView(undefined);
     const { viewportY, baseY } = this.view.terminal.buffer.active;
-    if (viewportY === baseY) this.view.scrollLines(1);
+    if (showsLiveMatch) this.view.jumpToEnd();
+    else if (viewportY === baseY) this.view.scrollLines(1);
+  }
+
+  /** Whether a page shows the current match, and that has not yet scrolled off the live screen. */
+  #showsLiveMatch(): boolean {
+    const { attachment, history } = this.view;
+    const [page, match] = [history.page.peek(), this.search.result.peek()?.current];
+    if (!page || !match || compare(match, attachment.screen.peek().screenTop) < 0) return false;
+    const { positions, terminal } = page;
+    const y = (positions.cellOf(match)?.row ?? -1) - positions.buffer.viewportY;
+    return y >= 0 && y < terminal.rows;
   }
 
   /** The positions of the text that is shown, which may be that of the alternate screen. */
