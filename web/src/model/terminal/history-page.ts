@@ -3,7 +3,7 @@
 import type { Terminal } from "@xterm/xterm";
 import type { PageData } from "../../client/history";
 import type { Size } from "../../protocol/messages";
-import { Positions } from "./positions";
+import { Positions, compare } from "./positions";
 
 /** Draws its data when it is made. It keeps its size: for another, make a new page. */
 export class HistoryPage {
@@ -39,5 +39,23 @@ export class HistoryPage {
 
   get positions(): Positions {
     return new Positions(this.terminal.buffer.normal, this.terminal.cols, this.data.start);
+  }
+
+  /**
+   * Whether the session has dropped or cleared the text of `earlier`, and now begins with this page.
+   * Positions alone don't tell: after a clear, new text takes the numbers of the screen's lines.
+   */
+  followsGapAfter(earlier: HistoryPage): boolean {
+    const { start, hasOlder } = this.data;
+    if (hasOlder || compare(start, earlier.data.start) <= 0) return false;
+    const cell = earlier.positions.cellOf(start);
+    if (!cell) return true;
+    const width = Math.min(this.terminal.cols, earlier.terminal.cols - cell.col);
+    const textAt = ({ positions }: HistoryPage, row: number, col: number): string | undefined =>
+      positions.buffer
+        .getLine(row)
+        ?.translateToString(false, col, col + width)
+        .trimEnd();
+    return textAt(this, 0, 0) !== textAt(earlier, cell.row, cell.col);
   }
 }

@@ -104,6 +104,10 @@ export class HistoryReader {
   /** Sets the size of pages. The one that is shown is rewrapped, which needs no connection. */
   resize(size: Size): void {
     if (size.cols === this.#size?.cols && size.rows === this.#size.rows) return;
+    // A match stays in the middle. With the old number of rows above it, it could be out of view.
+    if (this.#place && this.#size) {
+      this.#place.rowsAbove = Math.floor((this.#place.rowsAbove * size.rows) / this.#size.rows);
+    }
     this.#size = size;
     this.redraw();
   }
@@ -249,7 +253,12 @@ export class HistoryReader {
   }
 
   #missesPlace({ page }: Entry): boolean {
-    return page.drawn && !!this.#place && !page.positions.cellOf(this.#place.position);
+    if (!page.drawn || !this.#place) return false;
+    return this.#followsGap(page) || !page.positions.cellOf(this.#place.position);
+  }
+
+  #followsGap(page: HistoryPage): boolean {
+    return !!this.#shown && page.followsGapAfter(this.#shown.page);
   }
 
   /** Shows the next page, drops it, or leaves it for later. */
@@ -257,15 +266,17 @@ export class HistoryReader {
     const urgent = this.#jumping || this.#outdated;
     const atEdge = this.#rowsLeft() === 0;
     if (this.#missesPlace(next) && !this.#jumping) {
-      const dropped = !next.page.positions.cellOf(next.at);
+      const dropped = this.#followsGap(next.page) || !next.page.positions.cellOf(next.at);
       // What is being read is no longer in the history. It stays until the user has read to its end.
       if (dropped) this.#olderGone = true;
-      if (!dropped || !this.#shown || this.#direction <= 0) {
+      if (!dropped || !this.#shown || this.#direction <= 0 || this.#outdated) {
         this.#dropNext();
         if (this.#outdated) this.redraw();
         return;
       }
-      if (!atEdge) return;
+      // Going on from the oldest line would repeat all that an agent has cleared and printed again.
+      if (atEdge) this.leave();
+      return;
     }
     this.#scrollToPlace(next.page);
     if (this.host.inGesture() || (this.host.hasSelection() && !urgent && !atEdge)) {

@@ -19,7 +19,7 @@ const textOf = (line) => `${line}`.padEnd(10, ".").repeat(line % 3 ? 1 : 3);
 async function readerOf(end) {
   const live = new Screen(newTerminal(SIZE), {});
   const historyChannel = signal();
-  const world = { first: 0, end, selected: false, failures: [], live };
+  const world = { first: 0, end, renumbered: 0, selected: false, failures: [], live };
   let [daemon, answered] = [undefined, 0];
   const reader = new HistoryReader(
     { id: "s", screen: signal(live), historyChannel },
@@ -35,7 +35,7 @@ async function readerOf(end) {
   function answer({ reqId, cols, at, before, after }) {
     const rows = [];
     for (let line = world.first; line < world.end; line++) {
-      const text = textOf(line);
+      const text = textOf(line - world.renumbered);
       for (let column = 0; column < text.length; column += cols) {
         rows.push({ line, column, text: text.slice(column, column + cols) });
       }
@@ -163,7 +163,7 @@ test("offline, the live screen scrolls and nothing spins; the page comes with th
   expect([world.lineInView(), world.reader.waiting.value]).toEqual([1957, false]);
 });
 
-test("text that the session has dropped stays until it has been read to its end", async () => {
+test("text that the session has dropped stays until it has been read, and the live screen follows", async () => {
   const world = await readerOf(2000);
   world.scroll(-30);
   await world.settle();
@@ -180,7 +180,32 @@ test("text that the session has dropped stays until it has been read to its end"
   expect(world.lineInView()).toBeLessThan(2000);
   world.scroll(10);
   await world.settle();
-  expect(world.lineInView()).toBe(4000);
+  expect([world.reader.page.value, world.lineInView(SIZE.rows - 1)]).toEqual([undefined, 6999]);
+});
+
+test("when the history is cleared and printed again, the live screen follows what was read", async () => {
+  const world = await readerOf(2000);
+  world.scroll(-30);
+  await world.settle();
+  world.first = world.renumbered = 1990;
+  await world.print(1990);
+  for (let line = 0; world.reader.page.value; await world.settle()) {
+    expect(world.lineInView()).toBeGreaterThanOrEqual(line);
+    line = world.lineInView();
+    world.scroll(2);
+  }
+});
+
+test("a history that loses its oldest lines can still be read from there on", async () => {
+  const world = await readerOf(3000);
+  world.reader.reveal({ line: 0, column: 0 });
+  await world.settle();
+  world.first = 50;
+  for (const rows of [800, 800]) {
+    world.scroll(rows);
+    await world.settle();
+  }
+  expect(world.lineInView()).toBe(960);
 });
 
 test("a selection holds the next page back until the edge", async () => {
@@ -204,6 +229,16 @@ test("a match is shown in the middle, from the same page if that has it", async 
     await world.settle();
     expect([world.lineInView(2), world.requests().length]).toEqual([line, requests]);
   }
+});
+
+test("a match stays in the middle when the phone is turned", async () => {
+  const world = await readerOf(5000);
+  world.reader.resize({ cols: 10, rows: 40 });
+  world.reader.reveal({ line: 100, column: 0 });
+  await world.settle();
+  world.reader.resize({ cols: 30, rows: 16 });
+  await world.settle();
+  expect(world.lineInView(8)).toBe(100);
 });
 
 test("a refusal is reported once, and ends the wait", async () => {
