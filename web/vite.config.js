@@ -1,12 +1,13 @@
 import { defineConfig } from "vite";
 import { serviceWorker } from "./tools/service-worker.js";
+import { woff2Only } from "./tools/woff2-only.js";
 import { xtermInverse } from "./tools/xterm-inverse.js";
 
 // Cargo names the release when the relay's build script runs this.
 const release = process.env.CARGO_PKG_VERSION ?? "development";
 
 export default defineConfig({
-  plugins: [xtermInverse(), serviceWorker()],
+  plugins: [xtermInverse(), woff2Only(), serviceWorker()],
   define: { "import.meta.env.RELEASE": JSON.stringify(release) },
   build: {
     // The oldest browsers whose WebCrypto has X25519.

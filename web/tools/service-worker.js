@@ -45,14 +45,14 @@ export function serviceWorker() {
   };
 }
 
-/** The app's own files and what they import. Grammars and the PDF viewer are cached when used. */
+/** The app's own files and what they import. Grammars, pdf.js, Mermaid and KaTeX are cached when used. */
 function essential(outputs) {
   const byName = new Map(outputs.map((output) => [output.fileName, output]));
   const own = ({ fileName, moduleIds }) =>
     moduleIds
       ? moduleIds.some((id) => id.includes("/src/") && !id.includes("/node_modules/")) &&
         !moduleIds.some((id) => id.includes("/pdfjs-dist/"))
-      : /\.(css|woff2)$/.test(fileName);
+      : /\.(css|woff2)$/.test(fileName) && !fileName.includes("KaTeX");
   const names = new Set(outputs.filter(own).map(({ fileName }) => fileName));
   for (const name of names) for (const needed of byName.get(name).imports ?? []) names.add(needed);
   return names;

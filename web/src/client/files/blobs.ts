@@ -34,11 +34,12 @@ export class BlobSink implements ReadSink {
   }
 
   /**
-   * Only pictures keep their MIME type, so that a blob's URL can never open as a page of the app.
+   * Only pictures and recordings keep their MIME type, so that a blob's URL can never open as a page
+   * of the app.
    */
   blob(): Blob {
     const mime = this.head?.mime ?? "";
-    const type = /^image\/[\w.-]+$/.test(mime) ? mime : "application/octet-stream";
+    const type = /^(?:image|video|audio)\/[\w.-]+$/.test(mime) ? mime : "application/octet-stream";
     return new Blob([...this.#parts, ...this.#chunks], { type });
   }
 }

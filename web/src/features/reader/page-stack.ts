@@ -22,6 +22,8 @@ export interface FilePageEntry {
   kind: "file";
   path: string;
   position?: Position;
+  /** The section of a document to open at. */
+  anchor?: string;
   view?: FileView;
   /** The file, if it began to load before the page was drawn. The page takes it from here. */
   prefetched?: OpenFile;

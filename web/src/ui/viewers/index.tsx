@@ -26,6 +26,17 @@ export const DiffViewer = lazy(async () => (await import("./diff/DiffViewer")).D
 /** CSV and TSV. */
 export const TableViewer = lazy(async () => (await import("./table/TableViewer")).TableViewer);
 
+/** JSON and JSON Lines. */
+export const JsonViewer = lazy(async () => (await import("./json/JsonViewer")).JsonViewer);
+
+/** A Jupyter notebook. */
+export const NotebookViewer = lazy(
+  async () => (await import("./notebook/NotebookViewer")).NotebookViewer,
+);
+
+/** Video and audio. */
+export const MediaViewer = lazy(async () => (await import("./media/MediaViewer")).MediaViewer);
+
 // These two need no library, and are too small to be worth a request of their own.
 export { ImageViewer, SvgViewer } from "./image/ImageViewer";
 

@@ -14,6 +14,8 @@ export interface TextViewerProps {
   tools?: ComponentChildren;
   /** Opens and loads the files that the text refers to. Without it they are shown as plain text. */
   links?: LocalLinks;
+  /** The section of a document to open at: what follows the `#` of a link. */
+  anchor?: string;
 }
 
 /** The props of a viewer that shows a file's bytes. */

@@ -110,11 +110,16 @@ export function picture(width, height) {
 }
 
 /** A PDF with one line of text on each page. */
-export function pdf(...texts) {
+export const pdf = (...texts) => pdfOfSize("595 842", texts);
+
+/** The same, as wide slides. */
+export const slides = (...texts) => pdfOfSize("1500 842", texts);
+
+function pdfOfSize(size, texts) {
   const pages = texts.flatMap((text, index) => {
     const drawing = `BT /F 28 Tf 60 740 Td (${text}) Tj ET 0.9 0.6 0.2 rg 60 500 300 200 re f`;
     return [
-      `<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents ${5 + 2 * index} 0 R/Resources<</Font<</F 3 0 R>>>>>>`,
+      `<</Type/Page/Parent 2 0 R/MediaBox[0 0 ${size}]/Contents ${5 + 2 * index} 0 R/Resources<</Font<</F 3 0 R>>>>>>`,
       `<</Length ${drawing.length}>>\nstream\n${drawing}\nendstream`,
     ];
   });
@@ -131,4 +136,13 @@ export function pdf(...texts) {
     body += `${index + 1} 0 obj\n${object}\nendobj\n`;
   });
   return `${body}${table}trailer\n<</Size ${objects.length + 1}/Root 1 0 R>>\nstartxref\n${body.length}\n%%EOF\n`;
+}
+
+/** Waits until an element can be seen without scrolling. */
+export function inView(locator) {
+  const isOnTop = (element) => {
+    const [{ x, y, width, height } = {}] = element.getClientRects();
+    return !!width && element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  };
+  return until(() => locator.evaluate(isOnTop), `${locator} to be in view`);
 }

@@ -90,7 +90,9 @@ test("a file or a name full of markup runs nothing and fetches nothing", async (
 
   await device.tapText("a.md");
   await device.sees("tracker (remote, not loaded)");
-  await topPage(device).getByText("script", { exact: true }).tap();
+  await topPage(device)
+    .locator("a", { hasText: /^script$/ })
+    .tap();
   expect(
     await device.page
       .locator(".markdown :is([onerror], [style], [id], .reader, [href*=script i], button, input)")

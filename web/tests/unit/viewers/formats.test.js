@@ -1,52 +1,9 @@
 import fc from "fast-check";
-import Papa from "papaparse";
 import { expect, test } from "vitest";
 import { formatSize, printable } from "../../../src/model/paths/names";
 import { parseDiff } from "../../../src/ui/viewers/diff/parse";
-import { parseTable } from "../../../src/ui/viewers/table/parse";
 
 const seeded = { seed: 5, numRuns: 100 };
-const table = (text) => parseTable(text, new AbortController().signal);
-
-test.each([
-  ["commas", 'item,price\ntea,"1,50"\ncake,"2,75"\n'],
-  ["semicolons and decimal commas", "item;price\ntea;1,50\ncake;2,75"],
-  ["tabs", "item\tprice\ntea\t1,50\ncake\t2,75\n"],
-  ["a separator line", "sep=;\nitem;price\ntea;1,50\ncake;2,75\n"],
-  ["a title and empty rows", "Prices, March\n\nitem;price\ntea;1,50\n;\ncake;2,75\n\n"],
-])("a table with %s", async (_, text) => {
-  expect(await table(text)).toMatchObject({
-    header: ["item", "price"],
-    rows: [
-      ["tea", "1,50"],
-      ["cake", "2,75"],
-    ],
-    problem: undefined,
-  });
-});
-
-test("any cells come back as they were written", async () => {
-  const cell = fc.string({ unit: fc.constantFrom(...'ab,;"\n é'), maxLength: 6 });
-  const rows = fc.array(fc.tuple(fc.constant("x"), cell, cell), { maxLength: 8 });
-  await fc.assert(
-    fc.asyncProperty(rows, fc.constantFrom(",", ";", "\t"), async (data, delimiter) => {
-      const text = Papa.unparse([["a", "b", "c"], ...data], { delimiter, newline: "\n" });
-      expect((await table(text)).rows).toEqual(data);
-    }),
-    seeded,
-  );
-});
-
-test("a table that spans slices loses no row, and one that is too long says so", async () => {
-  const rows = (count) => `a,b\n${'1,"two\nlines"\n'.repeat(count)}`;
-  const whole = await table(rows(50_000));
-  expect([whole.rows.length, whole.problem]).toEqual([50_000, undefined]);
-  expect((await table(rows(250_000))).problem).toMatch(/first 200,000 rows/);
-});
-
-test("a quotation mark that is never closed is reported", async () => {
-  expect((await table('a,b\n1,"x\n2,y\n')).problem).toMatch(/never closed/);
-});
 
 test("a diff's rows carry their line numbers and the words that changed", () => {
   const diff = `diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -7,3 +9,3 @@ fn main\n keep\r

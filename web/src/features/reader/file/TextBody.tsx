@@ -77,6 +77,7 @@ export function TextBody({ file, page }: { file: OpenFile; page: FilePageEntry }
             text={text}
             fileName={unpackedName(path)}
             links={links}
+            anchor={view.scrolled ? undefined : page.anchor}
             tools={toggle("Source")}
           />
         </div>

@@ -7,6 +7,7 @@ import { extensionOf, joinPath } from "../../../model/paths/names";
 import { EXTENSION } from "../../../model/paths/spans";
 import { WireError } from "../../../protocol/errors";
 import * as limits from "../../../protocol/generated/limits";
+import { textTypeOf } from "../../../ui/viewers/file-types";
 import type { LocalImage, LocalLinks } from "../../../ui/viewers/markdown/local-links";
 import { parseTarget } from "../links/link-target";
 import { type Page, pageOf } from "../page-stack";
@@ -71,6 +72,10 @@ export class DocumentLinks implements LocalLinks {
     const paths = this.#pathsFor(path);
     const { matches } = await locate(this.reader.scope, paths, false, abort);
     const [match] = paths.flatMap((each) => matches.get(each) ?? []);
-    return pageOf(match ?? { path: paths[0], kind: "file" }, position);
+    const page = pageOf(match ?? { path: paths[0], kind: "file" }, position);
+    // In a document, `#2024-05` names a heading. Only `#L12` is a line there.
+    const anchor = /#(?!L\d+(?:$|[-C]))(.+)/.exec(target)?.[1];
+    const hasSections = page.kind === "file" && textTypeOf(page.path)?.hasSections;
+    return anchor && hasSections ? { ...page, position: undefined, anchor } : page;
   }
 }

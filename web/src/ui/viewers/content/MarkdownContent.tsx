@@ -3,8 +3,8 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { copyText } from "../../toast";
-import { colourCode } from "../markdown/activate";
-import { sanitise } from "../markdown/render";
+import { colourCode } from "../markdown/colour-code";
+import { sanitise } from "../markdown/sanitise";
 import { reveal } from "./invisible";
 import { modelMarkdownToHtml, revealIn } from "./model-markdown";
 import "../markdown/markdown.css";
@@ -36,7 +36,7 @@ function render(text: string, opensPaths: boolean): Node {
   try {
     fragment = sanitise(modelMarkdownToHtml(text));
   } catch {
-    // It is nested too deeply for the parser.
+    // It is over one of the parser's limits.
     return Object.assign(document.createElement("pre"), { textContent: reveal(text) });
   }
   for (const link of fragment.querySelectorAll<HTMLElement>("a:not([target])")) {

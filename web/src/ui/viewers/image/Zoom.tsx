@@ -17,6 +17,8 @@ interface Props {
   tools: ComponentChildren;
   /** One element, whose size follows the CSS variable `--zoom`. */
   children: ComponentChildren;
+  /** Begins this many pixels wide, around a point given in fractions of the content's size. */
+  start?: Point & { width: number };
 }
 
 interface Point {
@@ -25,14 +27,20 @@ interface Point {
 }
 
 /** A scrolling area whose content can be zoomed, and its toolbar. */
-export function Zoom({ label, tools, children }: Props): JSX.Element {
+export function Zoom({ label, tools, children, start }: Props): JSX.Element {
   const scroller = useRef<HTMLDivElement>(null);
   const zoom = useSignal(1);
-  useAbortableEffect((abort) => scroller.current && listen(scroller.current, zoom, abort), []);
+  useAbortableEffect((abort) => {
+    if (!scroller.current) return;
+    listen(scroller.current, zoom, abort);
+    const box = scroller.current.firstElementChild?.getBoundingClientRect();
+    if (!start || !box) return;
+    const from = { x: box.x + start.x * box.width, y: box.y + start.y * box.height };
+    zoomTo(scroller.current, zoom, start.width / box.width, from, middleOf(scroller.current));
+  }, []);
   const by = (factor: number) => (): void => {
     if (!scroller.current) return;
-    const { x, y, width, height } = scroller.current.getBoundingClientRect();
-    zoomTo(scroller.current, zoom, zoom.value * factor, { x: x + width / 2, y: y + height / 2 });
+    zoomTo(scroller.current, zoom, zoom.value * factor, middleOf(scroller.current));
   };
   return (
     <>
@@ -56,6 +64,11 @@ export function Zoom({ label, tools, children }: Props): JSX.Element {
       </Toolbar>
     </>
   );
+}
+
+function middleOf(element: HTMLElement): Point {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return { x: x + width / 2, y: y + height / 2 };
 }
 
 /** What was under `from` ends up under `to`. */

@@ -102,14 +102,8 @@ function paintInView(
     },
     { root, rootMargin: "100%" },
   );
-  const reading = new IntersectionObserver(
-    (changes) => {
-      const entered = changes.findLast(({ isIntersecting }) => isIntersecting);
-      if (entered) onCurrent(hosts.indexOf(entered.target as HTMLElement) + 1);
-    },
-    { root, rootMargin: "-25% 0px -75%" },
-  );
-  for (const host of hosts) [near, reading].forEach((observer) => observer.observe(host));
+  for (const host of hosts) near.observe(host);
+  root?.addEventListener("scroll", () => onCurrent(pageBeingRead(root, hosts)), { signal: abort });
 
   let width = column.clientWidth;
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -122,6 +116,17 @@ function paintInView(
   resized.observe(column);
   abort.addEventListener("abort", () => {
     clearTimeout(timer);
-    for (const observer of [near, reading, resized]) observer.disconnect();
+    for (const observer of [near, resized]) observer.disconnect();
   });
+}
+
+/**
+ * The page at a line that moves from the top of the view to its bottom as the document scrolls.
+ * A fixed line would never reach the last pages when several fit on the screen.
+ */
+function pageBeingRead(scroller: HTMLElement, pages: HTMLElement[]): number {
+  const { scrollTop, scrollHeight, clientHeight } = scroller;
+  const progress = scrollTop / Math.max(1, scrollHeight - clientHeight);
+  const line = scroller.getBoundingClientRect().top + progress * clientHeight;
+  return pages.findIndex((page) => page.getBoundingClientRect().bottom > line) + 1 || pages.length;
 }

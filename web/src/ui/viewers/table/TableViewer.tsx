@@ -2,12 +2,13 @@
 
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
-import { Sheet } from "../../Sheet";
-import { formatCount, formatSize } from "../../../model/paths/names";
+import { extensionOf, formatCount } from "../../../model/paths/names";
 import { Banner, Loading, TextSizeButtons, Toolbar, textSizeStyle } from "../controls";
 import { useRowsInView, useTask } from "../hooks";
 import { type Table, parseTable } from "./parse";
+import { PartNotice } from "../PartNotice";
 import type { TextViewerProps } from "../props";
+import { RowSheet } from "./RowSheet";
 import { useTextSource } from "../text/source";
 import "./table.css";
 
@@ -16,21 +17,31 @@ const MAX_COLUMNS = 100;
 const COLUMN_CHARS = { least: 3, most: 32 };
 const SAMPLE_ROWS = 500;
 const NUMBER = /^[-+−(]?[$€£]?\d[\d.,' ]*(?:e[-+]?\d+|%|\))?$/i;
+const SEPARATOR_NAMES: Record<string, string | undefined> = {
+  ",": "Comma",
+  ";": "Semicolon",
+  "\t": "Tab",
+  "|": "Bar",
+  "": "Unsplit",
+};
 
 /** Shows delimited text. Only the rows near the view are drawn. */
-export function TableViewer({ text, tools }: TextViewerProps): JSX.Element {
+export function TableViewer({ text, fileName = "", tools }: TextViewerProps): JSX.Element {
   const source = useTextSource(text);
-  const { start, end, size, atEnd } = source.extent.value;
+  const { end, atEnd } = source.extent.value;
+  const [chosen, setChosen] = useState<string>();
   const loading = source.loading.value;
   // The first rows show at once, and the rest when all have come.
   const { value: table } = useTask(
     async (abort) => {
       const csv = source.buffer.toString();
       if (loading && !csv) return undefined;
-      const read = await parseTable(atEnd ? csv : csv.slice(0, csv.lastIndexOf("\n") + 1), abort);
+      const wholeLines = atEnd ? csv : csv.slice(0, csv.lastIndexOf("\n") + 1);
+      const usual = extensionOf(fileName) === "tsv" ? "\t" : ",";
+      const read = await parseTable(wholeLines, { usual, chosen }, abort);
       return loading ? { ...read, problem: undefined } : read;
     },
-    [source, loading, end > 0],
+    [source, loading, end > 0, chosen],
   );
   const columns = useMemo(
     () => table?.rows.reduce((most, row) => Math.max(most, row.length), table.header.length) ?? 0,
@@ -38,11 +49,7 @@ export function TableViewer({ text, tools }: TextViewerProps): JSX.Element {
   );
   return (
     <>
-      {!loading && end - start < size && (
-        <Banner
-          text={`Only ${formatSize(end - start)} of ${formatSize(size)} are in this table. The source pages through all.`}
-        />
-      )}
+      <PartNotice source={source} />
       {table?.problem && <Banner failed text={table.problem} />}
       {columns > MAX_COLUMNS && (
         <Banner text={`The first ${MAX_COLUMNS} columns are shown. Tap a row for the rest.`} />
@@ -55,12 +62,30 @@ export function TableViewer({ text, tools }: TextViewerProps): JSX.Element {
       {table && columns > 0 && <Grid table={table} columns={Math.min(columns, MAX_COLUMNS)} />}
       <Toolbar>
         {tools}
-        <span class="toolbar-fact">
+        <span class="toolbar-fact table-count">
           {table && (loading ? "Loading…" : formatCount(table.rows.length, "row"))}
         </span>
+        {table && <SeparatorMenu separator={table.separator} onChoose={setChosen} />}
         <TextSizeButtons />
       </Toolbar>
     </>
+  );
+}
+
+/** The separator is a guess, so it is named and can be changed. */
+function SeparatorMenu(props: { separator: string; onChoose: (it: string) => void }): JSX.Element {
+  const { separator, onChoose } = props;
+  return (
+    <select
+      class="table-separator"
+      aria-label="Separator"
+      value={separator}
+      onChange={({ currentTarget }) => onChoose(currentTarget.value)}
+    >
+      {[...new Set([...Object.keys(SEPARATOR_NAMES), separator])].map((each) => (
+        <option value={each}>{SEPARATOR_NAMES[each] ?? `“${each}”`}</option>
+      ))}
+    </select>
   );
 }
 
@@ -77,7 +102,9 @@ function Grid({
   const layout = useMemo(() => measure(header, rows.slice(0, SAMPLE_ROWS), columns), [rows]);
   const cells = (row: string[], Cell: "th" | "td"): JSX.Element[] =>
     layout.map(({ numeric }, column) => (
-      <Cell class={numeric ? "number" : undefined}>{row[column]?.slice(0, 200)}</Cell>
+      <Cell class={numeric ? "number" : undefined}>
+        {row[column]?.slice(0, 200).replace(/\r\n?|\n/g, "↵")}
+      </Cell>
     ));
   const widths = [String(rows.length).length, ...layout.map(({ width }) => width)];
   const record = opened === undefined ? undefined : rows[opened];
@@ -123,16 +150,12 @@ function Grid({
         </tbody>
       </table>
       {record && (
-        <Sheet title={`Row ${(opened ?? 0) + 1}`} onClose={() => setOpened(undefined)}>
-          <dl class="table-record">
-            {record.map((cell, column) => (
-              <div>
-                <dt class="small muted">{header[column] || `Column ${column + 1}`}</dt>
-                <dd>{cell}</dd>
-              </div>
-            ))}
-          </dl>
-        </Sheet>
+        <RowSheet
+          number={(opened ?? 0) + 1}
+          header={header}
+          cells={record}
+          onClose={() => setOpened(undefined)}
+        />
       )}
     </div>
   );

@@ -1,49 +1,62 @@
-/** Makes a rendered document work: follows its links, loads its images and colours its code. */
+/** Makes a rendered document work: follows its links, and draws its images, code and formulas. */
 
-import { decodePercents } from "../../../model/paths/variants";
 import { toastError } from "../../toast";
+import { showDiagram } from "../diagram/figure";
 import { svgUrl } from "../image/svg";
-import type { LocalLinks } from "./local-links";
-import { replaceImage } from "./render";
+import { colourCode } from "../markdown/colour-code";
+import type { LocalLinks } from "../markdown/local-links";
+import { replaceImage } from "../markdown/sanitise";
 
-/** The gap above a heading that has been scrolled to, in pixels. */
-const HEADING_MARGIN = 12;
+const FORMULAS = 'code[data-language="math"], code[data-language="displaymath"]';
 
-/**
- * `article` holds what `renderMarkdown` gave. `scroller` is the viewer's own scrolling element, if
- * it has one. Everything ends with `abort`.
- */
-export function activate(
-  article: HTMLElement,
-  scroller: HTMLElement | null,
-  links: LocalLinks | undefined,
-  abort: AbortSignal,
-): void {
+/** What a document needs from its viewer. */
+export interface DocumentHost {
+  /** The viewer's own scrolling element, if it has one. */
+  scroller: HTMLElement | null;
+  links: LocalLinks | undefined;
+  goToAnchor: (anchor: string) => void;
+  /** `at` is the point that was tapped, as fractions of the picture's width and height. */
+  enlarge: (picture: HTMLImageElement, at: { x: number; y: number }) => void;
+}
+
+/** `article` holds what `sanitise` gave. Everything ends with `abort`. */
+export function activate(article: HTMLElement, host: DocumentHost, abort: AbortSignal): void {
+  const { scroller, links } = host;
   // If the lookup fails, a file's name stays the text that the author wrote.
   if (links) linkFileNames(article, links, abort).catch(() => {});
   else removeLocalLinks(article);
   loadNearView(article, scroller, links, abort);
 
+  const formulas = [...article.querySelectorAll<HTMLElement>(FORMULAS)];
+  if (formulas.length > 0) {
+    import("../maths/typeset").then(
+      ({ typeset }) => typeset(formulas, abort),
+      () => toastError(new Error("Formulas are shown as written: a part of the app didn't load.")),
+    );
+  }
+
   const onClick = (event: MouseEvent): void => {
     const clicked = event.target as Element;
-    const target = (clicked.closest("a") ?? clicked.closest("img"))?.dataset.path;
-    if (target === undefined) return;
-    event.preventDefault();
-    if (target.startsWith("#")) scrollToHeading(article, scroller, target.slice(1));
-    else links?.open(target, abort).catch((error: unknown) => abort.aborted || toastError(error));
+    const link = clicked.closest("a");
+    const picture = clicked.closest("img") ?? clicked.closest("button")?.querySelector("img");
+    const target = (link ?? picture)?.dataset.path;
+    if (target !== undefined) {
+      event.preventDefault();
+      if (target.startsWith("#")) return host.goToAnchor(target.slice(1));
+      links?.open(target, abort).catch((error: unknown) => abort.aborted || toastError(error));
+    } else if (picture && !link) {
+      const { x, y, width, height } = picture.getBoundingClientRect();
+      host.enlarge(picture, { x: (event.x - x) / width, y: (event.y - y) / height });
+    }
   };
   article.addEventListener("click", onClick, { signal: abort });
 }
 
-/** Code reads well enough without colours, so it is no error if they can't be fetched. */
-export async function colourCode(code: HTMLElement): Promise<void> {
-  const module = await import("./highlight").catch(() => undefined);
-  await module?.highlightBlock(code);
-}
-
 /** Plans and reports name files in backticks. Those that exist become links. */
 async function linkFileNames(article: HTMLElement, links: LocalLinks, abort: AbortSignal) {
-  const spans = [...article.querySelectorAll<HTMLElement>(":not(pre, a) > code")];
+  const spans = [
+    ...article.querySelectorAll<HTMLElement>(":not(pre, a) > code:not([data-language])"),
+  ];
   const files = new Set(
     await links.findFiles(
       spans.map((code) => code.textContent),
@@ -62,7 +75,7 @@ function removeLocalLinks(article: HTMLElement): void {
   }
 }
 
-/** Images and grammars are fetched only as their place in the document nears the view. */
+/** Images, diagrams and grammars are fetched only as their place in the document nears the view. */
 function loadNearView(
   article: HTMLElement,
   scroller: HTMLElement | null,
@@ -75,8 +88,13 @@ function loadNearView(
     (changes) => {
       for (const { target } of changes.filter(({ isIntersecting }) => isIntersecting)) {
         observer.unobserve(target);
-        if (!(target instanceof HTMLImageElement)) void colourCode(target as HTMLElement);
-        else if (links) images = images.then(() => loadImage(target, links, abort));
+        if (target instanceof HTMLImageElement) {
+          if (links) images = images.then(() => loadImage(target, links, abort));
+        } else if (target.matches('pre > [data-language="mermaid" i]')) {
+          showDiagram(target as HTMLElement, abort);
+        } else if (!target.matches(FORMULAS)) {
+          void colourCode(target as HTMLElement);
+        }
       }
     },
     { root: scroller, rootMargin: "150%" },
@@ -111,13 +129,4 @@ function wrapInLink(element: HTMLElement, target: string): void {
   link.dataset.path = target;
   element.replaceWith(link);
   link.append(element);
-}
-
-function scrollToHeading(article: HTMLElement, scroller: HTMLElement | null, fragment: string) {
-  const anchor = CSS.escape(decodePercents(fragment).toLowerCase());
-  const heading = article.querySelector(`[data-anchor="${anchor}"]`);
-  if (!heading) return;
-  if (!scroller) return heading.scrollIntoView({ block: "nearest" });
-  const distance = heading.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
-  scroller.scrollBy(0, distance - HEADING_MARGIN);
 }

@@ -1,25 +1,19 @@
-/** Renders Markdown into elements that can run nothing and fetch nothing. */
+/** Turns HTML into elements that can run nothing and fetch nothing. */
 
 import DOMPurify from "dompurify";
-import { marked } from "marked";
+import { ALLOWED_TAGS } from "./html";
 
-const ALLOWED_TAGS =
-  `a abbr b blockquote br caption code dd del details div dl dt em h1 h2 h3 h4 h5 h6
-  hr i img input ins kbd li mark ol p pre s samp small span strong sub summary sup table tbody td
-  tfoot th thead tr u ul`.split(/\s+/);
 const ALLOWED_ATTR =
-  "align alt checked class colspan href open rowspan src start title type width".split(" ");
-const FRONT_MATTER = /^--- *\n(\w[^\n:]*:[^]{0,8000}?)\n--- *\n/;
-
-/** Renders a document, with the harmless part of its HTML. See `sanitise`. */
-export function renderMarkdown(source: string): DocumentFragment {
-  const text = source.replace(FRONT_MATTER, "````yaml\n$1\n````\n");
-  return sanitise(marked.parse(text, { async: false }));
-}
+  "align alt checked class colspan href id name open rowspan src start title type width".split(" ");
+/** The classes that markdown.css styles. Any other could be one of the app's. */
+const OWN_CLASS = /^(?:comment|front-matter|footnotes?|alert-[a-z]+)$/;
+/** DOMPurify puts this before each `id` and `name`. */
+const NAME_PREFIX = /^user-content-/;
 
 /**
  * Local links come out with `data-path`, and local images with `data-path` in place of `src`. The
- * fragment belongs to a document that loads nothing until it is put on the page.
+ * fragment belongs to a document that loads nothing until it is put on the page. What a link can
+ * lead to has a `data-anchor`: an `id` could clash with the app's own.
  */
 export function sanitise(html: string): DocumentFragment {
   const fragment = DOMPurify.sanitize(html, {
@@ -29,14 +23,23 @@ export function sanitise(html: string): DocumentFragment {
     ALLOW_ARIA_ATTR: false,
     // `notes.md:12` is a place in a file, though it has the form of a scheme.
     ALLOWED_URI_REGEXP: /^(?:https?:|mailto:|file:|[^:]*$|[^:]*[/.#?][^:]*:)/i,
+    SANITIZE_NAMED_PROPS: true,
     RETURN_DOM_FRAGMENT: true,
   });
   if (!fragment) throw new Error("The document could not be parsed.");
   for (const element of fragment.querySelectorAll<HTMLElement>("[class]")) {
     const language = /^language-(\S+)/.exec(element.className)?.[1];
     if (language) element.dataset.language = language;
-    element.removeAttribute("class");
+    if (!OWN_CLASS.test(element.className)) element.removeAttribute("class");
   }
+  for (const element of fragment.querySelectorAll<HTMLElement>("[id], [name]")) {
+    const name = element.id || (element.getAttribute("name") ?? "");
+    element.dataset.anchor = name.replace(NAME_PREFIX, "").toLowerCase();
+    element.removeAttribute("id");
+    element.removeAttribute("name");
+  }
+  // A picture's `img` is always there to fall back on.
+  for (const source of fragment.querySelectorAll("source")) source.remove();
   fragment.querySelectorAll("img").forEach(sanitiseImage);
   fragment.querySelectorAll("a").forEach(sanitiseLink);
   fragment.querySelectorAll("input").forEach(sanitiseCheckbox);
@@ -44,7 +47,6 @@ export function sanitise(html: string): DocumentFragment {
   for (const cell of fragment.querySelectorAll("td")) {
     if (cell.textContent.length > 30) cell.className = "wordy";
   }
-  nameHeadings(fragment);
   return fragment;
 }
 
@@ -84,16 +86,4 @@ function sanitiseCheckbox(input: HTMLInputElement): void {
   input.disabled = true;
   input.setAttribute("aria-label", input.checked ? "Done" : "Not done");
   input.closest("li")?.classList.add("task");
-}
-
-/** Gives each heading an anchor. It is no `id`, which could clash with the app's own. */
-function nameHeadings(fragment: DocumentFragment): void {
-  const uses = new Map<string, number>();
-  for (const heading of fragment.querySelectorAll<HTMLElement>("h1, h2, h3, h4, h5, h6")) {
-    const words = heading.textContent.trim().toLowerCase();
-    const slug = words.replace(/[^\p{L}\p{N} _-]/gu, "").replaceAll(" ", "-");
-    const earlier = uses.get(slug) ?? 0;
-    uses.set(slug, earlier + 1);
-    heading.dataset.anchor = earlier ? `${slug}-${earlier}` : slug;
-  }
 }

@@ -1,0 +1,43 @@
+/** A document's diagram or picture on the whole screen, where it can be zoomed. */
+
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { useCloseOnBack } from "../close-on-back";
+import { TextButton } from "../controls";
+import { Zoom } from "../image/Zoom";
+
+/** A picture that was tapped, and where: `at` is in fractions of its width and height. */
+export interface Tapped {
+  picture: HTMLImageElement;
+  at: { x: number; y: number };
+}
+
+/** Opens at the picture's own size, at which its text can be read, around the tapped point. */
+export function Enlarged({ picture, at, onClose }: Tapped & { onClose: () => void }): JSX.Element {
+  useCloseOnBack(onClose);
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    return () => element?.close();
+  }, []);
+  const width = picture.naturalWidth || picture.width;
+  const ratio = picture.width / picture.height;
+  return (
+    <dialog ref={dialog} class="enlarged" aria-label={picture.alt || "Picture"} onCancel={onClose}>
+      <Zoom
+        label="Picture"
+        start={{ width, ...at }}
+        tools={<TextButton onClick={onClose}>Done</TextButton>}
+      >
+        <img
+          class={`picture ${picture.className}`}
+          src={picture.src}
+          alt={picture.alt}
+          draggable={false}
+          style={{ "--ratio": ratio, "--natural": `${Math.max(width, 96) * 2}px` }}
+        />
+      </Zoom>
+    </dialog>
+  );
+}
