@@ -145,7 +145,10 @@ function shownAt(page) {
 /** Waits for the line numbers too, so that their count doesn't run beside what is measured. */
 async function openAtEnd(device) {
   await tap(device, "./big.log");
-  await device.page.locator(".reader .cm-gutterElement", { hasText: `${LINES}` }).last().waitFor();
+  await device.page
+    .locator(".reader .cm-gutterElement", { hasText: `${LINES}` })
+    .last()
+    .waitFor();
   await delay(1000);
 }
 

@@ -151,6 +151,36 @@ test("a file that is one long line opens, scrolls, and shows each match", async 
   }
 });
 
+test("a count or a search that takes long shows its progress, and can be cancelled", async () => {
+  const path = world.machine.write("vast.log", numbered(9000));
+  fs.truncateSync(path, 2 ** 39);
+  fs.appendFileSync(path, `\n${numbered(30_000, 9001)}`);
+  const device = await naming(world, { "vast.log": null });
+  const cancel = async (type) => {
+    const { ref } = (await wireOf(device, type)).at(-1);
+    await device.press("Cancel");
+    await until(async () => (await wireOf(device, "cancel")).some((sent) => sent.ref === ref));
+  };
+  await device.tapText("vast.log");
+  await showsLine(device, "line 39000");
+  await device.sees(/^Counting lines: .* of 550 GB/);
+  await cancel("counting");
+
+  await device.press("Go to line");
+  await device.page.getByRole("textbox", { name: "Line number" }).fill("20000");
+  await device.press("Go");
+  await device.sees(/^Counting lines: /);
+  await cancel("counting");
+  await showsLine(device, "line 39000");
+
+  await device.press("Search");
+  await searchFor(device, "line 20000");
+  await device.page.getByRole("progressbar", { name: "Searching" }).waitFor();
+  await until(async () => (await wireOf(device, "progress")).length > 0);
+  await cancel("searching");
+  await summary(device).toBe("Stopped");
+});
+
 test("with an older daemon, search covers what is loaded and says so", async () => {
   const files = { "old.log": numbered(800_000), "old.log.gz": Buffer.from([31, 139, 8, 0, 0]) };
   const printed = ["./old.log", "old.log:30000", "old.log.gz"];

@@ -236,6 +236,7 @@ test("gzipped files open as what they hold, and say when that is not all", async
     "app.log.gz": packed,
     "rows.csv.gz": gzipSync("fruit,count\npear,3\n"),
     "cut.log.gz": packed.subarray(0, packed.length / 2),
+    "bomb.json.gz": Buffer.concat(Array(999).fill(gzipSync(`${"0,".repeat(99)}\n`.repeat(5000)))),
     "plain.gz": "never packed",
   });
   await device.tapText("app.log.gz");
@@ -255,6 +256,10 @@ test("gzipped files open as what they hold, and say when that is not all", async
   await device.tapText("cut.log.gz");
   await device.page.getByRole("alert").filter({ hasText: "ends too early" }).waitFor();
   await showsLine(device, "line 1");
+  await backToTerminal(device);
+  await device.tapText("bomb.json.gz");
+  await device.page.getByRole("alert").filter({ hasText: "only the first 256 MiB" }).waitFor();
+  await reads(device, "0,0,0,");
   await backToTerminal(device);
   await device.tapText("plain.gz");
   await reads(device, "never packed");
@@ -317,6 +322,13 @@ test("on a desktop the keys work on an opened file, and a reload returns to the 
   const { page } = device;
   const isSaved = (text) =>
     page.waitForFunction((text) => history.state.reader.pages.includes(text), text);
+  const scrollByKey = async (selector, key) => {
+    await page.locator(selector).evaluate((element) => {
+      window.scrolled = new Promise((resolve) => (element.onscrollend = () => resolve()));
+    });
+    await page.keyboard.press(key);
+    await page.evaluate(() => window.scrolled);
+  };
   await device.tapText("keys.txt");
   await showsLine(device, "line 1");
   await page.keyboard.press("Control+a");
@@ -324,7 +336,7 @@ test("on a desktop the keys work on an opened file, and a reload returns to the 
   await expect.poll(() => device.clipboard()).toBe(files["keys.txt"]);
   await page.reload();
   await showsLine(device, "line 1");
-  await page.keyboard.press("End");
+  await scrollByKey(".reader .cm-scroller", "End");
   await showsLine(device, "line 900");
   await scroll(device, 6000);
   const top = await until(async () =>
@@ -341,8 +353,8 @@ test("on a desktop the keys work on an opened file, and a reload returns to the 
   await page.keyboard.press("Control+a");
   const selected = await page.evaluate(() => getSelection().toString());
   expect(selected.trim()).toMatch(/^line 1\n[^]*line 300$/);
-  await page.keyboard.press("End");
-  await expect.poll(scrolled).toBeGreaterThan(1000);
+  await scrollByKey(".markdown-viewer", "End");
+  expect(await scrolled()).toBeGreaterThan(3000);
   await page.locator(".markdown-viewer").evaluate((element) => element.scrollTo(0, 2000));
   await isSaved('"top":2000');
   await page.reload();

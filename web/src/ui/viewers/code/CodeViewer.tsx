@@ -45,7 +45,7 @@ export function CodeViewer(props: Props): JSX.Element {
     (abort) => {
       if (!parent.current) return;
       const created = new SourceEditor(parent.current, source, fileName, abort);
-      if (topLine) created.returnTo(topLine);
+      if (topLine) created.returnTo(topLine, position);
       else if (position) created.goTo(position);
       created.onScroll = props.onScroll;
       setEditor(created);
@@ -111,10 +111,10 @@ function CountProgress(props: PagingProps & { editor?: SourceEditor }): JSX.Elem
   const [counted, seeking] = [pager.counted.value, pager.seeking.value];
   if (counted === undefined && !seeking) return null;
   const { size } = source.extent.value;
-  const progress = counted === undefined ? "…" : `: ${formatSize(counted)} of ${formatSize(size)}`;
+  const progress = `Counting lines: ${formatSize(counted ?? 0)} of ${formatSize(size)}`;
   return (
     <div class="count-progress delayed">
-      <Banner text={`Counting lines${progress}`}>
+      <Banner text={counted === undefined ? "Loading…" : progress}>
         <TextButton onClick={() => (seeking ? editor?.cancel() : pager.stopCounting())}>
           Cancel
         </TextButton>

@@ -59,7 +59,11 @@ export function SearchBar({ search, editor, source, onClose }: Props): JSX.Eleme
   };
   const viewButton = (view: SearchView, label: string): JSX.Element => {
     const isShown = search.view.value === view;
-    const toggle = (): void => search.show(isShown ? "text" : view, !!pager?.following.peek());
+    const toggle = (): void => {
+      const following = !!pager?.following.peek();
+      search.show(isShown ? "text" : view, following);
+      if (isShown && !following) search.choose(search.current.peek(), "forward");
+    };
     return (
       <button class="icon-button" aria-pressed={isShown} onClick={toggle}>
         {label}

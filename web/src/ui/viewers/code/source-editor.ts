@@ -102,8 +102,9 @@ export class SourceEditor {
     this.#seek({ place, show: () => this.#showPosition(position) });
   }
 
-  /** Puts a line at the top of the view, without marking it. */
-  returnTo(line: number): void {
+  /** Puts a line at the top of the view, and marks a position without going there. */
+  returnTo(line: number, marked?: Position): void {
+    this.#marked = marked;
     this.#seek(this.#topTarget(line));
   }
 

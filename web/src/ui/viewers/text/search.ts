@@ -107,7 +107,9 @@ export class TextSearch {
   /** Replaces the page with the one before or after it. */
   turnPage(by: 1 | -1): void {
     const edge = this.matches.at(by > 0 ? -1 : 0);
-    if (edge) void this.#load(by > 0 ? { after: edge.line } : { before: edge.line });
+    if (!edge) return;
+    const { range, limit } = pageBeyond(edge, by, edge.offset !== undefined);
+    void this.#load(range, undefined, "forward", limit);
   }
 
   /** Chooses the next or the previous matching line, going round at the ends. */
@@ -123,12 +125,9 @@ export class TextSearch {
     if (held) return this.choose(held, cause);
 
     if (current && wanted >= 0) {
-      // The pieces of a very long line share its number, so the page must include that line.
-      const inLine = current.offset !== undefined || current.isCut;
-      const line = current.line - (inLine ? by : 0);
+      const inLine = current.offset !== undefined || !!current.isCut;
+      const { range, limit } = pageBeyond(current, by, inLine);
       const exact: Chooser = (page) => page.find(({ index }) => index === wanted);
-      const range = by > 0 ? { after: line } : { before: line };
-      const limit = current.offset === undefined ? undefined : limits.SEARCH_LINES;
       if (!(await this.#load(range, inLine ? exact : nearest, cause, limit))) return;
     }
     const { total } = this.count.peek();
@@ -229,6 +228,13 @@ export class TextSearch {
 /** Whether two results are the same line, and the same piece of it. */
 export function isSameLine(one: FoundLine, other: FoundLine | undefined): boolean {
   return one.line === other?.line && one.offset === other.offset;
+}
+
+/** The pieces of a very long line share its number, so a page can only begin with all of them. */
+function pageBeyond(found: FoundLine, by: 1 | -1, includesLine: boolean) {
+  const line = includesLine ? found.line - by : found.line;
+  const limit = found.offset === undefined ? undefined : limits.SEARCH_LINES;
+  return { range: by > 0 ? { after: line } : { before: line }, limit };
 }
 
 function matchesIn(rows: Row[]): FoundLine[] {
