@@ -1,7 +1,7 @@
 import axe from "axe-core";
 import { expect, test } from "vitest";
 import { SMALL_PHONE, useWorld } from "../harness/index.js";
-import { backToTerminal, naming, pdf, picture, topPage } from "./reading.js";
+import { backToTerminal, naming, pdf, picture, searchFor, topPage } from "./reading.js";
 
 const world = useWorld();
 
@@ -41,6 +41,12 @@ test("on a small phone, no viewer has a serious axe finding or a target under 44
     await device.tapText(name);
     await check(name, shown);
     if (name === "plan.md") await device.press("Source").then(() => check("source", ".cm-line"));
+    if (name === "code.js") {
+      await device.press("Search");
+      await searchFor(device, "const");
+      await device.press("List");
+      await check("search", "div.match-row");
+    }
     await backToTerminal(device);
   }
   await device.press("Files");

@@ -132,7 +132,7 @@ test("an unchanged file is not sent again, and a changed one offers to reload in
   await expect.poll(async () => (await linesInView(device))[0]).toBe(top.replace("line", "edit"));
 });
 
-test("a 2 GB log opens at its end, and pages from both ends", async () => {
+test("a 2 GB log opens at its end, pages from both ends, and is never joined to another file", async () => {
   const path = world.machine.write("huge.log", numbered(60_000));
   fs.truncateSync(path, 2 ** 31);
   fs.appendFileSync(path, `\n${numbered(60_000, 9_000_001)}`);
@@ -153,6 +153,13 @@ test("a 2 GB log opens at its end, and pages from both ends", async () => {
   await scroll(device, 1e9);
   await device.sees("The first 524 kB");
   await showsLine(device, "line 24835");
+
+  await device.page.getByRole("progressbar").waitFor({ state: "detached" });
+  fs.renameSync(path, `${path}.1`);
+  world.machine.write("huge.log", numbered(90_000).replaceAll("line", "next"));
+  await scroll(device, 1e9);
+  await device.sees("The file has changed since it was opened.");
+  expect((await linesOf(device)).join()).not.toContain("next");
 });
 
 test("a read that a reconnect cuts goes on from its offset", async () => {
@@ -312,6 +319,11 @@ test("following keeps old lines above a divider, and goes on after the page is l
   await device.sees("Following.");
   fs.appendFileSync(path, "again\n");
   await endsWith("again");
+  await device.page.waitForFunction(() => history.state.reader.pages.includes('"following":true'));
+  await device.page.reload();
+  await device.sees("Following.");
+  fs.appendFileSync(path, "reloaded\n");
+  await endsWith("again", "reloaded");
   fs.rmSync(path);
   await device.sees("This file has been moved or deleted.");
 });

@@ -120,12 +120,12 @@ function drawRow({ row, isCurrent, isAfterGap, onOpen }: RowProps): JSX.Element 
   const { line, text, matches, column, offset, isCut } = row;
   const part = (from = 0, to?: number): string =>
     text.slice(from, to).split("\t").map(printable).join("\t");
+  const Tag = onOpen && !isContext(row) ? "button" : "div";
   return (
-    <button
+    <Tag
       class={`match-row ${isContext(row) ? "muted" : ""} ${isAfterGap ? "after-gap" : ""}`}
       aria-current={isCurrent}
-      aria-disabled={!onOpen}
-      onClick={() => onOpen?.(row)}
+      onClick={onOpen && (() => onOpen(row))}
     >
       {isCounted(line) && <span class="muted">{line}</span>}
       <span>
@@ -139,6 +139,6 @@ function drawRow({ row, isCurrent, isAfterGap, onOpen }: RowProps): JSX.Element 
         {part(matches.at(-1)?.[1])}
         {isCut && "…"}
       </span>
-    </button>
+    </Tag>
   );
 }
