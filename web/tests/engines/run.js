@@ -1,6 +1,6 @@
 /**
  * The app's main path in WebKit and in Firefox, over WebDriver: pairing, typing, a message from
- * the box, a reload, and reading a file. No page on the way may overflow sideways.
+ * the box, a reload, and reading code and Markdown. No page on the way may overflow sideways.
  *
  *   npm run test:engines -- [webkit] [firefox]
  *
@@ -60,6 +60,7 @@ async function exercise(browser, machine, engine) {
   const { shows, press, click, clickText, fits } = actions(browser, engine);
   // Long enough to arrive deflated, in several chunks.
   machine.write("src/main.rs", `// over the transom\n${"let padding = 0;\n".repeat(9000)}`);
+  machine.write("src/plan.md", "# $\\pi$\n```mermaid\ngraph LR\nA[Vec<String>] -->|yes| B\n```");
 
   await browser.visit(await machine.pairingLink());
   await shows("body", "Name of this device");
@@ -80,10 +81,10 @@ async function exercise(browser, machine, engine) {
   await browser.reload();
   await shows(ROWS, "typed-42");
   await click("//textarea[@aria-label='Message']");
-  await browser.type("ls src/*");
+  await browser.type("ls -1 src/*");
   const message = () =>
     browser.evaluate(() => document.querySelector("[aria-label=Message]").value);
-  await until(async () => (await message()) === "ls src/*", "the message in its box");
+  await until(async () => (await message()) === "ls -1 src/*", "the message in its box");
   await press("Send");
   await shows(ROWS, "src/main.rs");
   await until(async () => (await message()) === "", "the message to be confirmed");
@@ -92,6 +93,13 @@ async function exercise(browser, machine, engine) {
   await clickText("src/main.rs");
   await shows(".cm-content", "over the transom");
   await fits("file");
+
+  await press("Back");
+  await clickText("src/plan.md");
+  // The diagram needs a frame and the formula a worker, both under the relay's policy.
+  await shows("figure", "Diagram source");
+  await shows(".katex", "π");
+  await fits("document");
 }
 
 /** What a person does and sees. */

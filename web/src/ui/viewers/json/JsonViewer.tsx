@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
-import { formatCount } from "../../../model/paths/names";
+import { extensionOf, formatCount } from "../../../model/paths/names";
 import type { Position } from "../../../model/paths/position";
 import { Loading, TextSizeButtons, ToolButton, Toolbar, textSizeStyle } from "../controls";
 import { findSpans } from "../find";
@@ -16,8 +16,6 @@ import { JsonText } from "./Excerpt";
 import { type Entry, JsonFault, type Line, linesOf, tryJson } from "./parse";
 import { Lines, Tree } from "./Tree";
 import "./json.css";
-
-const LINES_NAME = /\.(?:jsonl|ndjson)$/i;
 
 type Parsed = { text: string } & ({ entries: Entry[] } | { lines: Line[] } | { fault: JsonFault });
 
@@ -115,12 +113,14 @@ function parse(source: TextSource, fileName: string): Parsed {
   const held = source.buffer.toString();
   const wholeLines = source.extent.peek().atEnd ? held : held.slice(0, held.lastIndexOf("\n") + 1);
   const asLines = (): Parsed => ({ text: wholeLines || held, lines: linesOf(wholeLines || held) });
-  if (LINES_NAME.test(fileName) || !held.trim()) return asLines();
+  const namedLines = ["jsonl", "ndjson"].includes(extensionOf(fileName));
+  // A bracket on a line of its own begins one indented value, whatever the name says.
+  if (namedLines && !/^\s*[[{] *\n/.test(held)) return asLines();
   const entries = tryJson(held);
   if (!(entries instanceof JsonFault)) return { text: held, entries };
   // Logs with a value on each line are often named .json.
   const [firstLine] = /^\s*[[{].*\n\s*(?=[[{])/.exec(held) ?? [];
-  const isLines = firstLine && Array.isArray(tryJson(firstLine));
+  const isLines = namedLines || (firstLine && Array.isArray(tryJson(firstLine)));
   return isLines ? asLines() : { text: held, fault: entries };
 }
 

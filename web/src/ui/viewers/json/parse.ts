@@ -94,7 +94,7 @@ export function parseJson(text: string, span: Span = { from: 0, to: text.length 
         throw new JsonFault(cause, span.from + offset);
       },
     },
-    { allowTrailingComma: true },
+    { allowTrailingComma: true, allowEmptyContent: true },
   );
   return top;
 }
