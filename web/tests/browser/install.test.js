@@ -21,6 +21,13 @@ test("it can be installed, and opens from its cache with no network", async () =
   const { installabilityErrors } = await phone.devtools("Page.getInstallabilityErrors");
   expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
 
+  const cached = await phone.page.evaluate(async () => {
+    const requests = await (await caches.open((await caches.keys())[0])).keys();
+    return requests.map(({ url }) => url).join();
+  });
+  expect(cached).toMatch(/MarkdownViewer/);
+  expect(cached).not.toMatch(/mermaid|katex|worker/i);
+
   await phone.devtools("Network.clearBrowserCache");
   world.relay.gate.shut();
   await phone.page.reload();

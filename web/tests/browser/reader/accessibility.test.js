@@ -23,8 +23,12 @@ async function faults() {
 test("on a small phone, no viewer has a serious axe finding or a target under 44px", async () => {
   const viewers = {
     "code.js": ['// a\nconst a = f("b", 1);\n', ".tok-keyword"],
-    "plan.md": ["# A\n\n- [x] [b](code.js)\n\n| c |\n|---|\n| d |\n", "td"],
+    "plan.md": [
+      "# A\n\n- [x] [b](code.js)\n\n| c |\n|---|\n| d |\n\n```mermaid\ngraph LR\nA\n```",
+      "figure",
+    ],
     "stock.csv": ["a,b\n1,2\n", "td"],
+    "data.json": ['{"a": [1, "b"]}', ".json-string"],
     "chart.png": [picture(9, 9), "img[style]"],
     "paper.pdf": [pdf("a"), "canvas"],
     "data.bin": [Buffer.alloc(9), "h3"],

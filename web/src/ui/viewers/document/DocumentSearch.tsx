@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { FindBar } from "../FindBar";
+import { RenderedSearchBar } from "../RenderedSearchBar";
 import type { KeepInView } from "./keep-in-view";
 import { markMatches } from "./marks";
 
@@ -48,7 +48,7 @@ export function DocumentSearch({ article, view, onClose }: Props): JSX.Element {
   }, [found]);
 
   return (
-    <FindBar
+    <RenderedSearchBar
       query={query}
       count={found.marks.length}
       current={found.current}

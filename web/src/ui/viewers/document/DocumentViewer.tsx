@@ -5,7 +5,7 @@ import { useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../protocol/errors";
 import { toastError } from "../../toast";
 import { Loading, TextSizeButtons, ToolButton, Toolbar, textSizeStyle } from "../controls";
-import { useFindKey } from "../FindBar";
+import { useFindKey } from "../RenderedSearchBar";
 import { useAbortableEffect } from "../hooks";
 import { PartNotice } from "../PartNotice";
 import type { InlineProps, TextViewerProps } from "../props";

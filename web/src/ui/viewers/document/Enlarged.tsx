@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useCloseOnBack } from "../close-on-back";
 import { TextButton } from "../controls";
+import { useTask } from "../hooks";
 import { Zoom } from "../image/Zoom";
 
 /** A picture that was tapped, and where: `at` is in fractions of its width and height. */
@@ -21,23 +22,30 @@ export function Enlarged({ picture, at, onClose }: Tapped & { onClose: () => voi
     element?.showModal();
     return () => element?.close();
   }, []);
-  const width = picture.naturalWidth || picture.width;
+  // For an SVG that is on the page, Safari gives the size at which it is drawn as the natural one.
+  const { value: width } = useTask(async () => {
+    const copy = Object.assign(new Image(), { src: picture.src });
+    await copy.decode().catch(() => {});
+    return copy.naturalWidth || picture.width;
+  }, []);
   const ratio = picture.width / picture.height;
   return (
     <dialog ref={dialog} class="enlarged" aria-label={picture.alt || "Picture"} onCancel={onClose}>
-      <Zoom
-        label="Picture"
-        start={{ width, ...at }}
-        tools={<TextButton onClick={onClose}>Done</TextButton>}
-      >
-        <img
-          class={`picture ${picture.className}`}
-          src={picture.src}
-          alt={picture.alt}
-          draggable={false}
-          style={{ "--ratio": ratio, "--natural": `${Math.max(width, 96) * 2}px` }}
-        />
-      </Zoom>
+      {width !== undefined && (
+        <Zoom
+          label="Picture"
+          start={{ width, ...at }}
+          tools={<TextButton onClick={onClose}>Done</TextButton>}
+        >
+          <img
+            class={`picture ${picture.className}`}
+            src={picture.src}
+            alt={picture.alt}
+            draggable={false}
+            style={{ "--ratio": ratio, "--natural": `${Math.max(width, 96) * 2}px` }}
+          />
+        </Zoom>
+      )}
     </dialog>
   );
 }

@@ -6,7 +6,7 @@ import { extensionOf, formatCount } from "../../../model/paths/names";
 import type { Position } from "../../../model/paths/position";
 import { Loading, TextSizeButtons, ToolButton, Toolbar, textSizeStyle } from "../controls";
 import { findSpans } from "../find";
-import { FindBar, useFindKey } from "../FindBar";
+import { RenderedSearchBar, useFindKey } from "../RenderedSearchBar";
 import { useTask } from "../hooks";
 import { PartNotice } from "../PartNotice";
 import type { TextViewerProps } from "../props";
@@ -79,7 +79,7 @@ function Formatted({ parsed, source, tools }: FormattedProps): JSX.Element {
         {!text.trim() && <p class="empty">This file is empty.</p>}
       </div>
       {search ? (
-        <FindBar
+        <RenderedSearchBar
           query={search.query}
           count={matches.length}
           current={current}

@@ -18,7 +18,7 @@ interface Props {
 }
 
 /** A field, the count of its matches, and buttons that step through them. */
-export function FindBar({ query, count, current, ...on }: Props): JSX.Element {
+export function RenderedSearchBar({ query, count, current, ...on }: Props): JSX.Element {
   const step = (by: number): void => void (count && on.onCurrent((current + by + count) % count));
   const total = count === MAX_MATCHES ? `${count}+` : count;
   return (
