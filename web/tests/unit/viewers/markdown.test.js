@@ -62,6 +62,7 @@ test.each([
   "<!-- needle -->",
   "<div><iframe>needle</iframe></div>",
   "[TODO]: needle",
+  "[open](vscode://needle)",
   "[a]\n\n[a]: first\n[a]: needle",
   "| a |\n|---|\n| b | needle |",
   "```js needle\n```",

@@ -12,8 +12,15 @@ const FRONT_MATTER =
   /^\s*(?:---[ \t]*\n((?:#.*\n|\n){0,20}["']?[\p{L}_][\p{L}\p{N}_ ."'-]*:[^]*?)\n(?:---|\.\.\.)|\+\+\+[ \t]*\n([^]*?)\n\+\+\+)[ \t]*(?:\n|$)/u;
 const ALERT = /^\s*<p>\[!(note|tip|important|warning|caution)\][ \t]*(?:\n|<br>|(?=<\/p>))/i;
 
-const BLOCKS: MarkedExtension = {
+/** An address that the sanitiser removes, such as `vscode://…`. */
+const OTHER_SCHEME = /^(?!https?:|file:)[a-z][a-z\d+-]*:\/\//i;
+
+const RENDERING: MarkedExtension = {
   renderer: {
+    link({ href, text, tokens }) {
+      if (text === href || !OTHER_SCHEME.test(href)) return false;
+      return `${this.parser.parseInline(tokens)}<small> (${escapeHtml(href)})</small>`;
+    },
     code: ({ text, lang }) => codeBlock(text, lang),
     blockquote({ tokens }) {
       const body = this.parser.parse(tokens);
@@ -34,7 +41,7 @@ export function markdownToHtml(written: string): string {
   const [matter = "", yaml, toml = ""] = FRONT_MATTER.exec(source) ?? [];
   const [rawHtml, footnotes, definitions] = [new RawHtml(), new Footnotes(), new Definitions()];
   const parser = new Marked(
-    BLOCKS,
+    RENDERING,
     FORMULAS,
     rawHtml.extension,
     footnotes.extension,
