@@ -14,6 +14,7 @@ mod keyboard;
 mod landmarks;
 mod painting;
 mod shown;
+mod wipes;
 
 use std::collections::VecDeque;
 use std::mem;
@@ -25,7 +26,7 @@ use transom_spec::{
 };
 
 use crate::scanner::Token;
-use crate::terminal::split_osc;
+use crate::terminal::{Terminal, split_osc};
 use crate::{Effects, Screen, usable};
 use alignment::Alignment;
 use cursor_query::CursorQuery;
@@ -102,15 +103,14 @@ impl Mirror {
                 });
             }),
             (None, State::Painting(painting)) => {
-                painting.note_change(now);
+                let top = replica.terminal.primary().top();
                 replica.run(effects, |scanner, terminal| {
-                    scanner.scan(bytes, |token| {
-                        let (before, is_passed) =
-                            (terminal.output().len(), is_for_the_user(&token));
-                        terminal.apply(token);
-                        terminal.output().truncate(if is_passed { usize::MAX } else { before });
-                    });
+                    scanner.scan(bytes, |token| apply_unseen(token, terminal, painting, now));
                 });
+                painting.note_change(now);
+                if replica.terminal.primary().top() > top {
+                    painting.note_scroll(now);
+                }
             }
         }
     }
@@ -263,6 +263,18 @@ impl Mirror {
 
     fn size(&self) -> Size {
         self.own_sizes.back().copied().unwrap_or_default()
+    }
+}
+
+/// Applies a token while the terminal is painted, and so gets none of the output as it is.
+fn apply_unseen(token: Token, terminal: &mut Terminal, painting: &mut Painting, now: Instant) {
+    let counts = |it: &Terminal| (it.primary().wipes, it.primary().history.clears);
+    let (length, is_passed) = (terminal.output().len(), is_for_the_user(&token));
+    let (wipes, clears) = counts(terminal);
+    terminal.apply(token);
+    terminal.output().truncate(if is_passed { usize::MAX } else { length });
+    if counts(terminal) != (wipes, clears) {
+        painting.note_wipe(terminal, counts(terminal).1 != clears, now);
     }
 }
 

@@ -10,6 +10,7 @@ use super::frame::{Drawn, Layout};
 use super::keyboard::KeyboardMode;
 use super::landmarks::Landmarks;
 use super::shown::Shown;
+use super::wipes::Wipes;
 use crate::painter::Painter;
 use crate::terminal::Terminal;
 use crate::text::Text;
@@ -29,8 +30,7 @@ pub struct Painting {
     /// The replica's count of clears when `top` was last known to be right. `None` if it has been
     /// replaced by one whose lines may have other numbers.
     clears: Option<u64>,
-    /// Its count of [`redraws`] then.
-    redraws: u64,
+    wipes: Wipes,
     /// The replica lacks some history, which a later snapshot will bring.
     has_gap: bool,
     /// When the session's size last changed.
@@ -64,6 +64,17 @@ impl Painting {
         (self.changed_at, self.is_stale) = (now, true);
     }
 
+    /// The program has erased the screen's top row, or with `clears_history` the history.
+    pub fn note_wipe(&mut self, terminal: &Terminal, clears_history: bool, now: Instant) {
+        let answers_resize = self.is_reprint_due(2 * REPRINT_WAIT, now);
+        self.wipes.note(terminal.primary().top(), clears_history, answers_resize);
+    }
+
+    /// Output has scrolled lines into the history.
+    pub fn note_scroll(&mut self, now: Instant) {
+        self.wipes.has_new_lines |= !self.is_reprint_due(3 * REPRINT_WAIT, now);
+    }
+
     pub fn note_resize(&mut self, now: Instant) {
         self.was_brief = self.resized_at.replace(now).is_some_and(|at| now < at + REPRINT_WAIT);
     }
@@ -73,7 +84,7 @@ impl Painting {
         // Numbers that have moved past ours may be those of the same lines, printed again.
         let is_continuous = new.is_numbered && (is_partial || history.lines.start() <= self.top);
         self.clears = Some(history.clears).filter(|_| is_continuous && !self.is_renumbered(old));
-        (self.has_gap, self.resized_at, self.redraws) = (is_partial, None, redraws(new));
+        (self.has_gap, self.resized_at, self.wipes.is_reprint) = (is_partial, None, false);
     }
 
     /// The terminal has been resized, and has rewrapped what was drawn. Gives where the rows down
@@ -106,7 +117,7 @@ impl Painting {
         let waits_for_reprint = has_size(terminal, size) && !self.has_gap;
         match self.is_stale {
             true => Some(next_frame),
-            false => self.reprint_ends(terminal).filter(|_| waits_for_reprint),
+            false => self.reprint_ends().filter(|_| waits_for_reprint),
         }
     }
 
@@ -122,8 +133,8 @@ impl Painting {
     ) -> Option<Alignment> {
         (self.painted_at, self.is_stale) = (Some(now), false);
         let is_own_size = has_size(terminal, size);
-        let is_settled = self.reprint_ends(terminal).is_none_or(|at| is_own_size && at <= now);
-        let adds_history = !self.has_gap && (is_settled || is_last || !self.is_redrawn(terminal));
+        let is_settled = self.reprint_ends().is_none_or(|at| is_own_size && at <= now);
+        let adds_history = !self.has_gap && (is_settled || is_last || !self.wipes.is_reprint);
         if adds_history {
             self.top = self.first_new(terminal);
         }
@@ -136,8 +147,8 @@ impl Painting {
         if adds_history {
             self.top = self.shown.drawn.next;
             self.landmarks = Landmarks::at(&whole_text(terminal), self.top.line);
-            (self.clears, self.redraws) =
-                (Some(terminal.primary().history.clears), redraws(terminal));
+            self.clears = Some(terminal.primary().history.clears);
+            self.wipes.settle();
         }
         let alignment = (adds_history && is_own_size && is_settled)
             .then(|| self.shown.hand_back(terminal, &mut painter));
@@ -160,7 +171,7 @@ impl Painting {
             top,
             landmarks: Landmarks::at(&whole_text(terminal), top.line),
             clears: Some(terminal.primary().history.clears),
-            redraws: redraws(terminal),
+            wipes: Wipes::default(),
             has_gap: false,
             resized_at: None,
             was_brief: false,
@@ -175,15 +186,15 @@ impl Painting {
         self.clears != Some(terminal.primary().history.clears)
     }
 
-    fn is_redrawn(&self, terminal: &Terminal) -> bool {
-        redraws(terminal) > self.redraws
+    fn is_reprint_due(&self, within: Duration, now: Instant) -> bool {
+        self.resized_at.is_some_and(|at| now < at + within)
     }
 
     /// When the program will have drawn its output again for the last resize. `None` if it isn't
     /// one that does.
-    fn reprint_ends(&self, terminal: &Terminal) -> Option<Instant> {
+    fn reprint_ends(&self) -> Option<Instant> {
         let earliest = self.resized_at? + REPRINT_WAIT;
-        match self.is_redrawn(terminal) {
+        match self.wipes.has_any {
             true => {
                 Some((self.changed_at + REPRINT_QUIET).clamp(earliest, earliest + 2 * REPRINT_WAIT))
             }
@@ -194,8 +205,12 @@ impl Painting {
     /// The first cell that the terminal's scrollback lacks.
     fn first_new(&self, terminal: &Terminal) -> Position {
         let (text, screen) = (whole_text(terminal), terminal.primary().top());
+        if self.wipes.starts_afresh {
+            return text.start();
+        }
         // If the screen begins as it did, whatever has scrolled off since was only drawn again.
-        if self.is_redrawn(terminal)
+        if self.wipes.is_reprint
+            && !self.wipes.has_new_lines
             && Landmarks::at(&text, screen.line).precedes_same(&self.landmarks)
         {
             return screen;
@@ -205,7 +220,7 @@ impl Painting {
                 .landmarks
                 .find(&text)
                 .map_or(text.start(), |line| Position { line, ..self.top }),
-            false => self.top,
+            false => self.wipes.from.map_or(self.top, |wiped| wiped.min(self.top)),
         };
         // A taller screen has pulled lines back from the history, where the program can change them.
         let pulled = top.line.saturating_sub(screen.line) as usize;
@@ -215,11 +230,6 @@ impl Painting {
         };
         if top <= screen || is_intact() { top } else { screen }
     }
-}
-
-/// How often the program has cleared the history or begun to erase the screen.
-fn redraws(terminal: &Terminal) -> u64 {
-    terminal.primary().wipes + terminal.primary().history.clears
 }
 
 fn whole_text(terminal: &Terminal) -> Text<'_> {

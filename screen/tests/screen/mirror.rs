@@ -275,6 +275,28 @@ fn a_program_that_reprints_its_last_screenful_at_each_resize_repeats_nothing_for
 }
 
 #[test]
+fn what_follows_a_clear_during_a_visit_all_arrives_even_if_it_ends_as_the_screen_did() {
+    let tall = Size { cols: 20, rows: 14 };
+    let output = numbered(100..150, "\r\n") + &numbered(0..30, "\r\n");
+    // A clear that comes at once can't be told from the start of a reprint.
+    for (clear, after) in
+        [("\x1b[H\x1b[2J\x1b[3J", 2500), ("\x1b[H\x1b[2J", 2500), ("\x1b[H\x1b[2J", 500)]
+    {
+        let mut desk = Desk::new();
+        desk.print(numbered(0..30, "\r\n"));
+        desk.resize_session(tall);
+        desk.wait(after);
+        desk.print(clear);
+        desk.wait(3000);
+        desk.print(&output);
+        desk.wait(100);
+        desk.leave();
+        let expected = EARLIER.to_owned() + &numbered(0..23, "\n") + &output.replace('\r', "");
+        assert_eq!(desk.text(), expected, "{clear:?} after {after} ms");
+    }
+}
+
+#[test]
 fn a_snapshot_without_line_numbers_is_joined_by_its_text() {
     let mut desk = Desk::new();
     desk.session = Screen::new(DESK, 50);
