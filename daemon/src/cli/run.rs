@@ -37,20 +37,29 @@ use super::{
 use crate::{home::Home, sessions::environment};
 
 pub async fn run(destination: &Destination, options: Run) -> Result<ExitCode> {
+    if let (Destination::Local(home), true) = (destination, options.detach) {
+        return print_id(&start_here(home, options, None).await?);
+    }
     let probe = probe_unless(options.detach).await;
-    let request = match destination {
-        Destination::Local(home) => {
-            let id = start_here(home, options, probe.as_ref().and_then(Probe::profile)).await?;
-            if probe.is_none() {
-                return print_id(&id);
+    let profile = probe.as_ref().and_then(Probe::profile);
+    let opened = async {
+        let request = match destination {
+            Destination::Local(home) => {
+                let id = start_here(home, options, profile.clone()).await?;
+                let (cols, rows) = dimensions();
+                ClientMessage::Attach(Attach {
+                    id,
+                    last_seq: Some(0),
+                    cols,
+                    rows,
+                    ..Attach::default()
+                })
             }
-            let (cols, rows) = dimensions();
-            ClientMessage::Attach(Attach { id, last_seq: Some(0), cols, rows, ..Attach::default() })
-        }
-        Destination::Remote(_) => ClientMessage::Spawn(spawn_there(options)?),
+            Destination::Remote(_) => ClientMessage::Spawn(spawn_there(options)?),
+        };
+        open_session(destination.connect_for_terminal().await?, request, profile).await
     };
-    let connection = destination.connect_for_terminal().await?;
-    open_session(destination, connection, request, probe, EndOfInput::PassOn).await
+    show(destination, opened.await, probe, EndOfInput::PassOn).await
 }
 
 pub async fn restart(destination: &Destination, wanted: &str, detach: bool) -> Result<ExitCode> {
@@ -62,8 +71,9 @@ pub async fn restart(destination: &Destination, wanted: &str, detach: bool) -> R
     }
     let (cols, rows) = dimensions();
     let request = ClientMessage::Restart { id: old.id, cols, rows };
-    open_session(destination, connection, request, probe_unless(detach).await, EndOfInput::Ignore)
-        .await
+    let probe = probe_unless(detach).await;
+    let opened = open_session(connection, request, probe.as_ref().and_then(Probe::profile)).await;
+    show(destination, opened, probe, EndOfInput::Ignore).await
 }
 
 pub async fn attach(destination: &Destination, wanted: &str) -> Result<ExitCode> {
@@ -79,25 +89,40 @@ pub async fn attach(destination: &Destination, wanted: &str) -> Result<ExitCode>
     ssh_agent::share_with(destination, &session.id).await;
     let (cols, rows) = dimensions();
     let request = ClientMessage::Attach(Attach { id: session.id, cols, rows, ..Attach::default() });
-    open_session(destination, connection, request, Some(Probe::start().await), EndOfInput::Ignore)
-        .await
+    let probe = Probe::start().await;
+    let opened = open_session(connection, request, probe.profile()).await;
+    show(destination, opened, Some(probe), EndOfInput::Ignore).await
 }
 
 async fn probe_unless(detach: bool) -> Option<Probe> {
     if detach { None } else { Some(Probe::start().await) }
 }
 
-/// Without a `probe`, it only prints the session's id.
 async fn open_session(
-    destination: &Destination,
     mut connection: Connection,
     request: ClientMessage,
+    profile: Option<Profile>,
+) -> Result<(Connection, Attached)> {
+    attach::describe(&connection, profile);
+    let attached = answer!(connection, request, DaemonMessage::Attached(it) => it);
+    Ok((connection, attached))
+}
+
+/// Without a `probe`, it only prints the session's id.
+async fn show(
+    destination: &Destination,
+    opened: Result<(Connection, Attached)>,
     probe: Option<Probe>,
     end_of_input: EndOfInput,
 ) -> Result<ExitCode> {
-    attach::describe(&connection, probe.as_ref().and_then(Probe::profile));
-    let attached: Attached = answer!(connection, request, DaemonMessage::Attached(it) => it);
-    let Some(probe) = probe else { return print_id(&attached.id) };
+    let Some(probe) = probe else { return print_id(&opened?.1.id) };
+    let (connection, attached) = match opened {
+        Ok(opened) => opened,
+        Err(error) => {
+            probe.abandon().await;
+            return Err(error);
+        }
+    };
     let code = attach::show(destination, connection, attached, probe, end_of_input).await;
     if let Destination::Local(home) = destination {
         announce::new_devices(home);

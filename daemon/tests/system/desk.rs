@@ -147,3 +147,12 @@ fn attach_adds_the_history_to_what_was_there_and_detach_leaves_it() {
     tmux.wait_for("left");
     assert_eq!(tmux.lines().iter().filter(|line| !line.is_empty()).count(), 30 + 1 + 200 + 1);
 }
+
+#[test]
+fn a_run_in_the_background_starts_its_command() {
+    let desk = Computer::up();
+    let Some(_tmux) = Tmux::start(&desk, 1, "set -m; transom run touch ran & read never") else {
+        return;
+    };
+    eventually("the command", || desk.home().join("ran").exists().then_some(()));
+}

@@ -1,5 +1,7 @@
 //! Programs see the colours and the keyboard of the terminal that is in use.
 
+use std::time::Duration;
+
 use nix::sys::signal::Signal;
 use serde_json::json;
 use transom_spec::wire::terminal::{Profile, Rgb};
@@ -94,4 +96,33 @@ fn only_keys_and_clicks_take_the_size() {
     assert_eq!(wire.request(json!({"type": "attach", "id": id}))["cols"], 40);
     wire.input(&at_desk, "\x1b[<0;2;1M");
     eventually("the desk's size", || (desk.session(&id)["cols"] == 100).then_some(()));
+}
+
+#[test]
+fn late_answers_of_the_terminal_are_not_left_for_the_shell() {
+    let desk = Computer::up();
+    for program in ["true", "no-such-program"] {
+        let mut shell = desk.program("sh");
+        shell.args([
+            "-c",
+            &format!("transom run {program}; echo ended; read line; echo \"[$line]\""),
+        ]);
+        let mut terminal = Terminal::distant(shell, Duration::from_millis(400));
+        terminal.wait_for("ended");
+        terminal.type_in("typed\n");
+        terminal.wait_for("[typed]");
+    }
+}
+
+#[test]
+fn an_interrupt_while_connecting_leaves_the_terminal_as_it_was() {
+    let desk = Computer::up();
+    let daemon = desk.daemon_pid();
+    signal(daemon, Signal::SIGSTOP);
+    let mut terminal = Terminal::start(desk.command(&["run", "cat"]), 80, 24);
+    terminal.wait_for_written("\x1b[c");
+    signal(terminal.pid(), Signal::SIGINT);
+    let code = terminal.exit_code();
+    signal(daemon, Signal::SIGCONT);
+    assert_eq!((code, terminal.is_raw()), (Some(130), false));
 }

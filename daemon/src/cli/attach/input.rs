@@ -15,11 +15,11 @@ use super::{
     keyboard::{Keyboard, Typed},
 };
 
-const ENDING_SIGNALS: [i32; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
+pub const ENDING_SIGNALS: [i32; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
 
 /// Stdin and signals, as one stream of [`Action`]s.
 pub struct UserInput {
-    keyboard: Keyboard,
+    pub keyboard: Keyboard,
     has_ended: bool,
     /// Present only if stdin is a terminal: piped input has no detach key.
     pub keys: Option<DetachKeyFilter>,

@@ -4,18 +4,26 @@ use std::{
     collections::VecDeque,
     io::{self, Read},
     thread,
+    time::Duration,
 };
 
-use tokio::sync::mpsc;
+use tokio::{
+    sync::mpsc,
+    time::{Instant, timeout_at},
+};
 use transom_spec::wire::terminal::Profile;
 
 use super::reports::{Answers, Report, ReportFilter};
+
+/// A terminal that hasn't answered by then is taken to answer nothing.
+const LATEST_ANSWER: Duration = Duration::from_secs(1);
 
 pub struct Keyboard {
     /// Reading starts only when it is needed, so that a failed start leaves piped input unread.
     reads: Option<mpsc::Receiver<Vec<u8>>>,
     /// Present if the terminal has been asked about itself.
     filter: Option<ReportFilter>,
+    asked_at: Instant,
     answers: Answers,
     has_answered: bool,
     waiting: VecDeque<Typed>,
@@ -38,6 +46,7 @@ impl Keyboard {
         Self {
             reads: None,
             filter: expects_reports.then(ReportFilter::default),
+            asked_at: Instant::now(),
             answers: Answers::default(),
             has_answered: false,
             waiting: VecDeque::new(),
@@ -53,6 +62,13 @@ impl Keyboard {
     pub async fn wait_for_profile(&mut self) {
         while !self.has_answered && !matches!(self.waiting.back(), Some(Typed::End)) {
             self.read(false).await;
+        }
+    }
+
+    /// Call before giving the terminal back. Answers that came later would be typed into the shell.
+    pub async fn let_answers_arrive(&mut self) {
+        if self.filter.is_some() {
+            let _ = timeout_at(self.asked_at + LATEST_ANSWER, self.wait_for_profile()).await;
         }
     }
 

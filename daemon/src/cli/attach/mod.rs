@@ -20,6 +20,7 @@ use transom_spec::wire::{Attached, ExitReason};
 use self::{
     console::Console,
     input::{Outcome, UserInput},
+    probe::SavedSettings,
     view::View,
 };
 pub use self::{
@@ -40,11 +41,15 @@ pub async fn show(
     end_of_input: EndOfInput,
 ) -> Result<ExitCode> {
     // Signals are caught before the terminal is changed, so that it is always put back.
-    let user = UserInput::listen(probe.keyboard, probe.settings.is_some(), end_of_input)?;
-    let console = Console::open(probe.settings, own_size().unwrap_or(attached.size))?;
+    let settings = probe.settings.or_else(SavedSettings::read);
+    let user = UserInput::listen(probe.keyboard, settings.is_some(), end_of_input)?;
+    drop(probe.guard);
+    let console = Console::open(settings, own_size().unwrap_or(attached.size))?;
     let mut view = View::new(attached, console, user)?;
     let channel = ReconnectingChannel::new(connection, REDIAL, || destination.dial_for_terminal());
-    let (message, code) = match view.run(channel).await? {
+    let outcome = view.run(channel).await;
+    view.user.keyboard.let_answers_arrive().await;
+    let (message, code) = match outcome? {
         Outcome::Signalled(number) => return Ok(ExitCode::from(128 + number as u8)),
         Outcome::Exited(exit) if exit.reason == ExitReason::Exited => return Ok(exit.code.into()),
         Outcome::Exited(exit) => {

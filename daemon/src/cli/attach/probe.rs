@@ -4,13 +4,20 @@
 use std::{
     env,
     io::{self, IsTerminal},
+    process,
     time::Duration,
 };
 
-use nix::sys::termios::{
-    LocalFlags, SetArg, SpecialCharacterIndices, Termios, tcgetattr, tcsetattr,
+use futures_util::future::select_all;
+use nix::{
+    sys::termios::{LocalFlags, SetArg, SpecialCharacterIndices, Termios, tcgetattr, tcsetattr},
+    unistd::{getpgrp, tcgetpgrp},
 };
-use tokio::time::timeout;
+use tokio::{
+    signal::unix::{SignalKind, signal},
+    time::timeout,
+};
+use tokio_util::task::AbortOnDropHandle;
 use transom_client::Connection;
 use transom_spec::{
     record::Message,
@@ -20,7 +27,7 @@ use transom_spec::{
     },
 };
 
-use super::{keyboard::Keyboard, reports::queries};
+use super::{input::ENDING_SIGNALS, keyboard::Keyboard, reports::queries};
 use crate::cli::output;
 
 /// A terminal on this computer answers within milliseconds. Later answers still count; they only
@@ -31,25 +38,36 @@ const WAIT_OVER_SSH: Duration = Duration::from_secs(1);
 /// The user's terminal, from the questions until the session is shown.
 pub struct Probe {
     pub(super) keyboard: Keyboard,
+    /// Present if they have been changed for the questions.
     pub(super) settings: Option<SavedSettings>,
+    /// Puts them back if a signal ends us before the session is shown.
+    pub(super) guard: Option<AbortOnDropHandle<()>>,
 }
 
 /// The terminal's settings as the user had them. Dropping it puts them back.
 pub struct SavedSettings(pub Termios);
 
 impl Probe {
-    /// Asks only if both input and output are a terminal.
+    /// Asks only if both input and output are a terminal, and we aren't a background job, which
+    /// would be stopped for it before the session has started.
     pub async fn start() -> Self {
-        let settings = tcgetattr(io::stdin()).ok().map(SavedSettings);
-        let can_ask =
-            io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|it| it != "dumb");
-        let has_asked = can_ask && settings.as_ref().is_some_and(|saved| ask(&saved.0));
+        let can_ask = io::stdout().is_terminal()
+            && env::var_os("TERM").is_none_or(|it| it != "dumb")
+            && !tcgetpgrp(io::stdin()).is_ok_and(|foreground| foreground != getpgrp());
+        let settings = can_ask.then(SavedSettings::read).flatten();
+        let guard = settings.as_ref().and_then(|saved| restore_at_signal(saved.0.clone()).ok());
+        let has_asked = settings.as_ref().is_some_and(|saved| ask(&saved.0));
         let mut keyboard = Keyboard::new(has_asked);
         if has_asked {
             let wait = if env::var_os("SSH_CONNECTION").is_some() { WAIT_OVER_SSH } else { WAIT };
             let _ = timeout(wait, keyboard.wait_for_profile()).await;
         }
-        Self { keyboard, settings }
+        Self { keyboard, settings, guard }
+    }
+
+    /// For when there is no session to show after all.
+    pub async fn abandon(mut self) {
+        self.keyboard.let_answers_arrive().await;
     }
 
     /// `None` unless the terminal has answered.
@@ -59,6 +77,11 @@ impl Probe {
 }
 
 impl SavedSettings {
+    /// `None` unless input is a terminal.
+    pub fn read() -> Option<Self> {
+        tcgetattr(io::stdin()).ok().map(Self)
+    }
+
     pub fn restore(&self) {
         let _ = tcsetattr(io::stdin(), SetArg::TCSANOW, &self.0);
     }
@@ -76,6 +99,16 @@ pub fn describe(connection: &Connection, profile: Option<Profile>) {
         let request = Envelope::from(Request::DescribeTerminal(profile));
         connection.send_raw(Message::Json(request.encode().into()));
     }
+}
+
+fn restore_at_signal(settings: Termios) -> io::Result<AbortOnDropHandle<()>> {
+    let listen = |number| signal(SignalKind::from_raw(number));
+    let mut signals = ENDING_SIGNALS.into_iter().map(listen).collect::<io::Result<Vec<_>>>()?;
+    Ok(AbortOnDropHandle::new(tokio::spawn(async move {
+        let (_, index, _) = select_all(signals.iter_mut().map(|it| Box::pin(it.recv()))).await;
+        SavedSettings(settings).restore();
+        process::exit(128 + ENDING_SIGNALS[index]);
+    })))
 }
 
 /// The answers must not be echoed or wait for Enter. Ctrl-C goes on working while we connect.

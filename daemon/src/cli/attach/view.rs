@@ -43,7 +43,7 @@ pub struct View {
     pub id: SessionId,
     position: OutputPosition,
     pub console: Console,
-    user: UserInput,
+    pub user: UserInput,
     /// The bytes of input that the program had not read when the user left.
     pub unread: u64,
     /// Whether some of those bytes had not even been sent, and so were dropped.

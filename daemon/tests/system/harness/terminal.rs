@@ -7,6 +7,7 @@ use std::{
     process::{Child, Command},
     sync::{Arc, Condvar, Mutex},
     thread,
+    time::Duration,
 };
 
 use nix::{
@@ -37,17 +38,22 @@ struct Display {
 impl Terminal {
     /// Like a real terminal, it answers any query that reaches it.
     pub fn start(command: Command, cols: u16, rows: u16) -> Self {
-        Self::open(command, cols, rows, Profile::default())
+        Self::open(command, cols, rows, Profile::default(), Duration::ZERO)
+    }
+
+    /// One of 80 by 24 whose answers take this long, as over a slow link.
+    pub fn distant(command: Command, delay: Duration) -> Self {
+        Self::open(command, 80, 24, Profile::default(), delay)
     }
 
     /// One of 80 by 24 with other colours, or with the kitty keyboard protocol.
     pub fn with_profile(mut command: Command, profile: Profile) -> Self {
         // Transom then waits longer for the answers, which a busy machine may delay.
         command.env("SSH_CONNECTION", "127.0.0.1 1 127.0.0.1 22");
-        Self::open(command, 80, 24, profile)
+        Self::open(command, 80, 24, profile, Duration::ZERO)
     }
 
-    fn open(mut command: Command, cols: u16, rows: u16, profile: Profile) -> Self {
+    fn open(mut command: Command, cols: u16, rows: u16, profile: Profile, delay: Duration) -> Self {
         let size = Winsize { ws_col: cols, ws_row: rows, ws_xpixel: 0, ws_ypixel: 0 };
         let pty = openpty(&size, None).unwrap();
         for side in [&pty.master, &pty.slave] {
@@ -67,6 +73,7 @@ impl Terminal {
                 let (mut display, mut effects) = (shared.0.lock().unwrap(), Effects::default());
                 display.screen.feed(&buffer[..count], &mut effects);
                 display.written.extend(&buffer[..count]);
+                thread::sleep(if effects.replies.is_empty() { Duration::ZERO } else { delay });
                 let _ = reader.write_all(&effects.replies);
                 shared.1.notify_all();
             }
