@@ -116,7 +116,7 @@ impl Name {
         let metadata = directory.join(&self.exact).metadata().ok();
         let unreachable = if self.is_leaf { EntryKind::Other } else { EntryKind::Dir };
         ListingEntry {
-            name: self.exact.to_string_lossy().into_owned(),
+            name: paths::to_text(self.exact.as_ref()),
             kind: metadata.as_ref().map_or(unreachable, |found| kind_of(found.file_type())),
             size: metadata.as_ref().map_or(0, MetadataExt::size),
             mtime: metadata.as_ref().map_or(0, MetadataExt::mtime),

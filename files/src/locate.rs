@@ -17,7 +17,7 @@ use transom_spec::{
 use super::{
     BaseDirs, blocking, paths,
     stat::kind_of,
-    walk::{keep_least, walk},
+    walk::{keep_least, project_entries, walk},
 };
 
 /// Looks for each of `texts` in the base directories. With `search`, those that aren't found there
@@ -36,8 +36,8 @@ pub async fn locate(dirs: BaseDirs, texts: Vec<String>, search: bool) -> Result<
         unmatched.filter_map(|(index, entry)| Some((index, Suffix::of(&entry.path)?))).collect();
     if search && !suffixes.is_empty() {
         let (hits, complete) = search_for(suffixes, root, current).await?;
-        for (index, hits) in hits {
-            located.entries[index].matches = hits.into_iter().map(Hit::into_match).collect();
+        for (index, matches) in hits {
+            located.entries[index].matches = matches;
         }
         located.complete = complete;
     }
@@ -56,7 +56,7 @@ fn look_in_directories(dirs: &BaseDirs, texts: Vec<String>) -> Located {
         let resolved = dirs.resolve(text).ok()?;
         match paths::is_anchored(text) {
             true => existing(&resolved),
-            false => directories.iter().find_map(|directory| existing(&directory.join(text))),
+            false => directories.iter().find_map(|it| existing(&it.join(paths::from_text(text)))),
         }
     };
     let entry = |path: String| LocatedEntry { matches: Vec::from_iter(first_hit(&path)), path };
@@ -67,7 +67,8 @@ fn look_in_directories(dirs: &BaseDirs, texts: Vec<String>) -> Located {
     }
 }
 
-fn existing(path: &Path) -> Option<Match> {
+/// What is at `path`, if anything.
+pub fn existing(path: &Path) -> Option<Match> {
     let kind = kind_of(path.metadata().ok()?.file_type());
     // A symlink at the end isn't resolved: the user knows it by that name, and its target may
     // change, as when a log rotates.
@@ -78,12 +79,15 @@ fn existing(path: &Path) -> Option<Match> {
     Some(Match { path: paths::to_text(&tidy), kind })
 }
 
-async fn search_for(
+/// The paths below `root` that have each suffix, the nearest to `current` first, and whether the
+/// search was complete.
+pub async fn search_for(
     suffixes: Vec<(usize, Suffix)>,
     root: PathBuf,
     current: PathBuf,
-) -> Result<(HashMap<usize, Vec<Hit>>, bool), Refusal> {
-    walk(root, HashMap::new(), move |findings, _, entry| {
+) -> Result<(HashMap<usize, Vec<Match>>, bool), Refusal> {
+    let entries = |root: &Path| project_entries(root, false).build();
+    let (hits, complete) = walk(root, entries, HashMap::new(), move |findings, _, entry| {
         let path = entry.path();
         for (index, _) in suffixes.iter().filter(|(_, suffix)| suffix.ends(path)) {
             let Ok(metadata) = path.metadata() else { return };
@@ -99,7 +103,9 @@ async fn search_for(
             });
         }
     })
-    .await
+    .await?;
+    let matches = |hits: Vec<Hit>| hits.into_iter().map(Hit::into_match).collect();
+    Ok((hits.into_iter().map(|(index, hits)| (index, matches(hits))).collect(), complete))
 }
 
 /// A path that a search has found. Hits sort by nearness to the session's directory.
@@ -118,10 +124,11 @@ impl Hit {
 }
 
 /// The bytes in which a path must end.
-struct Suffix(String);
+pub struct Suffix(String);
 
 impl Suffix {
-    fn of(text: &str) -> Option<Self> {
+    /// `None` for a path that is explicit, and so is never searched for.
+    pub fn of(text: &str) -> Option<Self> {
         paths::check(text).ok()?;
         if paths::is_anchored(text) || matches!(text.split('/').next(), Some("." | "..")) {
             return None;

@@ -5,24 +5,25 @@ use std::{
     sync::Arc,
 };
 
-use ignore::{DirEntry, WalkBuilder};
+use ignore::{DirEntry, Walk, WalkBuilder};
 use parking_lot::Mutex;
 use transom_spec::{limits, wire::Refusal};
 
 use super::blocking;
 
-/// Calls `visit` for everything below `root`, with its path relative to that. Gives back
+/// Calls `visit` for each of the `entries` below `root`, with its path relative to that. Gives back
 /// `findings`, and whether the walk was complete. It returns on time even if the walk hangs in a
 /// dead mount.
 pub async fn walk<T: Default + Send + 'static>(
     root: PathBuf,
+    entries: impl FnOnce(&Path) -> Walk + Send + 'static,
     findings: T,
     mut visit: impl FnMut(&Findings<T>, &Path, &DirEntry) + Send + 'static,
 ) -> Result<(T, bool), Refusal> {
     let findings = Findings(Arc::new(Mutex::new(findings)));
     let shared = Findings(findings.0.clone());
     let walking = blocking::run(("walk", root.clone()), move || {
-        for entry in project_entries(&root, false).build().skip(1).flatten() {
+        for entry in entries(&root).skip(1).flatten() {
             if shared.is_abandoned() {
                 break;
             }

@@ -17,7 +17,7 @@ use transom_screen::{Effects, Screen};
 use transom_spec::{Size, wire::SessionId};
 use transom_store as store;
 
-use crate::{SessionPaths, protocol};
+use crate::{DirectoryLog, SessionPaths, protocol};
 
 const FORMAT_VERSION: u32 = 1;
 /// A snapshot of up to this many bytes isn't worth shortening.
@@ -26,6 +26,7 @@ const SHORT_SNAPSHOT: u64 = 64 << 10;
 /// What a holder writes to the file.
 pub struct FinalSnapshot {
     pub summary: Summary,
+    pub directory_log: DirectoryLog,
     /// The last output, which ends at `summary.head`. With it a viewer that is only a little behind
     /// needs no snapshot.
     pub output: Bytes,
@@ -40,6 +41,8 @@ pub struct FinalSnapshot {
 pub struct FinalSnapshotFile {
     /// What is known without reading any part.
     pub summary: Summary,
+    /// Where its lines were printed. An older holder stored none.
+    pub directory_log: Option<DirectoryLog>,
     file: File,
     output: Range<u64>,
     screen: Range<u64>,
@@ -62,10 +65,11 @@ pub struct Summary {
 
 /// The JSON at the start of the file.
 #[derive(Serialize, Deserialize)]
-struct Header<A> {
+struct Header<A, L> {
     version: u32,
     #[serde(rename = "about")]
     summary: A,
+    directories: Option<L>,
     /// The lengths of the first two parts. The third takes the rest.
     output: usize,
     screen: usize,
@@ -74,7 +78,8 @@ struct Header<A> {
 impl FinalSnapshot {
     pub fn save(&self, paths: &SessionPaths, id: &SessionId) -> io::Result<()> {
         let (output, screen) = (self.output.len(), self.screen.len());
-        let header = Header { version: FORMAT_VERSION, summary: &self.summary, output, screen };
+        let (summary, directories) = (&self.summary, Some(&self.directory_log));
+        let header = Header { version: FORMAT_VERSION, summary, directories, output, screen };
         let header = protocol::header(&header, output + screen + self.history.len())?;
         let parts = [&header[..], &self.output, &self.screen, &self.history];
         store::replace(&paths.final_snapshot(id), &parts)
@@ -93,14 +98,16 @@ impl FinalSnapshotFile {
         if packet_end != end || header_end > end {
             return Err(damaged());
         }
-        let header: Header<Summary> = serde_json::from_slice(&read_range(&file, 8..header_end)?)?;
+        let header: Header<Summary, DirectoryLog> =
+            serde_json::from_slice(&read_range(&file, 8..header_end)?)?;
         let output = header_end..header_end.saturating_add(header.output as u64);
         let screen = output.end..output.end.saturating_add(header.screen as u64);
         let fits = screen.end <= end && header.output as u64 <= header.summary.head;
         if !fits || header.version != FORMAT_VERSION {
             return Err(damaged());
         }
-        Ok(Self { summary: header.summary, file, output, history: screen.end..end, screen })
+        let (summary, directory_log) = (header.summary, header.directories);
+        Ok(Self { summary, directory_log, file, output, history: screen.end..end, screen })
     }
 
     /// The last output, which ends at `summary.head`.

@@ -80,6 +80,7 @@ impl Holder {
         if reports_focus && matches!(InputKind::of(&input), InputKind::Focus(_)) {
             return self.enqueue(Bytes::new(), Duration::ZERO, receipt);
         }
+        self.log_input(&input);
         self.enqueue(input, Duration::ZERO, receipt);
         self.note_activity();
     }
@@ -206,6 +207,7 @@ impl Holder {
             let kind =
                 if bytes.ends_with(b"\r") { InputKind::Entering } else { InputKind::Editing };
             self.track(|tracker, now| tracker.input(now, None, kind));
+            self.log_input(&bytes);
         }
         self.enqueue(bytes, pause, Receipt::Message { progress: progress.clone(), then });
         self.note_activity();

@@ -14,6 +14,7 @@
 
 mod activity;
 mod attention;
+mod directory_log;
 mod final_snapshot;
 mod input;
 mod input_queue;
@@ -25,6 +26,7 @@ mod program;
 pub mod protocol;
 mod record;
 mod ring;
+mod sampling;
 mod serve;
 mod terminal;
 mod viewers;
@@ -39,7 +41,7 @@ use std::{
         unix::net,
     },
     rc::Rc,
-    time::{Duration, SystemTime},
+    time::{Duration, Instant, SystemTime},
 };
 
 use anyhow::{Context, Result};
@@ -60,6 +62,7 @@ use transom_spec::{
 };
 
 pub use self::{
+    directory_log::{Command, DirectoryLog, Job, LineEvidence},
     final_snapshot::{FinalSnapshotFile, Summary},
     paths::SessionPaths,
     record::{AgentReport, Alert, OsText, SessionRecord},
@@ -81,6 +84,8 @@ struct Holder {
     terminal: RefCell<Terminal>,
     input: Input,
     status: RefCell<StatusLog>,
+    /// When output may next cause a sample of the foreground job.
+    next_sample: Cell<Instant>,
     /// Whether the holder has begun to end the program.
     is_ending: Cell<bool>,
     /// Wakes whoever waits in `wait_until`: there is output, a key for an agent, a new size, the
@@ -181,6 +186,7 @@ impl Holder {
             terminal: RefCell::new(Terminal::new(record, launch)),
             input: Input::default(),
             status: RefCell::default(),
+            next_sample: Cell::new(Instant::now()),
             is_ending: Cell::default(),
             terminal_changed: Notify::new(),
             record_stale: Notify::new(),

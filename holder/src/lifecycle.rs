@@ -224,6 +224,7 @@ fn drain(
         }
     };
     if total > 0 {
+        holder.log_output();
         holder.note_activity();
         holder.terminal_changed.notify_waiters();
     }
@@ -249,6 +250,7 @@ async fn refresh_record(holder: Rc<Holder>) {
                 }
             }
         }
+        holder.sample_job();
         holder.track_foreground();
         holder.publish();
         holder.record_stale.notified().await;

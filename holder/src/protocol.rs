@@ -29,10 +29,10 @@ use transom_spec::{
     },
 };
 
-use crate::{AgentReport, SessionRecord};
+use crate::{AgentReport, LineEvidence, SessionRecord};
 
 /// The protocol's version. Version 2 added `Inspect`, `Press`, `Discard`, `Look`, `Answer`,
-/// `Agent`, `History` and `Describe`.
+/// `Agent`, `History`, `Evidence` and `Describe`.
 pub const VERSION: u32 = 2;
 /// The most output in one reply.
 pub const OUTPUT_CHUNK: usize = 64 << 10;
@@ -113,6 +113,11 @@ pub enum Request {
     History {
         /// It says what the answer is.
         query: HistoryQuery,
+    },
+    /// Asks where some lines were printed. Answered by `Evidence`.
+    Evidence {
+        /// Their numbers. `None` stands for the newest text, as on the alternate screen.
+        lines: Vec<Option<u64>>,
     },
     /// Pastes a message, whose text is the packet's bytes. Answered once the terminal has taken it,
     /// or by `Discarded`.
@@ -255,6 +260,11 @@ pub enum Reply {
     Text,
     /// What a search of the history found.
     Matches(Matches),
+    /// The answer to `Evidence`.
+    Evidence {
+        /// One for each line, in order.
+        lines: Vec<LineEvidence>,
+    },
     /// The answer to `Inspect`.
     Inspected(Inspection),
     /// The answer to `Look`. Its bytes are a snapshot without history.

@@ -108,6 +108,9 @@ async fn answer(holder: &Holder, request: Request, bytes: &[u8]) -> io::Result<R
         Request::Peek { rows } => {
             return Ok(Reply::Preview { lines: holder.terminal.borrow().screen.preview(rows) });
         }
+        Request::Evidence { lines } => {
+            return Ok(Reply::Evidence { lines: holder.evidence(&lines) });
+        }
         Request::Submit { submit_id, enter } => {
             return holder.submit(submit_id, bytes, enter).await;
         }

@@ -9,10 +9,12 @@ use transom_spec::{Size, limits, text};
 
 use super::{
     activity::ActivityTracker,
+    directory_log::{DirectoryLog, Job},
     final_snapshot::{FinalSnapshot, Summary},
     protocol::{Launch, OUTPUT_CHUNK, Reply},
     record::{OsText, SessionRecord},
     ring::Ring,
+    sampling::leading_words,
     viewers::Viewers,
 };
 
@@ -31,6 +33,7 @@ pub struct Terminal {
     pub viewers: Viewers,
     pub tracker: ActivityTracker,
     pub record: SessionRecord,
+    pub directory_log: DirectoryLog,
     effects: Effects,
 }
 
@@ -38,7 +41,12 @@ impl Terminal {
     pub fn new(record: SessionRecord, launch: &Launch) -> Self {
         let mut screen = Screen::new(record.size, launch.history_lines);
         screen.set_profile(launch.profile.clone().unwrap_or_default(), &mut Effects::default());
+        let argv = record.argv.iter().map(|word| String::from_utf8_lossy(word.as_bytes()).into());
+        let directory = record.started_in.clone();
+        let program = Job { argv: leading_words(argv), directory, ..Job::default() };
+        let started_at = record.created_at * 1000 + u64::from(record.created_nanos / 1_000_000);
         Self {
+            directory_log: DirectoryLog::new(program, started_at),
             screen,
             ring: Ring::new(RING_AT_REST, record.size),
             viewers: Viewers::default(),
@@ -135,6 +143,7 @@ impl Terminal {
         FinalSnapshot {
             summary: Summary { head, size, history_lines: screen.omitted_lines, preview },
             output: output.unwrap_or_default(),
+            directory_log: self.directory_log.clone(),
             screen: screen.bytes.into(),
             history: self.screen.snapshot(usize::MAX).bytes.into(),
         }

@@ -107,6 +107,17 @@ pub fn foreground(leader: Pid) -> Option<Foreground> {
     Some(Foreground { name: script.unwrap_or(name), directory })
 }
 
+/// Up to `most` of a process's descendants. Each comes after its parent.
+pub fn descendants(ancestor: Pid, most: usize) -> Vec<Pid> {
+    let (mut found, mut next) = (children(ancestor), 0);
+    while let Some(&parent) = found.get(next).filter(|_| found.len() < most) {
+        found.extend(children(parent));
+        next += 1;
+    }
+    found.truncate(most);
+    found
+}
+
 /// Makes property tests try the same cases on every run.
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -83,7 +83,7 @@ pub fn trim_heap() {
 /// `None` if there is no such process, or it is a zombie.
 pub fn process(pid: Pid) -> Option<Process> {
     let (name, fields) = status_of(pid)?;
-    let [state, parent, group, session, _, foreground] = &fields[..] else { return None };
+    let [state, parent, group, session, _, foreground, ..] = &fields[..] else { return None };
     let id = |field: &str| field.parse().ok().map(Pid::from_raw);
     (state != "Z").then_some(Process {
         pid,
@@ -121,6 +121,19 @@ pub fn working_directory(pid: Pid) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
 
+/// The children of the process's main thread. A kernel without `CONFIG_PROC_CHILDREN` names none.
+pub(crate) fn children(pid: Pid) -> Vec<Pid> {
+    let list = fs::read_to_string(format!("/proc/{pid}/task/{pid}/children")).unwrap_or_default();
+    list.split(' ').filter_map(|child| child.parse().ok()).map(Pid::from_raw).collect()
+}
+
+/// Whether a child of the process may have come and gone.
+pub fn has_reaped_children(pid: Pid) -> bool {
+    // Every process causes page faults, and this field adds up those of the reaped children.
+    const CHILDREN_S_FAULTS: usize = 8;
+    status_of(pid).is_none_or(|(_, fields)| fields.get(CHILDREN_S_FAULTS).is_none_or(|n| n != "0"))
+}
+
 /// The device of the process's controlling terminal, if that is a pseudo-terminal.
 pub fn terminal_of(pid: Pid) -> Option<PathBuf> {
     const PSEUDO_TERMINALS: u64 = 136;
@@ -128,11 +141,11 @@ pub fn terminal_of(pid: Pid) -> Option<PathBuf> {
     (major(device) == PSEUDO_TERMINALS).then(|| format!("/dev/pts/{}", minor(device)).into())
 }
 
-/// A process's name, and the six fields that follow it in `/proc/PID/stat`.
+/// A process's name, and the nine fields that follow it in `/proc/PID/stat`.
 fn status_of(pid: Pid) -> Option<(String, Vec<String>)> {
     let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
     let stat = String::from_utf8_lossy(&stat);
     // The name is in parentheses, and may itself hold any character.
     let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
-    Some((name.to_owned(), rest.split(' ').take(6).map(str::to_owned).collect()))
+    Some((name.to_owned(), rest.split(' ').take(9).map(str::to_owned).collect()))
 }

@@ -107,6 +107,20 @@ pub fn working_directory(pid: Pid) -> Option<PathBuf> {
     Some(until_nul(info.pvi_cdir.vip_path.as_flattened()).into())
 }
 
+/// The process's first 64 children.
+pub(crate) fn children(pid: Pid) -> Vec<Pid> {
+    let mut pids: [c_int; 64] = [0; 64];
+    let bytes = size_of_val(&pids) as c_int;
+    // SAFETY: the buffer is as long as stated.
+    unsafe { libc::proc_listchildpids(pid.as_raw(), pids.as_mut_ptr().cast(), bytes) };
+    pids.into_iter().take_while(|&child| child > 0).map(Pid::from_raw).collect()
+}
+
+/// Whether a child of the process may have come and gone. That is never ruled out here.
+pub fn has_reaped_children(_: Pid) -> bool {
+    true
+}
+
 /// The process's `KERN_PROCARGS2` block. `None` for another user's process.
 fn arguments(pid: Pid) -> Option<Vec<u8>> {
     // A buffer that is too small gets the block's end, and the name is at its start.

@@ -40,7 +40,7 @@ use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use transom_spec::Size;
-use transom_spec::wire::terminal::{Matches, Page, PageRequest, Profile, Search};
+use transom_spec::wire::terminal::{Matches, Page, PageRequest, Position, Profile, Search};
 
 pub use cell::width;
 pub use effects::{Effects, Event};
@@ -162,6 +162,31 @@ impl Screen {
     /// The cursor's column and row, from 0, whether it is shown or hidden.
     pub fn cursor(&self) -> (usize, usize) {
         (self.terminal.active.x, self.terminal.active.y)
+    }
+
+    /// The position of the primary screen's cursor in the session's text.
+    pub fn cursor_position(&self) -> Position {
+        self.terminal.primary().cursor_position()
+    }
+
+    /// The position of the primary screen's first cell.
+    pub fn top(&self) -> Position {
+        self.terminal.primary().top()
+    }
+
+    /// The number of the oldest line that is kept.
+    pub fn first_line(&self) -> u64 {
+        self.terminal.primary().history.lines.start().line
+    }
+
+    /// How often the primary screen has been erased from its top.
+    pub fn wipes(&self) -> u64 {
+        self.terminal.primary().wipes
+    }
+
+    /// The rest of the logical line from `position`, plain and trimmed at the right.
+    pub fn line_from(&self, position: Position) -> String {
+        Text::of(&self.terminal).line_from(position)
     }
 
     /// The text on the cursor's row that is left of it, trimmed at the right.

@@ -13,7 +13,7 @@ use transom_spec::{
     start::{self, Answer, BadStart, Start},
     wire::{
         ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, agents,
-        awake::AwakeReport, conversation::Batch, search, send, terminal,
+        awake::AwakeReport, conversation::Batch, names, search, send, terminal,
     },
 };
 
@@ -61,6 +61,8 @@ fn every_message_has_a_vector_that_survives_decoding() {
     check_messages::<agents::Answer>("agentsAnswers");
     check_messages::<terminal::Request>("terminalRequests");
     check_messages::<terminal::Answer>("terminalAnswers");
+    check_messages::<names::Request>("namesRequests");
+    check_messages::<names::Answer>("namesAnswers");
     check_messages::<search::Request>("searchRequests");
     check_messages::<search::Answer>("searchAnswers");
     check_messages::<search::Event>("searchEvents");

@@ -14,8 +14,8 @@ use transom_spec::{
     limits,
     record::{Deflater, Message},
     wire::{
-        DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, search, send,
-        terminal,
+        DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, names, search,
+        send, terminal,
     },
 };
 
@@ -56,6 +56,8 @@ impl ControlMessage for send::Answer {}
 impl ControlMessage for agents::Answer {}
 
 impl ControlMessage for terminal::Answer {}
+
+impl ControlMessage for names::Answer {}
 
 impl ControlMessage for search::Answer {}
 

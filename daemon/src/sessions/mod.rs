@@ -14,6 +14,7 @@ mod launch;
 mod lifecycle;
 mod look;
 mod messages;
+mod origin;
 pub mod ssh_agent;
 mod status;
 mod viewer;

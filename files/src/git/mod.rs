@@ -54,8 +54,8 @@ pub async fn changes(dirs: BaseDirs) -> Result<Changed, Refusal> {
 pub async fn diff(dirs: BaseDirs, text: String, area: Area) -> Result<OpenRead, Refusal> {
     paths::check(&text)?;
     let repository = Repository::containing(&dirs.current).await?;
-    let path = repository.root.join(&text);
-    let relative = within(&repository.root, &path)?;
+    let path = repository.root.join(paths::from_text(&text));
+    let relative = &*within(&repository.root, &path)?;
 
     let status;
     let mut arguments = DIFF.to_vec();
@@ -83,9 +83,9 @@ pub async fn diff(dirs: BaseDirs, text: String, area: Area) -> Result<OpenRead, 
     .await
 }
 
-fn within<'a>(root: &Path, path: &'a Path) -> Result<&'a str, Refusal> {
+fn within(root: &Path, path: &Path) -> Result<String, Refusal> {
     let descends = |rest: &&Path| rest.components().all(|part| part != Component::ParentDir);
-    let relative = path.strip_prefix(root).ok().filter(descends).and_then(Path::to_str);
+    let relative = path.strip_prefix(root).ok().filter(descends).map(paths::to_text);
     let outside = || refusals::about(path, ErrorCode::BadPath, "is not a file of this repository");
     relative.filter(|relative| !relative.is_empty()).ok_or_else(outside)
 }

@@ -14,7 +14,7 @@ use tokio::{
 };
 use transom_spec::wire::{ErrorCode, Refusal};
 
-use crate::{blocking, refusals};
+use crate::{blocking, paths, refusals};
 
 const ENVIRONMENT: [(&str, &str); 5] = [
     // No refreshed index is written back.
@@ -87,7 +87,11 @@ impl Repository {
             _ => failed(format!("Git couldn't be run: {}.", refusals::cause(&error))),
         };
         let _permit = blocking::acquire_permit(("git", &self.root)).await?;
-        let mut child = self.command().args(arguments).spawn().map_err(broken)?;
+        let mut child = self
+            .command()
+            .args(arguments.iter().map(|it| paths::from_text(it)))
+            .spawn()
+            .map_err(broken)?;
         let stdout = child.stdout.take().expect("stdout is piped");
         let stderr = child.stderr.take().expect("stderr is piped");
         let (output, error) = tokio::join!(

@@ -1,11 +1,14 @@
 //! Git's status, in its second porcelain format.
 
+use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+
 use transom_spec::wire::{
     Refusal,
     files::{Area, ChangeStatus, ChangedFile},
 };
 
 use super::repository::Repository;
+use crate::paths::to_text;
 
 /// Far more than one answer can list.
 const OUTPUT_LIMIT: u64 = 4 << 20;
@@ -33,7 +36,7 @@ impl Status {
         let output = repository.git(&arguments, OUTPUT_LIMIT).await?;
         Ok(Self {
             truncated: output.truncated,
-            ..Self::parse(&String::from_utf8_lossy(&output.bytes))
+            ..Self::parse(&to_text(OsStr::from_bytes(&output.bytes).as_ref()))
         })
     }
 

@@ -66,6 +66,19 @@ impl<'a> Text<'a> {
         })
     }
 
+    /// The rest of the line from `position`, or nothing if that isn't kept.
+    pub fn line_from(&self, position: Position) -> String {
+        let line = self.lines(position.line).next();
+        let Some(line) = line.filter(|line| line.start <= position) else { return String::new() };
+        let mut column = line.start.column;
+        let is_before = |&c: &char| {
+            let start = column;
+            column += if c == BLANK { 1 } else { crate::width(c) as u64 };
+            start < position.column
+        };
+        line.trimmed().chars().skip_while(is_before).collect::<String>().replace(BLANK, " ")
+    }
+
     /// Everything as plain text, with a line feed after each line.
     pub fn plain(&self) -> Vec<u8> {
         let mut out = Vec::new();

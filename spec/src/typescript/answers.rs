@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::constant;
-use crate::wire::{ClientMessage, agents, search, send, terminal};
+use crate::wire::{ClientMessage, agents, names, search, send, terminal};
 
 pub fn table() -> String {
     let vectors: Value = serde_json::from_str(include_str!("../../vectors.json")).unwrap();
@@ -15,11 +15,13 @@ pub fn table() -> String {
     let terminal =
         examples("terminalRequests").map(|json| (json, Some(terminal_answer(&decode(json)))));
     let search = examples("searchRequests").map(|json| (json, Some(search_answer(&decode(json)))));
+    let names = examples("namesRequests").map(|json| (json, Some(names_answer(&decode(json)))));
     let answers: Map<_, _> = core
         .chain(send)
         .chain(agents)
         .chain(terminal)
         .chain(search)
+        .chain(names)
         .filter_map(|(json, answer)| Some((json["type"].as_str()?.to_owned(), answer?.into())))
         .collect();
     let doc = "For the type of each request, the type of its answer. Any can get `error` instead.";
@@ -86,6 +88,13 @@ fn search_answer(request: &search::Request) -> &'static str {
     match request {
         search::Request::SearchFile(_) | search::Request::SearchProject(_) => "searching",
         search::Request::ReadLines(_) => "counting",
+    }
+}
+
+fn names_answer(request: &names::Request) -> &'static str {
+    match request {
+        names::Request::LocateNames(_) => "namesLocated",
+        names::Request::FindFiles(_) => "filesFound",
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::wire::{
-    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, notify, search, send,
+    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, names, notify, search, send,
     terminal,
 };
 
@@ -25,6 +25,7 @@ pub fn declarations() -> String {
         types.name::<agents::Answer>(),
         types.name::<terminal::Answer>(),
         types.name::<search::Answer>(),
+        types.name::<names::Answer>(),
     ];
     types.visit::<conversation::Batch>();
     types.visit::<search::Event>();
@@ -40,6 +41,7 @@ pub fn declarations() -> String {
         types.name::<agents::Request>(),
         types.name::<terminal::Request>(),
         types.name::<search::Request>(),
+        types.name::<names::Request>(),
     ];
 
     let unions = [

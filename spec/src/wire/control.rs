@@ -17,6 +17,8 @@ pub mod caps {
     /// `agents` event.
     pub const AGENTS: &str = "agents";
 
+    /// The daemon understands the messages of [`crate::wire::names`].
+    pub const NAMES: &str = "names";
     /// The daemon reports each session's activity, and sends Web Push.
     pub const NOTIFY: &str = "notify";
     /// The daemon understands the messages of [`crate::wire::search`].
@@ -31,7 +33,7 @@ pub mod caps {
     /// All that a client can name.
     pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, PUSHES];
     /// All that a daemon can name. A daemon of this release names them all.
-    pub const OF_DAEMON: &[&str] = &[AGENTS, NOTIFY, SEARCH, SEND, TERMINAL, UPLOAD];
+    pub const OF_DAEMON: &[&str] = &[AGENTS, NAMES, NOTIFY, SEARCH, SEND, TERMINAL, UPLOAD];
 }
 
 /// An id that a client gives a request, and that comes back on the answer.

@@ -8,6 +8,7 @@ pub mod conversation;
 mod devices;
 pub mod files;
 mod messages;
+pub mod names;
 pub mod notify;
 pub mod search;
 pub mod send;

@@ -83,6 +83,8 @@ test("each request gets the answer that the table names", async () => {
   await ask("readLines", { path, line: 1 });
   await ask("browse", { path: "~" });
   await ask("find", { query: "notes" });
+  await ask("findFiles", { query: "notes" });
+  await ask("locateNames", { id, names: [{ path }] });
   await ask("upload", { name: "empty", size: 0 });
   await ask("close", { id: (await ask("spawn", { cmd: ["cat"] })).id });
   await ask("restart", { id: exited });

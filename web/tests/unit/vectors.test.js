@@ -17,12 +17,14 @@ vectors.clientMessages.push(
   ...vectors.agentsRequests,
   ...vectors.terminalRequests,
   ...vectors.searchRequests,
+  ...vectors.namesRequests,
 );
 vectors.daemonMessages.push(
   ...vectors.sendAnswers,
   ...vectors.agentsAnswers,
   ...vectors.terminalAnswers,
   ...vectors.searchAnswers,
+  ...vectors.namesAnswers,
 );
 
 describe("messages", () => {

@@ -11,12 +11,21 @@ use transom_spec::{
     wire::{
         DaemonMessage, Envelope, ErrorCode, Ref, Refusal, SessionId,
         files::{Browse, Changes, Diff, Find, Locate, Read, Stat},
+        names::{self, FindFiles, LocateNames},
         search::{self, Gunzip, ReadLines, SearchFile, SearchProject},
     },
 };
 
 use super::reply::{Handled, Reply, Tasks};
-use crate::{channel::streams::Streams, home::user_home, inbox::Inbox, sessions::Sessions};
+use crate::{
+    channel::{outbox::ControlMessage, streams::Streams},
+    home::user_home,
+    inbox::Inbox,
+    sessions::Sessions,
+};
+
+/// The paths of a request that is about the session's directory itself.
+const HERE: &[&str] = &["."];
 
 /// What one channel's lookups and reads share. Dropping it abandons the lookups.
 pub struct FileRequests {
@@ -37,31 +46,57 @@ impl FileRequests {
 
     /// `stat`: whether paths exist, and what they are.
     pub fn stat(&mut self, Stat { id, paths }: Stat, reply: Reply) -> Handled {
-        let entries = files::stat(self.base_dirs(id.as_ref())?, paths);
+        let dirs = self.base_dirs(&id, &Vec::from_iter(paths.iter().map(String::as_str)))?;
+        let entries = async { files::stat(dirs.await?, paths).await };
         self.look_up(entries, |entries| DaemonMessage::Stats { entries }, reply)
     }
 
     /// `locate`: the files that paths from a terminal's output may mean.
     pub fn locate(&mut self, request: Locate, reply: Reply) -> Handled {
-        let base_dirs = self.base_dirs(request.id.as_ref())?;
-        let located = files::locate(base_dirs, request.paths, request.search);
+        let dirs =
+            self.base_dirs(&request.id, &Vec::from_iter(request.paths.iter().map(String::as_str)))?;
+        let located =
+            async move { files::locate(dirs.await?, request.paths, request.search).await };
         self.look_up(located, DaemonMessage::Located, reply)
+    }
+
+    /// `locateNames`: the files that names meant where they were printed.
+    pub fn locate_names(&mut self, request: LocateNames, reply: Reply) -> Handled {
+        let LocateNames { id, names, search } = request;
+        files::check_count(&names)?;
+        let (dirs, sessions) = (own_dirs(&self.sessions, &id)?, self.sessions.clone());
+        let located = async move {
+            let origins = sessions.origins(&id, &names).await?;
+            files::locate_names(dirs, names.into_iter().zip(origins).collect(), search).await
+        };
+        self.look_up(located, names::Answer::NamesLocated, reply)
     }
 
     /// `browse`: one page of a directory's entries.
     pub fn browse(&mut self, request: Browse, reply: Reply) -> Handled {
-        let listing = self.pager.clone().browse(self.base_dirs(request.id.as_ref())?, request);
+        let (dirs, pager) = (self.base_dirs(&request.id, &[&request.path])?, self.pager.clone());
+        let listing = async { pager.browse(dirs.await?, request).await };
         self.look_up(listing, DaemonMessage::Listing, reply)
     }
 
     /// `find`: the files whose paths best match a query.
     pub fn find(&mut self, Find { id, query }: Find, reply: Reply) -> Handled {
-        self.look_up(files::find(self.base_dirs(id.as_ref())?, query), DaemonMessage::Found, reply)
+        let dirs = self.base_dirs(&id, HERE)?;
+        self.look_up(async { files::find(dirs.await?, query).await }, DaemonMessage::Found, reply)
+    }
+
+    /// `findFiles`: the files that fit a name, a path or a pattern.
+    pub fn find_files(&mut self, request: FindFiles, reply: Reply) -> Handled {
+        let FindFiles { id, query, ignored } = request;
+        let dirs = self.base_dirs(&id, &[query.trim()])?;
+        let found = async move { files::find_files(dirs.await?, query, ignored).await };
+        self.look_up(found, names::Answer::FilesFound, reply)
     }
 
     /// `changes`: the files that git reports as changed.
     pub fn changes(&mut self, Changes { id }: Changes, reply: Reply) -> Handled {
-        self.look_up(files::changes(self.base_dirs(id.as_ref())?), DaemonMessage::Changed, reply)
+        let dirs = self.base_dirs(&id, HERE)?;
+        self.look_up(async { files::changes(dirs.await?).await }, DaemonMessage::Changed, reply)
     }
 
     /// `show`: offers a file to the session's user, if it can be read.
@@ -70,7 +105,7 @@ impl FileRequests {
         let sessions = self.sessions.clone();
         let offered = async move {
             sessions.once_listed(&id).await;
-            let path = files::read(base_dirs_of(&sessions, &id)?, probe, false).await?.header.path;
+            let path = files::read(own_dirs(&sessions, &id)?, probe, false).await?.header.path;
             sessions.offer(&id, path).await
         };
         self.look_up(offered, |()| DaemonMessage::Ok, reply)
@@ -79,13 +114,15 @@ impl FileRequests {
     /// `read`: streams a file. `json` is the request as it came.
     pub fn read(&self, streams: &mut Streams, request: Read, json: &[u8], reply: Reply) -> Handled {
         let Gunzip { gunzip } = Envelope::decode(json).map_err(|it| it.message)?.message;
-        let opening = files::read(self.base_dirs(request.id.as_ref())?, request, gunzip);
+        let dirs = self.base_dirs(&request.id, &[&request.path])?;
+        let opening = async move { files::read(dirs.await?, request, gunzip).await };
         streams.read(reply.req_id, within_deadline(opening))
     }
 
     /// `searchFile`: streams the lines of a file that match.
     pub fn search_file(&self, streams: &mut Streams, request: SearchFile, reply: Reply) -> Handled {
-        let opening = files::search_file(self.base_dirs(request.file.id.as_ref())?, request);
+        let dirs = self.base_dirs(&request.file.id, &[&request.file.path])?;
+        let opening = async { files::search_file(dirs.await?, request).await };
         streams.search(reply.req_id, within_deadline(opening), searching)
     }
 
@@ -96,31 +133,50 @@ impl FileRequests {
         request: SearchProject,
         reply: Reply,
     ) -> Handled {
-        let opening = files::search_project(self.base_dirs(request.id.as_ref())?, request);
+        let dirs = self.base_dirs(&request.id, HERE)?;
+        let opening = async { files::search_project(dirs.await?, request).await };
         streams.search(reply.req_id, within_deadline(opening), searching)
     }
 
     /// `readLines`: streams a part of a file, once the lines before it are counted.
     pub fn read_lines(&self, streams: &mut Streams, request: ReadLines, reply: Reply) -> Handled {
-        let opening = files::read_lines(self.base_dirs(request.file.id.as_ref())?, request);
+        let dirs = self.base_dirs(&request.file.id, &[&request.file.path])?;
+        let opening = async { files::read_lines(dirs.await?, request).await };
         let counting = |r#ref, ()| search::Answer::Counting { r#ref };
         streams.search(reply.req_id, within_deadline(opening), counting)
     }
 
     /// `diff`: streams git's diff of a file.
     pub fn diff(&self, streams: &mut Streams, request: Diff, reply: Reply) -> Handled {
-        let opening = files::diff(self.base_dirs(request.id.as_ref())?, request.path, request.area);
+        let dirs = self.base_dirs(&request.id, HERE)?;
+        let opening = async move { files::diff(dirs.await?, request.path, request.area).await };
         streams.read(reply.req_id, within_deadline(opening))
     }
 
-    fn base_dirs(&self, id: Option<&SessionId>) -> Result<BaseDirs, Refusal> {
-        id.map_or_else(|| Ok(BaseDirs::at_home(user_home())), |id| base_dirs_of(&self.sessions, id))
+    /// Where `paths` start. Tmux is asked for its pane's directory only if one of them is relative.
+    fn base_dirs(
+        &self,
+        id: &Option<SessionId>,
+        paths: &[&str],
+    ) -> Result<impl Future<Output = Result<BaseDirs, Refusal>> + use<>, Refusal> {
+        let at_home = || Ok(BaseDirs::at_home(user_home()));
+        let mut dirs = id.as_ref().map_or_else(at_home, |id| own_dirs(&self.sessions, id))?;
+        let is_relative = paths.iter().any(|path| !files::is_anchored(path));
+        let (id, sessions) = (id.clone().filter(|_| is_relative), self.sessions.clone());
+        Ok(async move {
+            if let Some(id) = id
+                && let Some(pane) = sessions.pane_directory(&id).await?
+            {
+                dirs.earlier.insert(0, std::mem::replace(&mut dirs.current, pane));
+            }
+            Ok(dirs)
+        })
     }
 
-    fn look_up<T: 'static>(
+    fn look_up<T: 'static, A: ControlMessage + 'static>(
         &mut self,
         work: impl Future<Output = Result<T, Refusal>> + Send + 'static,
-        answer: fn(T) -> DaemonMessage,
+        answer: fn(T) -> A,
         reply: Reply,
     ) -> Handled {
         reply.among(&mut self.lookups).later(async move { within_deadline(work).await.map(answer) })
@@ -150,7 +206,8 @@ fn searching(r#ref: Ref, path: String) -> search::Answer {
     search::Answer::Searching { r#ref, path }
 }
 
-fn base_dirs_of(sessions: &Sessions, id: &SessionId) -> Result<BaseDirs, Refusal> {
+/// Those of the session's own processes.
+fn own_dirs(sessions: &Sessions, id: &SessionId) -> Result<BaseDirs, Refusal> {
     let found = sessions.directories(id)?;
     Ok(BaseDirs { home: user_home(), current: found.current, earlier: found.earlier })
 }

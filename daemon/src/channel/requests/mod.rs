@@ -18,7 +18,8 @@ mod sessions;
 
 use transom_pairing::ChannelError;
 use transom_spec::wire::{
-    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, search, send, terminal,
+    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, names, search, send,
+    terminal,
 };
 
 use self::{
@@ -70,6 +71,9 @@ impl Dispatcher {
             }
             Err(Envelope { req_id, .. }) if search::Request::has_type_of(json) => {
                 (self.dispatch_search(json, streams), req_id)
+            }
+            Err(Envelope { req_id, .. }) if names::Request::has_type_of(json) => {
+                (self.dispatch_names(json), req_id)
             }
             Err(Envelope { message: refusal, req_id }) => (Err(refusal), req_id),
         };
@@ -184,6 +188,16 @@ impl Dispatcher {
             R::SearchFile(request) => self.files.search_file(streams, request, reply),
             R::SearchProject(request) => self.files.search_project(streams, request, reply),
             R::ReadLines(request) => self.files.read_lines(streams, request, reply),
+        }
+    }
+
+    /// The requests of the `names` capability.
+    fn dispatch_names(&mut self, json: &[u8]) -> Handled {
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
+        match message {
+            names::Request::LocateNames(request) => self.files.locate_names(request, reply),
+            names::Request::FindFiles(request) => self.files.find_files(request, reply),
         }
     }
 

@@ -10,6 +10,7 @@ mod faults;
 mod flow;
 mod gzip;
 mod lines;
+mod names;
 mod ranges;
 mod search;
 

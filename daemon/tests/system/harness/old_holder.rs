@@ -13,8 +13,8 @@ use serde_json::Value;
 
 use super::Computer;
 
-const LATER_REQUESTS: [&str; 7] =
-    ["history", "inspect", "press", "discard", "look", "answer", "agent"];
+const LATER_REQUESTS: [&str; 8] =
+    ["history", "inspect", "press", "discard", "look", "answer", "agent", "evidence"];
 
 impl Computer {
     /// Stands between the daemon and the session's holder, and knows none of the later requests.

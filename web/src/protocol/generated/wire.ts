@@ -1,10 +1,10 @@
 // Generated from the Rust crate in spec/ by scripts/generate. Don't edit.
 
 /** Every control message that a client can send. */
-export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest;
+export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest | NamesRequest;
 
 /** Every control message that a daemon can send. */
-export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer;
+export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer | NamesAnswer;
 
 /**
  * What a session's program is doing.
@@ -629,6 +629,23 @@ offset: number,
 unchanged?: boolean, };
 
 /**
+ * The answer to `findFiles`.
+ */
+export type FilesFound = {
+/**
+ * The directory that was searched.
+ */
+root: string,
+/**
+ * The best comes first.
+ */
+matches: Array<Match>,
+/**
+ * False if the search ran out of time.
+ */
+complete: boolean, };
+
+/**
  * Searches a project's file names.
  */
 export type Find = {
@@ -640,6 +657,23 @@ id?: SessionId,
  * A fuzzy pattern. An empty one gives the files that were changed last.
  */
 query: string, };
+
+/**
+ * Asks which files fit a name, a path or a pattern that a person has typed.
+ */
+export type FindFiles = {
+/**
+ * The session whose project is searched.
+ */
+id?: SessionId,
+/**
+ * What was typed.
+ */
+query: string,
+/**
+ * Also find the files that ignore files exclude.
+ */
+ignored?: boolean, };
 
 /**
  * The answer to `find`.
@@ -834,6 +868,23 @@ paths: Array<string>,
 search?: boolean, };
 
 /**
+ * Asks which files some names meant where they were printed.
+ */
+export type LocateNames = {
+/**
+ * The session that printed them.
+ */
+id: SessionId,
+/**
+ * The names to look for.
+ */
+names: Array<PrintedName>,
+/**
+ * Also search the project for those that are missing, or that may have namesakes.
+ */
+search?: boolean, };
+
+/**
  * The answer to `locate`.
  */
 export type Located = {
@@ -877,6 +928,48 @@ path: string,
 kind: EntryKind, };
 
 /**
+ * The files that one name can mean.
+ */
+export type Meaning = {
+/**
+ * The likeliest comes first. If there are several, nothing decides among them.
+ */
+matches: Array<Match>,
+/**
+ * A namesake elsewhere may be meant, so ask again with `search` before opening a match.
+ */
+needsSearch?: boolean, };
+
+/**
+ * A control message from a daemon that has the `names` capability.
+ */
+export type NamesAnswer = { "type": "namesLocated" } & NamesLocated
+  | { "type": "filesFound" } & FilesFound;
+
+/**
+ * The answer to `locateNames`.
+ */
+export type NamesLocated = {
+/**
+ * One for each name, in order.
+ */
+entries: Array<Meaning>,
+/**
+ * The directories in which the first name was tried.
+ */
+tried: Array<string>,
+/**
+ * False if the search ran out of time.
+ */
+complete: boolean, };
+
+/**
+ * A control message from a client to a daemon that has the `names` capability.
+ */
+export type NamesRequest = { "type": "locateNames" } & LocateNames
+  | { "type": "findFiles" } & FindFiles;
+
+/**
  * A file that a program in the session wants its user to see.
  */
 export type Offer = {
@@ -918,6 +1011,35 @@ updatedAt: number,
  * The command line that resumes it, for `spawn`.
  */
 command: string, };
+
+/**
+ * A name in a session's output, and what the text around it says.
+ */
+export type PrintedName = {
+/**
+ * The name.
+ */
+path: string,
+/**
+ * The logical line of the session's text that has it. Absent on the alternate screen.
+ */
+historyLine?: number,
+/**
+ * Its row and column on the screen, from 0, if it is there.
+ */
+cell?: [number, number],
+/**
+ * The directories that a build has said it is in, the likeliest first.
+ */
+entered?: Array<string>,
+/**
+ * The line of the file that is named with it, from 1.
+ */
+line?: number,
+/**
+ * A part of that line's text, as a compiler quotes it.
+ */
+quote?: string, };
 
 /**
  * What a push decrypts to.
