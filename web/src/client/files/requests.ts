@@ -14,7 +14,8 @@ export interface FileScope {
   id?: string;
 }
 
-type FileRequestType = "stat" | "locate" | "browse" | "find" | "changes";
+type FileRequestType =
+  "stat" | "locate" | "browse" | "find" | "changes" | "locateNames" | "findFiles";
 
 const REQUESTS_AT_ONCE = 4;
 
@@ -24,7 +25,7 @@ export function requestWithRetry<Type extends FileRequestType>(
   request: RequestOf<Type>,
   signal: AbortSignal,
 ): Promise<AnswerTo<Type>> {
-  const message = { ...request, id };
+  const message = { id, ...request };
   return retryWhileLost(() => files.request<Type>(message), signal);
 }
 

@@ -1,11 +1,12 @@
 /** The state of one session's reader: its open pages, and the paths in its terminal and conversation. */
 
 import { computed, effect, signal, untracked } from "@preact/signals";
-import type { Terminal } from "@xterm/xterm";
 import type { FileScope } from "../../client/files/requests";
 import { shortPath } from "../../model/describe";
 import type { ResolvedPath } from "../../model/paths/resolve";
 import type { SessionModel } from "../../model/session";
+import type { PositionedText } from "../../model/terminal/positions";
+import { type DaemonCapability, supports } from "../../protocol/capabilities";
 import { DEFAULT_NOTICE } from "../../protocol/generated/constants";
 import type { Cell } from "../../ui/terminal/cells";
 import { dismissToast } from "../../ui/toast";
@@ -56,6 +57,11 @@ export class Reader {
   readonly shorten = (path: string): string =>
     shortPath(path, this.session.machine.welcome.value?.home);
 
+  /** Whether the machine's daemon has a capability. Undefined until it has been reached. */
+  supports(capability: DaemonCapability): boolean | undefined {
+    return supports(this.session.machine.welcome.value, capability);
+  }
+
   /** Why the session waits for the user, if that began after a page was last opened. */
   get newWaitReason(): string | undefined {
     const reason = this.#waitReason();
@@ -104,7 +110,7 @@ export class Reader {
   #followTerminal(): (() => void) | undefined {
     const attached = this.session.terminal;
     if (!attached) return undefined;
-    const links = this.#newLinks(attached.attachment.screen.value.terminal);
+    const links = this.#newLinks(attached.attachment.screen.value, true);
     this.links.value = links;
     attached.tapPending = () => (this.#pageLinks ?? links).tapPending;
     return () => {
@@ -115,18 +121,24 @@ export class Reader {
 
   #followHistoryPage(): () => void {
     const page = this.session.terminal?.history.page.value;
-    const links = (this.#pageLinks = page && this.#newLinks(page.terminal));
+    const links = (this.#pageLinks = page && this.#newLinks(page, false));
     return () => links?.dispose();
   }
 
-  #newLinks(terminal: Terminal): TerminalLinks {
+  #newLinks(text: PositionedText, isLive: boolean): TerminalLinks {
     return untracked(
       () =>
-        new TerminalLinks(terminal, this.scope, {
-          open: (page) => this.open(page),
-          shorten: this.shorten,
-          onResolved: (paths) => this.#remember(paths),
-        }),
+        new TerminalLinks(
+          text.terminal,
+          this.scope,
+          {
+            open: (page) => this.open(page),
+            shorten: this.shorten,
+            onResolved: (paths) => this.#remember(paths),
+          },
+          { positions: () => text.positions, isLive },
+          () => this.supports("names"),
+        ),
     );
   }
 
@@ -137,9 +149,9 @@ export class Reader {
 
   #remember(paths: ResolvedPath[]): void {
     const { seenFiles } = this;
-    for (const [path, position] of filesOf(paths).reverse()) {
-      seenFiles.delete(path);
-      seenFiles.set(path, position);
+    for (const [key, file] of filesOf(paths).reverse()) {
+      seenFiles.delete(key);
+      seenFiles.set(key, file);
     }
     for (const path of [...seenFiles.keys()].slice(0, -MAX_RECENT_FILES)) seenFiles.delete(path);
     this.sawFile.value = seenFiles.size > 0;

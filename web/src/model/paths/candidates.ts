@@ -9,7 +9,8 @@
  */
 
 import { findTextBlocks } from "./text-blocks";
-import { readContexts } from "./context";
+import { type LineContext, readContexts } from "./context";
+import { type NamedLine, readNamedLine } from "./named-line";
 import { type Position, readPosition } from "./position";
 import { covers, joinSoftWraps, type TextPoint, type RowRange, type Row } from "./rows";
 import { EXTENSION, findSpans } from "./spans";
@@ -23,6 +24,10 @@ export interface Candidate {
   /** The text on the screen that it came from. */
   name: string;
   position?: Position;
+  /** The line of the file that the text around the name speaks of. */
+  namedLine?: NamedLine;
+  /** The directories that a build has entered. If they are given, `path` begins with the first. */
+  entered?: string[];
   /** Where the name and its position are shown. */
   ranges: RowRange[];
   /** How unlike a path the name is; 0 for an ordinary word. */
@@ -59,7 +64,7 @@ export function findCandidates(
   const nearby = rows.map((row, index) =>
     index < first - WRAP_REACH || index > last + WRAP_REACH ? BLANK : row,
   );
-  const { directories, locations } = contextOfRows(rows);
+  const { texts, contexts, locations } = contextOfRows(rows);
   const candidates = locations.filter(inView);
   const urls: CandidateSet["urls"] = [];
 
@@ -76,11 +81,17 @@ export function findCandidates(
       if (!ranges[0] || !inView({ ranges })) continue;
       const before = mapped.text.slice(Math.max(0, from - 200), from).replace(/^[^]*\n/, "");
       const paths = pathVariants(name, before);
-      const within = /^[/~….]{0,2}\/|^[~…]/.test(name) ? [] : (directories[ranges[0].row] ?? []);
+      const { directories = [], entered = [], index = 0 } = contexts[ranges[0].row] ?? {};
+      const within = /^[/~….]{0,2}\/|^[~…]/.test(name) ? [] : directories;
       const pathLike = name.includes("/") || EXTENSION.test(name) || position !== undefined;
-      [...within.map((directory) => `${directory}/${paths[0]}`), ...paths].forEach((path, rank) =>
-        candidates.push({ path, name, position, ranges, penalty, crossesLineEnd, rank, pathLike }),
-      );
+      const namedLine = pathLike ? readNamedLine(name, position, texts, index) : undefined;
+      const shared = { name, position, namedLine, ranges, penalty, crossesLineEnd, pathLike };
+      const isBuilt = entered[0] && !/^(?:[/~…]|\.\.\.)/.test(paths[0] ?? "/");
+      [
+        ...within.map((directory) => ({ path: `${directory}/${paths[0]}` })),
+        ...(isBuilt ? [{ path: `${entered[0]}/${paths[0]}`, entered }] : []),
+        ...paths.map((path) => ({ path })),
+      ].forEach((reading, rank) => candidates.push({ ...shared, ...reading, rank }));
     }
   }
   candidates.sort((a, b) => a.penalty - b.penalty || a.rank - b.rank);
@@ -100,14 +111,22 @@ export function findCandidatesAt(
 
 const BLANK: Row = { text: "", wrapped: false };
 
-function contextOfRows(rows: readonly Row[]): { directories: string[][]; locations: Candidate[] } {
+interface RowContexts {
+  /** The text of each logical line. */
+  texts: string[];
+  /** For each row: what the lines above say, and the index of its own line. */
+  contexts: (Partial<LineContext> & { index: number })[];
+  locations: Candidate[];
+}
+
+function contextOfRows(rows: readonly Row[]): RowContexts {
   const lines = joinSoftWraps(rows);
-  const contexts = readContexts(lines);
-  const directories: string[][] = [];
+  const ofLines = readContexts(lines);
+  const contexts: RowContexts["contexts"] = [];
   const locations: Candidate[] = [];
   lines.forEach(({ mapped, firstRow, lastRow }, index) => {
-    const { directories: within = [], location } = contexts[index] ?? {};
-    for (let row = firstRow; row <= lastRow; row++) directories[row] = within;
+    for (let row = firstRow; row <= lastRow; row++) contexts[row] = { ...ofLines[index], index };
+    const location = ofLines[index]?.location;
     if (!location) return;
     const { name, position, from, to } = location;
     const ranges = mapped.ranges(from, to);
@@ -123,5 +142,5 @@ function contextOfRows(rows: readonly Row[]): { directories: string[][]; locatio
       pathLike,
     });
   });
-  return { directories, locations };
+  return { texts: lines.map(({ mapped }) => mapped.text), contexts, locations };
 }

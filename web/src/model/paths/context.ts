@@ -10,6 +10,8 @@ import type { LogicalLine } from "./rows";
 export interface LineContext {
   /** Where this line's relative names may be, the likeliest first. */
   directories: string[];
+  /** The absolute directories that a build is at work in, the latest first. */
+  entered: string[];
   /** The line gives a line number, at `from..to`, in a file that is named further up. */
   location?: { name: string; position: Position; from: number; to: number };
 }
@@ -17,6 +19,7 @@ export interface LineContext {
 const TREE_BRANCH = /^([│| ]*)[├└|`][─-]{1,2} (?:\[[^\]]*\] +)?(.+?)\/?(?: {2}.*| -> .*| #.*)?$/;
 const NUMBERED = /^(\s*)(\d+)(?::(\d+)(?=[: ])|[:-])/;
 const HUNK = /^(@@ -\S+ )\+(\d+)(?:,\d+)?/;
+const MAX_ENTERED = 16;
 const PROMPT = /(?:^|\S)\s?[$#%❯➜] /;
 const LISTING = /(?:^|[$#%>❯➜)✗] +)(?:ls|ll|la|eza)(?: +-\S+)* +([^\s-]\S*)\s*$/;
 
@@ -25,10 +28,16 @@ export function readContexts(lines: readonly LogicalLine[]): LineContext[] {
   const tree = treeReader();
   const directory = directoryReader();
   const location = locationReader();
-  return lines.map(({ mapped: { text } }) => ({
-    directories: [...tree(text), ...directory(text)],
-    location: location(text),
-  }));
+  const build = buildReader();
+  return lines.map(({ mapped: { text } }) => {
+    const entered = build(text);
+    const isAbsolute = entered[0]?.startsWith("/");
+    return {
+      directories: [...tree(text), ...directory(text), ...(isAbsolute ? [] : entered.slice(0, 1))],
+      entered: isAbsolute ? entered : [],
+      location: location(text),
+    };
+  });
 }
 
 /** In a drawn tree, a name's directory is made of the branches above it. */
@@ -50,21 +59,30 @@ function treeReader(): (text: string) => string[] {
   };
 }
 
-/** Listings and builds name a directory once, and then files within it. */
+/** Listings name a directory once, and then files within it. */
 function directoryReader(): (text: string) => string[] {
   let listed: string | undefined;
-  const entered: string[] = [];
   return (text) => {
     const named = LISTING.exec(text)?.[1] ?? /^([^\s:]+):\s*$/.exec(text)?.[1];
     if (named || PROMPT.test(text) || !text.trim()) {
       listed = named?.replace(/\/$/, "");
-      if (PROMPT.test(text)) entered.length = 0;
       if (named) return [];
     }
+    return listed ? [listed] : [];
+  };
+}
+
+/** A parallel build is in several directories at once. One that waits for a deeper one isn't. */
+function buildReader(): (text: string) => string[] {
+  let entered: string[] = [];
+  return (text) => {
+    // A compiler's quote of the source can look like a prompt.
+    if (PROMPT.test(text) && !/^\s*\d* \|/.test(text)) entered = [];
     const [, verb, path] = /: (Entering|Leaving) directory [`'‘](.+)['’]/.exec(text) ?? [];
-    if (verb === "Leaving") entered.pop();
-    else if (path) entered.push(path);
-    return [...(listed ? [listed] : []), ...entered.slice(-1)];
+    if (verb === "Leaving")
+      entered = entered.filter((_, at, all) => at !== all.indexOf(path ?? ""));
+    else if (path) entered = [path, ...entered].slice(0, MAX_ENTERED);
+    return entered.filter((outer) => !entered.some((inner) => inner.startsWith(`${outer}/`)));
   };
 }
 

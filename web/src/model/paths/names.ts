@@ -20,9 +20,16 @@ export function extensionOf(path: string): string {
   return /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
 }
 
-/** Replaces control characters and bidirectional overrides, which could disguise a name. */
+/**
+ * Replaces control characters and bidirectional overrides, which could disguise a name. A byte that
+ * isn't UTF-8, which the daemon sends as U+FFFD and a variation selector, is shown as in `\xe9`.
+ */
 export function printable(name: string): string {
   return name
+    .replace(
+      /\ufffd[\u{e0100}-\u{e017f}]/gu,
+      (byte) => `\\x${(0x80 + (byte.charCodeAt(2) & 0x7f)).toString(16)}`,
+    )
     .replace(/[\0-\x1f]/g, (control) => String.fromCharCode(0x2400 + control.charCodeAt(0)))
     .replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd");
 }

@@ -14,7 +14,8 @@ const LOOK_AROUND = 48;
 const AFTER = [
   /^["'`]?:L?(\d+)(?:[:.](\d+))?/,
   /^:?[([](\d+)(?:[,:] ?(\d+))?[)\]]/,
-  /^:? [([](\d+)[,:] ?(\d+)[)\]]/,
+  /^["'`]?:? [([](\d+)(?:[,:] ?(\d+))?[)\]]/,
+  /^["'], ?(\d+)\b(?![.\d]\d)/,
   /^#L?(\d+)(?:[C:,](\d+))?/,
   /^-(\d+)-/,
   /^ (\d+):(\d+)(?=-\d|$| {2})/,
@@ -29,6 +30,9 @@ export function readPosition(
   to: number,
 ): { position?: Position; end: number } {
   const { tail, ends } = readTail(block, to);
+  // Test runners print how many tests a file has.
+  const isTest = /\.(?:test|spec)\.\w+$/.test(block.mapped.text.slice(from, to));
+  if (isTest && /^ \(\d+\)/.test(tail)) return { end: to };
   for (const shape of AFTER) {
     const match = shape.exec(tail);
     if (match) return { position: toPosition(match), end: ends[match[0].length - 1] ?? to };

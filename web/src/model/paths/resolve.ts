@@ -11,15 +11,21 @@ export interface ResolvedPath {
   matches: Match[];
   /** Only a search of the project found it. */
   searched: boolean;
+  /** A namesake may be meant, and no search has said yet whether there is one. */
+  isUnsure?: boolean;
 }
 
 /** Gives the matches of each candidate, in order. With `search`, from anywhere in the project. */
 export type LookUp = (candidates: Candidate[], search: boolean) => Match[][] | Promise<Match[][]>;
 
-/** The candidates that exist, without overlaps, the best first. */
+/**
+ * The candidates that exist, without overlaps, the best first. One that `needsSearch` exists, but
+ * is searched for all the same.
+ */
 export async function resolveCandidates(
   candidates: Candidate[],
   lookUp: LookUp,
+  needsSearch: (candidate: Candidate) => unknown = () => false,
 ): Promise<ResolvedPath[]> {
   const direct = await tryAll(candidates, lookUp, false);
   // A search walks a whole repository, so it is kept for what could still change the outcome.
@@ -31,10 +37,24 @@ export async function resolveCandidates(
           !overlap(resolved.candidate.ranges, candidate.ranges) || mayBeat(candidate, resolved),
       ),
   );
-  const searched = await tryAll(open, lookUp, true);
+  const unsure = new Set(
+    choose(direct)
+      .map(({ candidate }) => candidate)
+      .filter(needsSearch),
+  );
+  const searched = await tryAll([...new Set([...unsure, ...open])], lookUp, true);
 
+  const checked = direct.map((resolved) => {
+    if (!unsure.has(resolved.candidate)) return resolved;
+    const matches = searched.find(({ candidate }) => candidate === resolved.candidate)?.matches;
+    return matches ? { ...resolved, matches } : { ...resolved, isUnsure: true };
+  });
+  return choose([...checked, ...searched]);
+}
+
+function choose(found: ResolvedPath[]): ResolvedPath[] {
   const chosen: ResolvedPath[] = [];
-  for (const resolved of [...direct, ...searched].sort(byPreference)) {
+  for (const resolved of found.toSorted(byPreference)) {
     if (!chosen.some(({ candidate }) => overlap(candidate.ranges, resolved.candidate.ranges))) {
       chosen.push(resolved);
     }

@@ -32,16 +32,17 @@ test("paths in view that exist are underlined, and a tap is then one request", a
   const device = await naming(world, { "src/here.rs": numbered(90) }, { printed });
   await until(() => isUnderlined(device, "here.rs"));
   expect(await isUnderlined(device, "gone.rs")).toBe(false);
-  const asked = await wireOf(device, "locate");
-  expect(Math.max(...asked.map(({ paths }) => paths.length))).toBe(32);
-  expect(asked.flatMap(({ paths }) => paths)).not.toContain("far/20.txt");
+  const pathsOf = ({ names }) => names.map(({ path }) => path);
+  const asked = (await wireOf(device, "locateNames")).map(pathsOf);
+  expect(Math.max(...asked.map((paths) => paths.length))).toBe(32);
+  expect(asked.flat()).not.toContain("far/20.txt");
 
   await clearWire(device);
   await device.tapText("here.rs");
   await showsLine(device, "line 40");
-  const sent = await wireOf(device, "locate", "read");
+  const sent = await wireOf(device, "locateNames", "read");
   expect(
-    sent.filter(({ paths, length }) => (paths ? paths.includes("src/here.rs") : length !== 0)),
+    sent.filter((it) => (it.names ? pathsOf(it).includes("src/here.rs") : it.length !== 0)),
   ).toMatchObject([{ type: "read" }]);
 
   await backToTerminal(device);

@@ -1,16 +1,17 @@
 /**
  * Remembers what the daemon said about each candidate.
  *
- * An answer is stored by the candidate's row and column, and not by its text alone. So after a
- * `cd`, a `README.md` further up still means the file that it meant when it was printed.
+ * An answer is stored by the candidate's row and column, and not by its text alone, because the
+ * same name means another file where it was printed in another directory.
  */
 
-import type { Match } from "../../../protocol/messages";
+import type { Meaning, NamesLocated } from "../../../protocol/messages";
 import type { Candidate } from "../../../model/paths/candidates";
-import { type FileScope, type LocateResult, locate } from "../../../client/files/requests";
+import type { FileScope } from "../../../client/files/requests";
+import { locateNames, locatePaths, printedName } from "./ask-daemon";
+import type { RowExcerpt, TerminalText } from "./terminal-text";
 
-interface Lookup {
-  matches: Match[];
+interface Lookup extends Meaning {
   /** When to look for a missing file again, because files are often named before they exist. */
   recheckAt: number;
   /** How often it has been looked up. */
@@ -25,7 +26,10 @@ export class LookupCache {
   readonly #known = new Map<string, Lookup>();
 
   constructor(
+    private readonly text: TerminalText,
     private readonly scope: FileScope,
+    /** Whether the daemon knows where each line was printed. */
+    readonly knowsOrigins: () => boolean | undefined,
     private readonly abort: AbortSignal,
   ) {}
 
@@ -36,22 +40,39 @@ export class LookupCache {
     return this.#known.get(keyOf(firstRowId, candidate, search));
   }
 
+  /** Whether the candidate exists, but only a search can tell if a namesake is meant. */
+  needsSearch(firstRowId: number, candidate: Candidate): boolean {
+    return this.get(firstRowId, candidate, false)?.needsSearch ?? false;
+  }
+
   /** Asks the daemon about the candidates, and stores the answers. */
   async lookUp(
-    firstRowId: number,
+    excerpt: RowExcerpt,
     candidates: Candidate[],
     search: boolean,
-  ): Promise<LocateResult> {
-    const paths = candidates.map(({ path }) => path);
-    const found = await locate(this.scope, paths, search, this.abort);
-    for (const candidate of candidates) {
-      const key = keyOf(firstRowId, candidate, search);
-      const matches = found.matches.get(candidate.path) ?? [];
+  ): Promise<NamesLocated> {
+    const { text, scope, abort } = this;
+    const found = await (this.knowsOrigins()
+      ? locateNames(
+          scope,
+          candidates.map((it) => printedName(text, excerpt, it)),
+          search,
+          abort,
+        )
+      : locatePaths(
+          scope,
+          candidates.map(({ path }) => path),
+          search,
+          abort,
+        ));
+    for (const [index, candidate] of candidates.entries()) {
+      const key = keyOf(excerpt.firstRowId, candidate, search);
+      const { matches = [], needsSearch } = found.entries[index] ?? {};
       const count = this.#known.get(key)?.count ?? 0;
       const mayAppear =
         matches.length === 0 && !search && candidate.pathLike && candidate.penalty <= 1;
       const recheckAt = Date.now() + ((mayAppear ? RECHECK_MS[count] : undefined) ?? Infinity);
-      this.#known.set(key, { matches, recheckAt, count: count + 1 });
+      this.#known.set(key, { matches, needsSearch, recheckAt, count: count + 1 });
     }
     for (const key of this.#known.keys()) {
       if (this.#known.size <= MAX_LOOKUPS) break;

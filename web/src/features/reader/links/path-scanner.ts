@@ -95,15 +95,18 @@ export class PathScanner {
     const due = { direct: [] as Candidate[], search: [] as Candidate[] };
     const pending: Candidate[] = [];
     let wakeAt = Infinity;
-    const resolved = await resolveCandidates(candidates, (asked, search) =>
-      asked.map((candidate) => {
-        const lookup = this.lookups.get(excerpt.firstRowId, candidate, search);
-        if (!lookup) pending.push(candidate);
-        if (!lookup || lookup.recheckAt <= Date.now())
-          due[search ? "search" : "direct"].push(candidate);
-        else wakeAt = Math.min(wakeAt, lookup.recheckAt);
-        return lookup?.matches ?? [];
-      }),
+    const resolved = await resolveCandidates(
+      candidates,
+      (asked, search) =>
+        asked.map((candidate) => {
+          const lookup = this.lookups.get(excerpt.firstRowId, candidate, search);
+          if (!lookup) pending.push(candidate);
+          if (!lookup || lookup.recheckAt <= Date.now())
+            due[search ? "search" : "direct"].push(candidate);
+          else wakeAt = Math.min(wakeAt, lookup.recheckAt);
+          return lookup?.matches ?? [];
+        }),
+      (candidate) => this.lookups.needsSearch(excerpt.firstRowId, candidate),
     );
     this.latest = { excerpt, candidates, urls, resolved, pending };
     this.onScan(this.latest);
@@ -116,18 +119,14 @@ export class PathScanner {
     this.#schedule(wakeAt - Date.now());
   }
 
-  async #lookUp(
-    kind: "direct" | "search",
-    { firstRowId }: RowExcerpt,
-    due: Candidate[],
-  ): Promise<void> {
+  async #lookUp(kind: "direct" | "search", excerpt: RowExcerpt, due: Candidate[]): Promise<void> {
     const search = kind === "search";
     const likeliest = due.toSorted((a, b) => Number(b.pathLike) - Number(a.pathLike));
     const began = Date.now();
     this.#notBefore[kind] = Infinity;
     try {
       const batch = likeliest.slice(0, search ? limits.PATHS_PER_REQUEST : LOOKUPS_AT_ONCE);
-      await this.lookups.lookUp(firstRowId, batch, search);
+      await this.lookups.lookUp(excerpt, batch, search);
       const rest = search ? Math.min(Date.now() - began, 2000) * REST_PER_SEARCH_TIME : 0;
       this.#notBefore[kind] = Date.now() + rest;
     } catch {

@@ -9,12 +9,13 @@ import { type Candidate, findCandidatesAt } from "../../../model/paths/candidate
 import { type TextPoint, type RowRange, covers } from "../../../model/paths/rows";
 import { EXTENSION } from "../../../model/paths/spans";
 import { parseFileUrl } from "../../../model/paths/variants";
-import { type FileScope, type LocateResult } from "../../../client/files/requests";
+import type { FileScope } from "../../../client/files/requests";
+import type { NamesLocated } from "../../../protocol/messages";
 import type { Cell } from "../../../ui/terminal/cells";
 import { hyperlinkAt } from "../../../ui/terminal/hyperlinks";
 import { type Page, pageFor } from "../page-stack";
 import { PathScanner } from "./path-scanner";
-import { type RowExcerpt, TerminalText } from "./terminal-text";
+import { type RowExcerpt, TerminalText, type TextSource } from "./terminal-text";
 import { Underlines, stillShown } from "./underlines";
 import { LookupCache } from "./lookup-cache";
 
@@ -44,11 +45,13 @@ export class TerminalLinks {
     terminal: Terminal,
     scope: FileScope,
     private readonly observer: LinkObserver,
+    source?: TextSource,
+    knowsOrigins = (): boolean | undefined => false,
   ) {
     const { signal } = this.#life;
-    const text = (this.text = new TerminalText(terminal));
+    const text = (this.text = new TerminalText(terminal, source));
     const underlines = new Underlines(text);
-    this.lookups = new LookupCache(scope, signal);
+    this.lookups = new LookupCache(text, scope, knowsOrigins, signal);
     const scanner = new PathScanner(
       text,
       this.lookups,
@@ -100,7 +103,7 @@ export class TerminalLinks {
 
     const point = this.text.pointOf(cell);
     const { found, settled } = this.#underlinedAt(point);
-    if (found && settled) {
+    if (found && settled && !this.#mayBeStale) {
       this.#openPath(found);
       return true;
     }
@@ -126,6 +129,11 @@ export class TerminalLinks {
     this.#life.abort();
   }
 
+  /** A full-screen program can put the same name in the same cell from another directory. */
+  get #mayBeStale(): boolean {
+    return this.text.terminal.buffer.active.type === "alternate" && !!this.lookups.knowsOrigins();
+  }
+
   /** The underlined path at a point. It is `settled` if no pending candidate could replace it. */
   #underlinedAt(point: TextPoint): { found?: ResolvedPath; settled?: boolean } {
     const scan = this.#scanner.latest;
@@ -140,24 +148,25 @@ export class TerminalLinks {
    * Asks the daemon again even if a path was missing before: it may have been written since. With a
    * `name`, the user is told when nothing is found.
    */
-  async #lookUpTap(
-    { firstRowId }: RowExcerpt,
-    candidates: Candidate[],
-    name?: string,
-  ): Promise<void> {
+  async #lookUpTap(excerpt: RowExcerpt, candidates: Candidate[], name?: string): Promise<void> {
     const tap = (this.#pendingTap = { expiresAt: Date.now() + TAP_TIMEOUT_MS });
+    const { firstRowId } = excerpt;
     let wanted = false;
     const slow = setTimeout(() => name && toast(`Looking for ${name}…`), SLOW_MS);
-    let looked: LocateResult | undefined;
+    let looked: NamesLocated | undefined;
     let searched = false;
-    const [found] = await resolveCandidates(candidates, async (asked, search) => {
-      const known = (candidate: Candidate) =>
-        this.lookups.get(firstRowId, candidate, search)?.matches;
-      const missing = asked.filter((candidate) => !known(candidate)?.length);
-      if (missing.length > 0) looked = await this.lookups.lookUp(firstRowId, missing, search);
-      searched = search;
-      return asked.map((candidate) => known(candidate) ?? []);
-    }).finally(() => {
+    const [found] = await resolveCandidates(
+      candidates,
+      async (asked, search) => {
+        const known = (candidate: Candidate) =>
+          this.lookups.get(firstRowId, candidate, search)?.matches;
+        const missing = asked.filter((it) => this.#mayBeStale || !known(it)?.length);
+        if (missing.length > 0) looked = await this.lookups.lookUp(excerpt, missing, search);
+        searched = search;
+        return asked.map((candidate) => known(candidate) ?? []);
+      },
+      (candidate) => this.lookups.needsSearch(firstRowId, candidate),
+    ).finally(() => {
       clearTimeout(slow);
       if (tap !== this.#pendingTap) return;
       wanted = this.tapPending;
@@ -199,7 +208,7 @@ function isPlainlyAPath({ name, penalty, position }: Candidate): boolean {
   return EXTENSION.test(name) && (name.includes("/") || position !== undefined);
 }
 
-function describeMiss(name: string, { tried, complete }: LocateResult, searched: boolean): string {
+function describeMiss(name: string, { tried, complete }: NamesLocated, searched: boolean): string {
   if (/^[/~]/.test(name)) return `There is no ${name}`;
   const search = complete
     ? ", and searched the project"

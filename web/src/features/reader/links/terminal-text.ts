@@ -10,6 +10,7 @@
 import type { IBufferCell, IMarker, Terminal } from "@xterm/xterm";
 import { CONTEXT_REACH, WRAP_REACH } from "../../../model/paths/candidates";
 import type { TextPoint, RowRange, Row } from "../../../model/paths/rows";
+import type { Positions } from "../../../model/terminal/positions";
 import type { Cell } from "../../../ui/terminal/cells";
 
 /** Some rows, with the context around them. Candidates count their rows from `rows[0]`. */
@@ -19,6 +20,16 @@ export interface RowExcerpt {
   top: number;
   /** The row id of `rows[0]`. */
   firstRowId: number;
+  /** The logical line of the session's text that each row is in. The alternate screen has none. */
+  lines: number[];
+  /** The index in `rows` of the live screen's top row. A page of history has none. */
+  screenTop?: number;
+}
+
+/** Which part of a session's text a terminal shows. */
+export interface TextSource {
+  positions(): Positions;
+  isLive: boolean;
 }
 
 /** The text of one terminal. */
@@ -27,7 +38,10 @@ export class TerminalText {
   #epoch = 0;
   #alternateTop = 0;
 
-  constructor(readonly terminal: Terminal) {}
+  constructor(
+    readonly terminal: Terminal,
+    private readonly source?: TextSource,
+  ) {}
 
   /** The rows `first` to `last` of the buffer, and as many around them as path finding looks at. */
   excerpt(first: number, last: number): RowExcerpt {
@@ -37,7 +51,13 @@ export class TerminalText {
     for (let row = top; row < Math.min(buffer.length, last + WRAP_REACH + 1); row++) {
       rows.push({ text: this.rowText(row), wrapped: buffer.getLine(row)?.isWrapped ?? false });
     }
-    return { rows, top, firstRowId: this.idOfRowZero() + top };
+    const positions = buffer.type === "normal" ? this.source?.positions() : undefined;
+    let line = positions?.at({ row: top, col: 0 }).line ?? 0;
+    const lines = positions
+      ? rows.map(({ wrapped }, at) => (wrapped || at === 0 ? line : ++line))
+      : [];
+    const screenTop = this.source?.isLive ? buffer.baseY - top : undefined;
+    return { rows, top, firstRowId: this.idOfRowZero() + top, lines, screenTop };
   }
 
   /** The text of a row of the buffer, without its trailing empty cells. */

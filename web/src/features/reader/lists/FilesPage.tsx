@@ -2,49 +2,59 @@
 
 import type { JSX } from "preact";
 import { useCallback, useState } from "preact/hooks";
-import { requestWithRetry } from "../../../client/files/requests";
 import type { ListingEntry } from "../../../protocol/messages";
-import { baseName, directoryOf, joinPath } from "../../../model/paths/names";
-import { Banner, EmptyState, Loading } from "../../../ui/viewers/controls";
-import { DirectoryLabel, ErrorState, Header, usePage } from "../page-parts";
-import { useAbortableEffect, useTask } from "../../../ui/viewers/hooks";
-import { pageOf } from "../page-stack";
-import {
-  MAX_RECENT_FILES,
-  RECENT_ROWS,
-  type RecentFiles,
-  filesInHistory,
-} from "../links/recent-files";
+import { baseName, directoryOf } from "../../../model/paths/names";
+import { EmptyState, Loading } from "../../../ui/viewers/controls";
+import { DirectoryLabel, Header, usePage } from "../page-parts";
+import { useAbortableEffect } from "../../../ui/viewers/hooks";
+import { pageFor, pageOf } from "../page-stack";
+import { MAX_RECENT_FILES, type RecentFiles } from "../links/recent-files";
 import { ChangesTab } from "./ChangesTab";
 import { Directory, EntryCount, useListing } from "./Directory";
+import { RECENT_ROWS, filesInHistory } from "./files-in-history";
 import { FileRow, List, NameField } from "./List";
+import { NameResults } from "./NameResults";
+import { SearchTab } from "./SearchTab";
 
-const TABS = { Recent: RecentTab, Browse: BrowseTab, Changes: ChangesTab };
-/** Each query walks the project, so it waits for a pause in the typing. */
-const TYPING_MS = 120;
+const LISTS = { Recent: RecentTab, Browse: BrowseTab, Changes: ChangesTab };
+const TABS = ["Recent", "Browse", "Changes", "Search"] as const;
 
-/** Finds a file by name, or among the recent, nearby or changed ones. */
+/** Finds a file by its name or its text, or among the recent, nearby or changed ones. */
 export function FilesPage(): JSX.Element {
-  const [query, setQuery] = useState("");
-  const [tab, setTab] = useState<keyof typeof TABS>("Recent");
-  const Shown = TABS[tab];
+  const { reader } = usePage();
+  const [name, setName] = useState("");
+  const [pattern, setPattern] = useState("");
+  const [tab, setTab] = useState<(typeof TABS)[number]>("Recent");
+  const Listed = tab === "Search" ? undefined : LISTS[tab];
+  const searchText = (): void => {
+    setPattern(name.trim());
+    setName("");
+    setTab("Search");
+  };
   return (
     <>
       <Header title="Files" />
-      <NameField label="Find a file by name" value={query} onInput={setQuery} />
-      {query.trim() ? (
-        <SearchResults query={query.trim()} />
+      {Listed ? (
+        <NameField label="Find a file by name" value={name} onInput={setName} />
+      ) : (
+        <NameField label="Search inside files" value={pattern} onInput={setPattern} />
+      )}
+      {Listed && name.trim() ? (
+        <NameResults
+          query={name}
+          onSearchText={reader.supports("search") ? searchText : undefined}
+        />
       ) : (
         <>
           <div class="list-tabs" role="tablist">
-            {(Object.keys(TABS) as (typeof tab)[]).map((name) => (
-              <button role="tab" aria-selected={name === tab} onClick={() => setTab(name)}>
-                {name}
+            {TABS.map((each) => (
+              <button role="tab" aria-selected={each === tab} onClick={() => setTab(each)}>
+                {each}
               </button>
             ))}
           </div>
           <div class="list-panel" role="tabpanel" aria-label={tab}>
-            <Shown />
+            {Listed ? <Listed /> : <SearchTab pattern={pattern} />}
           </div>
         </>
       )}
@@ -56,9 +66,9 @@ export function FilesPage(): JSX.Element {
 export function DirectoryPage({ path }: { path: string }): JSX.Element {
   const { reader } = usePage();
   const [query, setQuery] = useState("");
-  const sought = query.trim().toLowerCase();
+  const sought = query.trim().toLowerCase().normalize();
   const filter = useCallback(
-    ({ name }: ListingEntry) => name.toLowerCase().includes(sought),
+    ({ name }: ListingEntry) => name.toLowerCase().normalize().includes(sought),
     [sought],
   );
   const state = useListing(reader.scope, path, sought !== "");
@@ -126,57 +136,19 @@ function RecentTab(): JSX.Element {
   return (
     <List
       items={files}
-      renderItem={([path, position]) => (
-        <FileRow
-          icon="file"
-          name={baseName(path)}
-          directory={directoryOf(path)}
-          onClick={() => reader.open({ kind: "file", path, position })}
-        >
-          {position && `line ${position.line}`}
-        </FileRow>
-      )}
+      renderItem={([, { matches, position }]) => {
+        const path = matches[0]?.path ?? "";
+        return (
+          <FileRow
+            icon="file"
+            name={baseName(path)}
+            directory={matches.length > 1 ? `One of ${matches.length} files` : directoryOf(path)}
+            onClick={() => reader.open(pageFor(path, matches, position))}
+          >
+            {position && `line ${position.line}`}
+          </FileRow>
+        );
+      }}
     />
-  );
-}
-
-function SearchResults({ query }: { query: string }): JSX.Element {
-  const { reader } = usePage();
-  const { value, error, rerun } = useTask(
-    async (abort) => {
-      await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
-      return {
-        query,
-        ...(await requestWithRetry(reader.scope, { type: "find", query }, abort)),
-      };
-    },
-    [query],
-  );
-  if (!value) return error ? <ErrorState error={error} onRetry={rerun} /> : <Loading />;
-  const { root, paths, complete } = value;
-  return (
-    <>
-      {!complete && <Banner text="The search ran out of time, so some files may be missing." />}
-      {paths.length === 0 ? (
-        <EmptyState
-          icon="search"
-          title="No such file"
-          text={`Nothing under ${root} matches. Ignored files are left out.`}
-        />
-      ) : (
-        <List
-          key={value.query}
-          items={paths}
-          renderItem={(path) => (
-            <FileRow
-              icon="file"
-              name={baseName(path)}
-              directory={path.includes("/") ? directoryOf(path) : undefined}
-              onClick={() => reader.open({ kind: "file", path: joinPath(root, path) })}
-            />
-          )}
-        />
-      )}
-    </>
   );
 }

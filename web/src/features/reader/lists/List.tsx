@@ -2,7 +2,6 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import * as limits from "../../../protocol/generated/limits";
 import { Icon, type IconName } from "../../../ui/Icon";
 import { LiteralInput } from "../../../ui/LiteralInput";
 import { printable } from "../../../model/paths/names";
@@ -10,24 +9,23 @@ import { DirectoryLabel } from "../page-parts";
 import { useRowsInView } from "../../../ui/viewers/hooks";
 import "./lists.css";
 
-const ROW_HEIGHT = 52;
-
 interface Props<T> {
   items: T[];
   renderItem: (item: T) => JSX.Element;
+  rowHeight?: number;
   onNearEnd?: () => void;
 }
 
 /** A scrolling list of rows of one height. */
-export function List<T>({ items, renderItem, onNearEnd }: Props<T>): JSX.Element {
+export function List<T>({ items, renderItem, rowHeight = 52, onNearEnd }: Props<T>): JSX.Element {
   const scroller = useRef<HTMLDivElement>(null);
-  const { from, to } = useRowsInView(scroller, ROW_HEIGHT, items.length);
+  const { from, to } = useRowsInView(scroller, rowHeight, items.length);
   useEffect(() => void (to + 100 > items.length && onNearEnd?.()), [to, items]);
   return (
     <div ref={scroller} class="file-list">
-      <ul style={{ height: items.length * ROW_HEIGHT, paddingTop: from * ROW_HEIGHT }}>
+      <ul style={{ height: items.length * rowHeight, paddingTop: from * rowHeight }}>
         {items.slice(from, to).map((item, index) => (
-          <li key={from + index} style={{ height: ROW_HEIGHT }}>
+          <li key={from + index} style={{ height: rowHeight }}>
             {renderItem(item)}
           </li>
         ))}
@@ -59,13 +57,28 @@ export function FileRow({ icon, name, directory, onClick, children }: RowProps):
   );
 }
 
+interface ChipProps {
+  label: string;
+  pressed?: boolean;
+  onChange: (pressed: boolean) => void;
+}
+
+/** An option of a search. It goes in an element of the class `chips`. */
+export function Chip({ label, pressed, onChange }: ChipProps): JSX.Element {
+  return (
+    <button type="button" aria-pressed={pressed} onClick={() => onChange(!pressed)}>
+      <span>{label}</span>
+    </button>
+  );
+}
+
 interface FieldProps {
   label: string;
   value: string;
   onInput: (value: string) => void;
 }
 
-/** A search field for the name of a file. Escape clears it. */
+/** A search field. Escape clears it. */
 export function NameField({ label, value, onInput }: FieldProps): JSX.Element {
   return (
     <label class="name-field">
@@ -74,8 +87,6 @@ export function NameField({ label, value, onInput }: FieldProps): JSX.Element {
         type="search"
         aria-label={label}
         placeholder={label}
-        // The limit is in bytes, and a character takes up to four.
-        maxLength={limits.FIND_QUERY / 4}
         value={value}
         onText={onInput}
         onKeyDown={(event) =>
