@@ -114,13 +114,19 @@ fn late_answers_of_the_terminal_are_not_left_for_the_shell() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn an_interrupt_while_connecting_leaves_the_terminal_as_it_was() {
     let desk = Computer::up();
     let daemon = desk.daemon_pid();
     signal(daemon, Signal::SIGSTOP);
     let mut terminal = Terminal::start(desk.command(&["run", "cat"]), 80, 24);
-    terminal.wait_for_written("\x1b[c");
+    // It opens the session's directory just before it waits for the daemon.
+    eventually("the start", || {
+        let mut open = std::fs::read_dir(format!("/proc/{}/fd", terminal.pid())).ok()?.flatten();
+        open.find(|it| it.path().read_link().is_ok_and(|target| target == desk.home()))
+    });
+    assert!(terminal.is_raw());
     signal(terminal.pid(), Signal::SIGINT);
     let code = terminal.exit_code();
     signal(daemon, Signal::SIGCONT);

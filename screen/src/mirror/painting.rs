@@ -66,7 +66,7 @@ impl Painting {
 
     /// The program has erased the screen's top row, or with `clears_history` the history.
     pub fn note_wipe(&mut self, terminal: &Terminal, clears_history: bool, now: Instant) {
-        let answers_resize = self.is_reprint_due(2 * REPRINT_WAIT, now);
+        let answers_resize = self.is_reprint_due(REPRINT_WAIT, now);
         self.wipes.note(terminal.primary().top(), clears_history, answers_resize);
     }
 

@@ -280,7 +280,7 @@ fn what_follows_a_clear_during_a_visit_all_arrives_even_if_it_ends_as_the_screen
     let output = numbered(100..150, "\r\n") + &numbered(0..30, "\r\n");
     // A clear that comes at once can't be told from the start of a reprint.
     for (clear, after) in
-        [("\x1b[H\x1b[2J\x1b[3J", 2500), ("\x1b[H\x1b[2J", 2500), ("\x1b[H\x1b[2J", 500)]
+        [("\x1b[H\x1b[2J\x1b[3J", 1500), ("\x1b[H\x1b[2J", 1500), ("\x1b[H\x1b[2J", 500)]
     {
         let mut desk = Desk::new();
         desk.print(numbered(0..30, "\r\n"));

@@ -4,7 +4,7 @@
 use std::{
     env,
     io::{self, IsTerminal},
-    process,
+    process, thread,
     time::Duration,
 };
 
@@ -14,10 +14,11 @@ use nix::{
     unistd::{getpgrp, tcgetpgrp},
 };
 use tokio::{
+    runtime, select,
     signal::unix::{SignalKind, signal},
+    sync::oneshot,
     time::timeout,
 };
-use tokio_util::task::AbortOnDropHandle;
 use transom_client::Connection;
 use transom_spec::{
     record::Message,
@@ -41,7 +42,7 @@ pub struct Probe {
     /// Present if they have been changed for the questions.
     pub(super) settings: Option<SavedSettings>,
     /// Puts them back if a signal ends us before the session is shown.
-    pub(super) guard: Option<AbortOnDropHandle<()>>,
+    pub(super) guard: Option<oneshot::Sender<()>>,
 }
 
 /// The terminal's settings as the user had them. Dropping it puts them back.
@@ -55,7 +56,7 @@ impl Probe {
             && env::var_os("TERM").is_none_or(|it| it != "dumb")
             && !tcgetpgrp(io::stdin()).is_ok_and(|foreground| foreground != getpgrp());
         let settings = can_ask.then(SavedSettings::read).flatten();
-        let guard = settings.as_ref().and_then(|saved| restore_at_signal(saved.0.clone()).ok());
+        let guard = settings.as_ref().map(|saved| restore_at_signal(saved.0.clone()));
         let has_asked = settings.as_ref().is_some_and(|saved| ask(&saved.0));
         let mut keyboard = Keyboard::new(has_asked);
         if has_asked {
@@ -101,14 +102,23 @@ pub fn describe(connection: &Connection, profile: Option<Profile>) {
     }
 }
 
-fn restore_at_signal(settings: Termios) -> io::Result<AbortOnDropHandle<()>> {
-    let listen = |number| signal(SignalKind::from_raw(number));
-    let mut signals = ENDING_SIGNALS.into_iter().map(listen).collect::<io::Result<Vec<_>>>()?;
-    Ok(AbortOnDropHandle::new(tokio::spawn(async move {
-        let (_, index, _) = select_all(signals.iter_mut().map(|it| Box::pin(it.recv()))).await;
-        SavedSettings(settings).restore();
-        process::exit(128 + ENDING_SIGNALS[index]);
-    })))
+/// Watches until the result is dropped. It has a thread of its own, since starting a session blocks
+/// this one.
+fn restore_at_signal(settings: Termios) -> oneshot::Sender<()> {
+    let (guard, dropped) = oneshot::channel();
+    let watch = async move {
+        let listen = |number| signal(SignalKind::from_raw(number));
+        let mut signals = ENDING_SIGNALS.into_iter().map(listen).collect::<io::Result<Vec<_>>>()?;
+        select! {
+            _ = dropped => io::Result::Ok(()),
+            (_, index, _) = select_all(signals.iter_mut().map(|it| Box::pin(it.recv()))) => {
+                SavedSettings(settings).restore();
+                process::exit(128 + ENDING_SIGNALS[index]);
+            }
+        }
+    };
+    thread::spawn(|| runtime::Builder::new_current_thread().enable_io().build()?.block_on(watch));
+    guard
 }
 
 /// The answers must not be echoed or wait for Enter. Ctrl-C goes on working while we connect.
