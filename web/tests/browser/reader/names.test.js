@@ -62,7 +62,9 @@ test("a name outlives a cd, a rotation, a reload, the daemon and the session", a
   await opens(device, "main.c:3:10: error", "in sub");
   await opens(device, "main.c", "in root");
 
-  await device.send("exit");
+  // `send` would wait for the message box, which goes with the session.
+  await device.page.getByRole("textbox", { name: "Message" }).fill("exit");
+  await device.press("Send");
   await until(async () => (await world.machine.json("ls")).find((it) => it.id === id).exit);
   await device.page.reload();
   await opens(device, "main.c: In", "in sub");
