@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { modelMarkdownToHtml } from "../../../src/ui/viewers/content/model-markdown";
 import { checkLimits } from "../../../src/ui/viewers/diagram/limits";
 import { findSpans } from "../../../src/ui/viewers/find";
@@ -138,6 +138,15 @@ test.each([
 ])("a huge diagram meets a limit (%#)", (source, limit) => {
   expect(() => checkLimits(source)).toThrow(limit);
   expect(() => checkLimits('block\ncolumns 3\na["host:8080 "]:2')).not.toThrow();
+});
+
+test("a long paragraph gets less time than the document", () => {
+  let now = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 0.1));
+  onTestFinished(() => clock.mockRestore());
+  const words = "*word* ".repeat(500);
+  expect(() => markdownToHtml(`${words}\n\n`.repeat(10))).not.toThrow();
+  expect(() => markdownToHtml(`${words}\n`.repeat(10))).toThrow("A paragraph takes too long");
 });
 
 test("a table that would be padded to millions of cells is shown as written", () => {

@@ -4,6 +4,11 @@ import { Lexer, type Marked, type MarkedExtension, type Token, type Tokens } fro
 
 const MAX_DEPTH = 32;
 const MAX_SECONDS = 4;
+/**
+ * Most slow documents have one huge paragraph, such as a pasted log, so that gets less time. A short
+ * one doesn't: it could only run over because the whole page was held up.
+ */
+const LONG_PARAGRAPH = { chars: 20_000, ms: 500 };
 /** A table's short rows are padded to its header, so a little text can ask for very many cells. */
 const MAX_CELLS = 100_000;
 
@@ -37,11 +42,15 @@ export function parseWithinLimits(parser: Marked, source: string): string {
 
 class LimitedLexer extends Lexer {
   readonly #deadline = performance.now() + MAX_SECONDS * 1000;
+  #paragraphDeadline = Infinity;
   #depth = 0;
 
   checkTime(): void {
-    if (performance.now() < this.#deadline) return;
-    throw new Error(`This takes more than ${MAX_SECONDS} seconds to render.`);
+    const now = performance.now();
+    if (now > this.#paragraphDeadline) throw new Error("A paragraph takes too long to render.");
+    if (now > this.#deadline) {
+      throw new Error(`This takes more than ${MAX_SECONDS} seconds to render.`);
+    }
   }
 
   override blockTokens<T extends Token[]>(source: string, tokens?: T, clipped?: boolean): T {
@@ -49,6 +58,10 @@ class LimitedLexer extends Lexer {
   }
 
   override inlineTokens(source: string, tokens?: Token[]): Token[] {
+    if (this.#depth === 0) {
+      const isLong = source.length > LONG_PARAGRAPH.chars;
+      this.#paragraphDeadline = isLong ? performance.now() + LONG_PARAGRAPH.ms : Infinity;
+    }
     return this.#nested(() => super.inlineTokens(source, tokens));
   }
 
