@@ -12,25 +12,29 @@ interface Props {
   count: number;
   /** The index of the match that is shown. */
   current: number;
+  /** Some of the file isn't rendered, and so isn't searched. */
+  isPartial: boolean;
   onQuery: (query: string) => void;
   onCurrent: (index: number) => void;
   onClose: () => void;
 }
 
 /** A field, the count of its matches, and buttons that step through them. */
-export function RenderedSearchBar({ query, count, current, ...on }: Props): JSX.Element {
+export function RenderedSearchBar(props: Props): JSX.Element {
+  const { query, count, current, isPartial, ...on } = props;
   const step = (by: number): void => void (count && on.onCurrent((current + by + count) % count));
-  const total = count === MAX_MATCHES ? `${count}+` : count;
+  const total = `${count.toLocaleString("en")}${count === MAX_MATCHES || isPartial ? "+" : ""}`;
+  const none = isPartial ? "None here" : "None";
   return (
     <Bar
-      label="Search"
+      label={isPartial ? "Search this part" : "Search"}
       value={query}
       onInput={on.onQuery}
       onEnter={(shift) => step(shift ? -1 : 1)}
       onClose={on.onClose}
     >
       <output class="small muted">
-        {query.trim() && (count ? `${current + 1}/${total}` : "None")}
+        {query.trim() && (count ? `${(current + 1).toLocaleString("en")} of ${total}` : none)}
       </output>
       <ToolButton
         icon="chevronUp"

@@ -2,7 +2,16 @@
 
 import { expect, test } from "vitest";
 import { useWorld } from "../harness/index.js";
-import { backToTerminal, inView, naming, reads, slides, topPage } from "./reading.js";
+import {
+  backToTerminal,
+  goToLine,
+  inView,
+  naming,
+  reads,
+  searchFor,
+  slides,
+  topPage,
+} from "./reading.js";
 
 const world = useWorld();
 
@@ -38,7 +47,7 @@ test("JSON is formatted exactly, folds, and is searched beyond what is shown", a
   expect(await page.locator(".json-line").count()).toBe(200);
   await device.press("Search");
   await page.getByRole("textbox", { name: "Search" }).fill("t4321");
-  await device.sees("1/1");
+  await device.sees("1 of 1");
   await inView(page.locator('[data-line="4324"] .current'));
   await device.press("Done");
   await inView(page.getByText('"t4321"', { exact: true }));
@@ -87,6 +96,28 @@ test("a table's cells are as in the file, and the last slide has the last number
   await page.locator("canvas").first().waitFor();
   await page.getByRole("group", { name: "PDF" }).evaluate((box) => box.scrollTo(0, 1e9));
   await device.sees("Page 6 of 6");
+});
+
+test("a file too large to hold is rendered from its start, and its search says so", async () => {
+  const lines = (write) => Array.from({ length: 9000 }, (_, n) => write(n, "x".repeat(1000)));
+  const device = await naming(world, {
+    "big.csv": ["name,text", ...lines((n, text) => `row${n},${text}`)].join("\n"),
+    "big.jsonl": lines((n, text) => `{"row${n}":"${text}"}`).join("\n"),
+  });
+  await device.tapText("big.csv");
+  await device.press("Source");
+  await goToLine(device, "8900");
+  await reads(device, "row8898,");
+  await device.page.waitForFunction(() => /"topLine":88\d\d/.test(history.state.reader.pages));
+  await device.press("Table");
+  await device.sees("Only 8.4 MB of");
+  await topPage(device).getByRole("cell", { name: "row0", exact: true }).waitFor();
+
+  await open(device, "big.jsonl");
+  await device.sees("Only 8.4 MB of");
+  await device.press("Search");
+  await searchFor(device, "row8999");
+  await device.sees("None here");
 });
 
 /** Silence, at 8,000 samples of one byte a second. */

@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import { useWorld } from "../harness/index.js";
-import { backToTerminal, inView, naming, picture, reads, topPage } from "./reading.js";
+import { backToTerminal, inView, naming, picture, reads, searchFor, topPage } from "./reading.js";
 
 const world = useWorld();
 const FILLER = "\nSome text.\n".repeat(40);
@@ -66,10 +66,10 @@ ${FILLER}${fence("js", 'const a = "needle in hay";')}\n[^cost]: Before tax.`,
 
   await device.press("Search");
   await page.getByRole("textbox", { name: "Search" }).fill("needle in hay");
-  await device.sees("1/2");
+  await device.sees("1 of 2");
   await inView(page.locator("details em .current"));
   await device.press("Next match");
-  await device.sees("2/2");
+  await device.sees("2 of 2");
   // The match outlasts the colouring of its block.
   await inView(page.locator(".tok-string .current"));
   await device.press("Done");
@@ -133,7 +133,7 @@ test("a notebook shows its cells and outputs, and names what it can't show", asy
   const stream = (text) => ({ output_type: "stream", name: "stdout", text });
   const outputs = [
     stream(["\x1b[31mred\x1b[0m\n", "10%\r"]),
-    stream("100%\n"),
+    stream("100%\r\x1b[0m\n"),
     result({ "image/png": `${png}\n`, "text/plain": "<Figure>" }),
     result({
       "image/svg+xml": ['<svg xmlns="http://www.w3.org/2000/svg" width="25" height="9"/>'],
@@ -155,6 +155,7 @@ test("a notebook shows its cells and outputs, and names what it can't show", asy
       attachments,
     },
     { cell_type: "code", execution_count: 7, source: "import os", outputs },
+    { cell_type: "code", source: "", outputs: Array(1001).fill(stream("")) },
   ];
   const notebook = JSON.stringify({ cells, nbformat: 4 }, null, 1);
   const device = await naming(world, {
@@ -169,6 +170,7 @@ test("a notebook shows its cells and outputs, and names what it can't show", asy
   expect(await page.locator(".notebook-text").allTextContents()).toEqual([
     "red\n100%",
     "KeyError: 'x'\nin <module>",
+    "",
   ]);
   const colour = (element) => getComputedStyle(element).color;
   expect(await page.getByText("red", { exact: true }).evaluate(colour)).toBe("rgb(182, 47, 42)");
@@ -182,6 +184,9 @@ test("a notebook shows its cells and outputs, and names what it can't show", asy
   expect(await device.page.evaluate(() => window.ran)).toBeUndefined();
   // Chromium reports a handler even in the sanitiser's inert document, where it could never run.
   device.errors = device.errors.filter((error) => !error.includes("inline event handler"));
+  await device.press("Search");
+  await searchFor(device, "absent");
+  await device.sees("None here");
 
   await backToTerminal(device);
   await device.tapText("cut.ipynb");

@@ -91,6 +91,12 @@ export function numberOf({ page }, text) {
 export const searchFor = ({ page }, text) =>
   page.getByRole("textbox", { name: /^Search/ }).fill(text);
 
+export async function goToLine(device, line) {
+  await device.press("Go to line");
+  await device.page.getByRole("textbox", { name: "Line number" }).fill(line);
+  await device.press("Go");
+}
+
 /** The phone's back gesture, all the way to the terminal. */
 export async function backToTerminal({ page }) {
   await page.evaluate(() => history.state?.reader && history.go(-history.state.reader.depth));

@@ -8,6 +8,7 @@ import {
   backToTerminal,
   clearWire,
   forgetCapability,
+  goToLine,
   naming,
   numbered,
   numberOf,
@@ -88,11 +89,17 @@ test("all of a large log is searched, listed and filtered, and its lines are cou
   await showsMatch(device, " 777774");
 
   await device.press("Done");
-  await device.press("Go to line");
-  await device.page.getByRole("textbox", { name: "Line number" }).fill("2,000,000");
-  await device.press("Go");
+  await goToLine(device, "2,000,000");
   await device.sees("The file has only 1,000,000 lines.");
   await showsLine(device, "line 1000000");
+
+  await goToLine(device, "500000");
+  await showsLine(device, "line 500000 Needle");
+  await device.press("File actions");
+  await device.press("Show escape codes");
+  await showsLine(device, "line 500000 ␛[31mNeedle␛[0m");
+  await device.press("Search");
+  await device.sees("The search leaves out escape codes.");
 });
 
 test("a growing log is searched and filtered, also over a rotation and a lost connection", async () => {
@@ -125,6 +132,12 @@ test("a growing log is searched and filtered, also over a rotation and a lost co
   await summary(device).toBe("5,001 lines");
   await expect.poll(async () => (await rows(device)).at(-1)).toBe("ERROR 5000");
   expect(await rows(device)).toHaveLength(1000);
+
+  fs.appendFileSync(path, "unfinished");
+  await searchFor(device, "unfinished");
+  await summary(device).toBe("None yet");
+  await device.press("Stop");
+  await summary(device).toBe("1 line");
 });
 
 test("a file that is one long line opens, scrolls, and shows each match", async () => {
@@ -166,9 +179,7 @@ test("a count or a search that takes long shows its progress, and can be cancell
   await device.sees(/^Counting lines: .* of 550 GB/);
   await cancel("counting");
 
-  await device.press("Go to line");
-  await device.page.getByRole("textbox", { name: "Line number" }).fill("20000");
-  await device.press("Go");
+  await goToLine(device, "20000");
   await device.sees(/^Counting lines: /);
   await cancel("counting");
   await showsLine(device, "line 39000");

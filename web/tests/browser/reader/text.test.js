@@ -6,6 +6,7 @@ import {
   CONTENTS,
   backToTerminal,
   clearWire,
+  goToLine,
   linesInView,
   linesOf,
   naming,
@@ -22,6 +23,13 @@ import {
 const world = useWorld({ gated: true });
 const scroll = ({ page }, top) =>
   page.locator(CONTENTS).evaluate((content, top) => content.parentElement.scrollTo(0, top), top);
+
+/** An open file is checked every 2 s. This saves waiting for that. */
+const checkOften = ({ page }) =>
+  page.addInitScript(() => {
+    const { setTimeout } = window;
+    window.setTimeout = (run, ms, ...args) => setTimeout(run, ms === 2000 ? 200 : ms, ...args);
+  });
 
 test("ordinary files read as they are written", async () => {
   const cases = {
@@ -43,7 +51,7 @@ test("ordinary files read as they are written", async () => {
   const device = await naming(world, {
     ...files,
     "empty.txt": "",
-    "long.txt": `"${"é".repeat(2_500_000)}END"`,
+    "long.txt": `"${"é".repeat(700_000)}END"`,
   });
 
   for (const [path, [, lines]] of Object.entries(cases)) {
@@ -90,9 +98,7 @@ test("code is highlighted, searched, wrapped, sized and copied, and Back keeps i
   await device.press("Previous match");
   await showsLine(device, "line 339");
   await device.press("Done");
-  await device.press("Go to line");
-  await page.getByRole("textbox", { name: "Line number" }).fill("200");
-  await device.press("Go");
+  await goToLine(device, "200");
   await showsLine(device, "line 200");
 
   await page.keyboard.press("Control+a");
@@ -111,7 +117,7 @@ test("code is highlighted, searched, wrapped, sized and copied, and Back keeps i
 });
 
 test("an unchanged file is not sent again, and a changed one offers to reload in place", async () => {
-  const device = await naming(world, { "notes.txt": numbered(300) });
+  const device = await naming(world, { "notes.txt": numbered(300) }, { prepare: checkOften });
   await device.tapText("notes.txt");
   await reads(device, "line 1");
   await until(async () => (await wireOf(device, "eof")).length > 0);
@@ -130,6 +136,11 @@ test("an unchanged file is not sent again, and a changed one offers to reload in
   await device.sees("This file has changed.");
   await device.press("Reload");
   await expect.poll(async () => (await linesInView(device))[0]).toBe(top.replace("line", "edit"));
+
+  fs.appendFileSync(`${world.machine.home}/notes.txt`, numbered(300, 301));
+  await device.sees("This file has changed.");
+  await goToLine(device, "500");
+  await showsLine(device, "line 500");
 });
 
 test("a 2 GB log opens at its end, pages from both ends, and is never joined to another file", async () => {
@@ -241,10 +252,11 @@ test("gzipped files open as what they hold, and say when that is not all", async
   const packed = gzipSync(numbered(50_000));
   const device = await naming(world, {
     "app.log.gz": packed,
-    "rows.csv.gz": gzipSync("fruit,count\npear,3\n"),
+    "rows.CSV.GZ": gzipSync("fruit,count\npear,3\n"),
     "cut.log.gz": packed.subarray(0, packed.length / 2),
     "bomb.json.gz": Buffer.concat(Array(999).fill(gzipSync(`${"0,".repeat(99)}\n`.repeat(5000)))),
     "plain.gz": "never packed",
+    "rotated.1": gzipSync("no suffix"),
   });
   await device.tapText("app.log.gz");
   await showsLine(device, "line 1");
@@ -257,7 +269,7 @@ test("gzipped files open as what they hold, and say when that is not all", async
   expect(fs.readFileSync(await (await download).path()).equals(packed)).toBe(true);
   await backToTerminal(device);
 
-  await device.tapText("rows.csv.gz");
+  await device.tapText("rows.CSV.GZ");
   await device.page.getByRole("cell", { name: "pear" }).waitFor();
   await backToTerminal(device);
   await device.tapText("cut.log.gz");
@@ -265,15 +277,24 @@ test("gzipped files open as what they hold, and say when that is not all", async
   await showsLine(device, "line 1");
   await backToTerminal(device);
   await device.tapText("bomb.json.gz");
-  await device.page.getByRole("alert").filter({ hasText: "only the first 256 MiB" }).waitFor();
+  const tooLarge = device.page.getByRole("alert").filter({ hasText: "only the first 256 MiB" });
+  await tooLarge.waitFor();
   await reads(device, "0,0,0,");
+  await goToLine(device, "90000");
+  await device.page.waitForFunction(() => /"topLine":899\d\d/.test(history.state.reader.pages));
+  await device.press("File actions");
+  await device.press("Show escape codes");
+  await tooLarge.waitFor();
   await backToTerminal(device);
   await device.tapText("plain.gz");
   await reads(device, "never packed");
+  await backToTerminal(device);
+  await device.tapText("rotated.1");
+  await reads(device, "no suffix");
 });
 
 test("following keeps old lines above a divider, and goes on after the page is left", async () => {
-  const device = await naming(world, { "app.log": numbered(200) });
+  const device = await naming(world, { "app.log": numbered(200) }, { prepare: checkOften });
   const path = `${world.machine.home}/app.log`;
   const endsWith = (...lines) =>
     expect

@@ -118,6 +118,9 @@ function Body({ file, page, onDownload }: BodyProps): JSX.Element {
     </button>
   );
   const name = unpackedName(file.path);
+  const subject = file.isUnpacked
+    ? "What this file unpacks to"
+    : `This file of ${formatSize(size)}`;
   switch (content?.kind) {
     case "blob":
       return <content.type.Viewer blob={content.blob} fileName={name} downloadButton={download} />;
@@ -128,7 +131,7 @@ function Body({ file, page, onDownload }: BodyProps): JSX.Element {
         <EmptyState
           icon="file"
           title="No preview"
-          text={`This file of ${formatSize(size)} doesn't look like text, and has no viewer.`}
+          text={`${subject} doesn't look like text, and has no viewer.`}
         >
           {download}
           {asText}

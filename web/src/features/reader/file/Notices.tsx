@@ -7,7 +7,7 @@ import type { OpenFile } from "./open-file";
 
 /** Says that the file was read only in part, or has changed since. */
 export function ReadNotices({ file }: { file: OpenFile }): JSX.Element {
-  const reload = <TextButton onClick={() => file.load()}>Reload</TextButton>;
+  const reload = <TextButton onClick={() => file.reload()}>Reload</TextButton>;
   const [failure, shortfall] = [file.text.failure.value, file.text.shortfall.value];
   const outdated = file.outdated.value;
   return (

@@ -13,7 +13,10 @@ import { DocumentLinks } from "./markdown-links";
 import { type OpenFile, unpackedName } from "./open-file";
 import { updateView, viewOf } from "./view";
 
-/** Once shown, each of the two stays mounted and so keeps its position. */
+/**
+ * Once shown, each of the two stays mounted and so keeps its position. Not so in a file that is too
+ * large to hold: there the hidden source would page away the text that the rendered form shows.
+ */
 export function TextBody({ file, page }: { file: OpenFile; page: FilePageEntry }): JSX.Element {
   const { reader, covered } = usePage();
   const { text } = file;
@@ -38,12 +41,16 @@ export function TextBody({ file, page }: { file: OpenFile; page: FilePageEntry }
       fileName={name}
       position={view.following ? undefined : page.position}
       topLine={view.following ? undefined : view.topLine}
-      onScroll={(topLine) => updateView(reader, page, { topLine })}
+      onScroll={(topLine) => {
+        file.topLine = topLine;
+        updateView(reader, page, { topLine });
+      }}
       tools={tools}
     />
   );
   const type = textTypeOf(name);
-  const tooLarge = type && (file.head.value?.size ?? 0) > type.maxBytes;
+  const size = file.head.value?.size ?? 0;
+  const tooLarge = type && size > type.maxBytes;
   if (!type || tooLarge) {
     return (
       <>
@@ -55,7 +62,7 @@ export function TextBody({ file, page }: { file: OpenFile; page: FilePageEntry }
   const toggle = (label: string): JSX.Element => (
     <TextButton
       onClick={() => {
-        if (showSource && !text.isAsOpened) file.load({ fromStart: true });
+        if (showSource && !text.isAsOpened) file.load({ from: "start" });
         updateView(reader, page, {
           showSource: !showSource,
           topLine: undefined,
@@ -68,10 +75,11 @@ export function TextBody({ file, page }: { file: OpenFile; page: FilePageEntry }
       {label}
     </TextButton>
   );
+  const keepsBoth = switched && size <= text.buffer.maxBytes;
   return (
     <div class="reader-layers">
-      {(showSource || switched) && <div inert={!showSource}>{source(toggle(type.label))}</div>}
-      {(!showSource || switched) && (
+      {(showSource || keepsBoth) && <div inert={!showSource}>{source(toggle(type.label))}</div>}
+      {(!showSource || keepsBoth) && (
         <div inert={showSource}>
           <type.Viewer
             text={text}

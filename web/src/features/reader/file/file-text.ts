@@ -63,6 +63,7 @@ export class FileText implements TextSource, Pager {
   readonly counted: Pager["counted"];
   readonly loads = signal(0);
   readonly failure = signal<string | undefined>(undefined);
+  readonly outdated = signal<"changed" | "gone" | undefined>(undefined);
   /** Why only a part of a gzipped file can be unpacked. */
   readonly shortfall: FileBytes["shortfall"];
   #reading: Reading = {};
@@ -103,6 +104,10 @@ export class FileText implements TextSource, Pager {
 
   get canFollow(): boolean {
     return !this.#reading.gunzip;
+  }
+
+  get showsEscapes(): boolean {
+    return !!this.#window.decoding.showEscapes;
   }
 
   get searcher(): Searcher | undefined {

@@ -26,9 +26,11 @@ interface LoadOptions {
   /** Only the text around this line is fetched. */
   line?: number;
   follow?: boolean;
-  /** Even if the file would open at its end. */
-  fromStart?: boolean;
+  /** Where text that is too large to hold opens. By default its name decides. */
+  from?: "start" | "end";
 }
+
+const GZIP = "application/gzip";
 
 /** The name by which a file's viewer is chosen: `a.csv` for `a.csv.gz`. */
 export const unpackedName = (path: string): string => path.replace(/\.gz$/i, "");
@@ -39,10 +41,12 @@ export class OpenFile {
   readonly content = signal<Content | undefined>(undefined);
   /** How many bytes of a blob have arrived, while it is being fetched. */
   readonly received = signal<number | undefined>(undefined);
-  readonly outdated = signal<"changed" | "gone" | undefined>(undefined);
+  readonly outdated: FileText["outdated"];
   /** How the user has chosen to read the file. */
   readonly reading = signal<Reading>({});
   readonly text: FileText;
+  /** The line at the top of the source, unless the user is at the end of a log. */
+  topLine?: number;
   readonly #reads: ReadQueue;
   #isGzipped: boolean;
   #loading = new AbortController();
@@ -56,16 +60,17 @@ export class OpenFile {
     this.#reads = readQueueOf(host.files);
     this.#isGzipped = extensionOf(path) === "gz";
     this.text = new FileText(host, path, (head) => this.#show(head, { kind: "text" }));
+    this.outdated = this.text.outdated;
   }
 
   /** Whether what is shown is not the file's own bytes, but what they unpack to. */
   get isUnpacked(): boolean {
-    return this.#isGzipped && this.host.canSearch();
+    return (this.#isGzipped || !!this.reading.peek().gunzip) && this.host.canSearch();
   }
 
-  /** Loads the file, or loads it again. */
-  load({ line, follow, fromStart }: LoadOptions = {}): void {
-    const opening = line ? { line } : follow || (this.preferEnd && !fromStart) ? "end" : "start";
+  /** Loads the file, in place of whatever was loaded of it. */
+  load({ line, follow, from = this.preferEnd ? "end" : "start" }: LoadOptions = {}): void {
+    const opening = line ? { line } : follow ? "end" : from;
     this.#run(async (abort) => {
       try {
         await this.#loadAny(opening, abort);
@@ -73,17 +78,27 @@ export class OpenFile {
         // Its name was misleading.
         if (!this.isUnpacked || !hasCode(error, "unsupported")) throw error;
         this.#isGzipped = false;
+        this.#chooseReading({ gunzip: undefined });
         await this.#loadAny(opening, abort);
+      } finally {
+        // Also when the viewer has cut the load short to go to a line.
+        if (!abort.aborted) void this.text.checkEnd(abort);
       }
-      void this.text.checkEnd(abort);
       if (follow && this.content.peek()?.kind === "text") void this.text.follow();
     });
   }
 
+  /** Loads the file again. From the start, the viewer finds its own way back to where it was. */
+  reload(): void {
+    const { openAt, following } = this.text;
+    const isAtEnd = openAt === "end" && this.topLine === undefined;
+    this.load({ follow: following.peek(), from: openAt && (isAtEnd ? "end" : "start") });
+  }
+
   /** Loads the file again, read in another way. */
   readAs(changes: Reading): void {
-    this.reading.value = { ...this.reading.peek(), ...changes };
-    this.load({ follow: this.text.following.peek() });
+    this.#chooseReading(changes);
+    this.reload();
   }
 
   /** Shows every byte of the file as text, or else goes back to its viewer. */
@@ -102,6 +117,10 @@ export class OpenFile {
     this.#loading.abort();
     this.text.stop();
     this.received.value = undefined;
+  }
+
+  #chooseReading(changes: Reading): void {
+    this.reading.value = { ...this.reading.peek(), ...changes };
   }
 
   #run(job: (abort: AbortSignal) => Promise<void>): void {
@@ -132,7 +151,10 @@ export class OpenFile {
     if (type && head.size <= type.maxBytes) return this.#loadRaw(type, abort);
     if (head.kind === "text") return this.#loadOrdinary(opening, abort);
     if (type) return this.#show(head, { kind: "large", type });
-    this.#show(head, { kind: this.#isGzipped && !this.isUnpacked ? "packed" : "binary" });
+    if (head.mime !== GZIP || this.isUnpacked) return this.#show(head, { kind: "binary" });
+    if (!this.host.canSearch()) return this.#show(head, { kind: "packed" });
+    this.#chooseReading({ gunzip: true });
+    return this.#loadAny(opening, abort);
   }
 
   /** One read serves text and pictures alike, since only its answer says which this is. */

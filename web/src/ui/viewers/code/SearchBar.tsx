@@ -87,6 +87,9 @@ export function SearchBar({ search, editor, source, onClose }: Props): JSX.Eleme
           Update Transom on the machine to search all of it.
         </p>
       )}
+      {pager?.searcher && pager.showsEscapes && (
+        <p class="muted">The search leaves out escape codes.</p>
+      )}
       <div class="search-options">
         <output class="grow muted">{summaryOf(search, isPartial)}</output>
         {progress !== undefined && (
@@ -145,7 +148,9 @@ function summaryOf(search: TextSearch, isPartial: boolean): string {
   if (!search.request.value) return "";
   const { total, isFinal } = search.count.value;
   if (total === 0) {
-    if (isFinal) return isPartial ? "None in this part" : "None";
+    if (isFinal && isPartial) return "None in this part";
+    // A followed file's last line is searched only once it has its line feed.
+    if (isFinal) return search.isFollowing ? "None yet" : "None";
     if (search.progress.value !== undefined) return "Searching…";
     return search.failure.value ? "" : "Stopped";
   }

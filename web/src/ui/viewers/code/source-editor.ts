@@ -19,7 +19,7 @@ import { ScrollAnchor } from "./scroll-anchor";
 interface Target {
   place: Place;
   show(): void;
-  /** The buffer has the place, but with other text than the search found there. */
+  /** The buffer seems to have the place, but the file has other text there. */
   isStale?: boolean;
   /** The pager is reading it. */
   isAsked?: boolean;
@@ -99,7 +99,10 @@ export class SourceEditor {
   /** Marks a position and scrolls to it, after reading it if need be. */
   goTo(position: Position): void {
     const place = { line: position.line, length: position.column ?? 1 };
-    this.#seek({ place, show: () => this.#showPosition(position) });
+    const { pager, buffer } = this.source;
+    // A file that has grown may have the line by now.
+    const isStale = pager?.outdated.peek() === "changed" && !buffer.rangeOf(place.line)?.hasEnd;
+    this.#seek({ place, isStale, show: () => this.#showPosition(position) });
   }
 
   /** Puts a line at the top of the view, and marks a position without going there. */

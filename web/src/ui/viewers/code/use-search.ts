@@ -61,7 +61,10 @@ function keepUp(search: TextSearch, { pager, extent }: TextSource): (() => void)
   return [
     pager.following.subscribe((following) => {
       if (following) search.refresh({ follow: true });
-      else if (search.isFollowing) search.cancel();
+      else if (!search.isFollowing) return;
+      // "None" has to cover a last line without a line feed too, which following leaves for later.
+      else if (search.count.peek().total === 0) search.refresh({});
+      else search.cancel();
     }),
     pager.loads.subscribe(() => search.refresh()),
     extent.subscribe(() => {

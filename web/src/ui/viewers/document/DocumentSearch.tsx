@@ -9,11 +9,12 @@ import { markMatches } from "./marks";
 interface Props {
   article: HTMLElement;
   view: KeepInView;
+  isPartial: boolean;
   onClose: () => void;
 }
 
 /** Marks the matches as the user types, and starts at the first that isn't above the view. */
-export function DocumentSearch({ article, view, onClose }: Props): JSX.Element {
+export function DocumentSearch({ article, view, isPartial, onClose }: Props): JSX.Element {
   const [query, setQuery] = useState("");
   const [found, setFound] = useState({ marks: [] as HTMLElement[][], current: 0 });
   const scrolls = useRef(false);
@@ -52,6 +53,7 @@ export function DocumentSearch({ article, view, onClose }: Props): JSX.Element {
       query={query}
       count={found.marks.length}
       current={found.current}
+      isPartial={isPartial}
       onQuery={setQuery}
       onCurrent={(current) => {
         scrolls.current = true;

@@ -7,7 +7,7 @@ import { toastError } from "../../toast";
 import { Loading, TextSizeButtons, ToolButton, Toolbar, textSizeStyle } from "../controls";
 import { useFindKey } from "../RenderedSearchBar";
 import { useAbortableEffect } from "../hooks";
-import { PartNotice } from "../PartNotice";
+import { PartNotice, holdsPart } from "../PartNotice";
 import type { InlineProps, TextViewerProps } from "../props";
 import { SourceInstead } from "../SourceInstead";
 import { useTextSource } from "../text/source";
@@ -21,7 +21,10 @@ import "../markdown/markdown.css";
 import "./document.css";
 
 interface Props extends TextViewerProps, InlineProps {
-  /** Makes sanitised elements of the text, or throws a sentence that says why it can't. */
+  /**
+   * Makes sanitised elements of the text, or throws a sentence that says why it can't. Where it
+   * leaves text out, an element has `data-shortened`.
+   */
   render: (text: string) => DocumentFragment;
 }
 
@@ -29,6 +32,7 @@ interface Drawn {
   article: HTMLElement;
   view: KeepInView;
   isEmpty: boolean;
+  isPartial: boolean;
   hasHeadings: boolean;
 }
 
@@ -70,7 +74,8 @@ export function DocumentViewer(props: Props): JSX.Element {
       if (anchor.current) goToAnchor(anchor.current);
       anchor.current = undefined;
       const hasHeadings = headingsOf(article).length > 0;
-      setDrawn({ article, view, isEmpty: !text.trim(), hasHeadings });
+      const isPartial = holdsPart(source) || !!article.querySelector("[data-shortened]");
+      setDrawn({ article, view, isEmpty: !text.trim(), isPartial, hasHeadings });
     },
     [source, loading, links, inline],
   );

@@ -8,7 +8,7 @@ import { Loading, TextSizeButtons, ToolButton, Toolbar, textSizeStyle } from "..
 import { findSpans } from "../find";
 import { RenderedSearchBar, useFindKey } from "../RenderedSearchBar";
 import { useTask } from "../hooks";
-import { PartNotice } from "../PartNotice";
+import { PartNotice, holdsPart } from "../PartNotice";
 import type { TextViewerProps } from "../props";
 import { SourceInstead } from "../SourceInstead";
 import { type TextSource, useTextSource } from "../text/source";
@@ -83,6 +83,7 @@ function Formatted({ parsed, source, tools }: FormattedProps): JSX.Element {
           query={search.query}
           count={matches.length}
           current={current}
+          isPartial={holdsPart(source)}
           onQuery={(query) => setSearch({ query, current: 0 })}
           onCurrent={(current) => setSearch({ ...search, current })}
           onClose={() => {

@@ -9,7 +9,7 @@ import { markdownToHtml } from "../markdown/parse";
 import { sanitise } from "../markdown/sanitise";
 import type { TextViewerProps } from "../props";
 import { type Fields, fieldsOf, readNotebook, textOf } from "./format";
-import { drawOutputs, element, note, pictureUrl } from "./outputs";
+import { drawOutputs, element, note, pictureUrl, shortened } from "./outputs";
 import "./notebook.css";
 
 const MAX_CELLS = 2000;
@@ -30,7 +30,8 @@ function render(text: string): DocumentFragment {
   for (const [index, cell] of cells.entries()) {
     if (index === MAX_CELLS || performance.now() > deadline) {
       const all = formatCount(cells.length, "cell");
-      fragment.append(note(`Only the first ${index} of ${all} are shown. The source has all.`));
+      const words = `Only the first ${index} of ${all} are shown. The source has all.`;
+      fragment.append(shortened(note(words)));
       break;
     }
     fragment.append(element("section", "notebook-cell", ...drawCell(cell, language)));
@@ -46,7 +47,9 @@ function drawCell(cell: Fields, language: string): Node[] {
     if (cell.cell_type !== "code") return [code(source)];
     const outputs = Array.isArray(cell.outputs) ? cell.outputs.map(fieldsOf) : [];
     const drawn = drawOutputs(outputs.slice(0, MAX_OUTPUTS));
-    if (outputs.length > MAX_OUTPUTS) drawn.push(note(`Only ${MAX_OUTPUTS} outputs are shown.`));
+    if (outputs.length > MAX_OUTPUTS) {
+      drawn.push(shortened(note(`Only ${MAX_OUTPUTS} outputs are shown.`)));
+    }
     const input = code(source, language);
     input.dataset.count = textOf(cell.execution_count) || " ";
     return [input, ...drawn];

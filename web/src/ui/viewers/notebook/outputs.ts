@@ -30,6 +30,12 @@ export function element(
 /** A remark of the app's, as opposed to the notebook's own text. */
 export const note = (text: string): HTMLElement => element("p", "notebook-note", text);
 
+/** Marks the place where some of the notebook's text is left out, for the search to say so. */
+export function shortened(place: HTMLElement): HTMLElement {
+  place.dataset.shortened = "";
+  return place;
+}
+
 /** The `data:` URL of the picture among the forms of an output or an attachment, if there is one. */
 export function pictureUrl(forms: Fields): string | undefined {
   const type = PICTURES.find((type) => type in forms);
@@ -109,7 +115,7 @@ function picture(url: string, description: string): HTMLElement {
 
 /** Text as a terminal leaves it: in colour, and with only the last state of a progress bar. */
 function terminalText(raw: string, className: string): HTMLElement {
-  const lines = raw.split("\n").map((line) => line.split("\r").findLast(Boolean) ?? "");
+  const lines = raw.split("\n").map(lastState);
   const whole = lines.join("\n").replace(/\n$/, "");
   const left = `\n[${formatCount(whole.length - MAX_TEXT, "character")} left out. The source has all.]\n`;
   const { text, colours } = new AnsiParser().read(
@@ -126,5 +132,14 @@ function terminalText(raw: string, className: string): HTMLElement {
     done = to;
   }
   block.append(text.slice(done));
-  return block;
+  return whole.length > MAX_TEXT ? shortened(block) : block;
+}
+
+/** An escape sequence alone, as in `done\r\x1b[0m`, overwrites nothing. */
+function lastState(line: string): string {
+  const states = line.split("\r");
+  if (states.length === 1) return line;
+  const parser = new AnsiParser();
+  const last = states.findLastIndex((state) => parser.read(state).text !== "");
+  return states.slice(Math.max(0, last)).join("");
 }

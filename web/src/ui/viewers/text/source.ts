@@ -57,10 +57,14 @@ export interface Pager {
   readonly counted: ReadonlySignal<number | undefined>;
   /** Counts the times that the file was loaded, after each of which a search is out of date. */
   readonly loads: ReadonlySignal<number>;
+  /** What has become of the file since the text was read. */
+  readonly outdated: ReadonlySignal<"changed" | "gone" | undefined>;
   /** Why the last action failed. */
   readonly failure: ReadonlySignal<string | undefined>;
   /** False for a file that has no growing end, such as a gzipped one. */
   readonly canFollow: boolean;
+  /** The text has its escape sequences in it, which `searcher` leaves out. */
+  readonly showsEscapes: boolean;
   /** Searches the whole file. Undefined if the machine can't. */
   readonly searcher?: Searcher;
   /** Where in the buffer `place` begins, if it is there. */
