@@ -2,6 +2,7 @@
 
 import { expect, test } from "vitest";
 import { DESKTOP, LANDSCAPE, PHONE, until, useWorld } from "./harness/index.js";
+import { forgetCapability } from "./reader/reading.js";
 
 const world = useWorld({ gated: true });
 
@@ -42,19 +43,6 @@ const marks = (phone, text) =>
     const has = (box) => box && box.left < x && x < box.right && box.top < y && y < box.bottom;
     return has(mark) && has(stage);
   }, `a mark on "${text}"`);
-
-/** Makes the app take the daemon for one without pages of history. */
-async function hideCapability({ page }) {
-  await page.addInitScript(() => {
-    const { parse } = JSON;
-    JSON.parse = (...args) => {
-      const value = parse(...args);
-      if (value?.type === "welcome") value.caps = value.caps.filter((cap) => cap !== "terminal");
-      return value;
-    };
-  });
-  await page.reload();
-}
 
 // The last column is the history that the first snapshot brings. After a flood there is none, and
 // the terminal has nothing to scroll.
@@ -203,7 +191,8 @@ test("with an older daemon the history is fetched whole, and a part is never tak
   const spin = "while printf '\\rspinning'; do sleep 0.05; done";
   const id = await machine.run(`echo the Needle; seq 3000; echo word; ${spin}`);
   const phone = await world.paired();
-  await hideCapability(phone);
+  await forgetCapability("terminal")(phone);
+  await phone.page.reload();
   await phone.open(machine, id, "spinning");
   relay.gate.shut();
   await phone.sees("Relay unreachable");

@@ -17,7 +17,7 @@ import {
 } from "../browser/harness/index.js";
 import { PUSH_ENV, startPushService } from "../browser/harness/push.js";
 import { redirectSubscriptions } from "../browser/harness/subscribed-phone.js";
-import { reads } from "../browser/reader/reading.js";
+import { reads, searchFor } from "../browser/reader/reading.js";
 import { BUILDS, expectDaemon, forThisTest, startRelease } from "./builds.js";
 
 const NOTIFICATIONS = "Tell me when a session waits";
@@ -129,6 +129,9 @@ test("today's app pairs, types, sends, reads and uploads with the release's daem
   await phone.shows("notes.txt");
   await phone.tapText("notes.txt");
   await reads(phone, "read through the release");
+  await phone.press("Search");
+  await searchFor(phone, "through");
+  await phone.sees(/^1 of 1$/);
 
   const received = await recordKeys(machine, phone);
   await type(phone, "typed");
@@ -142,4 +145,22 @@ test("today's app pairs, types, sends, reads and uploads with the release's daem
   const path = join(machine.env.TRANSOM_HOME, "inbox", photo.name);
   await expect.poll(() => messageBox(phone).inputValue()).toContain(path);
   expect(readFileSync(path).equals(photo.buffer)).toBe(true);
+});
+
+test("a session that the release started is searched, and its names open", async () => {
+  const { relay, machine, upgrade } = await startRelease();
+  machine.write("sub/main.c", "the file in sub");
+  const id = await machine.run("echo the Needle; seq 3000; cd sub; echo main.c:1; exec cat");
+  await upgrade();
+
+  const phone = await (await (await newPhone(relay)).launch()).pair(machine);
+  await phone.open(machine, id, "main.c:1");
+  await phone.tapText("main.c:1");
+  await reads(phone, "the file in sub");
+  await phone.page.goBack();
+  await phone.press("Session menu");
+  await phone.press("Find in history");
+  await phone.page.getByRole("textbox", { name: "Find in history" }).fill("needle");
+  await phone.sees(/^1 of 1$/);
+  await phone.shows("the Needle");
 });
