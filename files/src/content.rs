@@ -33,7 +33,7 @@ pub struct Content {
 impl Content {
     pub fn open(asked: &Path, gunzip: bool) -> Result<Self, Refusal> {
         let refuse = |error| refusals::from_io(asked, &error);
-        let file = RegularFile::open(asked)?;
+        let mut file = RegularFile::open(asked)?;
         let head = file.read(0, HEAD).map_err(refuse)?;
         if !gunzip {
             return Ok(Self { file, head, gunzipped: None });

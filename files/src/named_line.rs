@@ -23,7 +23,7 @@ pub enum Fit {
 /// How the file at `path` fits `name`, which wasn't printed before `since`.
 pub fn fit(path: &Path, name: &PrintedName, since: Option<SystemTime>) -> Fit {
     let Some(index) = name.line.and_then(|line| line.checked_sub(1)) else { return Fit::Unknown };
-    let Ok(file) = RegularFile::open(path) else { return Fit::Unknown };
+    let Ok(mut file) = RegularFile::open(path) else { return Fit::Unknown };
     let length = file.metadata.len().min(READ_AT_MOST as u64) as usize;
     let Ok(bytes) = file.read(0, length) else { return Fit::Unknown };
     let mut lines = bytes.split(|&byte| byte == b'\n');

@@ -20,6 +20,8 @@ pub struct RegularFile {
     /// Taken from the descriptor, at opening.
     pub metadata: Metadata,
     file: File,
+    /// The last read's buffer. Zeroing a new one for each block takes a tenth of a search's time.
+    buffer: Bytes,
 }
 
 impl RegularFile {
@@ -35,12 +37,13 @@ impl RegularFile {
         // The name may have been swapped since the first look.
         let metadata = file.metadata().map_err(refuse)?;
         refusals::unless_regular(asked, &metadata)?;
-        Ok(Self { path, metadata, file })
+        Ok(Self { path, metadata, file, buffer: Bytes::new() })
     }
 
     /// Gives fewer than `length` bytes only at the end of the file, or just ahead of an error.
-    pub fn read(&self, offset: u64, length: usize) -> io::Result<Bytes> {
-        let mut block = vec![0; length];
+    pub fn read(&mut self, offset: u64, length: usize) -> io::Result<Bytes> {
+        let mut block = std::mem::take(&mut self.buffer).try_into_mut().unwrap_or_default();
+        block.resize(length, 0);
         let mut filled = 0;
         while filled < length {
             match self.file.read_at(&mut block[filled..], offset + filled as u64) {
@@ -51,8 +54,8 @@ impl RegularFile {
                 Err(_) => break,
             }
         }
-        block.truncate(filled);
-        Ok(block.into())
+        self.buffer = block.freeze();
+        Ok(self.buffer.slice(..filled))
     }
 
     /// Another descriptor of the same open file.

@@ -58,7 +58,7 @@ impl<'a> FileSearch<'a> {
         loop {
             match blocks.step()? {
                 Step::Block(block) => {
-                    let lines = scan.push(&block)?;
+                    let lines = scan.push(block)?;
                     let is_due = self.producer.is_progress_due()? && caught_up_at.is_none();
                     self.send(lines, is_due.then(|| Event::Progress(tally(&scan, &blocks))))?;
                 }

@@ -93,8 +93,8 @@ impl ProjectSearch<'_> {
         let mut blocks = Blocks::new(content, 0, u64::MAX);
         let mut lines = Vec::new();
         while let Some(block) = blocks.next_block()? {
-            lines.extend(scan.push(&block)?);
             self.counts.bytes += block.len() as u64;
+            lines.extend(scan.push(block)?);
             self.counts.report_progress(self.producer)?;
         }
         lines.extend(scan.reach_end(false)?);

@@ -2,6 +2,7 @@
 
 use std::{collections::VecDeque, io};
 
+use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 use grep_matcher::{LineTerminator, Match, Matcher};
 use grep_regex::RegexMatcher;
@@ -44,7 +45,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Searches the next block, and gives the lines that can be sent.
-    pub fn push(&mut self, block: &[u8]) -> io::Result<Vec<Line>> {
+    pub fn push(&mut self, block: Bytes) -> io::Result<Vec<Line>> {
         self.cutter.push(block);
         self.search_held(false)?;
         Ok(self.selection.take_settled(self.line))

@@ -26,7 +26,8 @@ fn scan<'a>(
 ) -> (Vec<Line>, u64) {
     let matcher = pattern::compile(query).unwrap();
     let mut scan = Scan::new(&matcher, encoding, selection, query.context);
-    let mut lines: Vec<_> = blocks.flat_map(|block| scan.push(block).unwrap()).collect();
+    let mut lines: Vec<_> =
+        blocks.flat_map(|block| scan.push(block.to_vec().into()).unwrap()).collect();
     lines.extend(scan.reach_end(false).unwrap());
     (lines, scan.total)
 }

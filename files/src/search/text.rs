@@ -41,7 +41,9 @@ pub struct LaterPiece {
 pub struct TextCutter {
     encoding: &'static Encoding,
     line_feed: LineFeed,
+    /// The start of a line that reaches into `block`, or beyond it.
     held: BytesMut,
+    block: Bytes,
     /// Where `held` starts in the file.
     offset: u64,
     later_piece: Option<LaterPiece>,
@@ -50,15 +52,27 @@ pub struct TextCutter {
 impl TextCutter {
     pub fn new(encoding: &'static Encoding) -> Self {
         let line_feed = LineFeed::of(encoding);
-        Self { encoding, line_feed, held: BytesMut::new(), offset: 0, later_piece: None }
+        let (held, block) = Default::default();
+        Self { encoding, line_feed, held, block, offset: 0, later_piece: None }
     }
 
-    pub fn push(&mut self, block: &[u8]) {
-        self.held.extend_from_slice(block);
+    /// Call only when [`Self::next_text`] has nothing more.
+    pub fn push(&mut self, block: Bytes) {
+        self.block = block;
     }
 
     /// The next text that is complete. If the file `has_ended`, a line needs no line feed for that.
     pub fn next_text(&mut self, has_ended: bool) -> Option<Text> {
+        // Most lines lie within one block, and are searched there without a copy.
+        let last_end = self.line_feed.ends(&self.block).next_back();
+        if let Some(end) = last_end.filter(|_| self.held.is_empty()) {
+            let raw = self.block.split_to(end);
+            return Some(self.whole_lines(raw));
+        }
+        let is_aligned = self.held.len().is_multiple_of(self.line_feed.unit());
+        let rest_of_line = self.line_feed.ends(&self.block).next().filter(|_| is_aligned);
+        self.held.extend_from_slice(&self.block.split_to(rest_of_line.unwrap_or(self.block.len())));
+
         let first_end = self.line_feed.ends(&self.held).next();
         if first_end.unwrap_or(self.held.len()) > limits::SEARCH_PIECE {
             return Some(self.cut_piece());
@@ -69,10 +83,14 @@ impl TextCutter {
         };
         let end = end.or((has_ended && !self.held.is_empty()).then_some(self.held.len()))?;
         let raw = self.held.split_to(end).freeze();
-        let text =
-            Text { bytes: self.clean(raw), later_piece: self.later_piece.take(), is_cut: false };
-        self.offset += end as u64;
-        Some(text)
+        Some(self.whole_lines(raw))
+    }
+
+    fn whole_lines(&mut self, raw: Bytes) -> Text {
+        let length = raw.len() as u64;
+        let bytes = self.clean(raw);
+        self.offset += length;
+        Text { bytes, later_piece: self.later_piece.take(), is_cut: false }
     }
 
     fn cut_piece(&mut self) -> Text {
