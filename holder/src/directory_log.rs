@@ -5,7 +5,7 @@
 //! output is read. So the log keeps two kinds of evidence, and the daemon weighs them: each line on
 //! which Enter was pressed, and samples of the foreground job that are taken as output arrives.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use transom_screen::Screen;
@@ -101,6 +101,34 @@ impl DirectoryLog {
         let line = line.unwrap_or(u64::MAX);
         let job = self.samples.at(line).map(|sample| sample.job.clone());
         LineEvidence { command: self.commands.at(line).cloned(), job }
+    }
+
+    /// The log as it may be stored with `screen`: without any text that neither its history nor the
+    /// session's own `argv` has. A line may have been cleared to hide it, and the shell may have put
+    /// a secret into a program's arguments.
+    pub(crate) fn for_storage(&self, screen: &Screen, argv: &[OsText]) -> Self {
+        let mut log = self.clone();
+        for command in &mut log.commands.all {
+            let start = Position { line: command.line, column: 0 };
+            command.text.take_if(|text| !screen.line_from(start).contains(&**text));
+        }
+        let texts = self.commands.all.iter().zip(&log.commands.all);
+        let texts = texts.filter(|(_, kept)| kept.text.is_some()).flat_map(|(it, _)| &it.text);
+        let words = texts.flat_map(|text| text.split_whitespace()).map(str::as_bytes);
+        let shown: HashSet<_> = words.chain(argv.iter().map(OsText::as_bytes)).collect();
+        let jobs = log.commands.all.iter_mut().map(|command| &mut command.job);
+        for job in jobs.chain(log.samples.all.iter_mut().map(|sample| &mut sample.job)) {
+            // A program can rewrite its first word to hold all the others.
+            if let Some(program) = job.argv.first_mut().filter(|it| !shown.contains(it.as_bytes()))
+            {
+                program.truncate(program.find(' ').unwrap_or(program.len()));
+            }
+            for word in job.argv.iter_mut().skip(1).filter(|it| !shown.contains(it.as_bytes())) {
+                // The daemon tells an interactive shell by its having only options.
+                *word = if word.starts_with('-') { "-?" } else { "?" }.to_owned();
+            }
+        }
+        log
     }
 
     /// What has been typed on `line` without an Enter so far, if that is the cursor's line.
@@ -368,6 +396,24 @@ mod tests {
         session.log.note_enter(&session.screen, job_in("/"), 0, true);
         session.print("/", "ub\n");
         assert_eq!(session.about(3).0.as_deref(), Some("ls sub"));
+    }
+
+    #[test]
+    fn nothing_is_stored_that_the_history_does_not_show() {
+        let mut session = Session::new(100);
+        session.run("/", "export KEY=hunter2");
+        session.print("/", "\x1b[H\x1b[2J\x1b[3J\n");
+        session.run("/", "curl -u $KEY");
+        session.screen.feed(b"\r\n", &mut Effects::default());
+        let argv = ["curl", "-u", "hunter2", "-phunter2"].map(String::from).into();
+        session.log.note_job(&session.screen, Job { argv, ..job_in("/") });
+        let json = |log| serde_json::to_string(log).unwrap();
+        assert!(json(&session.log).contains("KEY=hunter2"));
+        let stored = session.log.for_storage(&session.screen, &[]);
+        assert!(!json(&stored).contains("hunter2"));
+        let LineEvidence { command, job } = stored.evidence(None);
+        assert_eq!(command.unwrap().text.unwrap(), "curl -u $KEY");
+        assert_eq!(job.unwrap().argv, ["curl", "-u", "?", "-?"]);
     }
 
     #[test]

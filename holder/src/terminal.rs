@@ -143,7 +143,7 @@ impl Terminal {
         FinalSnapshot {
             summary: Summary { head, size, history_lines: screen.omitted_lines, preview },
             output: output.unwrap_or_default(),
-            directory_log: self.directory_log.clone(),
+            directory_log: self.directory_log.for_storage(&self.screen, &self.record.argv),
             screen: screen.bytes.into(),
             history: self.screen.snapshot(usize::MAX).bytes.into(),
         }
