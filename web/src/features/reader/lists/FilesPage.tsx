@@ -105,8 +105,11 @@ function RecentTab(): JSX.Element {
   const [inHistory, setInHistory] = useState<RecentFiles>();
   const [done, setDone] = useState(false);
   const links = reader.links.value;
+  // After a reload, the session's text is unknown until it has been attached.
+  const isAttaching = reader.session.terminal?.attachment.phase.value === "attaching";
   useAbortableEffect(
     async (abort) => {
+      setDone(false);
       reader.session.terminal?.attachment.fetchHistory(RECENT_ROWS);
       try {
         for await (const files of links ? filesInHistory(links) : []) {
@@ -116,9 +119,9 @@ function RecentTab(): JSX.Element {
       } catch {
         // The emulator was replaced, or the machine refused. What was in view is still listed.
       }
-      setDone(true);
+      if (!abort.aborted) setDone(!isAttaching);
     },
-    [links],
+    [links, isAttaching],
   );
 
   const others = [...reader.seenFiles].reverse().filter(([path]) => !inHistory?.has(path));

@@ -49,7 +49,7 @@ export function NameResults(props: { query: string; onSearchText?: () => void })
       return <EmptyState icon="search" title={title} text={text} />;
     }
     const inRoot = joinPath(root, "");
-    const isPath = OUTSIDE.test(value.name);
+    const isPath = OUTSIDE.test(value.name) || root === "/";
     const folderOf = (path: string): string =>
       path.startsWith(inRoot) && !isPath
         ? directoryOf(path).slice(inRoot.length)
