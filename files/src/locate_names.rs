@@ -16,7 +16,7 @@ use transom_spec::{
     wire::{
         Refusal,
         files::Match,
-        names::{Meaning, NamesLocated, PrintedName},
+        names::{Doubt, Meaning, NamesLocated, PrintedName},
     },
 };
 
@@ -36,6 +36,8 @@ pub struct Origin {
     pub in_repositories: Vec<PathBuf>,
     /// It can't have been printed anywhere else.
     pub is_certain: bool,
+    /// Its names are whole paths from those directories, and may be of files that were deleted.
+    pub has_whole_paths: bool,
     /// It wasn't printed before this time.
     pub since: Option<SystemTime>,
 }
@@ -74,12 +76,13 @@ struct Lookup {
     root: PathBuf,
     near: PathBuf,
     namesakes: Vec<Match>,
+    doubt: Option<Doubt>,
 }
 
 impl Lookup {
     fn start(dirs: &BaseDirs, name: PrintedName, origin: Option<Origin>) -> Self {
         let is_known = origin.is_some();
-        let Origin { mut directories, in_repositories, is_certain, since } =
+        let Origin { mut directories, in_repositories, is_certain, has_whole_paths, since } =
             origin.unwrap_or(Origin { is_certain: true, ..Origin::default() });
         let mut lookup = Self { name, since, is_certain, ..Self::default() };
         let Ok(resolved) = dirs.resolve(&lookup.name.path) else { return lookup };
@@ -93,6 +96,7 @@ impl Lookup {
         // A command line may name a directory that its `cd` failed to enter.
         directories.retain(|directory| directory.is_dir());
         if directories.is_empty() {
+            lookup.is_certain &= !is_known;
             directories.push(dirs.current.clone());
         }
         lookup.near = directories[0].clone();
@@ -105,9 +109,13 @@ impl Lookup {
         if lookup.try_in(&entered) {
             // A recipe may still go deeper.
             (lookup.root, lookup.near) = (entered[0].clone(), entered[0].clone());
-        } else if !lookup.try_in(&directories) && !lookup.try_in(&[lookup.root.clone()]) {
-            let others = [std::slice::from_ref(&dirs.current), &dirs.earlier].concat();
-            lookup.try_in(&others);
+        } else if !lookup.try_in(&directories) {
+            // `git diff --stat` cuts the start off a long path.
+            let is_whole = has_whole_paths && !lookup.name.path.starts_with("...");
+            lookup.doubt = is_whole.then_some(Doubt::Missing);
+            if !lookup.try_in(&[lookup.root.clone()]) {
+                lookup.try_in(&[std::slice::from_ref(&dirs.current), &dirs.earlier].concat());
+            }
             if !is_known {
                 lookup.found.truncate(1);
             }
@@ -159,13 +167,14 @@ impl Lookup {
             }
         }
         all.sort_by_key(|(_, fit)| *fit);
+        let doubt = self.doubt.filter(|_| all.first().is_some_and(|(_, fit)| *fit != Fit::Yes));
         let mut seen = HashSet::new();
         let is_new = |found: &Match| {
             let path = paths::from_text(&found.path);
             seen.insert(path.canonicalize().unwrap_or(path))
         };
         let matches = all.into_iter().map(|(found, _)| found).filter(is_new);
-        Meaning { matches: matches.take(limits::MATCHES_PER_PATH).collect(), needs_search }
+        Meaning { matches: matches.take(limits::MATCHES_PER_PATH).collect(), needs_search, doubt }
     }
 }
 
@@ -178,14 +187,46 @@ async fn add_namesakes(lookups: &mut [Lookup]) -> Result<bool, Refusal> {
             group.or_insert_with(|| (lookup.near.clone(), Vec::new())).1.push((index, suffix));
         }
     }
-    let walks = by_root.into_iter().map(|(root, (near, all))| search_for(all, root, near));
+    let walks = by_root.into_iter().map(|(root, (near, all))| async {
+        let sought = Vec::from_iter(all.iter().map(|(index, _)| *index));
+        (sought, search_for(all, root, near).await)
+    });
     let mut are_complete = true;
-    for walked in JoinSet::from_iter(walks).join_all().await {
-        let (found, complete) = walked?;
+    for (sought, walked) in JoinSet::from_iter(walks).join_all().await {
+        let (mut found, complete) = walked?;
         are_complete &= complete;
-        for (index, matches) in found {
-            lookups[index].namesakes = matches;
+        for index in sought {
+            let lookup = &mut lookups[index];
+            lookup.namesakes = found.remove(&index).unwrap_or_default();
+            lookup.doubt = lookup.doubt.or((!complete).then_some(Doubt::Incomplete));
         }
     }
     Ok(are_complete)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_search_that_runs_out_of_time_leaves_a_doubt_unless_the_quoted_line_fits() {
+        let here = PathBuf::from(env!("CARGO_MANIFEST_DIR"));
+        let origin = Origin { directories: vec![here.clone()], ..Origin::default() };
+        let dirs = BaseDirs::at_home(here);
+        let mut lookups = [None, Some("[package]".to_owned())].map(|quote| {
+            let path = "Cargo.toml".to_owned();
+            let name = PrintedName { path, line: Some(1), quote, ..PrintedName::default() };
+            Lookup::start(&dirs, name, Some(origin.clone()))
+        });
+
+        // Other walks of the project hang, so this one never gets its turn.
+        let mut hung = Vec::new();
+        let turn = || blocking::acquire_permit(("walk", &lookups[0].root));
+        while let Ok(permit) = tokio::time::timeout(limits::SEARCH_TIME, turn()).await {
+            hung.push(permit);
+        }
+        assert!(!add_namesakes(&mut lookups).await.unwrap());
+        let meanings = lookups.map(|it| it.decide(true)).map(|it| (it.matches.len(), it.doubt));
+        assert_eq!(meanings, [(1, Some(Doubt::Incomplete)), (1, None)]);
+    }
 }

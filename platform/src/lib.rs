@@ -124,3 +124,19 @@ fn seeded() -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_child_of_any_thread_is_a_descendant() {
+        let look = || {
+            let mut child = std::process::Command::new("sleep").arg("60").spawn().unwrap();
+            let found = descendants(Pid::this(), 32).contains(&Pid::from_raw(child.id() as i32));
+            child.kill().and_then(|()| child.wait()).unwrap();
+            found
+        };
+        assert!(std::thread::spawn(look).join().unwrap());
+    }
+}

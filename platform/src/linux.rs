@@ -121,9 +121,12 @@ pub fn working_directory(pid: Pid) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
 
-/// The children of the process's main thread. A kernel without `CONFIG_PROC_CHILDREN` names none.
+/// The children of the process's first 64 threads. A kernel without `CONFIG_PROC_CHILDREN` names
+/// none.
 pub(crate) fn children(pid: Pid) -> Vec<Pid> {
-    let list = fs::read_to_string(format!("/proc/{pid}/task/{pid}/children")).unwrap_or_default();
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists = threads.take(64).map(|thread| fs::read_to_string(thread.path().join("children")));
+    let list: String = lists.flatten().collect();
     list.split(' ').filter_map(|child| child.parse().ok()).map(Pid::from_raw).collect()
 }
 

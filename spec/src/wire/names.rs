@@ -76,8 +76,9 @@ pub struct NamesLocated {
 }
 
 /// The files that one name can mean.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Meaning {
     /// The likeliest comes first. If there are several, nothing decides among them.
@@ -86,6 +87,19 @@ pub struct Meaning {
     #[serde(default, skip_serializing_if = "is_false")]
     #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub needs_search: bool,
+    /// Why the file that was meant may not be among the matches. Even a single one is only offered.
+    pub doubt: Option<Doubt>,
+}
+
+/// Why the file that a name meant may not be among its matches.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Doubt {
+    /// The search for namesakes ran out of time.
+    Incomplete,
+    /// The name has no file where it was printed, as after a deletion. The matches are namesakes.
+    Missing,
 }
 
 /// Asks which files fit a name, a path or a pattern that a person has typed.

@@ -15,14 +15,20 @@ const STAYING: &str = "ack ag awk bat black c++ cat cc clang clang++ cmp column 
     prettier printf pwd rg rm ruff rustc sed sha256sum shellcheck sort stat tac tail tee \
     touch tr tree tsc uniq vi vim wc";
 /// Commands that name no file.
-const SILENT: &str = ": [ [[ clear done esac exit export false fi for read reset set sleep stty \
-    test true unset wait }";
+const SILENT: &str = ": [ [[ clear done end esac exit export false fi for read reset set sleep \
+    stty test true unset wait }";
 /// Words after which the real command follows.
-const PREFIXES: &str = "! { builtin command do elif else env exec if nice nohup sudo then time \
-    until while";
+const PREFIXES: &str = "! { and begin builtin command do elif else env exec if nice nohup not or \
+    sudo then time until while";
 const SHELLS: &str = "ash bash csh dash fish ksh mksh nu sh tcsh zsh";
-/// Git's commands that name files from the working directory. The others do so from the root.
+/// Git's commands that name files from the working directory.
 const GIT_FROM_HERE: &str = "add blame clean grep ls-files ls-tree mv status";
+/// Those that do so from the root. Any other, such as an alias or `stash`, may do either.
+const GIT_FROM_ROOT: &str = "am apply checkout cherry-pick diff diff-tree log merge pull \
+    range-diff rebase reset revert rm show switch";
+/// Options with which a command of git names files the other way.
+const GIT_OTHER_WAY: &str = "--full-name --full-tree --no-index --porcelain --relative -z";
+const LISTING: &str = "eza l la ll ls lsd";
 /// How deep `sh -c` is followed.
 const MAX_NESTING: usize = 4;
 
@@ -33,6 +39,8 @@ pub struct Course {
     pub directories: Vec<PathBuf>,
     /// The same for those that name files from the root of the repository around them.
     pub in_repositories: Vec<PathBuf>,
+    /// What was given to `ls`, whose names may be from there.
+    pub listed: Vec<PathBuf>,
     /// Where the shell is afterwards, if that is known.
     pub end: Option<PathBuf>,
     /// The names of the programs that may print.
@@ -135,12 +143,29 @@ impl Course {
                 break;
             }
         }
-        let list = match subcommand {
-            Some(word) if !is_among(GIT_FROM_HERE, word) => &mut self.in_repositories,
-            _ => &mut self.directories,
-        };
         self.is_lost |= here.is_none();
-        list.extend(here.filter(|here| !list.contains(here)));
+        let Some(here) = here else { return };
+        let add = |list: &mut Vec<PathBuf>, directory: PathBuf| {
+            list.extend((!list.contains(&directory)).then_some(directory));
+        };
+        if is_among(LISTING, name) {
+            // `ls DIR` leaves the directory out of its names.
+            let operands = arguments.iter().filter(|word| !word.starts_with('-'));
+            for listed in operands.filter_map(|word| enter(Some(&here), word, home)) {
+                add(&mut self.listed, listed);
+            }
+        }
+        let is_other_way =
+            |word: &String| word.split('=').next().is_some_and(|it| is_among(GIT_OTHER_WAY, it));
+        let is_only = |list| {
+            subcommand.is_some_and(|it| is_among(list, it)) && !arguments.iter().any(is_other_way)
+        };
+        if subcommand.is_some() && !is_only(GIT_FROM_HERE) {
+            add(&mut self.in_repositories, here.clone());
+        }
+        if !is_only(GIT_FROM_ROOT) {
+            add(&mut self.directories, here);
+        }
     }
 }
 
@@ -261,6 +286,10 @@ mod tests {
             ("make -j4 -C sub all", "/p/sub ?"),
             ("git -C sub status", "/p/sub"),
             ("git -c a=b --no-pager diff -C", "^/p"),
+            ("cd sub; and ls", "/p/sub"),
+            ("git st", "/p ^/p"),
+            ("git status --porcelain=v1", "/p ^/p"),
+            ("git diff --relative", "/p ^/p"),
             ("./build.sh", "/p ?"),
             ("cd $(mktemp -d) && ls", "?"),
             ("cd \"$x\"; ls", "?"),

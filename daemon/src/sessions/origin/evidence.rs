@@ -27,25 +27,40 @@ pub fn weigh(LineEvidence { command, job }: &LineEvidence, current: &Path, home:
 
 /// Of the output of a command line that took this course.
 pub fn of_course(course: Course) -> Origin {
-    let Course { mut directories, in_repositories, end, may_wander, is_lost, .. } = course;
+    let Course { mut directories, in_repositories, listed, end, programs, .. } = course;
     if directories.is_empty() && in_repositories.is_empty() {
         directories.extend(end);
     }
-    Origin { directories, in_repositories, is_certain: !may_wander && !is_lost, since: None }
+    directories.splice(..0, listed);
+    let is_certain = !course.may_wander && !course.is_lost;
+    let has_whole_paths = is_certain && programs.first().is_some_and(|it| it == "git");
+    Origin { directories, in_repositories, is_certain, has_whole_paths, since: None }
+}
+
+/// Of a command line itself, given the origin of its output. Git takes its arguments from the
+/// working directory, also where it prints names from the root.
+pub fn of_arguments(mut origin: Origin) -> Origin {
+    origin.directories.append(&mut origin.in_repositories);
+    origin
 }
 
 /// Of what a shell ran for `command`. `job` was in the foreground just after the line was printed.
 fn of_typed(command: &Command, job: Option<&Job>, home: &Path) -> Origin {
     let start = command.job.directory.to_path();
-    let mut origin = match command.text.as_deref().map(|it| Course::of_line(it, &start, home)) {
+    // What follows an empty line is from a background job, or the line wasn't read in time.
+    let text = command.text.as_deref().filter(|text| !text.trim().is_empty());
+    let mut origin = match text.map(|it| Course::of_line(it, &start, home)) {
         Some(course) => match (&course.programs[..], job) {
-            ([only], Some(job)) if is_lone(job, only) => return of_job(job, true),
+            ([only], Some(job)) if (course.may_wander || course.is_lost) && is_lone(job, only) => {
+                return of_job(job, true);
+            }
             _ => of_course(course),
         },
         None => Origin { directories: vec![start.clone()], ..Origin::default() },
     };
     // The shell is back in front as soon as a command ends, so to be seen where it started means
     // nothing.
+    let job = job.filter(|job| !is_git(job));
     let seen = job.map(|job| directories_of(job, !origin.is_certain)).unwrap_or_default();
     origin.directories.splice(..0, seen.into_iter().filter(|seen| *seen != start));
     if origin.directories.is_empty() && origin.in_repositories.is_empty() {
@@ -59,7 +74,9 @@ fn of_program(program: &Job, job: Option<&Job>, home: &Path) -> Origin {
     let course_of = |job: &Job| Course::of_argv(&job.argv, &job.directory.to_path(), home);
     let mut course = course_of(program);
     let Some(job) = job else { return of_course(course) };
-    if job.is_alone && !is_interactive_shell(&job.argv) {
+    if is_git(program) {
+        course.may_wander |= !course.directories.is_empty();
+    } else if job.is_alone && !is_interactive_shell(&job.argv) {
         return of_job(job, true);
     }
     if job.argv == program.argv {
@@ -82,6 +99,11 @@ fn of_job(job: &Job, is_certain: bool) -> Origin {
 fn is_lone(job: &Job, name: &str) -> bool {
     let is_named = job.argv.first().is_some_and(|first| program_name(first) == name);
     job.is_alone && is_named && !is_shell(&job.argv)
+}
+
+/// Git goes to the repository's root, and may still name files from where it was started.
+fn is_git(job: &Job) -> bool {
+    job.argv.first().is_some_and(|first| program_name(first) == "git")
 }
 
 fn directories_of(job: &Job, with_descendants: bool) -> Vec<PathBuf> {
@@ -113,6 +135,8 @@ mod tests {
     fn the_command_line_stands_in_for_a_process_that_has_gone() {
         assert_eq!(weighed("-bash", "(cd sub && gcc -c main.c)", job("-bash", "/p")), "/p/sub");
         assert_eq!(weighed("-bash", "./build.sh", job("-bash", "/p")), "/p ?");
+        assert_eq!(weighed("-bash", " ", job("-bash", "/p")), "/p ?");
+        assert_eq!(weighed("-bash", "ls -l sub | head", job("-bash", "/p")), "/p/sub /p");
         assert_eq!(
             weighed("sh -c 'cd a; ls; cd ..; exec cat'", "", job("cat", "/p")),
             "/p /p/a /p"
@@ -132,6 +156,14 @@ mod tests {
         let alone = |argv| Job { is_alone: true, ..job(argv, "/p/sub") };
         assert_eq!(weighed("-bash", "python3 serve.py", alone("python3 serve.py")), "/p/sub");
         assert_eq!(weighed("-bash", "my_function", alone("sleep 9")), "/p/sub /p ?");
+    }
+
+    #[test]
+    fn that_git_is_seen_at_the_root_says_nothing() {
+        let at_root = || Job { is_alone: true, ..job("git grep x", "/") };
+        assert_eq!(weighed("-bash", "git grep x", at_root()), "/p");
+        // Enter was pressed in its pager.
+        assert!(weighed("git grep x", "", at_root()).ends_with('?'));
     }
 
     #[test]

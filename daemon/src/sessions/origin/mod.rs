@@ -39,7 +39,14 @@ impl Sessions {
     ) -> Result<Vec<Option<Origin>>, Refusal> {
         let (current, home) = (self.directories(id)?.current, user_home());
         let lines = self.evidence(id, names.iter().map(|it| it.history_line).collect()).await?;
-        let weigh = |index| Some(evidence::weigh(lines.get(index)?, &current, &home));
+        let weigh = |index: usize| {
+            let (line, name) = (lines.get(index)?, &names[index]);
+            let origin = evidence::weigh(line, &current, &home);
+            let command = line.command.as_ref().filter(|it| Some(it.line) == name.history_line);
+            let is_argument = command.and_then(|it| it.text.as_ref());
+            let is_argument = is_argument.is_some_and(|text| text.contains(&name.path));
+            Some(if is_argument { evidence::of_arguments(origin) } else { origin })
+        };
         let mut origins: Vec<_> = (0..names.len()).map(weigh).collect();
 
         let Some(client) = self.tmux_client(id)? else { return Ok(origins) };
@@ -66,8 +73,8 @@ impl Sessions {
             let own: Vec<_> = drawn.iter().copied().filter(is_own).collect();
             let Some(current) = directory_of(pane).filter(|_| !own.is_empty()) else { continue };
             let text = if pane.is_alternate { String::new() } else { client.text_of(pane).await? };
-            let text =
-                PaneText { text, width: pane.width, current, first: client.directory.clone() };
+            let first = first_directory_of(pane).unwrap_or_else(|| client.directory.clone());
+            let text = PaneText { text, width: pane.width, current, first };
             for index in own {
                 origins[index] = Some(origin_in(pane, &text, is_in(pane, index)));
             }
@@ -107,6 +114,12 @@ fn directory_of(pane: &Pane) -> Option<PathBuf> {
     platform::foreground(pane.pid)?.directory
 }
 
+/// Tmux starts a pane with this variable, and the system shows a process's first environment.
+fn first_directory_of(pane: &Pane) -> Option<PathBuf> {
+    let environment = platform::invocation(pane.pid)?.environment;
+    environment.iter().find_map(|entry| entry.strip_prefix("PWD=")).map(PathBuf::from)
+}
+
 /// Of a row of a pane. The command line above it says most, and otherwise the pane's program.
 fn origin_in(pane: &Pane, text: &PaneText, rows_below: Option<u32>) -> Origin {
     let home = user_home();
@@ -117,6 +130,8 @@ fn origin_in(pane: &Pane, text: &PaneText, rows_below: Option<u32>) -> Origin {
     // What an agent shows may look like a prompt.
     let is_agent = program.is_some_and(|name| command_line::is_agent(&name));
     let has_prompts = is_shell(&invocation(pane.pid).arguments) && !is_agent;
-    let typed = rows_below.filter(|_| has_prompts).and_then(|rows| text.origin(rows, &home));
+    let is_building = front != pane.pid && course.may_wander;
+    let typed = rows_below.filter(|_| has_prompts);
+    let typed = typed.and_then(|rows| text.origin(rows, is_building, &home));
     Origin { since: Some(pane.since), ..typed.unwrap_or_else(|| evidence::of_course(course)) }
 }

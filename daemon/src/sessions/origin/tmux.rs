@@ -14,6 +14,8 @@ use tokio::{process::Command, time::timeout};
 use transom_platform::{self as platform, Invocation};
 use transom_spec::wire::{ErrorCode, Refusal};
 
+use super::command_line::program_name;
+
 /// The server answers within milliseconds, unless it is stopped.
 const ANSWER_TIME: Duration = Duration::from_secs(2);
 /// More processes than any wrapper puts around a client.
@@ -57,14 +59,13 @@ impl Client {
     /// The client in the foreground of the terminal that `leader` was started on, if there is one.
     pub fn in_front_of(leader: Pid) -> Option<Self> {
         let group = platform::process(leader)?.foreground?;
-        let is_client = |pid: &Pid| {
-            platform::process(*pid).is_some_and(|it| it.group == group && is_tmux(&it.name))
-        };
-        let pid =
-            [group].into_iter().chain(platform::descendants(group, WRAPPERS)).find(is_client)?;
-        let (invocation, directory) =
-            platform::invocation(pid).zip(platform::working_directory(pid))?;
-        Some(Self { pid, invocation, directory })
+        [group].into_iter().chain(platform::descendants(group, WRAPPERS)).find_map(|pid| {
+            platform::process(pid).filter(|it| it.group == group && is_tmux(&it.name))?;
+            let invocation = platform::invocation(pid)?;
+            // A script called `tmux` has that name too, but its program is the interpreter.
+            invocation.arguments.first().filter(|program| program_name(program) == "tmux")?;
+            Some(Self { pid, invocation, directory: platform::working_directory(pid)? })
+        })
     }
 
     /// The panes that the client shows. None if it is attached to nothing, as for `tmux ls`.
@@ -82,7 +83,9 @@ impl Client {
 
     async fn ask(&self, command: &[&str]) -> Result<String, Refusal> {
         let Invocation { arguments, environment } = &self.invocation;
-        let mut tmux = Command::new(arguments.first().map_or("tmux", String::as_str));
+        // A dash before the name marks a login shell.
+        let program = arguments.first().map_or("tmux", |it| it.trim_start_matches('-'));
+        let mut tmux = Command::new(program);
         tmux.args(socket_options(arguments)).arg("-u").args(command);
         tmux.env_clear().envs(environment.iter().filter_map(|entry| entry.split_once('=')));
         // The path of the socket may be relative.

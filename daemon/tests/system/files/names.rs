@@ -87,6 +87,14 @@ fn a_certain_directory_gives_way_only_to_a_quoted_line() {
 }
 
 #[test]
+fn a_cd_that_failed_decides_nothing() {
+    let mut project = Project::new();
+    let at = project.run("cd nowhere; ls");
+    project.run("cd sub");
+    assert_eq!(project.locate(json!({"historyLine": at})), "main.c sub/main.c");
+}
+
+#[test]
 fn an_old_holder_s_names_are_from_the_present_directory() {
     let mut project = Project::new();
     let at = project.run("ls");

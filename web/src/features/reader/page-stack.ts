@@ -2,7 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import type { Position } from "../../model/paths/position";
-import type { ChangedFile, Match } from "../../protocol/messages";
+import type { ChangedFile, Doubt, Match } from "../../protocol/messages";
 import type { Reading } from "./file/file-text";
 import type { OpenFile } from "./file/open-file";
 
@@ -33,7 +33,7 @@ export interface FilePageEntry {
 export type Page =
   | FilePageEntry
   | { kind: "directory"; path: string }
-  | { kind: "choice"; name: string; matches: Match[]; position?: Position }
+  | { kind: "choice"; name: string; matches: Match[]; position?: Position; doubt?: Doubt }
   | { kind: "link"; url: string }
   | { kind: "diff"; root: string; file: ChangedFile }
   | { kind: "files" };
@@ -53,10 +53,12 @@ export function pageOf({ path, kind }: Match, position?: Position): Page & { pat
   return kind === "dir" ? { kind: "directory", path } : { kind: "file", path, position };
 }
 
-/** The page for what `name` was found to mean: the one match, or a choice among several. */
-export function pageFor(name: string, matches: Match[], position?: Position): Page {
+/** The page for what `name` was found to mean: the one match that is beyond doubt, or a choice. */
+export function pageFor(name: string, matches: Match[], position?: Position, doubt?: Doubt): Page {
   const [only, other] = matches;
-  return only && !other ? pageOf(only, position) : { kind: "choice", name, matches, position };
+  return only && !other && !doubt
+    ? pageOf(only, position)
+    : { kind: "choice", name, matches, position, doubt };
 }
 
 /** Follows the browser's history until `abort`. */

@@ -21,7 +21,7 @@ const NUMBERED = /^(\s*)(\d+)(?::(\d+)(?=[: ])|[:-])/;
 const HUNK = /^(@@ -\S+ )\+(\d+)(?:,\d+)?/;
 const MAX_ENTERED = 16;
 const PROMPT = /(?:^|\S)\s?[$#%❯➜] /;
-const LISTING = /(?:^|[$#%>❯➜)✗] +)(?:ls|ll|la|eza)(?: +-\S+)* +([^\s-]\S*)\s*$/;
+const LISTING = /(?:^|[$#%>❯➜)✗] +)(?:ls|ll|la|eza)(?: +-\S+)* +([^\s|-][^\s|]*)\s*(?:$|\|)/;
 
 /** The context of each line, in order. */
 export function readContexts(lines: readonly LogicalLine[]): LineContext[] {

@@ -531,6 +531,11 @@ path: string,
 area: Area, };
 
 /**
+ * Why the file that a name meant may not be among its matches.
+ */
+export type Doubt = "incomplete" | "missing";
+
+/**
  * What a path names, with symlinks followed.
  */
 export type EntryKind = "file" | "dir" | "other";
@@ -938,7 +943,11 @@ matches: Array<Match>,
 /**
  * A namesake elsewhere may be meant, so ask again with `search` before opening a match.
  */
-needsSearch?: boolean, };
+needsSearch?: boolean,
+/**
+ * Why the file that was meant may not be among the matches. Even a single one is only offered.
+ */
+doubt?: Doubt, };
 
 /**
  * A control message from a daemon that has the `names` capability.

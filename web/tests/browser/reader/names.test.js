@@ -1,6 +1,7 @@
 /** A tapped name opens the file that it meant where it was printed, with real gcc, make and tmux. */
 
 import { execFileSync } from "node:child_process";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { until, useWorld } from "../harness/index.js";
@@ -57,8 +58,15 @@ test("a name outlives a cd, a rotation, a reload, the daemon and the session", a
 
   await run(device, "ls main.c*; echo listed", "\nlisted");
   await world.machine.transom("down");
-  await world.machine.up();
+  await device.press("Files");
+  await device.sees("Recent");
   await device.page.reload();
+  await topPage(device).getByRole("tabpanel").waitFor();
+  await device.sees(/offline/i);
+  expect(await topPage(device).textContent()).not.toContain("No files named");
+  await world.machine.up();
+  await expect.poll(() => rowsOf(device)).toContain("main.c~/kept/sub");
+  await backToTerminal(device);
   await opens(device, "main.c:3:10: error", "in sub");
   await opens(device, "main.c", "in root");
 
@@ -96,6 +104,20 @@ test("a command that runs elsewhere gives the file that it meant, or a choice", 
   await device.shows("main.c:2");
   await device.press("Files");
   await expect.poll(() => rowsOf(device)).toContain("main.c~/builds/sub");
+});
+
+test("git's names and those of a piped listing don't open a namesake", async () => {
+  const { device } = await shellInProject("gits");
+  await run(device, "ls sub | cat", "main.c");
+  await opens(device, "main.c", "in sub");
+  await run(device, "git add .; cd sub");
+  await run(device, "git diff --quiet main.c");
+  await opens(device, "main.c", "in sub");
+  await run(device, "rm main.c");
+  await run(device, "git status -s .", "AD main.c");
+  await device.tapText("main.c");
+  await device.sees("It may have been deleted");
+  expect(await rowsOf(device)).toEqual(["main.cgits"]);
 });
 
 test("a name keeps its meaning in a page of history, and in a full-screen program", async () => {
@@ -138,7 +160,11 @@ test.for([
   tmux("-f", "/dev/null", "new", "-d", shell);
   const server = Number(tmux("display", "-p", "#{pid}"));
   onTestFinished(() => (process.kill(server, "SIGCONT"), process.kill(server, "SIGTERM")));
-  await device.send(`TMUX_TMPDIR=~ tmux ${option} ${socket} attach`);
+  // People wrap tmux in a script of the same name.
+  const wrapper = machine.write("bin/tmux", '#!/bin/sh\ntmux "$@"\necho detached\n');
+  chmodSync(wrapper, 0o755);
+  const program = option === "-L" ? "tmux" : "~/bin/tmux";
+  await device.send(`TMUX_TMPDIR=~ ${program} ${option} ${socket} attach`);
   await device.shows("[0]");
 
   await run(device, "cd sub");

@@ -51,5 +51,6 @@ export async function locatePaths(
   abort: AbortSignal,
 ): Promise<NamesLocated> {
   const { matches, ...rest } = await locate(scope, paths, search, abort);
-  return { ...rest, entries: paths.map((path) => ({ matches: matches.get(path) ?? [] })) };
+  const doubt = rest.complete ? undefined : "incomplete";
+  return { ...rest, entries: paths.map((path) => ({ matches: matches.get(path) ?? [], doubt })) };
 }

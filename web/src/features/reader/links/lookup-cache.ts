@@ -5,8 +5,9 @@
  * same name means another file where it was printed in another directory.
  */
 
-import type { Meaning, NamesLocated } from "../../../protocol/messages";
+import type { Doubt, Meaning, NamesLocated } from "../../../protocol/messages";
 import type { Candidate } from "../../../model/paths/candidates";
+import type { ResolvedPath } from "../../../model/paths/resolve";
 import type { FileScope } from "../../../client/files/requests";
 import { locateNames, locatePaths, printedName } from "./ask-daemon";
 import type { RowExcerpt, TerminalText } from "./terminal-text";
@@ -45,6 +46,17 @@ export class LookupCache {
     return this.get(firstRowId, candidate, false)?.needsSearch ?? false;
   }
 
+  /** Why the file that was meant may not be among the matches. */
+  doubtOf(firstRowId: number, { candidate, searched }: ResolvedPath): Doubt | undefined {
+    const search = searched || this.needsSearch(firstRowId, candidate);
+    return this.get(firstRowId, candidate, search)?.doubt;
+  }
+
+  /** Leaves out the paths of which only namesakes exist. */
+  withoutMissing(firstRowId: number, resolved: ResolvedPath[]): ResolvedPath[] {
+    return resolved.filter((path) => this.doubtOf(firstRowId, path) !== "missing");
+  }
+
   /** Asks the daemon about the candidates, and stores the answers. */
   async lookUp(
     excerpt: RowExcerpt,
@@ -67,12 +79,12 @@ export class LookupCache {
         ));
     for (const [index, candidate] of candidates.entries()) {
       const key = keyOf(excerpt.firstRowId, candidate, search);
-      const { matches = [], needsSearch } = found.entries[index] ?? {};
+      const { matches = [], needsSearch, doubt } = found.entries[index] ?? {};
       const count = this.#known.get(key)?.count ?? 0;
       const mayAppear =
         matches.length === 0 && !search && candidate.pathLike && candidate.penalty <= 1;
       const recheckAt = Date.now() + ((mayAppear ? RECHECK_MS[count] : undefined) ?? Infinity);
-      this.#known.set(key, { matches, needsSearch, recheckAt, count: count + 1 });
+      this.#known.set(key, { matches, needsSearch, doubt, recheckAt, count: count + 1 });
     }
     for (const key of this.#known.keys()) {
       if (this.#known.size <= MAX_LOOKUPS) break;

@@ -57,7 +57,7 @@ export class TerminalLinks {
       this.lookups,
       (scan) => {
         underlines.draw(scan);
-        observer.onResolved(scan.resolved);
+        observer.onResolved(this.lookups.withoutMissing(scan.excerpt.firstRowId, scan.resolved));
       },
       signal,
     );
@@ -103,8 +103,9 @@ export class TerminalLinks {
 
     const point = this.text.pointOf(cell);
     const { found, settled } = this.#underlinedAt(point);
-    if (found && settled && !this.#mayBeStale) {
-      this.#openPath(found);
+    const scanned = this.#scanner.latest?.excerpt;
+    if (found && scanned && settled && !this.#mayBeStale) {
+      this.#openPath(scanned.firstRowId, found);
       return true;
     }
 
@@ -174,15 +175,17 @@ export class TerminalLinks {
     });
     this.#scanner.scanSoon();
     if (!wanted) return;
-    if (found) this.#openPath(found);
+    if (found) this.#openPath(firstRowId, found);
     else if (name && looked) {
       const tried = looked.tried.map(this.observer.shorten);
       toast(describeMiss(name, { ...looked, tried }, searched));
     }
   }
 
-  #openPath({ matches, candidate: { name, position } }: ResolvedPath): void {
-    this.observer.open(pageFor(name, matches, position));
+  #openPath(firstRowId: number, found: ResolvedPath): void {
+    const { name, position } = found.candidate;
+    const doubt = this.lookups.doubtOf(firstRowId, found);
+    this.observer.open(pageFor(name, found.matches, position, doubt));
   }
 
   #openLink(url: string): void {

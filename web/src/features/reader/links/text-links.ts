@@ -2,6 +2,7 @@
 
 import { type FileScope, locate } from "../../../client/files/requests";
 import { type Candidate, findCandidates } from "../../../model/paths/candidates";
+import type { Position } from "../../../model/paths/position";
 import { type ResolvedPath, resolveCandidates } from "../../../model/paths/resolve";
 import type { Match } from "../../../protocol/messages";
 import { toast, toastError } from "../../../ui/toast";
@@ -39,6 +40,8 @@ export class TextLinks {
   readonly #next: { direct?: Lookup; search?: Lookup } = {};
   readonly #last = { direct: Promise.resolve<unknown>(0), search: Promise.resolve<unknown>(0) };
   readonly #searched = new Map<string, { matches: Match[]; at: number }>();
+  /** The matches of searches that ran out of time. */
+  readonly #incomplete = new WeakSet<Match[]>();
 
   constructor(
     private readonly scope: FileScope,
@@ -60,14 +63,25 @@ export class TextLinks {
   open(target: string): void {
     const { path, position } = parseTarget(target);
     const lookUp = async (search: boolean): Promise<Match[]> =>
-      (await locate(this.scope, [path], search, this.abort)).matches.get(path) ?? [];
+      (await this.#locate([path], search)).get(path) ?? [];
     lookUp(false)
       .then((matches) => (matches.length > 0 || /^[/~]/.test(path) ? matches : lookUp(true)))
       .then((matches) => {
-        if (matches.length > 0) this.observer.open(pageFor(path, matches, position));
+        if (matches.length > 0) this.#openMatches(path, matches, position);
         else toast(`Found no file ${path}`);
       })
       .catch((error: unknown) => this.abort.aborted || toastError(error));
+  }
+
+  #openMatches(name: string, matches: Match[], position?: Position): void {
+    const doubt = this.#incomplete.has(matches) ? "incomplete" : undefined;
+    this.observer.open(pageFor(name, matches, position, doubt));
+  }
+
+  async #locate(paths: string[], search: boolean): Promise<Map<string, Match[]>> {
+    const { matches, complete } = await locate(this.scope, paths, search, this.abort);
+    if (!complete) for (const each of matches.values()) this.#incomplete.add(each);
+    return matches;
   }
 
   async #findIn(piece: string, offset: number): Promise<TextLink[]> {
@@ -88,7 +102,7 @@ export class TextLinks {
     return resolved.flatMap(({ matches, candidate: { name, position, ranges } }) =>
       ranges.map(({ row, from, to }) => {
         const start = offset + (lines[row]?.index ?? 0);
-        const open = (): void => this.observer.open(pageFor(name, matches, position));
+        const open = (): void => this.#openMatches(name, matches, position);
         return { from: start + from, to: start + to, open };
       }),
     );
@@ -116,9 +130,9 @@ export class TextLinks {
 
   #queue(kind: "direct" | "search"): Lookup {
     const paths = new Set<string>();
-    const matches = this.#last[kind].then(async () => {
+    const matches = this.#last[kind].then(() => {
       this.#next[kind] = undefined;
-      return (await locate(this.scope, [...paths], kind === "search", this.abort)).matches;
+      return this.#locate([...paths], kind === "search");
     });
     this.#last[kind] = matches.catch(() => {});
     return { paths, matches };

@@ -3,13 +3,21 @@
 import type { JSX } from "preact";
 import { copyText } from "../../../ui/toast";
 import { baseName, directoryOf } from "../../../model/paths/names";
-import { EmptyState } from "../../../ui/viewers/controls";
+import * as limits from "../../../protocol/generated/limits";
+import { Banner, EmptyState } from "../../../ui/viewers/controls";
 import { Header, usePage } from "../page-parts";
 import { type Page, pageOf } from "../page-stack";
 import { FileRow, List } from "./List";
 
+const DOUBTS = {
+  incomplete: "The search of the project ran out of time, so there may be others of this name.",
+  missing:
+    "There is no such file where git ran. It may have been deleted. The name fits elsewhere:",
+};
+
 /** Lets the user choose among the files that a name may mean. */
-export function ChoicePage({ name, matches, position }: Page & { kind: "choice" }): JSX.Element {
+export function ChoicePage(page: Page & { kind: "choice" }): JSX.Element {
+  const { name, matches, position, doubt } = page;
   const { reader } = usePage();
   // What the paths share says nothing about which is which.
   let shared = directoryOf(matches[0]?.path ?? "");
@@ -20,6 +28,7 @@ export function ChoicePage({ name, matches, position }: Page & { kind: "choice" 
   return (
     <>
       <Header title={`Which ${baseName(name)}?`} directory={base || "/"} />
+      {doubt && <Banner text={DOUBTS[doubt]} />}
       <List
         items={matches}
         renderItem={(match) => (
@@ -31,6 +40,9 @@ export function ChoicePage({ name, matches, position }: Page & { kind: "choice" 
           />
         )}
       />
+      {matches.length >= limits.MATCHES_PER_PATH && (
+        <p class="list-foot">Only the likeliest {matches.length} are listed.</p>
+      )}
     </>
   );
 }

@@ -41,7 +41,8 @@ export async function* filesInHistory({
       },
       isUnsure,
     );
-    for (const [key, file] of filesOf(resolved)) if (!files.has(key)) files.set(key, file);
+    const named = filesOf(lookups.withoutMissing(firstRowId, resolved));
+    for (const [key, file] of named) if (!files.has(key)) files.set(key, file);
     yield files;
     if (files.size >= MAX_RECENT_FILES) return;
     await new Promise((resolve) => setTimeout(resolve));
