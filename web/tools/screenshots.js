@@ -24,9 +24,7 @@ if (hostname() !== HOST_NAME) {
 }
 
 const relay = await startRelay();
-const machine = await startMachine(relay, {
-  env: { RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup") },
-});
+const machine = await startMachine(relay);
 const browser = await launchChromium(relay);
 try {
   await startSessions();
@@ -42,10 +40,12 @@ async function startSessions() {
   cpSync(join(import.meta.dirname, "demo"), machine.home, { recursive: true });
   machine.write("shop/Cargo.toml", '[package]\nname = "shop"\nedition = "2024"\n');
   machine.write("shop/.gitignore", "target\nCargo.lock\n");
-  machine.write(
-    ".bash_profile",
-    `PATH='${process.env.PATH}'\nPS1='\\[\\e[34m\\]\\w\\[\\e[m\\] $ '\n`,
-  );
+  const rustup = process.env.RUSTUP_HOME ?? join(homedir(), ".rustup");
+  const profile = [
+    `export PATH='${process.env.PATH}' RUSTUP_HOME='${rustup}'`,
+    String.raw`PS1='\[\e[34m\]\w\[\e[m\] $ '`,
+  ];
+  machine.write(".bash_profile", profile.join("\n"));
   await machine.run("cd shop; git init -q; git add .; wc -l src/*.rs", "count lines");
   await machine.run("cd shop; exec vim -u DEFAULTS -n PLAN.md", "plan");
 }
