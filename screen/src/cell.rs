@@ -41,6 +41,11 @@ impl Cell {
         self.c == '\0' && !self.is_second_half()
     }
 
+    /// An ASCII character or a blank, with no style.
+    pub fn is_plain_ascii(&self) -> bool {
+        self.c.is_ascii() && *self == Self { c: self.c, ..Self::default() }
+    }
+
     pub fn is_wide(&self) -> bool {
         self.flags.contains(Flags::WIDE_CHAR)
     }

@@ -75,7 +75,11 @@ impl Packer {
         let (mut pen, mut is_styled) = (Cell::default(), false);
         self.text.clear();
         self.runs.clear();
-        for cell in cells.iter().filter(|cell| !cell.is_second_half()) {
+        // Most rows of a flood are plain ASCII, and comparing styles would be most of its cost.
+        let plain = cells.iter().take_while(|cell| cell.is_plain_ascii());
+        self.text.extend(plain.map(|cell| char::from(cell.c as u8 & 0x7f)));
+        let rest = &cells[self.text.len()..];
+        for cell in rest.iter().filter(|cell| !cell.is_second_half()) {
             let own = Cell { c: '\0', flags: cell.flags - LAYOUT, ..*cell };
             // A blank has only a background, so it needn't end a run.
             if own != pen && (cell.c != BLANK || cell.bg != pen.bg) {
