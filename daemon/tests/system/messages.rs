@@ -325,7 +325,10 @@ fn text_goes_into_vim_and_onto_its_command_line() {
     session.shows("INSERT");
     assert_eq!(session.send("a first line\nand\nno"), "delivered");
     let attached = session.wire.request(json!({"type": "attach", "id": session.id}));
-    session.wire.input(&attached, "\x03");
+    // Ctrl-\ Ctrl-N ends insert mode. After Ctrl-C, vim would drop a key that follows closely.
+    session.wire.input(&attached, "\x1c\x0e");
+    let screen = || session.desk.run(&["peek", &session.id]);
+    eventually("normal mode", || (!screen().contains("INSERT")).then_some(()));
     assert_eq!(session.send(":"), "key");
     session.shows("\n:");
     assert_eq!(session.send("wq"), "delivered");

@@ -129,6 +129,7 @@ fn an_interrupt_while_connecting_leaves_the_terminal_as_it_was() {
     assert!(terminal.is_raw());
     signal(terminal.pid(), Signal::SIGINT);
     let code = terminal.exit_code();
-    signal(daemon, Signal::SIGCONT);
+    // If it went on, it would start the session while the test is cleaning up.
+    signal(daemon, Signal::SIGKILL);
     assert_eq!((code, terminal.is_raw()), (Some(130), false));
 }
