@@ -193,6 +193,10 @@ test("with an older daemon the history is fetched whole, and a part is never tak
   const phone = await world.paired();
   await forgetCapability("terminal")(phone);
   await phone.page.reload();
+  // Without a service worker, the bar's code can be fetched only while the relay is there. Opening
+  // it also fetches the history, so that is done in another session.
+  await phone.open(machine, await machine.run("echo other; exec cat"), "other");
+  await find(phone, "");
   await phone.open(machine, id, "spinning");
   relay.gate.shut();
   await phone.sees("Relay unreachable");

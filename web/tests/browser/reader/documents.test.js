@@ -101,6 +101,8 @@ ${fence("mermaid", "flowchart TD\nA --> [")}${fence("mermaid", `graph TD\n${"A--
   const page = topPage(device);
   await device.tapText("design.md");
   const diagrams = page.getByRole("article").getByAltText("Diagram");
+  // They are drawn in any order.
+  await diagrams.nth(1).waitFor();
   const light = await svgOf(diagrams.first());
   expect(light.replace(/<[^>]*>/g, "")).toMatch(/Step number 8.*Vec&lt;String&gt;/);
 
