@@ -24,7 +24,7 @@ export default defineConfig({
       },
       // Each file has its own relay, daemon and browser, and mostly waits for them.
       inChromium("browser", 1, 2),
-      inChromium("agents", 2),
+      inChromium("agents", 2, 2),
       inChromium("upgrade", 3),
     ],
   },
