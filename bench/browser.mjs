@@ -120,9 +120,11 @@ async function timePage({ page }) {
 async function countLastLines(device) {
   await device.press("Jump to the end");
   const seen = new Set();
-  for (let before = -1; seen.size > before;) {
-    before = seen.size;
+  // A key that is pressed at the edge of a page, while the next one loads, doesn't scroll.
+  for (let fruitless = 0; fruitless < 3;) {
+    const before = seen.size;
     for (const row of await device.rows()) seen.add(Number(/^(\d+):/.exec(row)?.[1]));
+    fruitless = seen.size > before ? 0 : fruitless + 1;
     await device.page.keyboard.press("Shift+PageUp");
     await device.page.getByText("Loading history…").waitFor({ state: "detached" });
     await device.page.evaluate(
