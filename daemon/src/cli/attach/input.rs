@@ -2,7 +2,6 @@
 
 use std::io;
 
-use futures_util::future::select_all;
 use nix::libc;
 use tokio::{
     select,
@@ -13,9 +12,8 @@ use transom_spec::wire::{Exit, terminal::Profile};
 use super::{
     detach_key::DetachKeyFilter,
     keyboard::{Keyboard, Typed},
+    signals::EndingSignals,
 };
-
-pub const ENDING_SIGNALS: [i32; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
 
 /// Stdin and signals, as one stream of [`Action`]s.
 pub struct UserInput {
@@ -28,7 +26,7 @@ pub struct UserInput {
     wants_detach: bool,
     resized: Signal,
     suspended: Signal,
-    ended: Vec<Signal>,
+    ended: EndingSignals,
 }
 
 /// What the user did, or their terminal said.
@@ -70,7 +68,7 @@ impl UserInput {
         Ok(Self {
             resized: listen(libc::SIGWINCH)?,
             suspended: listen(libc::SIGTSTP)?,
-            ended: ENDING_SIGNALS.into_iter().map(listen).collect::<io::Result<_>>()?,
+            ended: EndingSignals::listen()?,
             keyboard,
             has_ended: false,
             keys: is_terminal.then(DetachKeyFilter::default),
@@ -89,12 +87,11 @@ impl UserInput {
     pub async fn next(&mut self, takes_input: bool, expects_cursor: bool) -> Action {
         while !self.wants_detach {
             let is_reading = takes_input && !self.has_ended;
-            let ended = select_all(self.ended.iter_mut().map(|signal| Box::pin(signal.recv())));
             let typed = select! {
                 typed = self.keyboard.next(expects_cursor), if is_reading => typed,
                 _ = self.resized.recv() => return Action::Resize,
                 _ = self.suspended.recv() => return Action::Suspend,
-                (_, index, _) = ended => return Action::Leave(Outcome::Signalled(ENDING_SIGNALS[index])),
+                number = self.ended.next() => return Action::Leave(Outcome::Signalled(number)),
             };
             let input = match typed {
                 Typed::Keys(keys) => self.interpret(Some(keys)),

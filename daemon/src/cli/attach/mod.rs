@@ -8,6 +8,7 @@ mod position;
 mod probe;
 mod replay;
 mod reports;
+mod signals;
 mod size;
 mod view;
 

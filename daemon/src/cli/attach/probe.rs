@@ -8,17 +8,11 @@ use std::{
     time::Duration,
 };
 
-use futures_util::future::select_all;
 use nix::{
     sys::termios::{LocalFlags, SetArg, SpecialCharacterIndices, Termios, tcgetattr, tcsetattr},
     unistd::{getpgrp, tcgetpgrp},
 };
-use tokio::{
-    runtime, select,
-    signal::unix::{SignalKind, signal},
-    sync::oneshot,
-    time::timeout,
-};
+use tokio::{runtime, select, sync::oneshot, time::timeout};
 use transom_client::Connection;
 use transom_spec::{
     record::Message,
@@ -28,7 +22,7 @@ use transom_spec::{
     },
 };
 
-use super::{input::ENDING_SIGNALS, keyboard::Keyboard, reports::queries};
+use super::{keyboard::Keyboard, reports::queries, signals::EndingSignals};
 use crate::cli::output;
 
 /// A terminal on this computer answers within milliseconds. Later answers still count; they only
@@ -107,13 +101,12 @@ pub fn describe(connection: &Connection, profile: Option<Profile>) {
 fn restore_at_signal(settings: Termios) -> oneshot::Sender<()> {
     let (guard, dropped) = oneshot::channel();
     let watch = async move {
-        let listen = |number| signal(SignalKind::from_raw(number));
-        let mut signals = ENDING_SIGNALS.into_iter().map(listen).collect::<io::Result<Vec<_>>>()?;
+        let mut signals = EndingSignals::listen()?;
         select! {
             _ = dropped => io::Result::Ok(()),
-            (_, index, _) = select_all(signals.iter_mut().map(|it| Box::pin(it.recv()))) => {
+            number = signals.next() => {
                 SavedSettings(settings).restore();
-                process::exit(128 + ENDING_SIGNALS[index]);
+                process::exit(128 + number);
             }
         }
     };
