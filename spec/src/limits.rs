@@ -92,6 +92,21 @@ pub const LISTING_PAGE: usize = 1000;
 /// Files in one list of changes.
 pub const CHANGED_FILES: usize = 5000;
 
+/// Comparisons and reads of diffs open on one channel: a list, and diffs on either side of the view.
+pub const REVIEWS_PER_CHANNEL: usize = 4;
+/// Commits or branches that are offered for comparison.
+pub const RECENT_REVISIONS: usize = 50;
+/// The largest file that is compared by lines, which git does in memory.
+pub const COMPARED_FILE: u64 = 64 * MIB as u64;
+/// The largest file that can be saved. Even if all of it changes, the request fits one message.
+pub const SAVED_FILE: usize = 512 * KIB;
+/// Paths in one `stage` or `unstage`: a whole list of changes, even if all are renames.
+pub const STAGED_PATHS: usize = 2 * CHANGED_FILES;
+/// How long staging may take. A filter such as Git LFS can have gigabytes to read.
+pub const STAGING_TIME: Duration = Duration::from_secs(600);
+/// A commit's message, which is passed as one argument.
+pub const COMMIT_MESSAGE: usize = 32 * KIB;
+
 /// Searches and counts of lines open on one channel: a search, a filter, and a jump for each.
 pub const SEARCHES_PER_CHANNEL: usize = 4;
 /// The bytes of a pattern to search files for.

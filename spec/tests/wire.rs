@@ -13,7 +13,7 @@ use transom_spec::{
     start::{self, Answer, BadStart, Start},
     wire::{
         ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, agents,
-        awake::AwakeReport, conversation::Batch, names, search, send, terminal,
+        awake::AwakeReport, conversation::Batch, names, review, search, send, terminal, write,
     },
 };
 
@@ -51,6 +51,13 @@ fn check_messages<M: Serialize + DeserializeOwned + Debug>(name: &str) {
     assert_eq!(covered, known);
 }
 
+fn check_values<T: Serialize + DeserializeOwned>(name: &str) {
+    for literal in vectors(name) {
+        let value: T = serde_json::from_value(literal.clone()).unwrap();
+        assert_eq!(serde_json::to_value(value).unwrap(), literal);
+    }
+}
+
 #[test]
 fn every_message_has_a_vector_that_survives_decoding() {
     check_messages::<ClientMessage>("clientMessages");
@@ -66,43 +73,31 @@ fn every_message_has_a_vector_that_survives_decoding() {
     check_messages::<search::Request>("searchRequests");
     check_messages::<search::Answer>("searchAnswers");
     check_messages::<search::Event>("searchEvents");
-    for literal in vectors("conversationBatches") {
-        let batch: Batch = serde_json::from_value(literal.clone()).unwrap();
-        assert_eq!(serde_json::to_value(batch).unwrap(), literal);
-    }
-    for literal in vectors("awakeReports") {
-        let report: AwakeReport = serde_json::from_value(literal.clone()).unwrap();
-        assert_eq!(serde_json::to_value(report).unwrap(), literal);
-    }
+    check_messages::<review::Request>("reviewRequests");
+    check_messages::<review::Answer>("reviewAnswers");
+    check_messages::<write::Request>("writeRequests");
+    check_messages::<write::Answer>("writeAnswers");
+    check_values::<review::Entry>("comparedFiles");
+    check_values::<review::FileDiff>("fileDiffs");
+    check_values::<Batch>("conversationBatches");
+    check_values::<AwakeReport>("awakeReports");
 }
 
 #[test]
-fn a_request_of_the_agents_capability_is_known_by_its_type_alone() {
-    let is_one = |message: &Value| agents::Request::has_type_of(message.to_string().as_bytes());
-    assert!(vectors("agentsRequests").iter().all(is_one));
-    assert!(!vectors("clientMessages").iter().any(is_one));
-}
-
-#[test]
-fn a_request_of_the_terminal_capability_is_known_by_its_type_alone() {
-    let is_one = |message: &Value| terminal::Request::has_type_of(message.to_string().as_bytes());
-    assert!(vectors("terminalRequests").iter().all(is_one));
-    assert!(!vectors("clientMessages").iter().any(is_one));
-}
-
-#[test]
-fn a_request_of_the_search_capability_is_known_by_its_type_alone() {
-    let is_one = |message: &Value| search::Request::has_type_of(message.to_string().as_bytes());
-    assert!(vectors("searchRequests").iter().all(is_one));
-    assert!(!vectors("clientMessages").iter().any(is_one));
-}
-
-#[test]
-fn a_request_of_the_send_capability_is_known_by_its_type_alone() {
-    let is_one = |message: &Value| send::Request::has_type_of(message.to_string().as_bytes());
-    assert!(vectors("sendRequests").iter().all(is_one));
-    assert!(is_one(&json!({"type": "send", "parts": 7})));
-    assert!(!vectors("clientMessages").iter().any(is_one));
+fn a_request_of_a_capability_is_known_by_its_type_alone() {
+    let check = |list: &str, has_type_of: fn(&[u8]) -> bool| {
+        let is_one = |it: &Value| has_type_of(json!({"type": it["type"]}).to_string().as_bytes());
+        assert!(vectors(list).iter().all(is_one), "{list}");
+        assert!(!vectors("clientMessages").iter().any(is_one), "{list}");
+    };
+    check("agentsRequests", agents::Request::has_type_of);
+    check("namesRequests", names::Request::has_type_of);
+    check("reviewRequests", review::Request::has_type_of);
+    check("searchRequests", search::Request::has_type_of);
+    check("sendRequests", send::Request::has_type_of);
+    check("terminalRequests", terminal::Request::has_type_of);
+    check("writeRequests", write::Request::has_type_of);
+    assert!(send::Request::has_type_of(br#"{"type": "send", "parts": 7}"#));
 }
 
 #[test]

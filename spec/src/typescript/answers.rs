@@ -3,27 +3,26 @@
 use serde_json::{Map, Value};
 
 use super::constant;
-use crate::wire::{ClientMessage, agents, names, search, send, terminal};
+use crate::wire::{ClientMessage, agents, names, review, search, send, terminal, write};
 
 pub fn table() -> String {
     let vectors: Value = serde_json::from_str(include_str!("../../vectors.json")).unwrap();
-    // Another test sees to it that every message has a vector.
-    let examples = |name: &str| vectors[name].as_array().unwrap().iter();
-    let core = examples("clientMessages").map(|json| (json, core_answer(&decode(json))));
-    let send = examples("sendRequests").map(|json| (json, Some(send_answer(&decode(json)))));
-    let agents = examples("agentsRequests").map(|json| (json, Some(agents_answer(&decode(json)))));
-    let terminal =
-        examples("terminalRequests").map(|json| (json, Some(terminal_answer(&decode(json)))));
-    let search = examples("searchRequests").map(|json| (json, Some(search_answer(&decode(json)))));
-    let names = examples("namesRequests").map(|json| (json, Some(names_answer(&decode(json)))));
-    let answers: Map<_, _> = core
-        .chain(send)
-        .chain(agents)
-        .chain(terminal)
-        .chain(search)
-        .chain(names)
-        .filter_map(|(json, answer)| Some((json["type"].as_str()?.to_owned(), answer?.into())))
-        .collect();
+    let mut answers = Map::new();
+    let mut add = |list: &str, answer_to: fn(&Value) -> Option<&'static str>| {
+        // Another test sees to it that every message has a vector.
+        for json in vectors[list].as_array().unwrap() {
+            let request = json["type"].as_str().unwrap().to_owned();
+            answers.extend(answer_to(json).map(|answer| (request, answer.into())));
+        }
+    };
+    add("clientMessages", |json| core_answer(&decode(json)));
+    add("sendRequests", |json| Some(send_answer(&decode(json))));
+    add("agentsRequests", |json| Some(agents_answer(&decode(json))));
+    add("terminalRequests", |json| Some(terminal_answer(&decode(json))));
+    add("searchRequests", |json| Some(search_answer(&decode(json))));
+    add("namesRequests", |json| Some(names_answer(&decode(json))));
+    add("reviewRequests", |json| Some(review_answer(&decode(json))));
+    add("writeRequests", |json| Some(write_answer(&decode(json))));
     let doc = "For the type of each request, the type of its answer. Any can get `error` instead.";
     constant(doc, "ANSWERS", &answers.into())
 }
@@ -95,6 +94,24 @@ fn names_answer(request: &names::Request) -> &'static str {
     match request {
         names::Request::LocateNames(_) => "namesLocated",
         names::Request::FindFiles(_) => "filesFound",
+    }
+}
+
+fn review_answer(request: &review::Request) -> &'static str {
+    match request {
+        review::Request::DescribeRepository(_) => "repository",
+        review::Request::Compare(_) => "comparing",
+        review::Request::ReadDiffs(_) => "diffs",
+        review::Request::ReadBlob { .. } => "file",
+    }
+}
+
+fn write_answer(request: &write::Request) -> &'static str {
+    use write::Request::*;
+    match request {
+        CheckSave { .. } | Stage(_) | Unstage(_) => "ok",
+        Save(_) => "saved",
+        Commit(_) => "committing",
     }
 }
 

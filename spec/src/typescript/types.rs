@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::wire::{
-    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, names, notify, search, send,
-    terminal,
+    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, names, notify, review,
+    search, send, terminal, write,
 };
 
 pub fn declarations() -> String {
@@ -26,9 +26,13 @@ pub fn declarations() -> String {
         types.name::<terminal::Answer>(),
         types.name::<search::Answer>(),
         types.name::<names::Answer>(),
+        types.name::<review::Answer>(),
+        types.name::<write::Answer>(),
     ];
     types.visit::<conversation::Batch>();
     types.visit::<search::Event>();
+    types.visit::<review::Entry>();
+    types.visit::<review::FileDiff>();
     types.visit::<ReqId>();
     let gunzip = types.name::<search::Gunzip>();
     let spawn_once = types.name::<send::SpawnOnce>();
@@ -42,6 +46,8 @@ pub fn declarations() -> String {
         types.name::<terminal::Request>(),
         types.name::<search::Request>(),
         types.name::<names::Request>(),
+        types.name::<review::Request>(),
+        types.name::<write::Request>(),
     ];
 
     let unions = [

@@ -21,6 +21,8 @@ pub mod caps {
     pub const NAMES: &str = "names";
     /// The daemon reports each session's activity, and sends Web Push.
     pub const NOTIFY: &str = "notify";
+    /// The daemon understands the messages of [`crate::wire::review`].
+    pub const REVIEW: &str = "review";
     /// The daemon understands the messages of [`crate::wire::search`].
     pub const SEARCH: &str = "search";
     /// The daemon understands the messages of [`crate::wire::send`].
@@ -29,11 +31,14 @@ pub mod caps {
     pub const TERMINAL: &str = "terminal";
     /// The daemon takes uploads.
     pub const UPLOAD: &str = "upload";
+    /// The daemon understands the messages of [`crate::wire::write`].
+    pub const WRITE: &str = "write";
 
     /// All that a client can name.
     pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, PUSHES];
     /// All that a daemon can name. A daemon of this release names them all.
-    pub const OF_DAEMON: &[&str] = &[AGENTS, NAMES, NOTIFY, SEARCH, SEND, TERMINAL, UPLOAD];
+    pub const OF_DAEMON: &[&str] =
+        &[AGENTS, NAMES, NOTIFY, REVIEW, SEARCH, SEND, TERMINAL, UPLOAD, WRITE];
 }
 
 /// An id that a client gives a request, and that comes back on the answer.

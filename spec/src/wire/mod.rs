@@ -10,10 +10,12 @@ pub mod files;
 mod messages;
 pub mod names;
 pub mod notify;
+pub mod review;
 pub mod search;
 pub mod send;
 mod sessions;
 pub mod terminal;
+pub mod write;
 
 pub use binary::{BadFrame, Frame, FrameType, Ref};
 pub use control::{

@@ -18,6 +18,8 @@ vectors.clientMessages.push(
   ...vectors.terminalRequests,
   ...vectors.searchRequests,
   ...vectors.namesRequests,
+  ...vectors.reviewRequests,
+  ...vectors.writeRequests,
 );
 vectors.daemonMessages.push(
   ...vectors.sendAnswers,
@@ -25,6 +27,8 @@ vectors.daemonMessages.push(
   ...vectors.terminalAnswers,
   ...vectors.searchAnswers,
   ...vectors.namesAnswers,
+  ...vectors.reviewAnswers,
+  ...vectors.writeAnswers,
 );
 
 describe("messages", () => {

@@ -15,10 +15,12 @@ export const DAEMON_CAPS = {
   "agents": "agents",
   "names": "names",
   "notify": "notify",
+  "review": "review",
   "search": "search",
   "send": "send",
   "terminal": "terminal",
-  "upload": "upload"
+  "upload": "upload",
+  "write": "write"
 } as const;
 
 /** The OSC that tells of line numbers and the keyboard's mode. */

@@ -117,6 +117,27 @@ export const LISTING_PAGE = 1000;
 /** Files in one list of changes. */
 export const CHANGED_FILES = 5000;
 
+/** Comparisons and reads of diffs open on one channel: a list, and diffs on either side of the view. */
+export const REVIEWS_PER_CHANNEL = 4;
+
+/** Commits or branches that are offered for comparison. */
+export const RECENT_REVISIONS = 50;
+
+/** The largest file that is compared by lines, which git does in memory. */
+export const COMPARED_FILE = 67108864;
+
+/** The largest file that can be saved. Even if all of it changes, the request fits one message. */
+export const SAVED_FILE = 524288;
+
+/** Paths in one `stage` or `unstage`: a whole list of changes, even if all are renames. */
+export const STAGED_PATHS = 10000;
+
+/** How long staging may take. A filter such as Git LFS can have gigabytes to read. */
+export const STAGING_TIME_MS = 600000;
+
+/** A commit's message, which is passed as one argument. */
+export const COMMIT_MESSAGE = 32768;
+
 /** Searches and counts of lines open on one channel: a search, a filter, and a jump for each. */
 export const SEARCHES_PER_CHANNEL = 4;
 

@@ -1,10 +1,10 @@
 // Generated from the Rust crate in spec/ by scripts/generate. Don't edit.
 
 /** Every control message that a client can send. */
-export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest | NamesRequest;
+export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest | NamesRequest | ReviewRequest | WriteRequest;
 
 /** Every control message that a daemon can send. */
-export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer | NamesAnswer;
+export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer | NamesAnswer | ReviewAnswer | WriteAnswer;
 
 /**
  * What a session's program is doing.
@@ -306,6 +306,163 @@ notice?: string, };
 export type Command = string | Array<string>;
 
 /**
+ * Commits what is staged.
+ */
+export type Commit = {
+/**
+ * Names this request, so that a repeat starts no second session.
+ */
+commitId: string,
+/**
+ * A directory of the repository.
+ */
+root: string,
+/**
+ * The commit's message.
+ */
+message: string,
+/**
+ * The digest from `comparing`, so that only what the user saw is committed.
+ */
+staged: string,
+/**
+ * The session whose SSH agent may sign the commit.
+ */
+id?: SessionId,
+/**
+ * The width of the new session's terminal.
+ */
+cols?: number,
+/**
+ * Its height.
+ */
+rows?: number, };
+
+/**
+ * A commit.
+ */
+export type CommitInfo = {
+/**
+ * Its full id.
+ */
+id: ObjectId,
+/**
+ * The first paragraph of its message.
+ */
+subject: string,
+/**
+ * The rest of its message. Only `comparing` has it.
+ */
+body?: string,
+/**
+ * Its author's name.
+ */
+author: string,
+/**
+ * When it was committed, in Unix seconds.
+ */
+time: number, };
+
+/**
+ * Asks which files differ.
+ */
+export type Compare = {
+/**
+ * Between what.
+ */
+comparison: Comparison,
+/**
+ * The session in whose directory a relative or absent `root` starts.
+ */
+id?: SessionId,
+/**
+ * A directory of the working tree.
+ */
+root?: string, };
+
+/**
+ * One line of a `compare`: a file that differs.
+ */
+export type ComparedFile = {
+/**
+ * What happened to it.
+ */
+status: ChangeStatus,
+/**
+ * For `working`: where the change is.
+ */
+area?: Area,
+/**
+ * The old content, if there is any.
+ */
+oldBlob?: ObjectId,
+/**
+ * The new content, if git has it stored.
+ */
+newBlob?: ObjectId,
+/**
+ * Changes when the content on either side does.
+ */
+version: string,
+/**
+ * Lines that were added.
+ */
+added?: number,
+/**
+ * Lines that were removed.
+ */
+removed?: number,
+/**
+ * Why there are no lines to show.
+ */
+opaque?: Opaque,
+/**
+ * A tool wrote it, so it is seldom worth reading.
+ */
+generated?: boolean,
+/**
+ * It is a symbolic link.
+ */
+symlink?: boolean,
+/**
+ * The configured filter that it goes through.
+ */
+filter?: string,
+/**
+ * It is another repository.
+ */
+nested?: Nested,
+/**
+ * Relative to the root.
+ */
+path: string,
+/**
+ * Its path on the old side, if it was renamed.
+ */
+from?: string,
+/**
+ * The earlier side.
+ */
+old: Side,
+/**
+ * The later side.
+ */
+new: Side, };
+
+/**
+ * What is compared with what.
+ */
+export type Comparison = { "kind": "working" } | { "kind": "commit",
+/**
+ * Its id, or any other name that git has for it.
+ */
+commit: string, } | { "kind": "branch",
+/**
+ * A branch. By default the daemon chooses.
+ */
+base?: string, };
+
+/**
  * A text, and how to show it. Whatever its format, a model or a program wrote it.
  */
 export type Content = {
@@ -589,6 +746,11 @@ reason: ExitReason, };
 export type ExitReason = "closed" | "runtime_limit" | "shutdown" | "lost" | "exited";
 
 /**
+ * One line of a `readDiffs`.
+ */
+export type FileDiff = { "text": string } | { "tooLarge": boolean } | { "error": string };
+
+/**
  * The answer to `read` or `diff`, which comes before the content.
  */
 export type FileHeader = {
@@ -632,6 +794,27 @@ offset: number,
  * The file matched `ifNoneMatch`, so no content follows.
  */
 unchanged?: boolean, };
+
+/**
+ * A file, and the two sides between which it is compared.
+ */
+export type FileSides = {
+/**
+ * Relative to the root.
+ */
+path: string,
+/**
+ * Its path on the old side, if it was renamed.
+ */
+from?: string,
+/**
+ * The earlier side.
+ */
+old: Side,
+/**
+ * The later side.
+ */
+new: Side, };
 
 /**
  * The answer to `findFiles`.
@@ -731,6 +914,11 @@ column?: number,
 isCut?: boolean, };
 
 /**
+ * A git command that has stopped part-way.
+ */
+export type GitOperation = "merge" | "rebase" | "cherry-pick" | "revert";
+
+/**
  * The field that a daemon with the `search` capability takes in `read`, beside those of
  * [`super::files::Read`].
  */
@@ -799,6 +987,32 @@ line: number,
  * How many cells come before it in that line, as if the line were never wrapped.
  */
 column: number, };
+
+/**
+ * Names a repository.
+ */
+export type InRepository = {
+/**
+ * The session in whose directory a relative or absent `root` starts.
+ */
+id?: SessionId,
+/**
+ * A directory of the working tree.
+ */
+root?: string, };
+
+/**
+ * Files to stage or unstage.
+ */
+export type IndexPaths = {
+/**
+ * A directory of the repository.
+ */
+root: string,
+/**
+ * Relative to the repository's root.
+ */
+paths: Array<string>, };
 
 /**
  * An agent that the user's login shell can start.
@@ -979,6 +1193,28 @@ export type NamesRequest = { "type": "locateNames" } & LocateNames
   | { "type": "findFiles" } & FindFiles;
 
 /**
+ * A repository inside a working tree.
+ */
+export type Nested = {
+/**
+ * What it is to the outer one.
+ */
+kind: Relation,
+/**
+ * How many files have changed inside it. Absent if it wasn't looked into.
+ */
+changed?: number,
+/**
+ * The first of those, relative to its own root.
+ */
+paths: Array<string>, };
+
+/**
+ * The full id of a git object. It is all hex digits, so git can't take it for an option.
+ */
+export type ObjectId = string;
+
+/**
  * A file that a program in the session wants its user to see.
  */
 export type Offer = {
@@ -990,6 +1226,11 @@ path: string,
  * Rises with each offer, so that offering the same file again counts as new.
  */
 serial: number, };
+
+/**
+ * Why a changed file has no lines to show.
+ */
+export type Opaque = "binary" | "large" | "filtered" | "unreadable";
 
 /**
  * What became of a message.
@@ -1186,6 +1427,23 @@ before?: number,
 after?: number, };
 
 /**
+ * Asks for the diffs of some files.
+ */
+export type ReadDiffs = {
+/**
+ * A directory of the repository.
+ */
+root: string,
+/**
+ * The files.
+ */
+files: Array<FileSides>,
+/**
+ * The bytes of the largest diff that is wanted.
+ */
+limit?: number, };
+
+/**
  * Reads a part of a file, and counts the lines before it.
  */
 export type ReadLines = {
@@ -1241,14 +1499,166 @@ code: ErrorCode,
 msg: string, };
 
 /**
+ * A working tree that belongs with another.
+ */
+export type Related = {
+/**
+ * Its absolute path.
+ */
+path: string,
+/**
+ * What it is to the other.
+ */
+kind: Relation,
+/**
+ * The branch that a worktree has checked out.
+ */
+branch?: string, };
+
+/**
+ * What one working tree is to another.
+ */
+export type Relation = "worktree" | "submodule" | "superproject" | "repository";
+
+/**
+ * The answer to `describeRepository`.
+ */
+export type RepositoryInfo = {
+/**
+ * The top of the working tree.
+ */
+root: string,
+/**
+ * The branch that is checked out. Empty when HEAD is detached.
+ */
+branch: string,
+/**
+ * The last commits of HEAD, the newest first.
+ */
+commits: Array<CommitInfo>,
+/**
+ * Other branches, any of which can be a base.
+ */
+branches: Array<string>,
+/**
+ * The working trees that belong with this one.
+ */
+related: Array<Related>, };
+
+/**
  * An id that a client gives a request, and that comes back on the answer.
  */
 export type ReqId = number | string;
 
 /**
+ * A control message from a daemon that has the `review` capability.
+ */
+export type ReviewAnswer = { "type": "repository" } & RepositoryInfo
+  | { "type": "comparing",
+/**
+ * The stream of entries.
+ */
+ref: Ref,
+/**
+ * The top of the working tree.
+ */
+root: string,
+/**
+ * The branch that is checked out. Empty when HEAD is detached.
+ */
+branch: string,
+/**
+ * How many entries follow.
+ */
+total: number,
+/**
+ * More has changed than is listed.
+ */
+truncated: boolean,
+/**
+ * What git is in the middle of.
+ */
+operation?: GitOperation,
+/**
+ * For `working`: a digest of HEAD and all that is staged.
+ */
+staged?: string,
+/**
+ * For `commit`: that commit.
+ */
+commit?: CommitInfo,
+/**
+ * For `branch`: the name of the base.
+ */
+base?: string,
+/**
+ * For `branch`: the number of commits since the merge base.
+ */
+ahead?: number, }
+  | { "type": "diffs",
+/**
+ * The stream of diffs.
+ */
+ref: Ref, };
+
+/**
+ * A control message from a client to a daemon that has the `review` capability.
+ */
+export type ReviewRequest = { "type": "describeRepository" } & InRepository
+  | { "type": "compare" } & Compare
+  | { "type": "readDiffs" } & ReadDiffs
+  | { "type": "readBlob",
+/**
+ * A directory of the repository.
+ */
+root: string,
+/**
+ * The content's id.
+ */
+blob: ObjectId, };
+
+/**
  * A colour, written `#rrggbb`.
  */
 export type Rgb = string;
+
+/**
+ * Replaces one range of a file's bytes.
+ */
+export type Save = {
+/**
+ * Names this save, so that a repeat writes nothing.
+ */
+saveId: string,
+/**
+ * The file.
+ */
+path: string,
+/**
+ * The SHA-256 of the content that was edited, in hex.
+ */
+before: string,
+/**
+ * The SHA-256 of the result, in hex.
+ */
+after: string,
+/**
+ * Where the range begins.
+ */
+offset: number,
+/**
+ * Its length.
+ */
+remove: number,
+/**
+ * The bytes that take its place, in base64.
+ */
+insert: string, };
+
+/**
+ * How a `save` ended, if it wasn't refused.
+ */
+export type SaveOutcome = "written" | "conflict";
 
 /**
  * A control message from a daemon that has the `search` capability.
@@ -1527,6 +1937,11 @@ muted?: boolean, };
  * Whether a session's program still runs.
  */
 export type SessionState = "running" | "exited";
+
+/**
+ * One side of a comparison: `empty`, `index`, `working`, or a commit's full id.
+ */
+export type Side = string;
 
 /**
  * Starts a session.
@@ -1835,3 +2250,30 @@ home: string,
  * The client's own id. A local client has none.
  */
 deviceId?: DeviceId, };
+
+/**
+ * A control message from a daemon that has the `write` capability.
+ */
+export type WriteAnswer = { "type": "saved",
+/**
+ * Whether the file was written.
+ */
+outcome: SaveOutcome, }
+  | { "type": "committing",
+/**
+ * The session in which git runs.
+ */
+id: SessionId, };
+
+/**
+ * A control message from a client to a daemon that has the `write` capability.
+ */
+export type WriteRequest = { "type": "checkSave",
+/**
+ * The file.
+ */
+path: string, }
+  | { "type": "save" } & Save
+  | { "type": "stage" } & IndexPaths
+  | { "type": "unstage" } & IndexPaths
+  | { "type": "commit" } & Commit;
