@@ -12,7 +12,7 @@ import type { Machine } from "../client/machine";
 import { hasCode } from "../protocol/errors";
 import type { AgentInfo, Exit, SessionInfo, Size } from "../protocol/messages";
 import { Draft } from "./draft/draft";
-import { deleteStoredDraft } from "./draft/store";
+import { deleteStoredDraft, moveStoredComments } from "./draft/store";
 import { Presence } from "./presence";
 import { OpenQuestion } from "./questions/open-question";
 import { startSession } from "./start-session";
@@ -196,6 +196,7 @@ export class SessionModel {
   }
 
   #handMessageTo(successor: SessionModel): void {
+    moveStoredComments(this.machine.id, this.id, successor.id);
     const message = this.#openMessage();
     // Text that was already typed into the new session must not be overwritten.
     if (successor.draft.text.peek()) return;

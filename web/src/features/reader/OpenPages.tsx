@@ -14,6 +14,7 @@ import "./reader.css";
 export { warmUp } from "../../ui/viewers/code/editor";
 export { startLoading } from "./file/start-loading";
 
+const EditPage = lazy(async () => (await import("./edit/EditPage")).EditPage);
 const FilesPage = lazy(async () => (await import("./lists/FilesPage")).FilesPage);
 const ChoicePage = lazy(async () => (await import("./lists/ChoicePage")).ChoicePage);
 const LinkPage = lazy(async () => (await import("./lists/ChoicePage")).LinkPage);
@@ -60,6 +61,8 @@ function contentOf(page: Page): JSX.Element {
   switch (page.kind) {
     case "file":
       return <FilePage page={page} />;
+    case "edit":
+      return <EditPage page={page} />;
     case "directory":
       return <DirectoryPage {...page} />;
     case "choice":

@@ -7,7 +7,9 @@ export function passKeyToContent(event: KeyboardEvent): void {
   const target = event.target as HTMLElement;
   const selectsAll = event.key === "a" && (event.ctrlKey || event.metaKey);
   const scrolls = SCROLL_KEY.test(event.key) && !(event.key === " " && target.closest("button"));
-  const hasOwnKeys = target.closest("input, textarea, select, video, audio");
+  const hasOwnKeys = target.closest(
+    'input, textarea, select, video, audio, [contenteditable="true"]',
+  );
   if (hasOwnKeys || !event.isTrusted || !(selectsAll || scrolls)) return;
 
   const focusable = target.closest(".reader-page")?.querySelectorAll<HTMLElement>('[tabindex="0"]');

@@ -29,9 +29,20 @@ export interface FilePageEntry {
   prefetched?: OpenFile;
 }
 
+/** A page on which a file is edited. `path` is absolute. */
+export interface EditPageEntry {
+  kind: "edit";
+  path: string;
+  /** The line to put the cursor on. */
+  line?: number;
+  /** The encoding in which the user was reading the file, if they chose one. */
+  charset?: string;
+}
+
 /** What a page of the reader shows. OpenPages.tsx has the component for each kind. */
 export type Page =
   | FilePageEntry
+  | EditPageEntry
   | { kind: "directory"; path: string }
   | { kind: "choice"; name: string; matches: Match[]; position?: Position; doubt?: Doubt }
   | { kind: "link"; url: string }

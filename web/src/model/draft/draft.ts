@@ -12,7 +12,7 @@ import { toHex, utf8 } from "../../protocol/bytes";
 import * as limits from "../../protocol/generated/limits";
 import { checksMessages } from "./delivery";
 import { NOTES, type Note, type WaitReason, noteAfterEdit, noteAfterKey } from "./notes";
-import { withPath } from "./parts";
+import { holdsReview, reachesShell, withPath } from "./parts";
 import { keepsPassword } from "./password";
 import { Sender } from "./sender";
 import { type DraftMachine, DraftState, type PendingFile } from "./state";
@@ -30,6 +30,9 @@ export interface SendContext {
   hidden?: boolean;
 }
 
+/** A tap that comes sooner after a warning than this was made without reading it. */
+const READING_MS = 1000;
+
 /** One session's draft. `DraftState` describes the signals. */
 export class Draft {
   readonly text: ReadonlySignal<string>;
@@ -40,6 +43,7 @@ export class Draft {
   readonly #state: DraftState;
   readonly #sender: Sender;
   readonly #tabs: TabSync;
+  #warnedOfShellAt = 0;
 
   constructor(
     readonly machine: DraftMachine,
@@ -100,6 +104,18 @@ export class Draft {
     });
   }
 
+  /** Adds paragraphs after the text in the box. Throws if the box can't take them. */
+  append(paragraphs: string): void {
+    this.#change(({ text, secret }) => {
+      if (secret) throw new Error("The message box holds a password. Send it or empty the box.");
+      const gap = text.value.trim() ? "\n\n".slice(/\n?\n?$/.exec(text.value)?.[0].length) : "";
+      if (utf8(text.value + gap + paragraphs).length > limits.SUBMIT_TEXT) {
+        throw new Error(`A message may hold at most ${limits.SUBMIT_TEXT >> 10} KiB.`);
+      }
+      this.edit(text.value + gap + paragraphs);
+    });
+  }
+
   /** Sends the text in the box, or sets a note on why it can't be sent. */
   send({ seen, live, passwordPrompt, hidden }: SendContext): void {
     const inBox = this.text.peek();
@@ -113,7 +129,7 @@ export class Draft {
         state.note.value = { kind: "blocked", text: NOTES.blockedUnseen };
         return;
       }
-      const refusal = whyNotSendable(state);
+      const refusal = whyNotSendable(state) ?? this.#whyNoReview(text);
       state.note.value = refusal ? { text: refusal } : undefined;
       if (refusal) return;
       const { unconfirmed, foreground, secret } = state;
@@ -191,6 +207,15 @@ export class Draft {
   dispose(): void {
     this.#tabs.dispose();
     this.#state.sending.peek()?.withdraw();
+  }
+
+  /** The note on why `text` is not sent, if it is a review that a shell could get. */
+  #whyNoReview(text: string): string | undefined {
+    const { foreground, note } = this.#state;
+    const shell = holdsReview(text) ? reachesShell(foreground) : "no";
+    if (shell !== "perhaps") return shell === "yes" ? NOTES.reviewToShell : undefined;
+    if (note.value?.text !== NOTES.reviewPerhapsToShell) this.#warnedOfShellAt = Date.now();
+    return Date.now() - this.#warnedOfShellAt < READING_MS ? NOTES.reviewPerhapsToShell : undefined;
   }
 
   #change(step: (state: DraftState) => void): void {

@@ -5,7 +5,7 @@
 
 import { keysUnder, load, machineKey, save } from "../../platform/storage/local";
 import type { SessionInfo } from "../../protocol/messages";
-import { draftKey } from "./store";
+import { commentsKey, draftKey } from "./store";
 
 const MAX_ORPHANS = 10;
 const ORPHAN_LIFETIME_MS = 7 * 24 * 3600_000;
@@ -24,7 +24,8 @@ export function reviewStoredDrafts(machineId: string, listed: SessionInfo[]): Dr
   const orphanedAt = load<Record<string, number>>(key, {});
   const current: string[] = [];
   const orphans: [id: string, since: number][] = [];
-  for (const id of keysUnder(draftKey(machineId, ""))) {
+  const stored = [draftKey, commentsKey].flatMap((keyOf) => keysUnder(keyOf(machineId, "")));
+  for (const id of new Set(stored)) {
     if (listed.some((session) => session.id === id)) current.push(id);
     else orphans.push([id, orphanedAt[id] ?? Date.now()]);
   }

@@ -33,6 +33,10 @@ export interface DraftRecord {
 export const draftKey = (machineId: string, sessionId: string): string =>
   machineKey(machineId, `draft.${sessionId}`);
 
+/** The storage key of a session's comments, which are a part of its message to be. */
+export const commentsKey = (machineId: string, sessionId: string): string =>
+  machineKey(machineId, `commentDraft.${sessionId}`);
+
 /** Reads and writes one record, and manages its lock. */
 export class DraftStore {
   /** The record as this tab last read or wrote it, as JSON. */
@@ -105,7 +109,16 @@ export class DraftStore {
 const withoutSecret = (message?: Outgoing): Outgoing | undefined =>
   message?.secret ? { ...message, text: "(not kept)" } : message;
 
-/** Deletes a session's draft from storage, without loading it. */
+/** Deletes a session's draft and comments from storage, without loading them. */
 export function deleteStoredDraft(machineId: string, sessionId: string): void {
   save(draftKey(machineId, sessionId), undefined);
+  save(commentsKey(machineId, sessionId), undefined);
+}
+
+/** Gives a session's stored comments to the one that a restart has put in its place. */
+export function moveStoredComments(machineId: string, from: string, to: string): void {
+  const comments = load<unknown>(commentsKey(machineId, from), undefined);
+  if (comments && save(commentsKey(machineId, to), comments)) {
+    save(commentsKey(machineId, from), undefined);
+  }
 }

@@ -1,0 +1,55 @@
+/** How comments on lines are written into a message. `holdsReview` in parts.ts recognises them. */
+
+import { printable } from "../paths/names";
+
+/** The lines that a comment is about. */
+export interface CommentedLines {
+  /** The file's absolute path. */
+  path: string;
+  /** The numbers of the first and the last line, from 1. */
+  from: number;
+  to: number;
+  /** The change removed these lines, so the numbers are those of the old file. */
+  removed?: boolean;
+  /** The text of the lines. */
+  quote: string[];
+}
+
+/** Enough to find the place. The agent can read the rest in the file. */
+const QUOTED_LINES = 12;
+const QUOTED_CHARACTERS = 200;
+
+/** Shortens a long quote and its long lines, and makes control characters visible. */
+export function cutQuote(lines: string[]): string[] {
+  const shown = (line: string): string => {
+    const characters = [...line.slice(0, 2 * QUOTED_CHARACTERS + 2).replace(/\r$/, "")];
+    const rest = characters.length > QUOTED_CHARACTERS ? "…" : "";
+    const start = characters.slice(0, QUOTED_CHARACTERS).join("");
+    return start.split("\t").map(printable).join("\t") + rest;
+  };
+  if (lines.length <= QUOTED_LINES) return lines.map(shown);
+  const [head, tail] = [lines.slice(0, QUOTED_LINES - 4), lines.slice(-3)];
+  const gap = `… ${lines.length - head.length - tail.length} more lines`;
+  return [...head.map(shown), gap, ...tail.map(shown)];
+}
+
+/** As in `src/a.rs:3-5`. The path is relative if the file is under `directory`. */
+export function placeOf({ path, from, to, removed }: CommentedLines, directory?: string): string {
+  const prefix = directory && `${directory.replace(/\/$/, "")}/`;
+  const name = prefix && path.startsWith(prefix) ? path.slice(prefix.length) : path;
+  const range = from === to ? from : `${from}-${to}`;
+  return `${printable(name)}:${range}${removed ? " (removed)" : ""}`;
+}
+
+/** The text for the message box, with paths as seen from `directory`. */
+export function formatReview(
+  comments: (CommentedLines & { text: string })[],
+  directory?: string,
+): string {
+  const paragraphs = comments.map((comment) => {
+    const quote = comment.quote.map((line) => `> ${line}`.trimEnd());
+    return [placeOf(comment, directory), ...quote, comment.text.trim()].join("\n");
+  });
+  // A message that began with an absolute path would be one of an agent's own commands.
+  return ["Review comments:", ...paragraphs].join("\n\n");
+}
