@@ -17,6 +17,8 @@ pub const PAIRING_BODY: usize = 4 * KIB;
 /// How long a pairing link works: enough to find the phone, while a photo of the code is soon
 /// worthless.
 pub const PAIRING_LINK_LIFETIME: Duration = Duration::from_secs(5 * 60);
+/// The most machines in one pairing link. A QR code of more would be too fine to scan.
+pub const LINK_MACHINES: usize = 16;
 /// How long a pairing through the embedded relay lasts. It must end, because a program that takes
 /// the relay's port later can read the browser's keys.
 pub const LOOPBACK_PAIRING_LIFETIME: Duration = Duration::from_secs(12 * 3600);

@@ -13,7 +13,8 @@ use transom_spec::{
     start::{self, Answer, BadStart, Start},
     wire::{
         ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, agents,
-        awake::AwakeReport, conversation::Batch, names, review, search, send, terminal, write,
+        awake::AwakeReport, conversation::Batch, names, origins, review, search, send, terminal,
+        write,
     },
 };
 
@@ -73,6 +74,8 @@ fn every_message_has_a_vector_that_survives_decoding() {
     check_messages::<search::Request>("searchRequests");
     check_messages::<search::Answer>("searchAnswers");
     check_messages::<search::Event>("searchEvents");
+    check_messages::<origins::Request>("originsRequests");
+    check_messages::<origins::Answer>("originsAnswers");
     check_messages::<review::Request>("reviewRequests");
     check_messages::<review::Answer>("reviewAnswers");
     check_messages::<write::Request>("writeRequests");
@@ -92,6 +95,7 @@ fn a_request_of_a_capability_is_known_by_its_type_alone() {
     };
     check("agentsRequests", agents::Request::has_type_of);
     check("namesRequests", names::Request::has_type_of);
+    check("originsRequests", origins::Request::has_type_of);
     check("reviewRequests", review::Request::has_type_of);
     check("searchRequests", search::Request::has_type_of);
     check("sendRequests", send::Request::has_type_of);

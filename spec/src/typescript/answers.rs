@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::constant;
-use crate::wire::{ClientMessage, agents, names, review, search, send, terminal, write};
+use crate::wire::{ClientMessage, agents, names, origins, review, search, send, terminal, write};
 
 pub fn table() -> String {
     let vectors: Value = serde_json::from_str(include_str!("../../vectors.json")).unwrap();
@@ -21,6 +21,7 @@ pub fn table() -> String {
     add("terminalRequests", |json| Some(terminal_answer(&decode(json))));
     add("searchRequests", |json| Some(search_answer(&decode(json))));
     add("namesRequests", |json| Some(names_answer(&decode(json))));
+    add("originsRequests", |json| Some(origins_answer(&decode(json))));
     add("reviewRequests", |json| Some(review_answer(&decode(json))));
     add("writeRequests", |json| Some(write_answer(&decode(json))));
     let doc = "For the type of each request, the type of its answer. Any can get `error` instead.";
@@ -94,6 +95,12 @@ fn names_answer(request: &names::Request) -> &'static str {
     match request {
         names::Request::LocateNames(_) => "namesLocated",
         names::Request::FindFiles(_) => "filesFound",
+    }
+}
+
+fn origins_answer(request: &origins::Request) -> &'static str {
+    match request {
+        origins::Request::DescribeDevice(_) => "ok",
     }
 }
 

@@ -29,7 +29,7 @@ pub fn declarations() -> String {
         HISTORY_READS_PER_CHANNEL SEARCHES_PER_CHANNEL SEARCH_PATTERN SEARCH_CONTEXT
         DEFAULT_SEARCH_LINES SEARCH_LINES SEARCH_LINES_PER_FILE SEARCH_EXCERPT SEARCH_PIECE GUNZIPPED
         REVIEWS_PER_CHANNEL RECENT_REVISIONS COMPARED_FILE SAVED_FILE STAGED_PATHS STAGING_TIME
-        COMMIT_MESSAGE
+        COMMIT_MESSAGE LINK_MACHINES
     };
     // Rust can't list a module's constants or read their docs, so those come from the source.
     let (mut declarations, mut doc) = (Vec::new(), Vec::new());

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::wire::{
-    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, names, notify, review,
-    search, send, terminal, write,
+    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, names, notify, origins,
+    review, search, send, terminal, write,
 };
 
 pub fn declarations() -> String {
@@ -18,7 +18,7 @@ pub fn declarations() -> String {
         (types.name::<DaemonMessage>(), types.name::<agents::CloseNotice>());
     let awake_report = types.name::<awake::AwakeReport>();
     let from_daemon = [
-        format!(r#"Exclude<{answers}, {{ type: "ok" | "status" }}>"#),
+        format!(r#"Exclude<{answers}, {{ type: "ok" | "status" | "devices" | "paired" }}>"#),
         format!(r#"Extract<{answers}, {{ type: "ok" }}> & {close_notice}"#),
         format!(r#"Extract<{answers}, {{ type: "status" }}> & {awake_report}"#),
         types.name::<send::Answer>(),
@@ -26,6 +26,7 @@ pub fn declarations() -> String {
         types.name::<terminal::Answer>(),
         types.name::<search::Answer>(),
         types.name::<names::Answer>(),
+        types.name::<origins::Answer>(),
         types.name::<review::Answer>(),
         types.name::<write::Answer>(),
     ];
@@ -46,6 +47,7 @@ pub fn declarations() -> String {
         types.name::<terminal::Request>(),
         types.name::<search::Request>(),
         types.name::<names::Request>(),
+        types.name::<origins::Request>(),
         types.name::<review::Request>(),
         types.name::<write::Request>(),
     ];

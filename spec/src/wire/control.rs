@@ -21,6 +21,8 @@ pub mod caps {
     pub const NAMES: &str = "names";
     /// The daemon reports each session's activity, and sends Web Push.
     pub const NOTIFY: &str = "notify";
+    /// The daemon understands the messages of [`crate::wire::origins`].
+    pub const ORIGINS: &str = "origins";
     /// The daemon understands the messages of [`crate::wire::review`].
     pub const REVIEW: &str = "review";
     /// The daemon understands the messages of [`crate::wire::search`].
@@ -38,7 +40,7 @@ pub mod caps {
     pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, PUSHES];
     /// All that a daemon can name. A daemon of this release names them all.
     pub const OF_DAEMON: &[&str] =
-        &[AGENTS, NAMES, NOTIFY, REVIEW, SEARCH, SEND, TERMINAL, UPLOAD, WRITE];
+        &[AGENTS, NAMES, NOTIFY, ORIGINS, REVIEW, SEARCH, SEND, TERMINAL, UPLOAD, WRITE];
 }
 
 /// An id that a client gives a request, and that comes back on the answer.

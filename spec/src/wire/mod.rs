@@ -10,6 +10,7 @@ pub mod files;
 mod messages;
 pub mod names;
 pub mod notify;
+pub mod origins;
 pub mod review;
 pub mod search;
 pub mod send;

@@ -18,6 +18,7 @@ vectors.clientMessages.push(
   ...vectors.terminalRequests,
   ...vectors.searchRequests,
   ...vectors.namesRequests,
+  ...vectors.originsRequests,
   ...vectors.reviewRequests,
   ...vectors.writeRequests,
 );
@@ -27,6 +28,7 @@ vectors.daemonMessages.push(
   ...vectors.terminalAnswers,
   ...vectors.searchAnswers,
   ...vectors.namesAnswers,
+  ...vectors.originsAnswers,
   ...vectors.reviewAnswers,
   ...vectors.writeAnswers,
 );

@@ -11,6 +11,7 @@ export const ANSWERS = {
   "commit": "committing",
   "compare": "comparing",
   "decide": "decided",
+  "describeDevice": "ok",
   "describeRepository": "repository",
   "describeTerminal": "ok",
   "detach": "ok",

@@ -15,6 +15,7 @@ export const DAEMON_CAPS = {
   "agents": "agents",
   "names": "names",
   "notify": "notify",
+  "origins": "origins",
   "review": "review",
   "search": "search",
   "send": "send",

@@ -15,6 +15,9 @@ export const PAIRING_BODY = 4096;
 /** How long a pairing link works: enough to find the phone, while a photo of the code is soon worthless. */
 export const PAIRING_LINK_LIFETIME_MS = 300000;
 
+/** The most machines in one pairing link. A QR code of more would be too fine to scan. */
+export const LINK_MACHINES = 16;
+
 /** How long a pairing through the embedded relay lasts. It must end, because a program that takes the relay's port later can read the browser's keys. */
 export const LOOPBACK_PAIRING_LIFETIME_MS = 43200000;
 

@@ -1,10 +1,10 @@
 // Generated from the Rust crate in spec/ by scripts/generate. Don't edit.
 
 /** Every control message that a client can send. */
-export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest | NamesRequest | ReviewRequest | WriteRequest;
+export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest | NamesRequest | OriginsRequest | ReviewRequest | WriteRequest;
 
 /** Every control message that a daemon can send. */
-export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer | NamesAnswer | ReviewAnswer | WriteAnswer;
+export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" | "devices" | "paired" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer | NamesAnswer | OriginsAnswer | ReviewAnswer | WriteAnswer;
 
 /**
  * What a session's program is doing.
@@ -71,6 +71,11 @@ export type AgentsRequest = { "type": "listAgents" }
   | { "type": "interrupt", id: SessionId, }
   | { "type": "readConversation" } & ReadConversation
   | { "type": "findAgents", cwd: string, };
+
+/**
+ * Who serves a device's code.
+ */
+export type AppSource = "relay" | "static" | "none" | "other";
 
 /**
  * Where git keeps an uncommitted change.
@@ -635,6 +640,64 @@ text?: string, };
  * What became of a decision.
  */
 export type DecisionOutcome = "applied" | "stale" | "without_reason" | "unconfirmed";
+
+/**
+ * A paired device, and what the daemon knows of its app.
+ */
+export type DescribedDevice = {
+/**
+ * Its id, which comes from its key.
+ */
+id: DeviceId,
+/**
+ * What the user calls it.
+ */
+label: string,
+/**
+ * When it was paired, in Unix seconds.
+ */
+pairedAt: number,
+/**
+ * The device that made its pairing link. Absent if the link was made at the desk.
+ */
+pairedBy?: DeviceId,
+/**
+ * When its pairing ends, in Unix seconds. Only a pairing through the embedded relay does.
+ */
+expiresAt?: number,
+/**
+ * Whether it has a channel open.
+ */
+connected: boolean,
+/**
+ * Who serves the device's code.
+ */
+app?: AppSource,
+/**
+ * The origin of a browser's app.
+ */
+appOrigin?: string,
+/**
+ * The same for all of this device's pairings.
+ */
+installId?: string, };
+
+/**
+ * Where a device's code comes from, and how to find its pairings on other machines.
+ */
+export type DeviceDescription = {
+/**
+ * Who serves the device's code.
+ */
+app?: AppSource,
+/**
+ * The origin of a browser's app.
+ */
+appOrigin?: string,
+/**
+ * The same for all of this device's pairings.
+ */
+installId?: string, };
 
 /**
  * The first 8 bytes of the SHA-256 of a device's public key, in hex.
@@ -1231,6 +1294,18 @@ serial: number, };
  * Why a changed file has no lines to show.
  */
 export type Opaque = "binary" | "large" | "filtered" | "unreadable";
+
+/**
+ * The messages about devices, with the fields that this capability adds. Each can also be read as
+ * the [`super::DaemonMessage`] of the same name.
+ */
+export type OriginsAnswer = { "type": "devices", devices: Array<DescribedDevice>, }
+  | { "type": "paired", device: DescribedDevice, yours?: boolean, };
+
+/**
+ * A control message from a client to a daemon that has the `origins` capability.
+ */
+export type OriginsRequest = { "type": "describeDevice" } & DeviceDescription;
 
 /**
  * What became of a message.
