@@ -7,6 +7,8 @@ import { xtermInverse } from "./tools/xterm-inverse.js";
 const release = process.env.CARGO_PKG_VERSION ?? "development";
 
 export default defineConfig({
+  // Relative addresses let the app live in any directory of a static host.
+  base: "./",
   plugins: [xtermInverse(), woff2Only(), serviceWorker()],
   define: { "import.meta.env.RELEASE": JSON.stringify(release) },
   build: {

@@ -1,6 +1,7 @@
-/** Which page is shown, by URL. The relay serves only `/` and `/pair`, so routes are fragments. */
+/** Which page is shown, by URL. A static host rewrites no paths, so routes are fragments. */
 
 import { signal } from "@preact/signals";
+import { appPath, servedBy } from "./hosting";
 import { load, save } from "./storage/local";
 
 /** A page, and what it shows. */
@@ -9,26 +10,28 @@ export type Route =
   | { page: "pair"; link: string }
   | { page: "session"; machineId: string; sessionId: string };
 
+const PAGE = appPath();
+
 /** The list of sessions. */
-export const HOME_URL = "/#/";
+export const HOME_URL = `${PAGE}#/`;
 /** The page that pairs with another machine. */
-export const ADD_URL = "/#/add";
+export const ADD_URL = `${PAGE}#/add`;
 /** The settings page. */
-export const SETTINGS_URL = "/#/settings";
+export const SETTINGS_URL = `${PAGE}#/settings`;
 /** The diagnostics page. */
-export const DIAGNOSTICS_URL = "/#/diagnostics";
+export const DIAGNOSTICS_URL = `${PAGE}#/diagnostics`;
 
 /** The URL of a session's page. */
 export const sessionUrl = (machineId: string, sessionId: string): string =>
-  `/#/m/${machineId}/s/${sessionId}`;
+  `${PAGE}#/m/${machineId}/s/${sessionId}`;
 
 /** Whether the app was opened from the home screen, and not in a tab. */
 export const installed = matchMedia("(display-mode: standalone)").matches;
 
-// A phone that is short of memory ends an installed app, and later starts it at `/`. Return to the
+// A phone that is short of memory ends an installed app, and later starts it afresh. Return to the
 // last session then, unless there is a query: that comes from a notification, and names its own.
-if (installed && location.pathname === "/" && !location.hash && !location.search) {
-  history.replaceState(null, "", load("lastUrl", HOME_URL));
+if (installed && location.pathname === PAGE && !location.hash && !location.search) {
+  history.replaceState(null, "", PAGE + new URL(load("lastUrl", HOME_URL), location.href).hash);
 }
 
 /** The current route. Change it with `go`. */
@@ -65,10 +68,16 @@ function follow(): void {
 }
 
 function currentRoute(): Route {
-  if (location.pathname !== "/") return { page: "pair", link: location.href };
+  if (isPairingLink()) return { page: "pair", link: location.href };
   const [, machineId, sessionId] = /^#\/m\/(\w+)\/s\/(\w+)$/.exec(location.hash) ?? [];
   if (machineId && sessionId) return { page: "session", machineId, sessionId };
-  if (`/${location.hash}` === ADD_URL) return { page: "add" };
-  if (`/${location.hash}` === DIAGNOSTICS_URL) return { page: "diagnostics" };
-  return { page: `/${location.hash}` === SETTINGS_URL ? "settings" : "home" };
+  if (PAGE + location.hash === ADD_URL) return { page: "add" };
+  if (PAGE + location.hash === DIAGNOSTICS_URL) return { page: "diagnostics" };
+  return { page: PAGE + location.hash === SETTINGS_URL ? "settings" : "home" };
+}
+
+/** Also true of a link that is cut short, so that the pairing page can say what is wrong with it. */
+function isPairingLink(): boolean {
+  const atRelaysPairingPage = servedBy() === "relay" && location.pathname === "/pair";
+  return atRelaysPairingPage || /^#\d+(\.|$)/.test(location.hash);
 }

@@ -21,7 +21,7 @@ export async function watchForUpdates(onReady: () => void): Promise<void> {
   });
 
   // The app works without a worker; it only starts more slowly.
-  registration = await serviceWorker.register("/sw.js").catch(() => undefined);
+  registration = await serviceWorker.register("sw.js").catch(() => undefined);
   const announce = (): void => {
     if (!controlled || !registration?.waiting || updateReady.peek()) return;
     updateReady.value = true;

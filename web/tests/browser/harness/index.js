@@ -1,11 +1,12 @@
 /** What every browser test starts from: a relay with TLS, a daemon and Chromium. */
 
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import { launchChromium, openDevice } from "./phone.js";
+import { PHONE, launchChromium, openDevice } from "./phone.js";
 import { startMachine, startRelay } from "./processes.js";
 
 export * from "./phone.js";
 export * from "./processes.js";
+export * from "./static-host.js";
 
 /**
  * Call once at the top of a test file. The relay, the machine and the browser last for the file;
@@ -20,6 +21,8 @@ export function useWorld({ gated = false, chromiumArgs = [], env } = {}) {
       devices.push(await openDevice(world.browser, world.relay, options));
       return devices.at(-1);
     },
+    /** An unpaired device whose app comes from `host`, which `startStaticHost` gave. */
+    deviceOn: (host, options = PHONE) => world.device({ ...options, baseURL: host.url }),
     paired: async (options) => (await world.device(options)).pair(world.machine),
     async anotherMachine({ joined = true } = {}) {
       machines.push(await startMachine(joined ? world.relay : undefined, { env }));

@@ -130,7 +130,7 @@ export class Device {
 
   /** Shows a session, and waits until its terminal shows `ready`. */
   async open(machine, id, ready) {
-    await this.page.goto(`/#/m/${machine.id}/s/${id}`);
+    await this.page.goto(`./#/m/${machine.id}/s/${id}`);
     await this.shows(ready);
   }
 
