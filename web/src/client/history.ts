@@ -2,8 +2,8 @@
 
 import { type Bytes, concat } from "../protocol/bytes";
 import type { Channel } from "../protocol/channel";
-import { WireError, lost } from "../protocol/errors";
 import type { AnswerTo, ClientMessageOf, RequestOf } from "../protocol/messages";
+import { type Receiver, readStream } from "./streams";
 
 /** A page of history: where it lies in the session's text, and the output that draws it. */
 export type PageData = AnswerTo<"readHistory"> & { cols: number; bytes: Bytes };
@@ -30,28 +30,15 @@ function readWhole<Type extends "readHistory" | "readHistoryText">(
   abort?: AbortSignal,
 ): Promise<[AnswerTo<Type>, Bytes]> {
   return new Promise((resolve, reject) => {
-    const fail = (error: Error): void => void (abort?.aborted || reject(error));
-    const collect = (answer: AnswerTo<Type>): void => {
-      const { ref } = answer as AnswerTo<"readHistoryText">;
-      const chunks: Bytes[] = [];
-      const unsubscribe = channel.subscribe(ref, {
-        data: (bytes) => void chunks.push(bytes),
-        message: (message) => {
-          if (message.type !== "eof") return;
-          unsubscribe();
-          abort?.removeEventListener("abort", cancel);
-          if (message.error) fail(new WireError("failed", message.error));
-          else resolve([answer, concat(chunks)]);
-        },
-        lost: () => fail(lost()),
-      });
-      const cancel = (): void => {
-        unsubscribe();
-        channel.send({ type: "cancel", ref });
-      };
-      if (abort?.aborted) cancel();
-      else abort?.addEventListener("abort", cancel);
+    let answer: AnswerTo<Type>;
+    const chunks: Bytes[] = [];
+    const collect = (given: AnswerTo<Type>): Receiver => {
+      answer = given;
+      return { data: (bytes) => void chunks.push(bytes) };
     };
-    channel.request(request, collect).catch(fail);
+    readStream<RequestOf<Type>, AnswerTo<Type>>(channel, request, collect, abort).then(
+      () => resolve([answer, concat(chunks)]),
+      (error: Error) => abort?.aborted || reject(error),
+    );
   });
 }

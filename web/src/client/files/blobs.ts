@@ -1,8 +1,8 @@
 /** Reads into a blob, for content that is of use only when it is complete, such as a picture. */
 
 import type { Bytes } from "../../protocol/bytes";
-import type { ClientMessageOf, Eof, FileHeader } from "../../protocol/messages";
-import type { ReadQueue, ReadSink } from "./reads";
+import type { Eof, FileHeader } from "../../protocol/messages";
+import type { ReadQueue, ReadRequest, ReadSink } from "./reads";
 
 /** Chunks are handed to the browser in parts of this size, which it may move to disk. */
 const PART_BYTES = 4 << 20;
@@ -54,7 +54,7 @@ export interface BlobRead {
 /** Reads to the end. Rejects as `ReadQueue.read` does. */
 export async function readBlob(
   reads: ReadQueue,
-  request: ClientMessageOf<"read"> | ClientMessageOf<"diff">,
+  request: ReadRequest,
   signal: AbortSignal,
   onProgress?: (received: number, head: FileHeader) => void,
 ): Promise<BlobRead> {

@@ -8,11 +8,10 @@
  */
 
 import type { Bytes } from "../../protocol/bytes";
-import type { StreamListener } from "../../protocol/channel";
-import { WireError, lost } from "../../protocol/errors";
 import * as limits from "../../protocol/generated/limits";
 import { MAX_CACHED_READ_BYTES, ReadCache, type CachedRead } from "./cache";
 import type { ClientMessageOf, Eof, FileHeader } from "../../protocol/messages";
+import { type Receiver, type StreamChannel, readStream } from "../streams";
 import { retryWhileLost } from "./retry";
 import { Turns } from "./turns";
 
@@ -25,14 +24,12 @@ export interface ReadSink {
   reset?(): void;
 }
 
-type Request = ClientMessageOf<"read"> | ClientMessageOf<"diff">;
+/** The requests that are answered with a file's bytes. */
+export type ReadRequest = ClientMessageOf<"read" | "diff" | "readBlob">;
 
 /** What reads need of a `FileChannel`. */
-interface ReadChannel {
+interface ReadChannel extends StreamChannel<ReadRequest, FileHeader> {
   readQueue?: ReadQueue;
-  request(message: Request, onAnswer: (head: FileHeader) => void): Promise<unknown>;
-  subscribe(ref: number, listener: StreamListener): () => void;
-  send(message: ClientMessageOf<"cancel">): void;
 }
 
 /** How long a replay from memory may keep the page from drawing. */
@@ -54,7 +51,7 @@ export class ReadQueue {
    * Streams into `sink` until the read ends. Rejects with a `WireError` if it is refused or fails
    * part-way, and with the signal's reason if it is aborted.
    */
-  async read(request: Request, sink: ReadSink, signal: AbortSignal): Promise<Eof> {
+  async read(request: ReadRequest, sink: ReadSink, signal: AbortSignal): Promise<Eof> {
     const cacheable = request.type === "read" && !request.follow && request.length !== 0;
     const cached = cacheable ? this.#cache.get(request) : undefined;
     const progress = new ReadProgress(request, sink, cacheable, cached?.head.etag);
@@ -64,7 +61,6 @@ export class ReadQueue {
         if (ended) return ended;
       }
     }, signal);
-    if (eof.error) throw new WireError("failed", eof.error);
 
     const entry = cached && progress.unchanged ? cached : progress.toCache(eof);
     if (cacheable && entry) this.#cache.put(request, entry);
@@ -73,10 +69,9 @@ export class ReadQueue {
   }
 
   /** As `read`, but uncached, and a lost channel rejects: the caller knows better how to go on. */
-  async readOnce(request: Request, sink: ReadSink, signal: AbortSignal): Promise<void> {
+  async readOnce(request: ReadRequest, sink: ReadSink, signal: AbortSignal): Promise<void> {
     const progress = new ReadProgress(request, sink, false);
-    const eof = await this.#turns.run(() => stream(this.files, progress, signal), signal);
-    if (eof?.error) throw new WireError("failed", eof.error);
+    await this.#turns.run(() => stream(this.files, progress, signal), signal);
   }
 
   /** Whether this read was made before, and may be answered from memory. */
@@ -93,16 +88,16 @@ class ReadProgress {
   #chunks?: Bytes[];
 
   constructor(
-    private readonly request: Request,
+    private readonly request: ReadRequest,
     private readonly sink: ReadSink,
     private readonly cacheable: boolean,
     private readonly cachedEtag?: string,
   ) {}
 
   /** The request for the bytes that are still missing. */
-  nextRequest(): Request {
+  nextRequest(): ReadRequest {
     const { request } = this;
-    if (request.type === "diff") {
+    if (request.type !== "read") {
       this.#head = undefined;
       return request;
     }
@@ -161,44 +156,27 @@ class ReadProgress {
   }
 }
 
-/**
- * Runs one request, and gives undefined if the read has to start over. Even when aborted, it
- * settles only once it has sent `cancel`, so that the next read doesn't find the daemon's limit reached.
- */
-function stream(
+/** Runs one request. Gives undefined if it was aborted, or if the read has to start over. */
+async function stream(
   files: ReadChannel,
   progress: ReadProgress,
   signal: AbortSignal,
 ): Promise<Eof | undefined> {
-  return new Promise((resolve, reject) => {
-    const opened = (head: FileHeader): void => {
-      const finish = (): void => {
-        unsubscribe();
-        signal.removeEventListener("abort", cancel);
-      };
-      const cancel = (): void => {
-        finish();
-        files.send({ type: "cancel", ref: head.ref });
-        resolve(undefined);
-      };
-      const unsubscribe = files.subscribe(head.ref, {
-        data: (bytes) => progress.data(bytes),
-        message(message) {
-          if (message.type === "reset") return progress.reset();
-          if (message.type !== "eof") return;
-          finish();
-          resolve(message);
-        },
-        lost() {
-          signal.removeEventListener("abort", cancel);
-          reject(lost());
-        },
-      });
-      signal.addEventListener("abort", cancel);
-      if (signal.aborted || !progress.accept(head)) cancel();
+  let startsOver = false;
+  const open = (head: FileHeader): Receiver => {
+    startsOver = !progress.accept(head);
+    if (startsOver) throw new Error("The file has changed.");
+    return {
+      data: (bytes) => progress.data(bytes),
+      message: ({ type }) => type === "reset" && progress.reset(),
     };
-    files.request(progress.nextRequest(), opened).catch(reject);
-  });
+  };
+  try {
+    return await readStream(files, progress.nextRequest(), open, signal);
+  } catch (error) {
+    if (startsOver || signal.aborted) return undefined;
+    throw error;
+  }
 }
 
 /** Feeds a cached read to `sink`, with pauses in which the page can draw. */

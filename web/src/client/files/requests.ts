@@ -15,7 +15,14 @@ export interface FileScope {
 }
 
 type FileRequestType =
-  "stat" | "locate" | "browse" | "find" | "changes" | "locateNames" | "findFiles";
+  | "stat"
+  | "locate"
+  | "browse"
+  | "find"
+  | "changes"
+  | "locateNames"
+  | "findFiles"
+  | "describeRepository";
 
 const REQUESTS_AT_ONCE = 4;
 

@@ -4,19 +4,11 @@
  */
 
 import type { Bytes } from "../../protocol/bytes";
-import { WireError, lost } from "../../protocol/errors";
 import * as limits from "../../protocol/generated/limits";
-import type {
-  AnswerTo,
-  ClientMessageOf,
-  DaemonMessageOf,
-  Eof,
-  SearchEvent,
-  StreamMessage,
-} from "../../protocol/messages";
+import type { ClientMessageOf, DaemonMessageOf, Eof, SearchEvent } from "../../protocol/messages";
+import { jsonLines } from "../streams";
 import type { FileChannel } from "./channel";
-import { retryWhileLost } from "./retry";
-import { Turns } from "./turns";
+import { limitedStreams } from "./limited-streams";
 
 /** Receives the results of one search. */
 export interface SearchSink {
@@ -38,15 +30,9 @@ export interface LinesSink {
 }
 
 type SearchRequest = ClientMessageOf<"searchFile" | "searchProject">;
-type Request = SearchRequest | ClientMessageOf<"readLines">;
 type Files = Pick<FileChannel, "request" | "subscribe" | "send">;
 
-interface Receiver {
-  data(bytes: Bytes): void;
-  message?(message: StreamMessage): void;
-}
-
-const turnsByChannel = new WeakMap<Files, Turns>();
+const run = limitedStreams<SearchRequest["type"] | "readLines">(limits.SEARCHES_PER_CHANNEL);
 
 /**
  * Streams a search into `sink` until it ends. Rejects with a `WireError` if it is refused or fails
@@ -59,16 +45,8 @@ export function search(
   signal: AbortSignal,
 ): Promise<Eof> {
   return run(files, request, signal, (answer) => {
-    const decoder = new TextDecoder();
-    let partial = "";
     if (answer.type === "searching") sink.start(answer.path);
-    return {
-      data(bytes) {
-        const lines = (partial + decoder.decode(bytes, { stream: true })).split("\n");
-        partial = lines.pop() ?? "";
-        if (lines.length > 0) sink.events(lines.map((line) => JSON.parse(line) as SearchEvent));
-      },
-    };
+    return jsonLines<SearchEvent>((events) => sink.events(events));
   });
 }
 
@@ -86,57 +64,4 @@ export function readLines(
       if (message.type === "counted") sink.counted(message);
     },
   }));
-}
-
-type Open = (answer: AnswerTo<Request["type"]>) => Receiver;
-
-async function run(files: Files, request: Request, signal: AbortSignal, open: Open): Promise<Eof> {
-  const turns = turnsByChannel.get(files) ?? new Turns(limits.SEARCHES_PER_CHANNEL);
-  turnsByChannel.set(files, turns);
-  const attempt = (): Promise<Eof> => stream(files, request, signal, open);
-  const eof = await retryWhileLost(() => turns.run(attempt, signal), signal);
-  if (eof.error) throw new WireError("failed", eof.error);
-  return eof;
-}
-
-/** Even when aborted, it settles only once it has sent `cancel`, which frees its turn. */
-function stream(files: Files, request: Request, signal: AbortSignal, open: Open): Promise<Eof> {
-  return new Promise((resolve, reject) => {
-    const opened = (answer: AnswerTo<Request["type"]>): void => {
-      let unsubscribe = (): void => {};
-      const finish = (): void => {
-        unsubscribe();
-        signal.removeEventListener("abort", onAbort);
-      };
-      const cancel = (reason: unknown): void => {
-        finish();
-        files.send({ type: "cancel", ref: answer.ref });
-        reject(reason instanceof Error ? reason : new Error(String(reason)));
-      };
-      const onAbort = (): void => cancel(signal.reason);
-      if (signal.aborted) return onAbort();
-      signal.addEventListener("abort", onAbort);
-      const receiver = open(answer);
-      unsubscribe = files.subscribe(answer.ref, {
-        data(bytes) {
-          try {
-            receiver.data(bytes);
-          } catch (error) {
-            // Going on would leave a gap in the results that nobody is told about.
-            cancel(error);
-          }
-        },
-        message(message) {
-          if (message.type !== "eof") return receiver.message?.(message);
-          finish();
-          resolve(message);
-        },
-        lost() {
-          finish();
-          reject(lost());
-        },
-      });
-    };
-    files.request(request, opened).catch(reject);
-  });
 }
