@@ -47,6 +47,12 @@ export function go(url: string): void {
   follow();
 }
 
+/** Shows a page from which Back, the button as well as the gesture, returns to the current one. */
+export function visit(url: string): void {
+  history.pushState({ aboveHome: true }, "", url);
+  follow();
+}
+
 /** For a link's `onClick`. A click that asks for a new tab is left to the browser. */
 export function followLink(event: MouseEvent & { currentTarget: HTMLAnchorElement }): void {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -54,7 +60,7 @@ export function followLink(event: MouseEvent & { currentTarget: HTMLAnchorElemen
   go(event.currentTarget.getAttribute("href") ?? HOME_URL);
 }
 
-/** Whether the history entry before this one is the list. */
+/** Whether the history entry before this one is the list, or the page that called `visit`. */
 function aboveHome(): boolean {
   return (history.state as { aboveHome?: boolean } | null)?.aboveHome === true;
 }
