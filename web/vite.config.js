@@ -14,10 +14,17 @@ export default defineConfig({
   build: {
     // The oldest browsers whose WebCrypto has X25519.
     target: ["safari17", "chrome133", "firefox130"],
-    // The relay's content security policy allows no data: URLs for fonts or scripts.
+    // The content security policy allows no data: URLs for fonts or scripts.
     assetsInlineLimit: 0,
     // The bundled packages' licences ask that their notices go with the code.
     license: { fileName: "licenses.txt" },
+    rolldownOptions: {
+      output: {
+        // Many hosts know no type for `.mjs`, and a browser runs a module only if it has one.
+        assetFileNames: ({ names }) =>
+          `assets/[name]-[hash]${names[0]?.endsWith(".mjs") ? ".js" : "[extname]"}`,
+      },
+    },
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     // The PDF viewer is large, and is fetched only for a PDF.

@@ -20,8 +20,8 @@ export function serviceWorker() {
 
       const BUILD = {
         version: hash.digest("hex").slice(0, 16),
-        entry: outputs.find(({ isEntry }) => isEntry).fileName,
-        files: files.map((file) => `/${file}`),
+        linked: readFileSync(join(dir, "index.html"), "utf8").match(/assets\/[^"]+/g),
+        files,
       };
       await build({
         configFile: false,

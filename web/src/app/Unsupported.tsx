@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import { Logo } from "../ui/Logo";
+import { servedBy } from "../platform/hosting";
 import { generateKeyPair } from "../protocol/noise";
 
 type MissingSupport = "https" | "x25519";
@@ -26,8 +27,16 @@ export function Unsupported({ lacking }: { lacking: MissingSupport }): JSX.Eleme
             <h1>Transom needs HTTPS</h1>
             <p>
               Browsers offer encryption only to pages from <code>https://</code> or{" "}
-              <code>localhost</code>. Open the relay by its HTTPS address. If it has none, run{" "}
-              <code>transom-relay serve</code> with a certificate, or behind a proxy that has one.
+              <code>localhost</code>.{" "}
+              {servedBy() === "static" ? (
+                "Open this app by its HTTPS address. If it has none, turn on HTTPS at its host."
+              ) : (
+                <>
+                  Open the relay by its HTTPS address. If it has none, run{" "}
+                  <code>transom-relay serve</code> with a certificate, or behind a proxy that has
+                  one.
+                </>
+              )}
             </p>
           </>
         ) : (

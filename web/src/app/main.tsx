@@ -1,5 +1,6 @@
 /** Starts the app. */
 
+import "./top-level-only";
 import "../ui/tokens.css";
 import "../ui/fonts.css";
 import "../ui/base.css";

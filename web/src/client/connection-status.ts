@@ -1,5 +1,6 @@
 /** What the user is told about each state of a connection. */
 
+import { appUpgrade } from "../platform/hosting";
 import { FINAL_MESSAGES } from "../protocol/errors";
 import { type ConnectionState, isFinal } from "./reconnecting-channel";
 
@@ -30,7 +31,10 @@ const STATUSES: Record<ConnectionState, ConnectionStatus> = {
   ),
   garbled: bad("Bad answer", "What came back could not be verified or read. Still trying."),
   refused: bad("Refused", "The machine turned the connection down. Still trying."),
-  appOutdated: bad("Upgrade the relay", "The machine runs a newer Transom than the relay serves."),
+  get appOutdated() {
+    const { label, advice } = appUpgrade();
+    return bad(label, `The machine runs a newer Transom than this app. ${advice}`);
+  },
   daemonOutdated: bad("Upgrade the machine", "It runs an older Transom than this app can talk to."),
   revoked: bad("Access revoked", FINAL_MESSAGES.revoked),
   unknown: bad("Not paired", FINAL_MESSAGES.unknown),

@@ -28,6 +28,9 @@ import type {
 import { type Joined, Joiner, split } from "./records";
 import type { Transport } from "./transport";
 
+/** The app speaks every version of the wire from this one up to `WIRE_VERSION`. */
+const OLDEST_WIRE_VERSION = 1;
+
 /** Receives everything that arrives for one stream, in order. */
 export interface StreamListener {
   /** The bytes are acknowledged when this returns, or when the promise that it returns settles. */
@@ -280,7 +283,10 @@ export class Channel {
       return;
     }
     this.#pending.delete(reqId);
-    if (message.type === "welcome") this.#welcome = message;
+    if (message.type === "welcome") {
+      checkVersion(message);
+      this.#welcome = message;
+    }
     if (!("ref" in message)) this.#guarded(() => this.observer.message(message));
     else if (!pending) this.#guarded(() => this.#streams.get(message.ref)?.message(message));
     if (pending) this.#answer(pending, message);
@@ -302,6 +308,12 @@ export class Channel {
       return undefined;
     }
   }
+}
+
+/** The daemon picks the version, and an older daemon can't know which ones the app has dropped. */
+function checkVersion({ version }: Welcome): void {
+  if (version < OLDEST_WIRE_VERSION) throw new Disconnected("daemonOutdated");
+  if (version > WIRE_VERSION) throw new Disconnected("appOutdated");
 }
 
 function encodeJson(message: ClientMessage & { reqId?: number }): Joined {

@@ -7,7 +7,7 @@ import { storeTap } from "../platform/stored-tap";
 
 declare const self: ServiceWorkerGlobalScope;
 
-const ICON = "/icons/icon-192.png";
+const ICON = "icons/icon-192.png";
 /** A browser gives a worker little time to show a push, and less to act on a tap. */
 const STORAGE_MS = { push: 2000, tap: 500 };
 
@@ -74,7 +74,9 @@ async function setBadge({ machine, waiting }: Push): Promise<void> {
 }
 
 async function open(push: Push | null): Promise<void> {
-  const [window] = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
+  const windows = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
+  // A static host may have other pages, outside the app's directory.
+  const window = windows.find(({ url }) => url.startsWith(self.registration.scope));
   const { machine = "", session = "", offer = "" } = push ?? {};
   const at = String(Date.now());
   const tapped = new URLSearchParams({ machine, session, offer: String(offer), at }).toString();
@@ -84,6 +86,6 @@ async function open(push: Push | null): Promise<void> {
     window.postMessage({ tapped });
     await window.focus();
   } else {
-    await self.clients.openWindow(`/?${tapped}`);
+    await self.clients.openWindow(`./?${tapped}`);
   }
 }

@@ -2,6 +2,7 @@ import { deflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { concat } from "../../src/protocol/bytes";
+import { WIRE_VERSION } from "../../src/protocol/generated/constants";
 import { MESSAGE as MESSAGE_LIMIT } from "../../src/protocol/generated/limits";
 import { InputQueue } from "../../src/protocol/input";
 import { parseLink } from "../../src/protocol/link";
@@ -156,4 +157,15 @@ test("a listener that throws is logged, and the channel goes on", async () => {
   expect(sentOf("ack").at(-1).bytes).toBe(5);
   channel.close();
   expect(logged.mock.calls.map(([, error]) => error)).toEqual(Array(5).fill(fault));
+});
+
+test.each([
+  [0, ["daemonOutdated"]],
+  [1, []],
+  [WIRE_VERSION + 1, ["appOutdated"]],
+])("a welcome in version %i ends the channel with %j", async (version, causes) => {
+  const { say, settled, ended } = fakeDaemon();
+  say({ type: "welcome", version, caps: [] });
+  await settled();
+  expect(ended).toEqual(causes);
 });
