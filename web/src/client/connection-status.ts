@@ -24,7 +24,10 @@ const STATUSES: Record<ConnectionState, ConnectionStatus> = {
   stalled: waiting("Not responding…"),
   dropped: waiting("Reconnecting…"),
   busy: waiting("Too many connections", "The relay is turning new ones away. Still trying."),
-  relayDown: bad("Relay unreachable", "The relay does not answer. Still trying."),
+  relayDown: bad(
+    "Relay unreachable",
+    "The relay does not answer. Still trying. If it has moved, give its new address in Settings.",
+  ),
   machineOffline: bad(
     "Machine offline",
     "It may be asleep, or Transom is not running there (“transom up”). Still trying.",

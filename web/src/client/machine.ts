@@ -1,8 +1,9 @@
 /** One paired machine: its connection, and what its daemon has said about itself. */
 
-import { effect, signal } from "@preact/signals";
+import { type Signal, effect, signal } from "@preact/signals";
 import { logConnectionFailure, logRefusal } from "../platform/log";
 import type { Pairing } from "../platform/storage/pairings";
+import { describeThisDevice } from "../platform/this-device";
 import { withTimeout } from "../platform/timeout";
 import { supports } from "../protocol/capabilities";
 import type { Channel } from "../protocol/channel";
@@ -11,7 +12,7 @@ import type {
   AgentInfo,
   AnswerTo,
   DaemonMessage,
-  DeviceInfo,
+  DescribedDevice,
   Refusal,
   RequestOf,
   RequestType,
@@ -31,6 +32,8 @@ const REQUEST_TIMEOUT_MS = 30_000;
 /** Connects when it is made, and stays connected until `stop`. */
 export class Machine {
   readonly id: string;
+  /** The origin of its relay. `move-relay.ts` changes it. */
+  readonly relay: Signal<string>;
   /** The main channel, for everything but files. */
   readonly connection: ReconnectingChannel;
   /** A second channel, for reads and uploads. */
@@ -47,19 +50,24 @@ export class Machine {
    */
   readonly agents = signal<AgentInfo[]>([]);
   /** The devices that are paired with the machine. Undefined until they have been listed. */
-  readonly devices = signal<DeviceInfo[] | undefined>(undefined);
+  readonly devices = signal<DescribedDevice[] | undefined>(undefined);
   /** The latest device to pair through a pairing link that this page asked for. */
-  readonly invitedDevice = signal<DeviceInfo | undefined>(undefined);
+  readonly invitedDevice = signal<DescribedDevice | undefined>(undefined);
   /** The latest `error` that answers no request, as when a pairing through such a link failed. */
   readonly lastErrorEvent = signal<Refusal | undefined>(undefined);
   readonly #stopListing: () => void;
   readonly #stopDescribing: () => void;
+  /** The channel on which this device has described itself, so that a refusal is not repeated. */
+  #describedOn?: Channel;
 
   constructor(
     readonly pairing: Pairing,
-    dial: Dial,
+    diallerOf: (relay: string) => Dial,
+    relay: string,
   ) {
     this.id = pairing.machineId;
+    this.relay = signal(relay);
+    const dial: Dial = (id, abort) => diallerOf(this.relay.peek())(id, abort);
     this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"]));
     // The capability `pushes` asks for events, such as a changed list. It is not about Web Push.
     const open = channelOpener(dial, pairing, ["agents", "deflate", "pushes"]);
@@ -135,6 +143,14 @@ export class Machine {
     this.files.wake();
   }
 
+  /** Dials both channels at this relay from now on, if it is another. */
+  switchRelay(origin: string): void {
+    if (origin === this.relay.peek()) return;
+    this.relay.value = origin;
+    this.connection.redial();
+    this.files.redial();
+  }
+
   /** Closes both channels for good. */
   stop(): void {
     this.#stopListing();
@@ -168,9 +184,20 @@ export class Machine {
     }
   }
 
+  /** A pairing that was made with an older app or daemon lacks this device's description. */
+  #describeDevice(devices: DescribedDevice[]): void {
+    const channel = this.connection.channel.peek();
+    const own = devices.find(({ id }) => id === this.pairing.deviceId);
+    if (own?.installId || channel === this.#describedOn) return;
+    if (!supports(channel?.welcome, "origins")) return;
+    this.#describedOn = channel;
+    this.request({ type: "describeDevice", ...describeThisDevice() }).catch(() => {});
+  }
+
   /** Also revokes this browser's earlier pairings with the machine, whose keys it no longer has. */
-  #onDevices(devices: DeviceInfo[]): void {
+  #onDevices(devices: DescribedDevice[]): void {
     this.devices.value = devices;
+    this.#describeDevice(devices);
     for (const { id } of devices) {
       if (!this.pairing.earlierIds?.includes(id)) continue;
       // If this fails, the device is in the next list too.

@@ -1,7 +1,6 @@
 /** Every machine that this browser is paired with, kept connected and the same in all its tabs. */
 
 import { type Signal, signal } from "@preact/signals";
-import { relayOrigin } from "../platform/browser";
 import { logError } from "../platform/log";
 import {
   allowKeysOf,
@@ -19,39 +18,32 @@ import {
   onPairingsChangedElsewhere,
   saveCustomName,
 } from "../platform/storage/pairings";
-import { websocketDialler } from "../platform/transports/websocket";
-import { hasWebTransport, webTransportDialler } from "../platform/transports/webtransport";
 import { onWake } from "../platform/visibility";
 import { messageOf } from "../protocol/errors";
-import { dialEarly } from "./early-dial";
 import { Machine } from "./machine";
-import { raceTransports } from "./race-transports";
 import { isFinal } from "./reconnecting-channel";
+import { dialEarlyAt, diallerOf } from "./relays";
 
 /** The paired machines, by name. Undefined until storage has been read. */
 export const machines = signal<Machine[] | undefined>(undefined);
 /** A sentence for the user, if some or all of the stored pairings can't be read. */
 export const storageProblem = signal<string | undefined>(undefined);
 
-const overWebSocket = websocketDialler(relayOrigin());
-let dial = hasWebTransport()
-  ? raceTransports(webTransportDialler(relayOrigin()), overWebSocket)
-  : overWebSocket;
 let lastReload = Promise.resolve();
 
 /**
  * Connects to every paired machine. `first`, the id of the one about to be shown, is dialled early.
  */
 export async function connectMachines(first?: string): Promise<void> {
-  const early = first ? dialEarly(dial, first) : undefined;
-  dial = early?.dial ?? dial;
+  const relay = first && load(machineKey(first, "relay"), "");
+  const cancelEarlyDial = first && relay ? dialEarlyAt(relay, first) : undefined;
   onWake(() => {
     for (const machine of machines.peek() ?? []) machine.wake();
     if (storageProblem.peek()) void reload();
   });
   onPairingsChangedElsewhere(() => void reload());
   await reload();
-  early?.cancel();
+  cancelEarlyDial?.();
 }
 
 /** Call after storing or deleting a pairing, so that this tab and the others read them again. */
@@ -86,6 +78,7 @@ async function readPairings(): Promise<void> {
       const machine =
         known.find((each) => each.pairing.deviceId === pairing.deviceId) ?? connect(pairing);
       machine.customName.value = pairing.customName;
+      machine.switchRelay(relayOf(pairing));
       return machine;
     });
     current.sort((a, b) => a.name.localeCompare(b.name));
@@ -108,8 +101,10 @@ async function readPairings(): Promise<void> {
 
 /** The machine's `welcome` and sessions are stored, so there is something to show while offline. */
 function connect(pairing: Pairing): Machine {
-  const machine = new Machine(pairing, dial);
+  const machine = new Machine(pairing, diallerOf, relayOf(pairing));
   allowKeysOf(machine.id);
+  // A copy that can be read at once, for the early dial.
+  machine.relay.subscribe((relay) => save(machineKey(machine.id, "relay"), relay));
   keepStored(machine.welcome, machineKey(machine.id, "welcome"));
   keepStored(machine.sessions, machineKey(machine.id, "sessions"));
   machine.connection.state.subscribe((state) => {
@@ -119,6 +114,11 @@ function connect(pairing: Pairing): Machine {
     if (state === "revoked") keepOnlyDraftsOf(machine.id);
   });
   return machine;
+}
+
+/** Release 0.1.0 stored no relay, because its app reached only the relay that served it. */
+function relayOf(pairing: Pairing): string {
+  return pairing.relay ?? location.origin;
 }
 
 function keepStored<T>(state: Signal<T | undefined>, key: string): void {

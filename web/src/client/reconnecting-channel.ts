@@ -87,6 +87,17 @@ export class ReconnectingChannel {
     this.#dial();
   }
 
+  /** Closes the channel and dials another at once, as when the machine's relay has moved. */
+  redial(): void {
+    if (this.#stopped) return;
+    this.#backoff.reset();
+    batch(() => {
+      this.#replace(undefined);
+      this.state.value = "connecting";
+    });
+    this.#dial();
+  }
+
   /** Closes the channel, and dials no other. */
   stop(): void {
     this.#stopped = true;

@@ -1,10 +1,7 @@
-/** Facts about the browser, and about where it loaded the app from. */
+/** Facts about the browser. */
 
 /** True for Safari, and for every browser on iOS. */
 export const isWebKit = (): boolean => navigator.vendor.startsWith("Apple");
-
-/** The relay's origin. The relay serves the app, so this is the page's own. */
-export const relayOrigin = (): string => location.origin;
 
 /** True on an iPhone or an iPad. Only Safari has `standalone`, and a Mac has no touch screen. */
 export const isIos = (): boolean => "standalone" in navigator && navigator.maxTouchPoints > 0;

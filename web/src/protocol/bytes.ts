@@ -38,3 +38,14 @@ export const fromLatin1 = (text: string): Bytes =>
 /** Decodes standard or URL-safe base64, and throws on anything else. */
 export const fromBase64 = (text: string): Bytes =>
   fromLatin1(atob(text.replaceAll("-", "+").replaceAll("_", "/")));
+
+/** URL-safe base64, without padding. For short inputs. */
+export const toBase64Url = (bytes: Bytes): string =>
+  btoa(String.fromCharCode(...bytes))
+    .replaceAll("+", "-")
+    .replaceAll("/", "_")
+    .replaceAll("=", "");
+
+/** The SHA-256 hash. */
+export const sha256 = async (bytes: Bytes): Promise<Bytes> =>
+  new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));

@@ -4,9 +4,12 @@
 
 import { type Bytes, EMPTY, concat, fromHex, parseJson, utf8 } from "./bytes";
 import { Disconnected, WireError } from "./errors";
-import { type PairingLink, HANDSHAKE_VERSION } from "./link";
-import type { Refusal } from "./messages";
+import type { LinkPart } from "./link";
+import type { DeviceDescription, Refusal } from "./messages";
 import { type Cipher, type KeyPair, initiate } from "./noise";
+
+/** The version of both handshakes. Links have versions of their own. */
+const HANDSHAKE_VERSION = 1;
 
 /** All that a paired device needs to open a channel. */
 export interface Credentials {
@@ -36,7 +39,7 @@ export interface Handshake<Result> {
 }
 
 /** What a device tells the daemon when it pairs. `label` is its name in the list of devices. */
-export interface PairingRequest {
+export interface PairingRequest extends DeviceDescription {
   label: string;
   /** Lets a daemon that can't store the pairing say why. `finish` then rejects with `WireError`. */
   errors?: true;
@@ -46,7 +49,7 @@ type PairingAnswer = Paired | { error: Refusal };
 
 /** Begins to pair the key `local`, with the link's secret as proof that this is allowed. */
 export async function beginPairing(
-  link: PairingLink,
+  link: LinkPart,
   local: KeyPair,
   ephemeral: KeyPair,
   request: PairingRequest,

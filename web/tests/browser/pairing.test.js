@@ -80,8 +80,8 @@ test("a pasted link pairs though it is wrapped, and a bad one says what is wrong
   await phone.page.goto("/");
   await paste(link.slice(0, -9));
   await phone.sees("cut short");
-  await paste(link.replace(world.relay.url, "https://elsewhere.test"));
-  await phone.sees("another relay");
+  await paste(link.replace(world.relay.url, "http://elsewhere.test"));
+  await phone.sees("not a plain https address");
   await paste(` ${link.slice(0, 80)}  ${link.slice(80)} `);
 
   await phone.page.route(

@@ -79,7 +79,7 @@ test("a request that is never answered on a live channel fails after 30 s", asyn
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   const machine = new Machine(
     { machineId: "00", machineName: "desk" },
-    () => new Promise(() => {}),
+    () => () => new Promise(() => {}),
   );
   machine.stop();
   machine.connection.channel.value = fakeDaemon().channel;

@@ -6,7 +6,6 @@ import { describe, expect, test } from "vitest";
 import { fromHex, toHex } from "../../src/protocol/bytes";
 import { decodeFrame, encodeFrame } from "../../src/protocol/frames";
 import { beginChannel, beginPairing } from "../../src/protocol/handshake";
-import { parseLink } from "../../src/protocol/link";
 import { Joiner, split } from "../../src/protocol/records";
 import { fakeDaemon } from "./fake-daemon.js";
 
@@ -86,20 +85,6 @@ test.each(vectors.records)("records $records", async ({ records, binary, message
 
 test.each(vectors.badRecords)("records are refused: $why", async ({ records }) => {
   await expect(joinAll(records)).rejects.toMatchObject({ cause: "garbled" });
-});
-
-test.each(vectors.pairingLinks)("link to $origin, also as it is pasted", (vector) => {
-  const { url, origin, machineId, daemonPublic, secret } = vector;
-  const link = { origin, machineId, daemonKey: fromHex(daemonPublic), secret: fromHex(secret) };
-  expect(parseLink(url)).toEqual(link);
-  expect(parseLink(`\ufeff ${url.replace(/.{40}/g, "$&\r\n  ")}\r\n`)).toEqual(link);
-  expect(parseLink(new URL(`${url.slice(0, -20)}  ${url.slice(-20)}`).href)).toEqual(link);
-  expect(parseLink(`<${url}>`)).toEqual(link);
-  expect(parseLink(url.replace(origin, origin.toUpperCase()))).toEqual(link);
-});
-
-test.each(vectors.badPairingLinks)("link %s is refused with advice", (url) => {
-  expect(() => parseLink(url)).toThrow(/link/);
 });
 
 describe("Noise", async () => {

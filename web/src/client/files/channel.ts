@@ -57,6 +57,11 @@ export class FileChannel {
     this.#connection?.wake();
   }
 
+  /** Replaces the channel, if it has been dialled. */
+  redial(): void {
+    this.#connection?.redial();
+  }
+
   /** Closes the channel for good. */
   stop(): void {
     this.#connection?.stop();

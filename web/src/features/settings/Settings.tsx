@@ -12,12 +12,14 @@ import { Rename } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
 import { lazy } from "../../ui/lazy";
 import { predictEcho, screenReader, touchFirst } from "../../platform/storage/preferences";
+import { relayName } from "../../protocol/relay-origin";
 import { Devices } from "./Devices";
 import { ForgetMachine, type OnForgotten } from "./ForgetMachine";
 import { TextSize } from "../../ui/TextSize";
 import "./settings.css";
 
 const PairingCode = lazy(async () => (await import("./PairingCode")).PairingCode);
+const MoveRelay = lazy(async () => (await import("./MoveRelay")).MoveRelay);
 
 interface Props {
   machines: Machine[];
@@ -101,7 +103,7 @@ interface MachineProps {
 }
 
 function MachineSettings({ machine, onForgotten }: MachineProps): JSX.Element {
-  const [sheet, setSheet] = useState<"pair" | "rename" | "forget">();
+  const [sheet, setSheet] = useState<"pair" | "relay" | "rename" | "forget">();
   const close = (): void => setSheet(undefined);
   const release = machine.welcome.value?.release;
   return (
@@ -121,6 +123,15 @@ function MachineSettings({ machine, onForgotten }: MachineProps): JSX.Element {
             </button>
           </>
         )}
+        {!machine.builtInRelay && (
+          <button class="row relay" onClick={() => setSheet("relay")}>
+            <Icon name="relay" />
+            <span class="grow wrapping">
+              Relay <span class="facts">{relayName(machine.relay.value)}</span>
+            </span>
+            <Icon name="forward" size={16} />
+          </button>
+        )}
         <button class="row" onClick={() => setSheet("rename")}>
           <Icon name="edit" /> Rename this machine
         </button>
@@ -135,6 +146,11 @@ function MachineSettings({ machine, onForgotten }: MachineProps): JSX.Element {
           ) : (
             <PairingCode machine={machine} onPaired={close} />
           )}
+        </Sheet>
+      )}
+      {sheet === "relay" && (
+        <Sheet title={`Relay of ${machine.name}`} onClose={close}>
+          <MoveRelay machine={machine} onClose={close} />
         </Sheet>
       )}
       {sheet === "rename" && (

@@ -4,9 +4,9 @@
  * and export them.
  */
 
-import { type Bytes, toHex } from "../../protocol/bytes";
+import { sha256, toHex } from "../../protocol/bytes";
 import type { Credentials, Paired } from "../../protocol/handshake";
-import type { PairingLink } from "../../protocol/link";
+import type { LinkPart } from "../../protocol/link";
 import { type KeyPair, generateKeyPair } from "../../protocol/noise";
 import { change, read } from "./database";
 import type { PairingAttempt, StoredPairing, WrappedKey } from "./schema";
@@ -25,6 +25,13 @@ export interface LoadedPairings {
   unreadable: string[];
 }
 
+/** A link has the id of a paired machine, but another key. Only forgetting that machine makes room. */
+export class OtherDaemonKey extends Error {
+  constructor() {
+    super("This link claims to be a machine that is paired, but has another key.");
+  }
+}
+
 /** Reads every pairing, and unwraps its key. */
 export async function loadPairings(): Promise<LoadedPairings> {
   const records = await read("pairings", (store) => store.getAll());
@@ -40,9 +47,9 @@ export async function loadPairings(): Promise<LoadedPairings> {
  * The key with which to use a link: a new one, or the same again on a retry. It is stored and read
  * back first, so that a link is not used up on a key that the browser can't keep.
  */
-export async function keyForPairing(link: PairingLink): Promise<KeyPair> {
+export async function keyForPairing(link: LinkPart): Promise<KeyPair> {
   const { machineId } = link;
-  const linkHash = await sha256(link.secret);
+  const linkHash = toHex(await sha256(link.secret));
   const last = await attemptFor(machineId);
   if (last?.linkHash !== linkHash) {
     const ids = last ? [await deviceIdOf(last.key), ...(last.earlierIds ?? [])] : [];
@@ -54,15 +61,16 @@ export async function keyForPairing(link: PairingLink): Promise<KeyPair> {
 }
 
 /** Stores a finished pairing, in place of any earlier one with the link's machine. */
-export async function savePairing(link: PairingLink, paired: Paired): Promise<void> {
+export async function savePairing(link: LinkPart, paired: Paired): Promise<void> {
   const { machineId, daemonKey } = link;
   const { deviceId, machineName, expiresAt } = paired;
   const { key, earlierIds: attempted = [] } = await storedAttempt(machineId);
-  const last = await read("pairings", (store) => store.get(machineId));
+  const last = await earlierPairing(link);
   const ids = new Set(last ? [last.deviceId, ...attempted] : attempted);
   const earlierIds = [...ids].filter((id) => id !== deviceId);
   const record: StoredPairing = {
     machineId,
+    relay: link.origin,
     daemonKey,
     deviceId,
     machineName,
@@ -76,10 +84,12 @@ export async function savePairing(link: PairingLink, paired: Paired): Promise<vo
 
 /** Stores what the user calls a machine. An empty name removes it. */
 export function saveCustomName(machineId: string, name: string): Promise<void> {
-  return change("pairings", async (store) => {
-    const record = await store.get(machineId);
-    if (record) await store.put({ ...record, customName: name || undefined });
-  });
+  return update(machineId, { customName: name || undefined });
+}
+
+/** Stores the origin of the relay at which a machine is dialled. */
+export function saveRelay(machineId: string, relay: string): Promise<void> {
+  return update(machineId, { relay });
 }
 
 /** Deletes a machine's pairing and its key. */
@@ -94,9 +104,23 @@ export function announcePairingsChanged(): void {
   otherTabs.postMessage("changed");
 }
 
-/** Calls `listener` when another tab has added, renamed or removed a pairing. */
+/** Calls `listener` when another tab has added, changed or removed a pairing. */
 export function onPairingsChangedElsewhere(listener: () => void): void {
   otherTabs.addEventListener("message", listener);
+}
+
+function update(machineId: string, fields: Partial<StoredPairing>): Promise<void> {
+  return change("pairings", async (store) => {
+    const record = await store.get(machineId);
+    if (record) await store.put({ ...record, ...fields });
+  });
+}
+
+/** Anyone can write a link with a machine's id, so one with another key must not take its place. */
+async function earlierPairing(link: LinkPart): Promise<StoredPairing | undefined> {
+  const last = await read("pairings", (store) => store.get(link.machineId));
+  if (last && toHex(last.daemonKey) !== toHex(link.daemonKey)) throw new OtherDaemonKey();
+  return last;
 }
 
 function attemptFor(machineId: string): Promise<PairingAttempt | undefined> {
@@ -109,13 +133,9 @@ async function storedAttempt(machineId: string): Promise<PairingAttempt> {
   return attempt;
 }
 
-async function sha256(bytes: Bytes): Promise<string> {
-  return toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
-}
-
 /** The id that the daemon gives to the device with this key. */
 async function deviceIdOf({ publicKey }: WrappedKey): Promise<string> {
-  return (await sha256(publicKey)).slice(0, 16);
+  return toHex(await sha256(publicKey)).slice(0, 16);
 }
 
 async function newWrappedKey(): Promise<WrappedKey> {

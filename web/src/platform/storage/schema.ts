@@ -20,6 +20,8 @@ export interface StoredPairing {
   machineName: string;
   /** What the user calls the machine in this browser, if not by its own name. */
   customName?: string;
+  /** The origin of the machine's relay. Release 0.1.0 stored none, and meant the app's own. */
+  relay?: string;
   daemonKey: Bytes;
   deviceId: string;
   /** Unix seconds. Only a pairing through the relay inside the daemon expires. */

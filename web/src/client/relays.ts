@@ -1,0 +1,30 @@
+/** The relays that this app uses. Each has its own dialler, which learns what works for it. */
+
+import { websocketDialler } from "../platform/transports/websocket";
+import { hasWebTransport, webTransportDialler } from "../platform/transports/webtransport";
+import type { Dial } from "../protocol/transport";
+import { dialEarly } from "./early-dial";
+import { raceTransports } from "./race-transports";
+
+const diallers = new Map<string, Dial>();
+
+/** Dials channels at the relay with this origin. */
+export function diallerOf(origin: string): Dial {
+  const dial = diallers.get(origin) ?? newDialler(origin);
+  diallers.set(origin, dial);
+  return dial;
+}
+
+/** Begins to dial a machine, for whoever next dials it at that relay. Returns what cancels that. */
+export function dialEarlyAt(origin: string, machineId: string): () => void {
+  const early = dialEarly(diallerOf(origin), machineId);
+  diallers.set(origin, early.dial);
+  return () => early.cancel();
+}
+
+function newDialler(origin: string): Dial {
+  const overWebSocket = websocketDialler(origin);
+  return hasWebTransport() && origin.startsWith("https:")
+    ? raceTransports(webTransportDialler(origin), overWebSocket)
+    : overWebSocket;
+}
