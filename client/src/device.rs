@@ -8,7 +8,10 @@ use transom_pairing::{
     channel::{ChannelInitiator, DeviceStatus},
     pair::{Grant, PairingInitiator},
 };
-use transom_spec::{Origin, limits, wire::Transport};
+use transom_spec::{
+    Origin, limits,
+    wire::{Transport, origins::Description},
+};
 use transom_store::Stored;
 
 use crate::Error;
@@ -33,8 +36,17 @@ impl Stored for Device {
 impl Device {
     /// Pairs with the machine that made `link`, with a new key. `label` names this device there.
     pub async fn pair(link: &PairingLink, label: &str) -> Result<Self, Error> {
+        Self::pair_described(link, label, Description::default()).await
+    }
+
+    /// Like [`Self::pair`], and tells the machine where this device's code comes from.
+    pub async fn pair_described(
+        link: &PairingLink,
+        label: &str,
+        description: Description,
+    ) -> Result<Self, Error> {
         let key = StaticKey::generate();
-        let (initiator, request) = PairingInitiator::with_errors(link, &key, label)?;
+        let (initiator, request) = PairingInitiator::described(link, &key, label, description)?;
         let answer = dial::post_pairing(&link.origin, link.machine.id, request).await?;
         let grant = initiator.outcome(&answer)??;
         Ok(Self { origin: link.origin.clone(), machine: link.machine, key, grant })

@@ -1,7 +1,12 @@
 //! The devices that a daemon has paired, and those that it has revoked.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
-use transom_spec::{limits, wire::DeviceId};
+use transom_spec::{
+    limits,
+    wire::{DeviceId, origins::Description},
+};
 use transom_store::Stored;
 
 use crate::{PublicKey, channel::DeviceStatus};
@@ -38,6 +43,9 @@ pub struct Device {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Devices {
     devices: Vec<Device>,
+    /// By device id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    descriptions: BTreeMap<String, Description>,
 }
 
 impl Stored for Devices {
@@ -106,7 +114,26 @@ impl Devices {
     /// Adds a device, in place of any earlier pairing of its key.
     pub fn add(&mut self, device: Device) {
         self.devices.retain(|earlier| earlier.key != device.key);
+        self.descriptions.remove(&device.id().0);
         self.devices.push(device);
+    }
+
+    /// What is known of a device's app.
+    pub fn description(&self, id: &DeviceId) -> Description {
+        self.descriptions.get(&id.0).cloned().unwrap_or_default()
+    }
+
+    /// Adds to a device's description. A field that is set stays as it is.
+    pub fn describe(&mut self, id: &DeviceId, added: Description) {
+        let known = self.description(id);
+        let description = Description {
+            app: known.app.or(added.app),
+            app_origin: known.app_origin.or(added.app_origin),
+            install_id: known.install_id.or(added.install_id),
+        };
+        if description != Description::default() {
+            self.descriptions.insert(id.0.clone(), description);
+        }
     }
 
     /// The paired devices that came, directly or not, from links that `id` made.

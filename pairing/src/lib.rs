@@ -2,6 +2,8 @@
 //! Noise handshakes, the list of paired devices, and the encrypted channel. See `spec/pairing.md`.
 #![warn(missing_docs)]
 
+mod app_link;
+mod app_url;
 pub mod channel;
 mod deprecated;
 mod devices;
@@ -13,6 +15,8 @@ mod noise;
 pub mod pair;
 mod pending;
 
+pub use app_link::{AppLink, BadAppLink, machines_in_link};
+pub use app_url::{AppUrl, BadAppUrl};
 pub use deprecated::root::*;
 pub use devices::{Device, Devices, RelayKind};
 pub use error::ChannelError;

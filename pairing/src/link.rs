@@ -1,4 +1,4 @@
-//! The link inside a pairing QR code.
+//! The pairing link of version 1, which leads to a relay's app and names one machine.
 
 use std::{fmt, str::FromStr};
 
@@ -6,6 +6,9 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use transom_spec::{BadOrigin, MachineId, Origin, text::LINK_QUOTES};
 
 use crate::{MachineIdentity, PublicKey, Secret, VERSION};
+
+/// The bytes of a machine's id, its key and a secret.
+pub(crate) const FIELDS: usize = 80;
 
 /// What a device needs to pair with a machine. Its text is a URL, and a secret.
 #[derive(Clone, Debug)]
@@ -37,10 +40,23 @@ pub enum BadLink {
     Damaged,
 }
 
+impl PairingLink {
+    pub(crate) fn fields(&self) -> Vec<u8> {
+        [&self.machine.id.0[..], &self.machine.key.0, self.secret.expose()].concat()
+    }
+
+    pub(crate) fn from_fields(origin: Origin, fields: &[u8]) -> Option<Self> {
+        let (id, rest) = fields.split_first_chunk()?;
+        let (key, secret) = rest.split_first_chunk()?;
+        let secret: [u8; 32] = secret.try_into().ok()?;
+        let machine = MachineIdentity { id: MachineId(*id), key: PublicKey(*key) };
+        Some(Self { origin, machine, secret: secret.into() })
+    }
+}
+
 impl fmt::Display for PairingLink {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fields = [&self.machine.id.0[..], &self.machine.key.0, self.secret.expose()].concat();
-        write!(f, "{}/pair#{VERSION}.{}", self.origin, BASE64_URL_SAFE_NO_PAD.encode(fields))
+        write!(f, "{}/pair#{VERSION}.{}", self.origin, BASE64_URL_SAFE_NO_PAD.encode(self.fields()))
     }
 }
 
@@ -48,9 +64,8 @@ impl FromStr for PairingLink {
     type Err = BadLink;
 
     fn from_str(text: &str) -> Result<Self, BadLink> {
-        let text = text.replace(|c: char| c.is_whitespace() || c == '\u{feff}', "");
-        let text = text.trim_matches(LINK_QUOTES);
-        let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
+        let text = as_pasted(text);
+        let (address, fragment) = text.split_once('#').unwrap_or((&text, ""));
         let address = address.to_lowercase();
         let origin = address.trim_end_matches('/').strip_suffix("/pair");
         let origin = origin.ok_or(BadLink::NotPairing)?.parse()?;
@@ -62,14 +77,12 @@ impl FromStr for PairingLink {
             _ => return Err(BadLink::Damaged),
         }
         let fields = BASE64_URL_SAFE_NO_PAD.decode(fields).map_err(|_| BadLink::Damaged)?;
-        let (machine, secret) = split_fields(&fields).ok_or(BadLink::Damaged)?;
-        Ok(Self { origin, machine, secret })
+        Self::from_fields(origin, &fields).ok_or(BadLink::Damaged)
     }
 }
 
-fn split_fields(fields: &[u8]) -> Option<(MachineIdentity, Secret)> {
-    let (id, rest) = fields.split_first_chunk()?;
-    let (key, secret) = rest.split_first_chunk()?;
-    let secret: [u8; 32] = secret.try_into().ok()?;
-    Some((MachineIdentity { id: MachineId(*id), key: PublicKey(*key) }, secret.into()))
+/// A link without what terminals, editors and people add to it.
+pub(crate) fn as_pasted(text: &str) -> String {
+    let text = text.replace(|c: char| c.is_whitespace() || c == '\u{feff}', "");
+    text.trim_matches(LINK_QUOTES).to_owned()
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use transom_spec::{
     MachineId, text,
-    wire::{DeviceId, Refusal},
+    wire::{DeviceId, Refusal, origins::Description},
 };
 
 pub use crate::deprecated::pair::*;
@@ -34,6 +34,7 @@ pub struct Request {
     key: PublicKey,
     label: String,
     takes_errors: bool,
+    description: Description,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,6 +43,9 @@ struct Introduction {
     /// The device can read an error in place of a grant.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     errors: bool,
+    /// One that can't be read counts as none, so that it never stops a pairing.
+    #[serde(flatten)]
+    description: Option<Description>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,7 +62,8 @@ impl PairingInitiator {
         device: &StaticKey,
         label: &str,
     ) -> Result<(Self, Vec<u8>), HandshakeError> {
-        Self::ask(link, device, &Introduction { label: text::label(label), errors: false })
+        let label = text::label(label);
+        Self::ask(link, device, &Introduction { label, errors: false, description: None })
     }
 
     /// Like [`Self::new`], and asks to be told why if the daemon accepts the link but can't
@@ -68,7 +73,18 @@ impl PairingInitiator {
         device: &StaticKey,
         label: &str,
     ) -> Result<(Self, Vec<u8>), HandshakeError> {
-        Self::ask(link, device, &Introduction { label: text::label(label), errors: true })
+        Self::described(link, device, label, Description::default())
+    }
+
+    /// Like [`Self::with_errors`], and says where the device's code comes from.
+    pub fn described(
+        link: &PairingLink,
+        device: &StaticKey,
+        label: &str,
+        description: Description,
+    ) -> Result<(Self, Vec<u8>), HandshakeError> {
+        let (label, description) = (text::label(label), Some(description));
+        Self::ask(link, device, &Introduction { label, errors: true, description })
     }
 
     /// Reads the daemon's answer to a request from [`Self::new`].
@@ -105,9 +121,10 @@ impl Request {
         secret: &Secret,
     ) -> Result<Self, HandshakeError> {
         let mut handshake = Setup { machine, local: daemon, psk: Some(secret) }.respond();
-        let Introduction { label, errors } = handshake.read_json(body)?;
+        let Introduction { label, errors, description } = handshake.read_json(body)?;
         let key = handshake.remote_key()?;
-        Ok(Self { key, label: text::label(&label), handshake, takes_errors: errors })
+        let description = description.unwrap_or_default();
+        Ok(Self { key, label: text::label(&label), handshake, takes_errors: errors, description })
     }
 
     /// The key of the device that wants to pair.
@@ -118,6 +135,11 @@ impl Request {
     /// The name that the device gave itself, cleaned for display.
     pub fn label(&self) -> &str {
         &self.label
+    }
+
+    /// What the device says of itself, which nothing has checked.
+    pub fn description(&self) -> &Description {
+        &self.description
     }
 
     /// Accepts the request, and gives the body of the answer.
