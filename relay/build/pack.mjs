@@ -31,8 +31,9 @@ async function pack(file) {
   }
   encodings.push(embed("identity", file));
   const hash = createHash("sha256").update(bytes).digest("hex").slice(0, 16);
-  const path = encodeURI(`/${relative(dist, file)}`);
-  return `Asset { path: "${path}", etag: r#"W/"${hash}""#, encodings: &[${encodings}] },\n`;
+  const name = relative(dist, file);
+  const names = `name: r##"${name}"##, path: "/${encodeURI(name)}"`;
+  return `Asset { ${names}, etag: r#"W/"${hash}""#, encodings: &[${encodings}] },\n`;
 }
 
 const entries = await readdir(dist, { recursive: true, withFileTypes: true });

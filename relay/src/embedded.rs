@@ -39,7 +39,7 @@ impl Embedded {
         let link = secret.join_link(origin, socket.local_addr()?.port());
         let endpoint = uplink::quic::endpoint(socket, &secret, "", &Certificates::new(&secret)?)?;
 
-        let relay = Relay::new(&secret, Ingress::Loopback { port }, Limits::DEFAULT);
+        let relay = Relay::new(&secret, Ingress::Loopback { port }, true, Limits::DEFAULT);
         relay.tasks.spawn(uplink::quic::serve(relay.clone(), endpoint));
         relay.spawn_until_stop(http::serve(relay.clone(), listener, None));
         if let Some(ipv6) = ipv6 {

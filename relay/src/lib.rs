@@ -10,6 +10,8 @@ mod embedded;
 mod http;
 mod limiter;
 mod machines;
+#[doc(hidden)]
+pub mod manual;
 mod metrics;
 mod relay;
 mod secret;
@@ -20,3 +22,4 @@ mod webtransport;
 
 pub use deprecated::*;
 pub use embedded::Embedded;
+pub use http::app_files;

@@ -33,6 +33,8 @@ pub struct Relay {
     pub token: Token,
     pub instance: Instance,
     pub ingress: Ingress,
+    /// False if the relay serves no code at all.
+    pub serves_app: bool,
     pub machines: MachineTable,
     pub limiter: Arc<Limiter>,
     pub budget: Arc<Budget>,
@@ -43,12 +45,13 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn new(secret: &Secret, ingress: Ingress, limits: Limits) -> Arc<Self> {
+    pub fn new(secret: &Secret, ingress: Ingress, serves_app: bool, limits: Limits) -> Arc<Self> {
         Arc::new(Self {
             key: secret.signing_key(),
             token: secret.token(),
             instance: Instance(random()),
             ingress,
+            serves_app,
             machines: MachineTable::default(),
             limiter: Limiter::new(limits),
             budget: Budget::new((limits.max_buffered_mib.get() as usize) << 20),

@@ -39,6 +39,10 @@ pub struct Options {
     /// Another address for UDP, on which daemons dial QUIC
     #[arg(long, value_name = "ADDR:PORT", env = "TRANSOM_RELAY_QUIC_LISTEN")]
     quic_listen: Option<SocketAddr>,
+    /// Serve no app, so that a break-in here can't reach a shell; phones then get the app from a
+    /// static host (see `transom export-app --help`)
+    #[arg(long, env = "TRANSOM_RELAY_NO_APP", value_parser = FalseyValueParser::new())]
+    no_app: bool,
     /// Serve Prometheus metrics at /metrics on this address
     #[arg(long, value_name = "ADDR:PORT", env = "TRANSOM_RELAY_METRICS_LISTEN")]
     metrics_listen: Option<SocketAddr>,
@@ -102,7 +106,7 @@ async fn serve(options: Options, secret: Secret) -> Result<()> {
     let url = &options.relay.url;
     let behind_proxy = options.tls.behind_proxy;
     let ingress = if behind_proxy { Ingress::Proxy } else { Ingress::Direct };
-    let relay = Relay::new(&secret, ingress, options.limits);
+    let relay = Relay::new(&secret, ingress, !options.no_app, options.limits);
     let certificates = Certificates::new(&secret)?;
 
     let address = options.listen.unwrap_or_else(|| match behind_proxy {
@@ -126,7 +130,7 @@ async fn serve(options: Options, secret: Secret) -> Result<()> {
     }
     relay.tasks.spawn(uplink::quic::serve(relay.clone(), endpoint));
     relay.spawn_until_stop(http::serve(relay.clone(), listener, tls));
-    info!(%url, %tcp, %udp, version = env!("CARGO_PKG_VERSION"), "listening");
+    info!(%url, %tcp, %udp, app = !options.no_app, version = env!("CARGO_PKG_VERSION"), "listening");
     if behind_proxy && !tcp.ip().is_loopback() {
         warn!(%tcp, "whoever reaches this address can forge X-Forwarded-For; let only the proxy");
     }

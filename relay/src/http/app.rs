@@ -6,6 +6,9 @@ use hyper::{StatusCode, header};
 use super::{Request, Response, items, respond, set, text};
 
 struct Asset {
+    /// As a file, relative to the app's directory.
+    name: &'static str,
+    /// As it is requested.
     path: &'static str,
     etag: &'static str,
     /// Best first, and ending with `identity`.
@@ -13,6 +16,11 @@ struct Asset {
 }
 
 static ASSETS: &[Asset] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+/// Each file of the embedded app: its path, relative to the app's directory, and its content.
+pub fn app_files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
+    ASSETS.iter().filter_map(|asset| Some((asset.name, asset.encodings.last()?.1)))
+}
 
 pub(super) fn serve(request: &Request) -> Response {
     let path = match request.uri().path() {

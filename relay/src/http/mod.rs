@@ -21,6 +21,7 @@ use tokio_rustls::TlsAcceptor;
 use tracing::warn;
 use transom_spec::limits;
 
+pub use self::app::app_files;
 use crate::{
     limiter::ConnectionPermit,
     relay::{Ingress, Relay},

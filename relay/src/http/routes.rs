@@ -20,16 +20,22 @@ use crate::{
     uplink,
 };
 
-/// The page holds the keys to a shell, so it runs only its own files and talks only to its relay.
+/// The page holds the keys to a shell, so it runs only its own files. It may talk to any relay,
+/// since each of its machines names one.
 /// xterm.js and CodeMirror write their styles inline, and pdf.js decodes images in WebAssembly.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; \
     style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:; font-src 'self' data:; \
     media-src 'self' blob:; \
-    connect-src 'self'; worker-src 'self'; manifest-src 'self'; base-uri 'none'; \
+    connect-src 'self' https: wss: http://localhost:* ws://localhost:* http://127.0.0.1:* \
+    ws://127.0.0.1:*; \
+    worker-src 'self'; manifest-src 'self'; base-uri 'none'; \
     form-action 'none'; frame-ancestors 'none'";
 
-const SECURITY_HEADERS: [(&str, &str); 7] = [
-    ("content-security-policy", CONTENT_SECURITY_POLICY),
+/// For a relay that serves no app.
+const NOTHING_ALLOWED: &str =
+    "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; sandbox";
+
+const SECURITY_HEADERS: [(&str, &str); 6] = [
     ("cross-origin-opener-policy", "same-origin"),
     ("cross-origin-resource-policy", "same-origin"),
     ("permissions-policy", "camera=(self), microphone=(), geolocation=()"),
@@ -41,13 +47,24 @@ const SECURITY_HEADERS: [(&str, &str); 7] = [
 const ABOUT_JOIN_LINKS: &str = "This is a join link. It is for the computer whose terminals you \
     want to reach, not for a browser.\n\nRun there:  transom join 'THE WHOLE LINK'\n";
 
+const NO_APP: &str = "This relay serves no app.\n\nOpen the app at its own address, which \
+    `transom app-url` prints on your computer.\n";
+
 pub(super) async fn answer(http: Arc<HttpConnection>, request: Request) -> Response {
+    let path = request.uri().path();
+    let is_for_any_app = path == "/healthz" || path.starts_with("/api/pair/");
     let mut response = route(&http, request).await;
+    let policy = if http.relay.serves_app { CONTENT_SECURITY_POLICY } else { NOTHING_ALLOWED };
+    set(&mut response, header::CONTENT_SECURITY_POLICY, policy);
     for (name, value) in SECURITY_HEADERS {
         set(&mut response, name, value);
     }
     if !matches!(http.relay.ingress, Ingress::Loopback { .. }) {
         set(&mut response, header::STRICT_TRANSPORT_SECURITY, "max-age=31536000");
+        // The relay has no cookies or logins, so a page gains nothing here that curl lacks.
+        if is_for_any_app {
+            set(&mut response, header::ACCESS_CONTROL_ALLOW_ORIGIN, "*");
+        }
     }
     response
 }
@@ -76,7 +93,8 @@ async fn route(http: &Arc<HttpConnection>, request: Request) -> Response {
         "/uplink" => open_uplink(http, request, peer),
         "/healthz" => text(StatusCode::OK, "ok\n"),
         "/join" => text(StatusCode::OK, ABOUT_JOIN_LINKS),
-        _ => app::serve(&request),
+        _ if http.relay.serves_app => app::serve(&request),
+        _ => text(StatusCode::NOT_FOUND, NO_APP),
     }
 }
 

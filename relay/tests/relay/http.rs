@@ -87,8 +87,31 @@ async fn the_app_is_served_compressed_cached_and_locked_down() {
         assert_eq!(status, expected, "{path}");
         let policy = &headers["content-security-policy"];
         assert!(policy.starts_with("default-src 'none'; script-src 'self' 'wasm-unsafe-eval';"));
-        assert!(policy.contains("frame-ancestors 'none'") && !policy.contains("http"));
+        assert!(policy.contains("frame-ancestors 'none'"));
+        let mut remote = policy.split("; ").filter(|directive| directive.contains("http"));
+        assert!(remote.all(|directive| directive.starts_with("connect-src 'self' https: wss: ")));
         assert_eq!(headers["x-content-type-options"], "nosniff");
+    }
+}
+
+#[tokio::test]
+async fn with_no_app_it_serves_no_code_and_an_app_from_anywhere_can_use_it() {
+    let relay = Relay::start(&["--no-app"]).await;
+    let ask = async |line: &str| {
+        request(relay.tcp, line, &[("origin", "https://you.example.net")], "").await
+    };
+    let files = transom_relay::app_files().map(|(path, _)| format!("/{path}")).step_by(50);
+    for path in files.chain(["/", "/pair", "/index.html", "/sw.js"].map(String::from)) {
+        let (status, headers, _) = ask(&format!("GET {path}")).await;
+        assert_eq!((status, &*headers["content-type"]), (404, "text/plain; charset=utf-8"));
+        let policy = &headers["content-security-policy"];
+        assert!(policy.starts_with("default-src 'none';") && !policy.contains("self"));
+        assert!(!headers.contains_key("access-control-allow-origin"));
+    }
+    let offline = format!("POST /api/pair/{}", new_key().machine_id());
+    for (line, expected) in [("GET /healthz", 200), (&offline, 503), ("POST /api/pair/x", 400)] {
+        let (status, headers, _) = ask(line).await;
+        assert_eq!((status, &*headers["access-control-allow-origin"]), (expected, "*"));
     }
 }
 
@@ -113,7 +136,11 @@ async fn the_embedded_relay_serves_its_own_page_alone_and_frees_its_ports() {
         (&*named, "null".into(), 403),
     ] {
         let headers = [("host", host), ("origin", &*origin)];
-        assert_eq!(request(address, "GET /", &headers, "").await.0, expected, "{headers:?}");
+        for line in ["GET /", "GET /healthz"] {
+            let (status, answered, _) = request(address, line, &headers, "").await;
+            assert_eq!(status, expected, "{headers:?}");
+            assert!(!answered.contains_key("access-control-allow-origin"));
+        }
     }
 
     link.origin = format!("http://{address}").parse().unwrap();

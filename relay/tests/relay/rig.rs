@@ -140,6 +140,8 @@ impl Relay {
         let mut request =
             format!("ws://localhost/channel/{machine}").into_client_request().unwrap();
         request.headers_mut().insert("x-forwarded-for", forwarded.parse().unwrap());
+        // As an app on a static host sends it.
+        request.headers_mut().insert("origin", "https://you.example.net".parse().unwrap());
         let socket = TcpStream::connect(self.tcp).await.unwrap();
         Device(soon(tokio_tungstenite::client_async(request, socket)).await.unwrap().0)
     }
