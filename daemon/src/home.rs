@@ -88,6 +88,11 @@ impl Home {
         self.root.join("machines")
     }
 
+    /// The id that this computer gives to the machines that it is a device of.
+    pub fn install(&self) -> PathBuf {
+        self.root.join("install.json")
+    }
+
     /// The socket on which local commands open a channel to the daemon.
     pub fn wire_socket(&self) -> PathBuf {
         self.sockets.join("daemon.sock")

@@ -9,6 +9,7 @@ mod awake;
 mod channel;
 pub mod cli;
 mod clock;
+mod export;
 mod gate;
 mod home;
 mod inbox;

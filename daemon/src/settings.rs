@@ -2,18 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use transom_pairing::{Secret, StaticKey};
+use transom_pairing::{AppUrl, Secret, StaticKey};
 use transom_spec::relay::JoinLink;
 use transom_store::{self as store, StoreError, Stored};
 
 use crate::home::Home;
 
-/// `settings.json`: what `transom join`, `transom config` and `transom up --port` have set.
+/// `settings.json`: what `join`, `app-url`, `config` and `up --port` have set.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
     /// The relay that this computer has joined. Without one, the daemon embeds its own.
     pub relay: Option<JoinLink>,
+    /// Where pairing links lead, in place of the joined relay's own app.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub app_url: Option<AppUrl>,
     /// The embedded relay's port, if the user chose one.
     pub port: Option<u16>,
     /// The port that was last used when the user chose none. It is tried again, because a browser's
@@ -50,6 +53,11 @@ impl Settings {
     /// The stored settings, or the defaults if there are none.
     pub fn load(home: &Home) -> Result<Self, StoreError> {
         store::load(&home.settings()).map(Option::unwrap_or_default)
+    }
+
+    /// Where pairing links lead, unless that is the relay. The embedded one takes no other app.
+    pub fn static_app(&self) -> Option<&AppUrl> {
+        self.app_url.as_ref().filter(|_| self.relay.is_some())
     }
 
     /// `keep_awake`, which is on by default.

@@ -4,6 +4,7 @@
 //! A pairing or a new label is stored first, and takes effect only then. A revocation takes effect
 //! first, and storing it is retried until that succeeds.
 
+mod app_source;
 mod device_store;
 mod policy;
 #[cfg(test)]
@@ -17,13 +18,16 @@ use tokio::{
     task::block_in_place,
 };
 use transom_pairing::{
-    Device, HandshakeError, PairingLink, PublicKey, Redeemed, RelayKind, StaticKey,
+    AppLink, AppUrl, Device, HandshakeError, PublicKey, Redeemed, RelayKind, StaticKey,
     channel::{DeviceStatus, FirstMessage},
     pair::Grant,
 };
 use transom_spec::{
     MachineId, Origin, text,
-    wire::{DeviceId, DeviceInfo, ErrorCode, Refusal},
+    wire::{
+        DeviceId, ErrorCode, Refusal,
+        origins::{DescribedDevice, Description},
+    },
 };
 use transom_store::StoreError;
 
@@ -35,7 +39,7 @@ pub use self::{
 use crate::{clock, home::Home};
 
 /// Called each time that a pairing link is used: with the device, or with why it wasn't paired.
-pub type OnLinkUsed = Arc<dyn Fn(Result<DeviceInfo, Refusal>) + Send + Sync>;
+pub type OnLinkUsed = Arc<dyn Fn(Result<DescribedDevice, Refusal>) + Send + Sync>;
 
 /// The daemon's access control, which all connections share.
 pub struct Access {
@@ -46,7 +50,7 @@ pub struct Access {
     store: Mutex<DeviceStore>,
     policy: Mutex<Policy<OnLinkUsed>>,
     changes: watch::Sender<()>,
-    pairings: broadcast::Sender<DeviceInfo>,
+    pairings: broadcast::Sender<DescribedDevice>,
 }
 
 /// Makes a device count as connected until it is dropped.
@@ -81,7 +85,7 @@ impl Access {
     }
 
     /// The paired devices.
-    pub fn devices(&self) -> Vec<DeviceInfo> {
+    pub fn devices(&self) -> Vec<DescribedDevice> {
         self.policy.lock().paired(clock::now())
     }
 
@@ -91,19 +95,31 @@ impl Access {
     }
 
     /// Receives each device that is paired from now on.
-    pub fn pairings(&self) -> broadcast::Receiver<DeviceInfo> {
+    pub fn pairings(&self) -> broadcast::Receiver<DescribedDevice> {
         self.pairings.subscribe()
     }
 
     /// A new pairing link through the relay at `origin`, and the Unix time at which it expires.
-    /// `made_by` is the device that asks for it, or `None` for the command line.
+    /// It leads to `app`, or else to the relay's own. `made_by` is the device that asks for it, or
+    /// `None` for the command line.
     pub fn make_link(
         &self,
         origin: Origin,
+        app: Option<AppUrl>,
         made_by: Option<DeviceId>,
         on_used: OnLinkUsed,
-    ) -> Result<(PairingLink, u64), Refusal> {
-        self.policy.lock().make_link(origin, made_by, on_used, clock::now())
+    ) -> Result<(String, u64), Refusal> {
+        let (link, expires_at) =
+            self.policy.lock().make_link(origin, app.is_some(), made_by, on_used, clock::now())?;
+        let Some(app) = app else { return Ok((link.to_string(), expires_at)) };
+        let msg = format!(
+            "The app at {app} can't use the relay at {}, which has no HTTPS. Give the relay \
+             HTTPS, or run `transom app-url --reset`.",
+            link.origin
+        );
+        let link =
+            AppLink::new(app, vec![link]).map_err(|_| Refusal::new(ErrorCode::Failed, msg))?;
+        Ok((link.to_string(), expires_at))
     }
 
     /// Makes every open pairing link useless.
@@ -125,7 +141,8 @@ impl Access {
                 return request.fail(refusal).ok();
             }
         };
-        on_used(Ok(describe(&device, false)));
+        let shown = self.policy.lock().show(&device);
+        on_used(Ok(shown));
         let machine_name = self.machine_name.clone();
         let grant = Grant { device_id: device.id(), machine_name, expires_at: device.expires_at };
         request.grant(&grant).ok()
@@ -144,6 +161,26 @@ impl Access {
         })?;
         self.changes.send_replace(());
         Ok(())
+    }
+
+    /// Takes what a device says of itself after its pairing, as far as that is new and credible.
+    /// `relay` is the daemon's relay.
+    pub fn add_description(
+        &self,
+        id: &DeviceId,
+        claim: &Description,
+        relay: &Origin,
+    ) -> Result<(), Refusal> {
+        let judged = app_source::after_pairing(claim, relay);
+        self.with_store(|store| {
+            let Some(list) = self.policy.lock().plan_description(id, &judged) else {
+                return Ok(());
+            };
+            store.save(&list).map_err(|error| not_stored("The description", &error))?;
+            self.policy.lock().commit_description(id, judged);
+            self.changes.send_replace(());
+            Ok(())
+        })
     }
 
     /// Cuts a device off at once. Succeeds only if that is also stored, so a repeat tries again.
@@ -208,7 +245,7 @@ impl Access {
         if !self.policy.lock().commit_pairing(body, device.clone(), now) {
             return None;
         }
-        let _ = self.pairings.send(describe(&device, false));
+        let _ = self.pairings.send(self.policy.lock().show(&device));
         self.changes.send_replace(());
         tracing::info!(device = %device.id(), label = ?device.label, by = ?device.paired_by, "paired");
         Some(Ok(device))

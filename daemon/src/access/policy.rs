@@ -14,8 +14,13 @@ use transom_pairing::{
 };
 use transom_spec::{
     MachineId, Origin,
-    wire::{DeviceId, DeviceInfo, ErrorCode, Refusal},
+    wire::{
+        DeviceId, DeviceInfo, ErrorCode, Refusal,
+        origins::{AppSource, DescribedDevice, Description},
+    },
 };
+
+use super::app_source::{self, LinkHistory};
 
 /// The devices, the open pairing links and the connections. Each link carries a `Tag`, which is
 /// given back with a request that uses it.
@@ -23,7 +28,7 @@ pub struct Policy<Tag> {
     machine: MachineIdentity,
     key: StaticKey,
     devices: Devices,
-    links: PendingPairings<Tag>,
+    links: PendingPairings<(LinkHistory, Tag)>,
     connections: HashMap<DeviceId, Connections>,
 }
 
@@ -67,15 +72,22 @@ impl<Tag: Clone> Policy<Tag> {
     }
 
     /// The paired devices, as the wire shows them.
-    pub fn paired(&self, now: u64) -> Vec<DeviceInfo> {
-        let is_connected = |id| self.connections.get(&id).is_some_and(|it| it.open > 0);
-        self.devices.paired(now).map(|device| describe(device, is_connected(device.id()))).collect()
+    pub fn paired(&self, now: u64) -> Vec<DescribedDevice> {
+        self.devices.paired(now).map(|device| self.show(device)).collect()
+    }
+
+    /// One device, as the wire shows it.
+    pub fn show(&self, device: &Device) -> DescribedDevice {
+        let is_connected = self.connections.get(&device.id()).is_some_and(|it| it.open > 0);
+        let description = self.devices.description(&device.id());
+        DescribedDevice { info: describe(device, is_connected), description }
     }
 
     /// A new pairing link through the relay at `origin`, and when it expires.
     pub fn make_link(
         &mut self,
         origin: Origin,
+        led_to_static_host: bool,
         made_by: Option<DeviceId>,
         tag: Tag,
         now: u64,
@@ -84,7 +96,12 @@ impl<Tag: Clone> Policy<Tag> {
         if made_by.as_ref().is_some_and(|id| self.devices.paired_mut(id, now).is_none()) {
             return Err(Refusal::new(ErrorCode::Denied, "This device is no longer paired."));
         }
-        let (secret, expires_at) = self.links.make(made_by, tag, now);
+        let maker = match &made_by {
+            Some(id) => self.devices.description(id).app,
+            None => Some(AppSource::None),
+        };
+        let history = LinkHistory { relay: origin.clone(), maker, led_to_static_host };
+        let (secret, expires_at) = self.links.make(made_by, (history, tag), now);
         Ok((PairingLink { origin, machine: self.machine, secret }, expires_at))
     }
 
@@ -95,14 +112,17 @@ impl<Tag: Clone> Policy<Tag> {
 
     /// Reads a pairing request without spending its link. `None` if it has no good link.
     pub fn check_request(&mut self, body: &[u8], now: u64) -> Option<Redeemed<Tag>> {
-        self.links.check(body, self.machine.id, &self.key, now)
+        let Redeemed { request, made_by, tag: (_, tag) } =
+            self.links.check(body, self.machine.id, &self.key, now)?;
+        Some(Redeemed { request, made_by, tag })
     }
 
     /// The first step of a pairing. `None` if the request has no good link. A repeat needs no
     /// second step, and spends the link here.
     pub fn plan_pairing(&mut self, body: &[u8], relay: RelayKind, now: u64) -> Option<PairingPlan> {
-        let Redeemed { request, made_by, .. } = self.check_request(body, now)?;
-        let device = Device::new(request.key(), request.label(), made_by, relay, now);
+        let redeemed = self.links.check(body, self.machine.id, &self.key, now)?;
+        let Redeemed { request, made_by, .. } = &redeemed;
+        let device = Device::new(request.key(), request.label(), made_by.clone(), relay, now);
         // A repeat keeps the old entry. Otherwise a device could pair again with a link of its
         // own, and so escape the revocation of the device that paired it.
         if self.devices.status(&device.key, relay, now) == DeviceStatus::Ok {
@@ -110,18 +130,28 @@ impl<Tag: Clone> Policy<Tag> {
             return self.devices.paired_mut(&device.id(), now).cloned().map(PairingPlan::Repeat);
         }
         let mut list = self.devices.clone();
-        list.add(device.clone());
+        add(&mut list, device.clone(), &redeemed);
         Some(PairingPlan::Add { device, list })
     }
 
     /// The second step of a pairing: spends the link and adds the device. Returns false, and does
     /// neither, if the link was voided since the plan.
     pub fn commit_pairing(&mut self, body: &[u8], device: Device, now: u64) -> bool {
-        let is_good = self.links.redeem(body, self.machine.id, &self.key, now).is_some();
-        if is_good {
-            self.devices.add(device);
-        }
-        is_good
+        let redeemed = self.links.redeem(body, self.machine.id, &self.key, now);
+        redeemed.map(|redeemed| add(&mut self.devices, device, &redeemed)).is_some()
+    }
+
+    /// The first step of adding to a device's description. Returns the list to store, or `None` if
+    /// nothing would change.
+    pub fn plan_description(&self, id: &DeviceId, judged: &Description) -> Option<Devices> {
+        let mut list = self.devices.clone();
+        list.describe(id, judged.clone());
+        Some(list).filter(|list| *list != self.devices)
+    }
+
+    /// The second step of adding to a device's description.
+    pub fn commit_description(&mut self, id: &DeviceId, judged: Description) {
+        self.devices.describe(id, judged);
     }
 
     /// The first step of giving a device a new label. Returns the list to store.
@@ -200,6 +230,12 @@ pub fn describe(device: &Device, connected: bool) -> DeviceInfo {
         expires_at: device.expires_at,
         connected,
     }
+}
+
+fn add<Tag>(devices: &mut Devices, device: Device, redeemed: &Redeemed<(LinkHistory, Tag)>) {
+    let id = device.id();
+    devices.add(device);
+    devices.describe(&id, app_source::at_pairing(redeemed.request.description(), &redeemed.tag.0));
 }
 
 fn relabel(devices: &mut Devices, id: &DeviceId, label: &str, now: u64) -> Result<(), Refusal> {

@@ -3,7 +3,7 @@
 use std::{convert::Infallible, future::pending, sync::Arc, time::Duration};
 
 use tokio::time::{Instant, sleep, timeout_at};
-use transom_spec::wire::{DaemonMessage, SessionInfo, agents};
+use transom_spec::wire::{DaemonMessage, SessionInfo, agents, origins};
 
 use super::outbox::Outbox;
 use crate::{access::Access, agents::Agents, sessions::Sessions};
@@ -73,9 +73,9 @@ fn device_events(access: Arc<Access>, outbox: Outbox) -> impl Future<Output = ()
         while changes.changed().await.is_ok() {
             outbox.room_for_messages().await;
             while let Ok(device) = pairings.try_recv() {
-                outbox.message(None, DaemonMessage::Paired { device, yours: false });
+                outbox.message(None, origins::Answer::Paired { device, yours: false });
             }
-            outbox.message(None, DaemonMessage::Devices { devices: access.devices() });
+            outbox.message(None, origins::Answer::Devices { devices: access.devices() });
         }
     }
 }

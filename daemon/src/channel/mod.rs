@@ -109,8 +109,8 @@ fn read_hello(first: &Message) -> Result<Envelope<Hello>, Refusal> {
         return Err(no_hello());
     };
     if message.version < wire::VERSION {
-        let advice =
-            "This client is too old for the daemon. Upgrade it, or the relay that serves it.";
+        let advice = "This client is too old for the daemon. Upgrade it: for an app, upgrade the \
+            relay that serves it, or export it to its static host again.";
         return Err(Refusal::new(ErrorCode::Version, advice));
     }
     Ok(Envelope { message, req_id })

@@ -14,8 +14,8 @@ use transom_spec::{
     limits,
     record::{Deflater, Message},
     wire::{
-        DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, names, search,
-        send, terminal,
+        DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, names, origins,
+        search, send, terminal,
     },
 };
 
@@ -58,6 +58,8 @@ impl ControlMessage for agents::Answer {}
 impl ControlMessage for terminal::Answer {}
 
 impl ControlMessage for names::Answer {}
+
+impl ControlMessage for origins::Answer {}
 
 impl ControlMessage for search::Answer {}
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use transom_pairing::AppUrl;
 use transom_spec::{
     Origin,
     wire::{DeviceId, Refusal, Status},
@@ -56,6 +57,9 @@ pub trait ServerControl: Send + Sync {
 
     /// The relay's origin, once a device that went there would find this machine.
     fn reachable_origin(&self) -> BoxFuture<'_, Result<Origin, Refusal>>;
+
+    /// The app on a static host that pairing links lead to, if there is one.
+    fn static_app(&self) -> Result<Option<AppUrl>, Refusal>;
 }
 
 impl Peer {

@@ -1,6 +1,6 @@
 //! The command line's grammar and its help.
 
-use std::{ffi::OsString, time::Duration};
+use std::{ffi::OsString, path::PathBuf, time::Duration};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
@@ -16,6 +16,31 @@ Examples:
 Environment:
   TRANSOM_HOME       Where state and sockets are kept
   TRANSOM_TRANSPORT  quic or ws, to allow only that transport";
+
+const ABOUT_RELAYS: &str = "\
+A relay runs on a server of yours that has a public name or address, with TCP and UDP port 443 open.
+
+There, from the Debian package:
+  sudo transom-relay-setup https://relay.example.com
+
+Or without the package:
+  openssl rand -hex 32 > secret
+  transom-relay serve --url https://relay.example.com --secret-file secret
+  transom-relay invite --url https://relay.example.com --secret-file secret
+
+Either prints the link. Then, here:
+  transom join 'LINK'
+  transom pair";
+
+const ABOUT_STATIC_HOSTS: &str = "\
+A relay that serves the app could change it, and so take your shell. To prevent that:
+  transom export-app DIR         Then publish DIR on any HTTPS file host but the relay's
+  transom app-url URL            On each machine
+  transom-relay serve --no-app   On the server; or give --no-app to transom-relay-setup
+  transom pair                   For each phone; then revoke its earlier pairing
+
+The app needs an origin that no other site shares, since every page there can use its keys.
+After an upgrade, export to the same directory again. Files that aren't the app's are left alone.";
 
 const DETACHING: &str = "To leave it running, press Ctrl-\\ and then d. Ctrl-\\ twice sends one.";
 
@@ -51,12 +76,29 @@ pub enum Command {
         action: ServiceAction,
     },
     /// Use a relay, so that phones can reach this machine from anywhere
+    #[command(after_help = ABOUT_RELAYS)]
     Join {
         /// What `transom-relay invite` printed, or - to read it from stdin
         link: String,
     },
     /// Stop using the relay
     Leave,
+    /// Write the app as static files, for a host that isn't the relay
+    #[command(after_help = ABOUT_STATIC_HOSTS)]
+    ExportApp {
+        /// Where to write them; an earlier export there is updated
+        #[arg(value_name = "DIR")]
+        directory: PathBuf,
+    },
+    /// Show or set the static host that pairing links lead to
+    #[command(after_help = ABOUT_STATIC_HOSTS)]
+    AppUrl {
+        /// Where the exported app is published, such as https://you.example.net/transom/
+        url: Option<String>,
+        /// Lead them to the app that the relay serves, as at first
+        #[arg(long, conflicts_with = "url")]
+        reset: bool,
+    },
     /// Show or change this computer's settings
     #[command(args_conflicts_with_subcommands = true)]
     Config {
@@ -84,11 +126,14 @@ pub enum Command {
     /// Pair this computer as a device of another machine, for use with -m
     Connect {
         /// What `transom pair` printed there, or - to read it from stdin
-        #[arg(value_name = "PAIRING_LINK")]
-        link: String,
-        /// What to call that machine
+        #[arg(value_name = "PAIRING_LINK", required_unless_present = "relay")]
+        link: Option<String>,
+        /// What to call that machine [default: its host name]
         #[arg(long = "as", value_name = "NAME")]
-        name: String,
+        name: Option<String>,
+        /// Don't pair again: reach the machine NAME through this relay from now on
+        #[arg(long, value_name = "URL", requires = "name", conflicts_with = "link")]
+        relay: Option<String>,
     },
 
     /// Start a session in this directory, and attach to it
@@ -154,6 +199,9 @@ pub enum Command {
     /// Print the completions for a shell
     Completions { shell: Shell },
 
+    /// Write the man pages, as the packages are built
+    #[command(hide = true)]
+    ManPages { directory: PathBuf },
     /// The daemon in the background, as `up` starts it
     #[command(hide = true)]
     Daemon,
@@ -201,6 +249,9 @@ pub enum ConfigAction {
 #[derive(Clone, Copy, ValueEnum)]
 #[value(rename_all = "camelCase")]
 pub enum Setting {
+    /// The static host that pairing links lead to
+    #[value(alias = "app-url")]
+    AppUrl,
     /// Lines of history in each new session, from 0 to 100000
     #[value(alias = "history-lines")]
     HistoryLines,

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use transom_spec::limits;
 
 use super::{
+    app,
     args::{ConfigAction, Setting},
     output::{say, say_json, table},
     process::lock_commands,
@@ -27,6 +28,7 @@ pub async fn run(home: &Home, action: Option<ConfigAction>, as_json: bool) -> Re
             if format.json { say_json(&value) } else { say(plain(&value)) }
         }
         Some(ConfigAction::Set { name, value }) => match name {
+            Setting::AppUrl => app::set_url(home, &value).await,
             Setting::HistoryLines => {
                 set_history(home, Some(name.number(&value, HISTORY_LINES)? as usize))
             }
@@ -35,6 +37,7 @@ pub async fn run(home: &Home, action: Option<ConfigAction>, as_json: bool) -> Re
             Setting::Relay => relay::join(home, &value).await,
         },
         Some(ConfigAction::Unset { name }) => match name {
+            Setting::AppUrl => app::reset_url(home),
             Setting::HistoryLines => set_history(home, None),
             Setting::KeepAwake => set_keep_awake(home, None).await,
             Setting::Port => {
@@ -104,6 +107,7 @@ impl Setting {
 
     fn meaning(self) -> &'static str {
         match self {
+            Self::AppUrl => "Where pairing links lead; if not set, to the relay's app",
             Self::HistoryLines => "Lines of history in each new session",
             Self::KeepAwake => "Stay awake on mains power while sessions are in use",
             Self::Port => "The built-in relay's port; if not set, the daemon chooses",
@@ -114,6 +118,7 @@ impl Setting {
     /// The value in force, or null for one that has no fixed default.
     fn value(self, settings: &Settings, show_secret: bool) -> Value {
         match self {
+            Self::AppUrl => json!(settings.app_url),
             Self::HistoryLines => json!(settings.history_lines.unwrap_or(limits::HISTORY_LINES)),
             Self::KeepAwake => json!(settings.keeps_awake()),
             Self::Port => json!(settings.port),

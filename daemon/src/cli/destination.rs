@@ -1,21 +1,16 @@
 //! The daemon that a command talks to: this computer's, or a paired machine's through its relay.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::{fs, io, path::PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::net::UnixStream;
 use transom_client::{Connection, Device, Error, FramedChannel};
-use transom_pairing::PairingLink;
 use transom_spec::{
-    limits, text,
+    limits,
     wire::{Transport, caps},
 };
 use transom_store as store;
 
-use super::output;
 use crate::{home::Home, uplink::forced_transport};
 
 pub const DOWN: &str = "the daemon isn't running; start it with `transom up`";
@@ -34,11 +29,7 @@ impl Destination {
         if let Some(device) = store::load::<Device>(&machine_file(&home, name)?)? {
             return Ok(Self::Remote(device.into()));
         }
-        let files = fs::read_dir(home.machines())?.flatten();
-        let known: Vec<_> = files
-            .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned()))
-            .collect();
-        match &known[..] {
+        match &machine_names(&home)?[..] {
             [] => bail!(
                 "no machine is called `{name}`; pair one with `transom connect LINK --as {name}`"
             ),
@@ -98,39 +89,28 @@ impl Destination {
     }
 }
 
-/// `transom connect`.
-pub async fn connect(home: &Home, link: &str, name: &str) -> Result<()> {
-    let link: PairingLink = output::link_argument(link)?.parse()?;
-    let file = machine_file(home, name)?;
-    if let Some(earlier) = store::load::<Device>(&file)? {
-        let advice = format!("choose another name, or remove {}", file.display());
-        ensure!(earlier.machine.id == link.machine.id, "`{name}` is another machine; {advice}");
-    }
-    // If saving failed after pairing, the link would be spent on a device whose key is lost.
-    check_writable(&file).with_context(|| format!("could not write {}", file.display()))?;
-    let device = Device::pair(&link, &crate::host_name()).await.context("could not pair")?;
-    store::save(&file, &device).with_context(|| {
-        let id = &device.grant.device_id;
-        format!("the pairing is lost, so run `transom revoke {id}` on the other machine")
-    })?;
-    let machine = text::printable(&device.grant.machine_name);
-    output::say(format_args!("Paired with {machine}. Try: transom -m {} ls", name.trim()))
-}
-
-fn check_writable(file: &Path) -> io::Result<()> {
-    let trial = file.with_extension("trial");
-    store::replace(&trial, &[&[0; 1024]])?;
-    fs::remove_file(trial)
-}
-
 fn is_down(error: &Error) -> bool {
     use io::ErrorKind::{ConnectionRefused, NotFound};
     matches!(error, Error::Io(error) if matches!(error.kind(), NotFound | ConnectionRefused))
 }
 
-fn machine_file(home: &Home, name: &str) -> Result<PathBuf> {
+/// The names of the machines that this computer is a device of, in order.
+pub fn machine_names(home: &Home) -> io::Result<Vec<String>> {
+    let mut names: Vec<_> = fs::read_dir(home.machines())?
+        .filter_map(|file| Some(file.ok()?.file_name().to_str()?.strip_suffix(".json")?.to_owned()))
+        .collect();
+    names.sort();
+    Ok(names)
+}
+
+pub fn is_name_character(c: char) -> bool {
+    c.is_alphanumeric() || "-_.".contains(c)
+}
+
+/// Where the pairing with the machine `name` is stored.
+pub fn machine_file(home: &Home, name: &str) -> Result<PathBuf> {
     let name = name.trim().to_lowercase();
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    let is_plain = name.chars().all(is_name_character);
     ensure!(
         is_plain && !name.starts_with('.') && (1..=limits::LABEL_CHARS).contains(&name.len()),
         "a machine's name is up to 64 letters, digits, dots, dashes and underscores"

@@ -1,47 +1,73 @@
 //! `devices` and `revoke`. Both work while the daemon is down.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use transom_client::{Connection, Error};
 use transom_spec::{
     text,
-    wire::{ClientMessage, DaemonMessage, DeviceId, DeviceInfo},
+    wire::{
+        ClientMessage, DaemonMessage, DeviceId, DeviceInfo,
+        origins::{self, AppSource, DescribedDevice},
+    },
 };
 
 use super::{
     destination::Destination,
     health::unsaved_revocations,
-    output::{NoMatch, ago, confirm, device_name, pick, say, say_json, table},
+    output::{NoMatch, ago, confirm, device_name, pick, say, say_json, table, warn},
     process::lock_commands,
 };
 use crate::{
     access::{self, DeviceStore},
     clock,
+    settings::Settings,
 };
 
 pub async fn list(destination: &Destination, as_json: bool) -> Result<()> {
-    let devices = all(destination).await?;
+    let devices = all_described(destination).await?;
     if as_json {
         return say_json(&devices);
     }
     if devices.is_empty() {
         return say("No device is paired. To pair one, run: transom pair");
     }
-    let row = |device: &DeviceInfo| {
+    let row = |DescribedDevice { info: device, description }: &DescribedDevice| {
         let label_of = |id: &DeviceId| {
-            devices.iter().find(|it| it.id == *id).map_or(id.0.clone(), |it| it.label.clone())
+            let maker = devices.iter().find(|it| it.info.id == *id);
+            maker.map_or(id.0.clone(), |it| it.info.label.clone())
         };
         let by = device.paired_by.as_ref().map_or("the desk".into(), label_of);
         let state = if device.connected { "connected" } else { "away" };
         let scope = if device.expires_at.is_some() { ", this computer only" } else { "" };
+        let app = match (description.app, &description.app_origin) {
+            (Some(AppSource::Relay), _) => "from the relay".into(),
+            (Some(AppSource::Static), Some(origin)) => format!("from {}", origin.authority()),
+            (Some(AppSource::Static), None) => "from a static host".into(),
+            (Some(AppSource::None), _) => "command line".into(),
+            (Some(AppSource::Other) | None, _) => "maybe from the relay".into(),
+        };
         [
             device.id.to_string(),
             device.label.clone(),
             ago(device.paired_at),
             by,
             format!("{state}{scope}"),
+            app,
         ]
     };
-    table(["ID", "LABEL", "PAIRED", "BY", "STATE"], devices.iter().map(row))
+    table(["ID", "LABEL", "PAIRED", "BY", "STATE", "APP"], devices.iter().map(row))?;
+    if let Destination::Local(home) = destination
+        && Settings::load(home).is_ok_and(|settings| settings.static_app().is_some())
+        && devices.iter().any(is_exposed)
+    {
+        warn("a device whose app came from the relay stays exposed to it until it is revoked");
+    }
+    Ok(())
+}
+
+/// Whether a joined relay's code has had this device's keys, or may have had them.
+pub fn is_exposed(device: &DescribedDevice) -> bool {
+    let is_safe = matches!(device.description.app, Some(AppSource::Static | AppSource::None));
+    !is_safe && device.info.expires_at.is_none()
 }
 
 pub async fn revoke(destination: &Destination, wanted: &str, cascade: bool) -> Result<()> {
@@ -109,11 +135,26 @@ fn choose(destination: &Destination, paired: &[DeviceInfo], wanted: &str) -> Res
 }
 
 async fn all(destination: &Destination) -> Result<Vec<DeviceInfo>> {
+    Ok(all_described(destination).await?.into_iter().map(|device| device.info).collect())
+}
+
+/// The paired devices: from the daemon or, if the local one is down, from the disk.
+pub async fn all_described(destination: &Destination) -> Result<Vec<DescribedDevice>> {
     match (destination.connect_if_up(&[]).await?, destination) {
-        (Some(mut connection), _) => fetch(&mut connection).await,
+        (Some(mut connection), _) => {
+            let answer = connection.request_json(ClientMessage::ListDevices).await?;
+            match serde_json::from_slice(&answer) {
+                Ok(origins::Answer::Devices { devices }) => Ok(devices),
+                _ => bail!("the daemon gave no valid list of devices"),
+            }
+        }
         (None, Destination::Local(home)) => {
             let (_, stored) = DeviceStore::load(home)?;
-            Ok(stored.paired(clock::now()).map(|it| access::describe(it, false)).collect())
+            let describe = |device| DescribedDevice {
+                info: access::describe(device, false),
+                description: stored.description(&device.id()),
+            };
+            Ok(stored.paired(clock::now()).map(describe).collect())
         }
         (None, Destination::Remote(_)) => Err(Error::Closed.into()),
     }

@@ -1,7 +1,7 @@
 //! The `transom` command: parses the arguments, and hands each subcommand to its module.
 //!
-//! Imports run one way. `output` and `destination` are at the bottom. `announce`, `health`,
-//! `status` and `process` build on them and are shared by the subcommands.
+//! Imports run one way. `output` and `destination` are at the bottom. `announce`, `app`,
+//! `health`, `status` and `process` build on them and are shared by the subcommands.
 
 /// Makes a request and destructures its answer, which must match the pattern.
 macro_rules! answer {
@@ -14,11 +14,13 @@ macro_rules! answer {
 }
 
 mod announce;
+mod app;
 mod args;
 mod attach;
 mod caller;
 mod cat;
 mod config;
+mod connect;
 mod destination;
 mod devices;
 mod doctor;
@@ -42,6 +44,7 @@ use std::{io, process::ExitCode, time::Duration};
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser};
 use tokio::runtime::Builder;
+use transom_relay::manual;
 
 use self::{
     args::{Cli, Command, Json},
@@ -96,13 +99,22 @@ async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
         Command::Service { action } => service::run(&here()?, action).await?,
         Command::Join { link } => relay::join(&here()?, &link).await?,
         Command::Leave => relay::leave(&here()?).await?,
+        Command::ExportApp { directory } => here().and_then(|_| app::export(&directory))?,
+        Command::AppUrl { url: Some(url), .. } => app::set_url(&here()?, &url).await?,
+        Command::AppUrl { reset: true, .. } => app::reset_url(&here()?)?,
+        Command::AppUrl { .. } => app::show_url(&here()?).await?,
         Command::Config { action, format } => config::run(&here()?, action, format.json).await?,
         Command::Doctor => return doctor::run(&here()?).await,
 
         Command::Pair(Json { json }) => pair::pair(&there()?, json).await?,
         Command::Devices(Json { json }) => devices::list(&there()?, json).await?,
         Command::Revoke { device, cascade } => devices::revoke(&there()?, &device, cascade).await?,
-        Command::Connect { link, name } => destination::connect(&here()?, &link, &name).await?,
+        Command::Connect { name: Some(name), relay: Some(relay), .. } => {
+            connect::follow_relay(&here()?, &name, &relay).await?
+        }
+        Command::Connect { link, name, .. } => {
+            connect::pair(&here()?, &link.unwrap_or_default(), name.as_deref()).await?
+        }
 
         Command::Run(options) => return run::run(&there()?, options).await,
         Command::Ls(Json { json }) => sessions::list(&there()?, json).await?,
@@ -131,10 +143,10 @@ async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
         Command::Wire => wire::run(&there()?).await?,
         Command::StartFd { .. } => unreachable!("it needs no runtime"),
         Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "transom", &mut script);
+            let script = manual::completions("transom", &Cli::command(), shell);
             output::write(&mut io::stdout(), &script)?;
         }
+        Command::ManPages { directory } => manual::write_man_pages(Cli::command(), &directory)?,
         Command::Daemon => lifecycle::serve_in_background(here()).await?,
         Command::Holder => transom_holder::run(|| Ok(Home::open()?.session_paths())).await?,
     }

@@ -5,11 +5,12 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use qrcode::{Color, EcLevel, QrCode};
 use serde_json::json;
 use tokio::time::timeout;
 use transom_client::{Connection, Event};
+use transom_pairing::PairingLink;
 use transom_platform as platform;
 use transom_spec::{
     limits, text,
@@ -17,37 +18,48 @@ use transom_spec::{
 };
 
 use super::{
-    announce,
+    announce, app,
     destination::Destination,
     devices,
     output::{confirm, is_interactive, say, say_json, warn},
     process::ensure_running,
     status::fetch_status,
 };
+use crate::settings::Settings;
 
 /// Modules of white around the code.
 const MARGIN: isize = 3;
 /// Colours 16 and 231 are black and white in every theme, unlike the first sixteen.
 const DARK_ON_LIGHT: &str = "\x1b[38;5;16;48;5;231m";
 const FROM_A_PHONE: &str = "\
-To reach this machine from a phone, you need a relay on a server of yours (docs/self-hosting.md):
-  there:  transom-relay serve --url https://relay.example.com
-  there:  transom-relay invite --url https://relay.example.com
+To reach this machine from a phone, you need a relay on a server of yours:
+  there:  sudo transom-relay-setup https://relay.example.com
   here:   transom join LINK
-  here:   transom pair";
+  here:   transom pair
+`transom join --help` has the steps for a server without the Debian package.";
 
 pub async fn pair(destination: &Destination, as_json: bool) -> Result<()> {
     if let Destination::Local(home) = destination {
         ensure_running(home).await?;
+        let wants_static_app = Settings::load(home)?.static_app().is_some();
+        ensure!(!(wants_static_app && app::is_daemon_too_old(home).await?), app::OLD_DAEMON);
     }
     let mut connection = destination.connect(&[]).await?;
     let (url, expires_at) = new_link(&mut connection).await?;
     if as_json {
         return say_json(&json!({"url": url, "expiresAt": expires_at}));
     }
-    if fetch_status(&mut connection).await?.embedded {
+    let status = fetch_status(&mut connection).await?;
+    if status.embedded {
         show_local_link(&url)?;
         say("Waiting for the browser…")?;
+    } else if url.parse::<PairingLink>().is_ok() && app::relay_lacks_app(&status.relay).await {
+        say(format_args!(
+            "{} serves no app, so this link can't be opened in a browser.\n{}\n\n\
+             For 5 minutes, it works in `transom connect`, or pasted into an app:\n{url}\n\nWaiting…",
+            status.relay,
+            app::NEEDS_AN_APP
+        ))?;
     } else {
         say(format_args!("Scan this with your phone's camera, or open:\n{url}\n"))?;
         say(draw(&url)?)?;

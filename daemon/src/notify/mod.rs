@@ -184,7 +184,7 @@ impl Notifier {
     fn unsubscribe_unpaired(&self) {
         let paired = self.access.devices();
         let _ = self.change(|subscriptions| {
-            subscriptions.devices.retain(|id, _| paired.iter().any(|it| it.id == *id));
+            subscriptions.devices.retain(|id, _| paired.iter().any(|it| it.info.id == *id));
         });
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use tokio_util::sync::CancellationToken;
+use transom_pairing::AppUrl;
 use transom_spec::{
     Origin,
     wire::{ErrorCode, Refusal, Status},
@@ -59,5 +60,13 @@ impl ServerControl for Control {
 
     fn reachable_origin(&self) -> BoxFuture<'_, Result<Origin, Refusal>> {
         Box::pin(self.relay.reachable_origin())
+    }
+
+    fn static_app(&self) -> Result<Option<AppUrl>, Refusal> {
+        // Falling back to the relay's app would silently undo what the setting is for.
+        let settings = Settings::load(&self.home).map_err(|error| {
+            Refusal::new(ErrorCode::Failed, format!("No link can be made: {error}."))
+        })?;
+        Ok(settings.static_app().cloned())
     }
 }

@@ -7,7 +7,7 @@ use proc_macro2::{TokenStream, TokenTree};
 /// The daemon's top-level modules, from low to high. Each may use those on earlier lines.
 const LAYERS: &[&[&str]] = &[
     &["clock", "home", "inbox", "uplink"],
-    &["service", "settings"],
+    &["export", "service", "settings"],
     &["access", "sessions"],
     &["agents", "notify"],
     &["awake"],

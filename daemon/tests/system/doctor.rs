@@ -6,7 +6,7 @@ use crate::{harness::*, networks::await_uplinks};
 
 /// Checks the exit status, and that the report has each of `expected`.
 #[track_caller]
-fn assert_reports(desk: &Computer, passes: bool, expected: &[&str]) {
+pub fn assert_reports(desk: &Computer, passes: bool, expected: &[&str]) {
     let output = desk.command(&["doctor"]).output().unwrap();
     let report = String::from_utf8(output.stdout).unwrap();
     assert_eq!(output.status.code(), Some((!passes).into()), "{report}");
@@ -28,7 +28,7 @@ fn all_is_well_and_the_check_disturbs_nothing() {
     desk.run(&["join", &relay.invite()]);
     desk.run(&["up"]);
     await_uplinks(&desk, &["quic"]);
-    let checks = ["DNS", "TLS", "WebSocket", "UDP", "Token", "Uplink", "Versions"]
+    let checks = ["DNS", "TLS", "WebSocket", "UDP", "Token", "Uplink", "Versions", "App"]
         .map(|it| format!("ok    {it}"));
     assert_reports(&desk, true, &checks.each_ref().map(String::as_str));
     assert!(!desk.log().contains("uplink lost"));

@@ -24,6 +24,7 @@ mod lockout;
 mod logs;
 mod messages;
 mod networks;
+mod origins;
 mod packages;
 mod privacy;
 mod profiles;

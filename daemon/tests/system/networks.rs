@@ -155,6 +155,10 @@ fn works_behind(command: &[&str], configuration: impl Fn(&str) -> String) {
     await_uplinks(&scene.desk, &["quic"]);
     assert_reads(&scene.desk, &scene.phone, 1 << 20);
     assert!(scene.desk.log().contains("198.18.3.2"), "the proxy named the phone's address");
+    scene.desk.run(&["app-url", &format!("https://{}:1", Relay::NAME)]);
+    let report =
+        String::from_utf8(scene.desk.command(&["doctor"]).output().unwrap().stdout).unwrap();
+    assert!(report.contains("ok    TLS") && !report.contains("Access-Control"), "{report}");
 
     scene.desk.run(&["down"]);
     scene.desk.environment.push(("TRANSOM_TRANSPORT", "ws".into()));

@@ -26,6 +26,21 @@ fn the_packaged_programs_pair_a_device_and_read_a_file() {
         assert!(Path::exists(&root.join(file)), "{file}");
     }
 
+    let listed = stdout_of(Command::new("tar").args(["-tzf", tarball]).output().unwrap());
+    for file in [
+        "man/man1/transom-export-app.1",
+        "man/man1/transom-relay-serve.1",
+        "bash-completion/completions/transom",
+        "fish/vendor_completions.d/transom-relay.fish",
+        "doc/transom/self-hosting.md",
+    ] {
+        assert!(listed.contains(&format!("/share/{file}\n")), "{file}");
+        let packed = if file.starts_with("man/") { ".gz" } else { "" };
+        assert!(root.join(format!("usr/share/{file}{packed}")).exists(), "{file}");
+    }
+    let zsh = fs::read_to_string(root.join("usr/share/zsh/vendor-completions/_transom")).unwrap();
+    assert!(zsh.contains("export-app") && !zsh.contains("man-pages"));
+
     let relay = Relay::start_from(root.join("usr/bin/transom-relay"));
     let run = |computer: &Computer, arguments: &[&str]| {
         let mut command = computer.program(root.join("usr/bin/transom"));
@@ -38,4 +53,21 @@ fn the_packaged_programs_pair_a_device_and_read_a_file() {
     run(&phone, &["connect", &desk.pairing_link(), "--as", "desk"]);
     desk.write("notes.txt", "from the packages\n");
     assert_eq!(run(&phone, &["-m", "desk", "cat", "~/notes.txt"]), "from the packages\n");
+}
+
+#[test]
+fn the_set_up_script_keeps_its_choice_of_no_app_until_it_is_undone() {
+    if !is_available(&["unshare", "--mount", "mount", "-t", "tmpfs", "tmpfs", "/tmp"]) {
+        return;
+    }
+    // With an /etc and a /run of its own, it finds no systemd and changes nothing outside.
+    let script = r#"mount -t tmpfs tmpfs /etc && mount -t tmpfs tmpfs /run || exit
+        for arguments in "relay.test --no-app" "other.test --behind-proxy" --app --no-app; do
+            "$0" $arguments > /dev/null || exit
+            grep -c NO_APP=true /etc/transom-relay/settings
+        done"#;
+    let setup = concat!(env!("CARGO_MANIFEST_DIR"), "/../deploy/debian/transom-relay-setup");
+    let server = Computer::new();
+    let output = server.program("unshare").args(["--mount", "sh", "-c", script, setup]).output();
+    assert_eq!(stdout_of(output.unwrap()), "1\n1\n0\n1\n");
 }

@@ -16,7 +16,8 @@ async fn a_device_is_cut_off_while_another_write_hangs() {
     let home = Home::at(directory.path().into()).unwrap();
     let access = Arc::new(Access::load(&home, MachineId([7; 16]), StaticKey::generate()).unwrap());
     let (origin, phone) = ("https://relay.example.com".parse().unwrap(), StaticKey::generate());
-    let (link, _) = access.make_link(origin, None, Arc::new(drop)).unwrap();
+    let (link, _) = access.make_link(origin, None, None, Arc::new(drop)).unwrap();
+    let link = link.parse().unwrap();
     let (initiator, body) = PairingInitiator::new(&link, &phone, "phone").unwrap();
     initiator.finish(&access.pair(&body, RelayKind::Joined).unwrap()).unwrap();
     let admission = access.admit(&phone.public(), RelayKind::Joined).unwrap();

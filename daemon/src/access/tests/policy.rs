@@ -28,7 +28,7 @@ impl Desk {
 
     fn try_link(&mut self, made_by: Option<&StaticKey>) -> Result<PairingLink, ErrorCode> {
         let origin = "https://relay.example.com".parse().unwrap();
-        let made = self.policy.make_link(origin, made_by.map(id), (), self.now);
+        let made = self.policy.make_link(origin, false, made_by.map(id), (), self.now);
         made.map(|(link, _)| link).map_err(|refusal| refusal.code)
     }
 
@@ -175,11 +175,11 @@ fn a_label_changes_only_once_it_is_stored_and_undoes_no_revocation_made_meanwhil
     let (phone, tablet) = (desk.new_device(None), desk.new_device(None));
     let list = desk.policy.plan_rename(&id(&phone), "mine", desk.now).unwrap();
     assert_eq!(list.all().next().unwrap().label, "mine");
-    assert_eq!(desk.policy.paired(desk.now)[0].label, "phone");
+    assert_eq!(desk.policy.paired(desk.now)[0].info.label, "phone");
 
     desk.revoke(&tablet, false);
     desk.policy.commit_rename(&id(&phone), "mine", desk.now).unwrap();
-    let labels = desk.policy.paired(desk.now).into_iter().map(|device| device.label);
+    let labels = desk.policy.paired(desk.now).into_iter().map(|device| device.info.label);
     assert_eq!(labels.collect::<Vec<_>>(), ["mine"]);
 }
 
@@ -200,7 +200,7 @@ fn a_device_is_connected_from_its_first_channel_until_its_last_one_closes() {
     assert_eq!(desk.status(&phone, Joined), DeviceStatus::Ok);
     let after = |change| {
         let has_changed = desk.policy.count_channel(&id(&phone), change);
-        (has_changed, desk.policy.paired(desk.now)[0].connected)
+        (has_changed, desk.policy.paired(desk.now)[0].info.connected)
     };
     assert_eq!(
         [1, 1, -1, -1].map(after),

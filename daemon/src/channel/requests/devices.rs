@@ -1,8 +1,11 @@
-//! Requests that pair, list, rename or revoke devices.
+//! Requests that pair, list, describe, rename or revoke devices.
 
 use std::sync::Arc;
 
-use transom_spec::wire::{DaemonMessage, DeviceId};
+use transom_spec::wire::{
+    DaemonMessage, DeviceId, ErrorCode, Refusal,
+    origins::{self, Description},
+};
 
 use super::reply::{Handled, Reply};
 use crate::{
@@ -24,19 +27,34 @@ pub fn pair(
     let (access, server, outbox) = (access.clone(), server.clone(), outbox.clone());
     let made_by = peer.device().cloned();
     let on_used = move |outcome| match outcome {
-        Ok(device) => outbox.message(None, DaemonMessage::Paired { device, yours: true }),
+        Ok(device) => outbox.message(None, origins::Answer::Paired { device, yours: true }),
         Err(refusal) => outbox.refuse(None, refusal),
     };
     reply.later(async move {
         let origin = server.reachable_origin().await?;
-        let (link, expires_at) = access.make_link(origin, made_by, Arc::new(on_used))?;
-        Ok(DaemonMessage::PairingLink { url: link.to_string(), expires_at })
+        let (url, expires_at) =
+            access.make_link(origin, server.static_app()?, made_by, Arc::new(on_used))?;
+        Ok(DaemonMessage::PairingLink { url, expires_at })
     })
 }
 
 /// `listDevices`: the paired devices.
 pub fn list(access: &Access, reply: Reply) -> Handled {
-    reply.now(DaemonMessage::Devices { devices: access.devices() })
+    reply.now(origins::Answer::Devices { devices: access.devices() })
+}
+
+/// `describeDevice`: stores what the device that asks says of itself.
+pub fn describe(
+    access: &Arc<Access>,
+    server: &Arc<dyn ServerControl>,
+    peer: &Peer,
+    claim: Description,
+    reply: Reply,
+) -> Handled {
+    let not_a_device = || Refusal::new(ErrorCode::Denied, "Only a paired device can do that.");
+    let id = peer.device().ok_or_else(not_a_device)?.clone();
+    let (access, server) = (access.clone(), server.clone());
+    reply.ok_later(async move { access.add_description(&id, &claim, &server.status().await.relay) })
 }
 
 /// `renameDevice`: gives a device a new label.

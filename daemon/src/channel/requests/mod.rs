@@ -18,8 +18,8 @@ mod sessions;
 
 use transom_pairing::ChannelError;
 use transom_spec::wire::{
-    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, names, search, send,
-    terminal,
+    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, names, origins,
+    search, send, terminal,
 };
 
 use self::{
@@ -74,6 +74,9 @@ impl Dispatcher {
             }
             Err(Envelope { req_id, .. }) if names::Request::has_type_of(json) => {
                 (self.dispatch_names(json), req_id)
+            }
+            Err(Envelope { req_id, .. }) if origins::Request::has_type_of(json) => {
+                (self.dispatch_origins(json), req_id)
             }
             Err(Envelope { message: refusal, req_id }) => (Err(refusal), req_id),
         };
@@ -199,6 +202,14 @@ impl Dispatcher {
             names::Request::LocateNames(request) => self.files.locate_names(request, reply),
             names::Request::FindFiles(request) => self.files.find_files(request, reply),
         }
+    }
+
+    /// The request of the `origins` capability.
+    fn dispatch_origins(&mut self, json: &[u8]) -> Handled {
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let origins::Request::DescribeDevice(claim) = message;
+        let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
+        devices::describe(&self.services.access, &self.services.server, &self.peer, claim, reply)
     }
 
     /// The requests of the `agents` capability.

@@ -50,6 +50,11 @@ impl Relay {
         Self::on_loopback(Self::binary(), "http", "--behind-proxy")
     }
 
+    /// The same, with more flags for `serve`.
+    pub fn plain_with(flags: &str) -> Self {
+        Self::on_loopback(Self::binary(), "http", &format!("--behind-proxy {flags}"))
+    }
+
     /// At port 443 of every address of `host`.
     pub fn on(host: &Host) -> Self {
         Self::on_with(host, WITH_TLS)

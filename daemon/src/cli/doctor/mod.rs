@@ -1,7 +1,9 @@
 //! `transom doctor`: tries each step between this computer and its relay, and says what to mend.
 
+mod origins;
+mod report;
+
 use std::{
-    fmt::Display,
     net::{IpAddr, SocketAddr},
     process::ExitCode,
 };
@@ -18,6 +20,7 @@ use transom_spec::{
     wire::{Status, Transport, UplinkState},
 };
 
+use self::report::Report;
 use super::{
     destination::Destination,
     health::{self, Problem},
@@ -37,12 +40,6 @@ use crate::{
 const REJOIN: &str =
     "Get a fresh link from `transom-relay invite` on the server, for `transom join`.";
 
-#[derive(Default)]
-struct Report {
-    lines: Vec<String>,
-    has_failed: bool,
-}
-
 /// What one address of the relay answered.
 struct Probe {
     /// Names the address where there are several.
@@ -55,18 +52,21 @@ struct Probe {
 pub async fn run(home: &Home) -> Result<ExitCode> {
     let mut report = Report::default();
     let mut relay_releases = Vec::new();
-    match Settings::load(home)?.relay {
+    let settings = Settings::load(home)?;
+    let mut is_reachable = false;
+    match &settings.relay {
         Some(link) => {
             say(format_args!("Checking {}\n", link.origin))?;
-            let probes = report.resolve_and_try(&link).await;
-            report.connections(&link, &probes);
-            relay_releases = report.token(&link, probes).await;
+            let probes = report.resolve_and_try(link).await;
+            report.connections(link, &probes);
+            is_reachable = probes.iter().any(|probe| probe.https.is_ok());
+            relay_releases = report.token(link, probes).await;
         }
         None => report.problem(
             false,
             "Relay",
             "none is joined, so only this computer can reach Transom",
-            "For a phone, set up a relay and run `transom join`; see docs/self-hosting.md.",
+            "For a phone, set up a relay and run `transom join`; see `transom join --help`.",
         ),
     }
     let status = match Destination::Local(home.clone()).connect_if_up(&[]).await? {
@@ -75,6 +75,9 @@ pub async fn run(home: &Home) -> Result<ExitCode> {
     };
     report.uplink(status.as_ref());
     report.versions(status.as_ref(), &relay_releases);
+    if let Some(JoinLink { origin, .. }) = &settings.relay {
+        origins::check(&mut report, home, origin, is_reachable, settings.static_app()).await?;
+    }
     for Problem { subject, finding, fix } in health::problems(home).await {
         report.problem(true, subject, finding, fix);
     }
@@ -102,16 +105,6 @@ impl Probe {
 }
 
 impl Report {
-    fn fine(&mut self, check: &str, finding: impl Display) {
-        self.lines.push(format!("ok    {check:<10} {finding}"));
-    }
-
-    fn problem(&mut self, is_fatal: bool, check: &str, finding: impl Display, fix: impl Display) {
-        self.has_failed |= is_fatal;
-        let verdict = if is_fatal { "FAIL" } else { "warn" };
-        self.lines.extend([format!("{verdict}  {check:<10} {finding}"), format!("{:17}{fix}", "")]);
-    }
-
     async fn resolve_and_try(&mut self, link: &JoinLink) -> Vec<Probe> {
         let (dialler, host) = (Dialler::to(&link.origin), link.origin.host());
         let addresses = match dialler.resolve().await {
