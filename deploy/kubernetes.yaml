@@ -40,6 +40,8 @@ spec:
             - --key=/run/tls/tls.key
             - --metrics-listen=0.0.0.0:9464
             - --log-format=json
+            # If phones get the app from a static host:
+            # - --no-app
           ports:
             - { name: https, containerPort: 8443, protocol: TCP }
             - { name: quic, containerPort: 8443, protocol: UDP }

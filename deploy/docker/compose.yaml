@@ -8,6 +8,8 @@ services:
     environment:
       TRANSOM_RELAY_URL: ${TRANSOM_RELAY_URL:?set it in .env, like https://relay.example.com}
       TRANSOM_RELAY_SECRET: ${TRANSOM_RELAY_SECRET:?set it in .env, from openssl rand -hex 32}
+      # Set it to true in .env for a relay that serves no app.
+      TRANSOM_RELAY_NO_APP: ${TRANSOM_RELAY_NO_APP:-false}
       # A container's host name changes each time that it is made anew.
       TRANSOM_RELAY_REPLICA: compose
     ports:
