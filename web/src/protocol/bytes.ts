@@ -39,12 +39,13 @@ export const fromLatin1 = (text: string): Bytes =>
 export const fromBase64 = (text: string): Bytes =>
   fromLatin1(atob(text.replaceAll("-", "+").replaceAll("_", "/")));
 
-/** URL-safe base64, without padding. For short inputs. */
+/** Standard base64, with padding. */
+export const toBase64 = (bytes: Bytes): string =>
+  btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+
+/** URL-safe base64, without padding. */
 export const toBase64Url = (bytes: Bytes): string =>
-  btoa(String.fromCharCode(...bytes))
-    .replaceAll("+", "-")
-    .replaceAll("/", "_")
-    .replaceAll("=", "");
+  toBase64(bytes).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 
 /** The SHA-256 hash. */
 export const sha256 = async (bytes: Bytes): Promise<Bytes> =>

@@ -109,16 +109,19 @@ const ERROR_TITLES: Record<string, string> = {
 export function ErrorState({
   error,
   onRetry,
+  title,
 }: {
   error: unknown;
   onRetry: () => void;
+  /** In place of the one that the error's code has. */
+  title?: string;
 }): JSX.Element {
   const code = error instanceof WireError ? error.code : "";
   return (
     <div class="reader-error" role="alert">
       <EmptyState
         icon={code === "denied" ? "lock" : "alert"}
-        title={ERROR_TITLES[code] ?? "That didn't work"}
+        title={title ?? ERROR_TITLES[code] ?? "That didn't work"}
         text={messageOf(error)}
       >
         <button class="button" onClick={onRetry}>

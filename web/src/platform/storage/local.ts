@@ -78,7 +78,8 @@ export function allowKeysOf(machineId: string): void {
 export function keepOnlyDraftsOf(machineId: string): void {
   removeWhere((key) => {
     const [, owner, name = ""] = MACHINE_KEY.exec(key) ?? [];
-    return owner === machineId && !/draft/i.test(name);
+    // What follows the first dot can be a path.
+    return owner === machineId && !/^[^.]*draft/i.test(name);
   });
 }
 

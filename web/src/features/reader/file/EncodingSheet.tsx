@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { Icon } from "../../../ui/Icon";
 import { Sheet } from "../../../ui/Sheet";
+import { encodingName } from "./encoding-name";
 
 /** By the labels that `TextDecoder` and the daemon both take. */
 const ENCODINGS: Record<string, string> = {
@@ -37,10 +38,6 @@ const ENCODINGS: Record<string, string> = {
   big5: "Traditional Chinese",
   "euc-kr": "Korean",
 };
-
-/** As in "UTF-8" and "Windows-1252". */
-export const encodingName = (charset: string): string =>
-  charset.toUpperCase().replace("WINDOWS", "Windows");
 
 interface Props {
   current: string;

@@ -8,7 +8,7 @@ import { Sheet } from "../../../ui/Sheet";
 import { copyText, toast } from "../../../ui/toast";
 import { messageOf } from "../../../protocol/errors";
 import { baseName, directoryOf, formatSize, printable } from "../../../model/paths/names";
-import { encodingName } from "./EncodingSheet";
+import { encodingName } from "./encoding-name";
 import type { OpenFile } from "./open-file";
 import { readQueueOf } from "../../../client/files/reads";
 import { readBlob } from "../../../client/files/blobs";
@@ -76,6 +76,10 @@ export function FileMenu({ file, onSave, onEncoding, onClose }: Props): JSX.Elem
           )}
         {head && !isText && item("text", "Show as text", () => file.showAsText(true))}
         {asText && item("file", "Stop showing as text", () => file.showAsText(false))}
+        {isText &&
+          item("chat", "Comment on lines", () =>
+            toast("In the source, tap a line’s number. Tap another to take in the lines between."),
+          )}
         {isText && item("text", "Encoding", onEncoding)}
         {isText &&
           item("terminal", showEscapes ? "Hide escape codes" : "Show escape codes", () =>

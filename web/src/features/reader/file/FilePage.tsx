@@ -7,9 +7,11 @@ import { baseName, directoryOf, formatSize } from "../../../model/paths/names";
 import { lazy } from "../../../ui/lazy";
 import { useAction } from "../../../ui/second-tap";
 import { toastError } from "../../../ui/toast";
-import { EmptyState, Loading, ToolButton } from "../../../ui/viewers/controls";
+import { Banner, EmptyState, Loading, TextButton, ToolButton } from "../../../ui/viewers/controls";
 import { likelyBlobTypeOf } from "../../../ui/viewers/file-types";
 import { useAbortableEffect } from "../../../ui/viewers/hooks";
+import { CommentBar } from "../comments/CommentBar";
+import { lastSaved, useHasEdit } from "../edit/stored-edit";
 import { ErrorState, Header, TransferProgress, usePage } from "../page-parts";
 import type { FilePageEntry } from "../page-stack";
 import { EncodingSheet } from "./EncodingSheet";
@@ -21,6 +23,9 @@ import { startLoading } from "./start-loading";
 import { TextBody } from "./TextBody";
 import { updateView, viewOf } from "./view";
 import { watch } from "./watch";
+
+/** About as many as a tall window shows. */
+const LINES_IN_VIEW = 50;
 
 /** The page of a directory, which a path that was opened as a file may turn out to be. */
 export const DirectoryPage = lazy(async () => (await import("../lists/FilesPage")).DirectoryPage);
@@ -54,20 +59,39 @@ export function FilePage({ page }: { page: FilePageEntry }): JSX.Element {
     updateView(reader, page, { scrolled }),
   );
   const saving = useSaving(file);
+  const real = file.head.value?.path ?? path;
+  const hasEdit = useHasEdit(reader.session.machine.id, real);
+  useLayoutEffect(() => {
+    const before = lastSaved.peek();
+    return lastSaved.subscribe(
+      (saved) => saved !== before && saved?.path === real && file.reload(),
+    );
+  }, [real]);
+  const edit = (): void => {
+    const { charset } = file.reading.peek();
+    reader.open({ kind: "edit", path: real, line: lineInUse(file, page), charset });
+  };
 
   if (file.content.value?.kind === "directory") return <DirectoryPage path={path} />;
-  const real = file.head.value?.path ?? path;
+  const isText = file.content.value?.kind === "text";
   return (
     <>
       <Header title={baseName(real)} directory={directoryOf(real)}>
+        {isText && <ToolButton icon="edit" label="Edit" onClick={edit} />}
         <ToolButton icon="more" label="File actions" onClick={() => setSheet("menu")} />
       </Header>
       {saving.progress}
+      {hasEdit && (
+        <Banner text="You have an unsaved edit of this file.">
+          <TextButton onClick={edit}>Open it</TextButton>
+        </Banner>
+      )}
       <ReadNotices file={file} />
       <EncodingNotice file={file} onList={listEncodings} />
       <div ref={body} class="file-body">
         <Body file={file} page={page} onDownload={() => saving.start("download")} />
       </div>
+      <CommentBar />
       {sheet === "menu" && (
         <FileMenu
           file={file}
@@ -85,6 +109,13 @@ export function FilePage({ page }: { page: FilePageEntry }): JSX.Element {
       )}
     </>
   );
+}
+
+/** The line that the page was opened at, unless the user has scrolled away from it. */
+function lineInUse({ topLine }: OpenFile, { position }: FilePageEntry): number | undefined {
+  const isNear =
+    position && (!topLine || (position.line >= topLine && position.line < topLine + LINES_IN_VIEW));
+  return isNear ? position.line : topLine;
 }
 
 interface BodyProps {

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { Banner, TextButton } from "../../../ui/viewers/controls";
-import { encodingName } from "./EncodingSheet";
+import { encodingName } from "./encoding-name";
 import type { OpenFile } from "./open-file";
 
 /** Says that the file was read only in part, or has changed since. */

@@ -2,11 +2,13 @@
 
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { commentsOf } from "../../../model/comments";
 import { directoryOf } from "../../../model/paths/names";
 // Not from the index, so that the first text needn't wait for one more request.
 import { CodeViewer } from "../../../ui/viewers/code/CodeViewer";
 import { Banner, TextButton } from "../../../ui/viewers/controls";
 import { textTypeOf } from "../../../ui/viewers/file-types";
+import { commentableLines } from "../comments/commentable-lines";
 import { usePage } from "../page-parts";
 import type { FilePageEntry } from "../page-stack";
 import { DocumentLinks } from "./markdown-links";
@@ -23,6 +25,10 @@ export function TextBody({ file, page }: { file: OpenFile; page: FilePageEntry }
   const path = file.head.value?.path ?? file.path;
   const name = unpackedName(file.path);
   const links = useMemo(() => new DocumentLinks(reader, directoryOf(path)), [path]);
+  const commenting = useMemo(() => {
+    const realPath = (): string => file.head.peek()?.path ?? file.path;
+    return commentableLines(commentsOf(reader.session), text.buffer, realPath);
+  }, []);
   const view = viewOf(reader, page);
   const [showSource, setShowSource] = useState(
     view.showSource ?? !!(page.position ?? (view.following || view.reading?.asText)),
@@ -46,6 +52,7 @@ export function TextBody({ file, page }: { file: OpenFile; page: FilePageEntry }
         updateView(reader, page, { topLine });
       }}
       tools={tools}
+      extension={commenting}
     />
   );
   const type = textTypeOf(name);

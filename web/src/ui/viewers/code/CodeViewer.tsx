@@ -1,5 +1,6 @@
 /** Text and code, with tools to search it and to move about in it. */
 
+import type { Extension } from "@codemirror/state";
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { formatSize } from "../../../model/paths/names";
@@ -31,6 +32,8 @@ interface Props extends TextViewerProps, InlineProps {
   topLine?: number;
   /** Reports the line at the top, or undefined at the end of a log. */
   onScroll?: (line: number | undefined) => void;
+  /** Added to the editor when that is made. Its positions are those of the source's buffer. */
+  extension?: Extension;
 }
 
 /** Shows text as it is written, with line numbers, syntax colours and ANSI colours. */
@@ -44,7 +47,7 @@ export function CodeViewer(props: Props): JSX.Element {
   useAbortableEffect(
     (abort) => {
       if (!parent.current) return;
-      const created = new SourceEditor(parent.current, source, fileName, abort);
+      const created = new SourceEditor(parent.current, source, fileName, abort, props.extension);
       if (topLine) created.returnTo(topLine, position);
       else if (position) created.goTo(position);
       created.onScroll = props.onScroll;

@@ -55,11 +55,13 @@ export class SourceEditor {
     private readonly source: TextSource,
     private readonly fileName: string,
     private readonly abort: AbortSignal,
+    more: Extension = [],
   ) {
     const { buffer, pager } = source;
     const extensions = [
       gutter.of(this.#gutter()),
       decorateInView((from, to, view) => this.#decorate(view, { from, to })),
+      more,
     ];
     const options = { parent, doc: buffer.toString(), label: "File contents", extensions };
     this.view = createEditor(options, abort);

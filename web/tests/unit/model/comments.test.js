@@ -1,0 +1,85 @@
+import { signal } from "@preact/signals";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { Comments } from "../../../src/model/comments";
+import { Draft } from "../../../src/model/draft/draft";
+import { stubStorage } from "../storage.js";
+
+const LINES = { path: "/repo/src/a.rs", from: 3, to: 4, quote: ["one", "\ttwo\r"] };
+
+let storage;
+beforeEach(() => void (storage = stubStorage()));
+afterEach(() => {
+  vi.useRealTimers();
+  vi.unstubAllGlobals();
+});
+
+/** What a tab holds of the session. */
+function openTab(foreground = "claude") {
+  const info = { id: "s", cwd: "/repo", foreground };
+  const machine = {
+    id: "m",
+    connection: { channel: signal(), state: signal("relayDown") },
+    welcome: signal({ caps: ["send"] }),
+    sessions: signal([info]),
+    agentIn: () => undefined,
+  };
+  const draft = new Draft(machine, "s");
+  const comments = new Comments({ machine, id: "s", info, draft });
+  const add = (lines, text) => [comments.begin(lines), comments.type(text), comments.finish()];
+  return { draft, comments, add };
+}
+
+test("comments follow the draft, once, from whichever tab", () => {
+  const [one, other] = [openTab(), openTab()];
+  one.draft.edit("Thanks.");
+  one.add(LINES, "Why?");
+  other.add({ path: "/repo2/b", from: 1, to: 1, removed: true, quote: ["\x1b[201~"] }, "Keep");
+  one.comments.addToMessage();
+  other.comments.addToMessage();
+  expect(openTab().draft.text.value).toBe(
+    "Thanks.\n\nReview comments:\n\nsrc/a.rs:3-4\n> one\n> \ttwo\nWhy?\n\n/repo2/b:1 (removed)\n> ␛[201~\nKeep",
+  );
+});
+
+test("half-typed words survive a reload, a longer selection, another line and a slip", () => {
+  const before = openTab().comments;
+  before.begin(LINES);
+  before.type("Half");
+  const { comments } = openTab();
+  comments.begin({ ...LINES, to: 9 });
+  comments.cancel()();
+  comments.begin({ ...LINES, from: 20, to: 20 });
+  expect(comments.all.value).toMatchObject([{ from: 3, to: 9, text: "Half" }]);
+  comments.reopen(comments.all.value[0].id);
+  const undo = comments.delete();
+  expect(storage.items.size).toBe(0);
+  undo();
+  expect(comments.composing.value.text).toBe("Half");
+});
+
+test("a long quote is cut, and comments that don't fit the message stay", () => {
+  const { comments, draft, add } = openTab();
+  add({ ...LINES, quote: Array(100).fill("x".repeat(999)) }, "Long");
+  const [{ quote }] = comments.all.value;
+  expect([quote.length, quote[0].length, quote[8]]).toEqual([12, 201, "… 89 more lines"]);
+  draft.edit("x".repeat(256 * 1024));
+  expect(() => comments.addToMessage()).toThrow("256 KiB");
+  expect(comments.all.value).toHaveLength(1);
+});
+
+test.each([
+  ["claude", [true, true, true]],
+  ["ssh", [false, false, true]],
+  ["-zsh", [false, false, false]],
+])("a tap, a double tap and a later one send a review to %s: %j", (foreground, expected) => {
+  vi.useFakeTimers();
+  const { comments, draft, add } = openTab(foreground);
+  add(LINES, "Why?");
+  comments.addToMessage();
+  const sent = [300, 2000, 0].map((pause) => {
+    draft.send({ live: true, passwordPrompt: false });
+    vi.advanceTimersByTime(pause);
+    return draft.sending;
+  });
+  expect(sent).toEqual(expected);
+});

@@ -1,0 +1,110 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { FileEdit } from "../../../../src/features/reader/edit/file-edit";
+import { unfinishedHere } from "../../../../src/platform/unfinished";
+import { utf8 } from "../../../../src/protocol/bytes";
+import { stubStorage } from "../../storage.js";
+
+let storage;
+beforeEach(() => void (storage = stubStorage()));
+afterEach(() => vi.unstubAllGlobals());
+
+/** A file that is saved as spec/write.md says. `answer` is what a save waits for once it is done. */
+function fileWith(text, charset = "utf-8") {
+  const file = {
+    text,
+    read: async () => ({ bytes: utf8(file.text), charset }),
+    whyReadOnly: async () => undefined,
+    async write(before, after) {
+      const [old, next] = [before, after].map((bytes) => Buffer.from(bytes).toString());
+      if (![old, next].includes(file.text)) return "conflict";
+      file.text = next;
+      await file.answer;
+      return "written";
+    },
+  };
+  return file;
+}
+
+async function opened(file) {
+  const edit = new FileEdit(file, "edit");
+  await edit.refresh();
+  return edit;
+}
+
+test("what is typed during a save stays unsaved, and is stored against the saved text", async () => {
+  const file = fileWith("a");
+  const edit = await opened(file);
+  edit.type("ab");
+  const saving = edit.save();
+  edit.type("a");
+  expect(await saving).toBe("saved");
+  const reloaded = await opened(file);
+  expect([file.text, reloaded.text.value, reloaded.isUnsaved.value]).toEqual(["ab", "a", true]);
+  expect(reloaded.theirs.value).toBeUndefined();
+});
+
+test.each([true, false])(
+  "a save whose answer was lost is no conflict (read first: %s)",
+  async (reads) => {
+    const file = Object.assign(fileWith("a"), { answer: new Promise(() => {}) });
+    const edit = await opened(file);
+    edit.type("ab");
+    void edit.save();
+    edit.type("abc");
+    edit.keeper.sync();
+    file.answer = undefined;
+    const reloaded = reads ? await opened(file) : new FileEdit(file, "edit");
+    expect(await reloaded.save()).toBe("saved");
+    expect([file.text, storage.items.size]).toEqual(["abc", 0]);
+  },
+);
+
+test("overwriting is checked against the version that was shown", async () => {
+  const file = fileWith("a\n");
+  const edit = await opened(file);
+  edit.type("mine\n");
+  file.text = "theirs\n";
+  expect(await edit.save()).toBe("conflict");
+  expect(await edit.save()).toBe("conflict");
+  file.text = "again\n";
+  expect(await edit.save(edit.theirs.value)).toBe("conflict");
+  expect([file.text, edit.theirs.value.content.text]).toEqual(["again\n", "again\n"]);
+  expect(await edit.save(edit.theirs.value)).toBe("saved");
+  expect(file.text).toBe("mine\n");
+});
+
+test("a second tab follows the edit, and its save", async () => {
+  const file = fileWith("a");
+  const [one, other] = [await opened(file), await opened(file)];
+  one.type("ab");
+  one.keeper.sync();
+  storage.tellTabs("edit");
+  expect(other.text.value).toBe("ab");
+  await other.save();
+  storage.tellTabs("edit");
+  await expect.poll(() => one.base.value.content.text).toBe("ab");
+  expect([one.text.value, one.isUnsaved.value]).toEqual(["ab", false]);
+});
+
+test("an edit that can't be stored holds off updates until it is saved", async () => {
+  const edit = await opened(fileWith("a"));
+  const before = unfinishedHere.value;
+  storage.isFull = true;
+  edit.type("ab");
+  edit.keeper.sync();
+  expect([edit.keeper.failed.value, unfinishedHere.value]).toEqual([true, before + 1]);
+  await edit.save();
+  await expect.poll(() => unfinishedHere.value).toBe(before);
+  expect(edit.keeper.failed.value).toBe(false);
+});
+
+test.each([
+  ["a\nж", "Line 2 has “ж” (U+0436), which ISO-8859-15 lacks."],
+  ["a".repeat(512 * 1024 + 1), "The file would have more than 512 KiB."],
+])("what can't be saved is refused, and kept (%#)", async (text, problem) => {
+  const file = fileWith("a", "iso-8859-15");
+  const edit = await opened(file);
+  edit.type(text);
+  expect([await edit.save(), edit.problem.value, file.text]).toEqual(["failed", problem, "a"]);
+  expect((await opened(file)).text.value).toBe(text);
+});
