@@ -14,6 +14,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use nix::unistd::geteuid;
 use ring::digest;
+use transom_files::BaseDirs;
 use transom_holder::SessionPaths;
 use transom_platform as platform;
 
@@ -129,6 +130,11 @@ impl Home {
 /// The user's own home directory.
 pub fn user_home() -> PathBuf {
     env::home_dir().unwrap_or_else(|| "/".into())
+}
+
+/// Where the paths of a request start if it names no session.
+pub fn at_home() -> BaseDirs {
+    BaseDirs::at_home(user_home())
 }
 
 /// Resolves `~`, and relative paths too, against the user's home directory.

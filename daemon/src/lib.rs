@@ -12,6 +12,7 @@ mod clock;
 mod export;
 mod gate;
 mod home;
+mod idempotency;
 mod inbox;
 mod notify;
 mod server;
@@ -19,6 +20,7 @@ mod service;
 mod sessions;
 mod settings;
 pub mod uplink;
+mod writes;
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use content_inspector::ContentType as Inspected;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use transom_spec::wire::files::ContentKind;
+use transom_spec::{limits, wire::files::ContentKind};
 
 pub const UNKNOWN_MIME: &str = "application/octet-stream";
 
@@ -53,6 +53,21 @@ pub fn sniff(head: &[u8], rest: impl Iterator<Item = Bytes>) -> ContentType {
             };
         }
     })
+}
+
+/// The type of content that is all in memory.
+pub fn sniff_all(data: &Bytes) -> ContentType {
+    let mut blocks = blocks_of(data);
+    sniff(&blocks.next().unwrap_or_default(), blocks)
+}
+
+/// The likely encoding of text that is all in memory.
+pub fn guess_encoding_of(data: &Bytes) -> &'static Encoding {
+    guess_encoding(&[], blocks_of(data))
+}
+
+fn blocks_of(data: &Bytes) -> impl Iterator<Item = Bytes> {
+    data.chunks(limits::FILE_CHUNK).map(|block| data.slice_ref(block))
 }
 
 /// Guesses the encoding from the first two blocks that aren't ASCII.

@@ -1,5 +1,5 @@
-//! Finding, listing, reading, searching and diffing files, as `spec/files.md` and `spec/search.md`
-//! describe it.
+//! Finding, listing, reading, searching, comparing and saving files, as `files.md`, `search.md`,
+//! `review.md` and `write.md` in `spec/` describe it.
 //!
 //! Each request of those is one function here, which takes the [`BaseDirs`] that its paths are
 //! resolved against. Nothing here knows of channels or sessions. Every file system call runs on a
@@ -28,19 +28,24 @@ mod paths;
 mod read;
 mod refusals;
 mod regular_file;
+mod save;
 mod search;
 mod stat;
 mod walk;
 
 pub use browse::DirectoryPager;
 pub use find::{find, find_files};
-pub use git::{changes, diff};
+pub use git::{
+    changes, compare, describe_repository, diff, read_blob, read_diffs, ready_to_commit,
+    ready_to_stage,
+};
 pub use lines::read_lines;
 pub use locate::locate;
 pub use locate_names::{Origin, locate_names};
 pub use open_read::{OpenRead, ReadEvent};
 pub use paths::{BaseDirs, check_count, is_anchored};
 pub use read::read;
+pub use save::{check_save, save};
 pub use search::{search_file, search_project};
 pub use stat::stat;
 
@@ -52,6 +57,16 @@ fn take_while_fits<T: serde::Serialize>(items: impl Iterator<Item = T>) -> Vec<T
         room.checked_sub(size).inspect(|left| room = *left).is_some()
     };
     items.take_while(fits).collect()
+}
+
+/// Each value as JSON, on a line of its own.
+fn json_lines<T: serde::Serialize>(values: impl IntoIterator<Item = T>) -> bytes::Bytes {
+    let mut lines = Vec::new();
+    for value in values {
+        serde_json::to_writer(&mut lines, &value).expect("these values hold only what JSON can");
+        lines.push(b'\n');
+    }
+    lines.into()
 }
 
 /// Makes property tests try the same cases on every run.

@@ -8,10 +8,11 @@ use std::{
 };
 
 use bytes::Bytes;
+use serde::Serialize;
 use tokio::sync::mpsc;
-use transom_spec::wire::{files::File, search::Counted};
+use transom_spec::wire::{Refusal, files::File, search::Counted};
 
-use super::refusals;
+use super::{json_lines, refusals};
 
 /// The least time between two reports of progress.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
@@ -58,6 +59,9 @@ pub struct Producer {
     last_progress: Cell<Instant>,
 }
 
+/// The producing side of an [`OpenRead`] whose bytes are JSON Lines, for a task.
+pub struct LineSender(mpsc::Sender<ReadEvent>);
+
 /// Why a producer ends early.
 pub enum Stop {
     /// The [`OpenRead`] was dropped.
@@ -88,6 +92,26 @@ impl<Header> OpenRead<Header> {
         (read, run)
     }
 
+    /// A read whose lines come from the task that `start` returns. Dropping the read ends the task.
+    pub(super) fn with_task<Task: Future<Output = Result<(), Refusal>> + Send + 'static>(
+        header: Header,
+        start: impl FnOnce(LineSender) -> Task,
+    ) -> Self {
+        let (read, Producer { events, .. }) = Self::with_room(header, 1);
+        let task = start(LineSender(events.clone()));
+        tokio::spawn(async move {
+            let last = tokio::select! {
+                () = events.closed() => return,
+                outcome = task => match outcome {
+                    Ok(()) => ReadEvent::End { truncated: false },
+                    Err(refusal) => ReadEvent::Failed(refusal.msg),
+                },
+            };
+            let _ = events.send(last).await;
+        });
+        read
+    }
+
     /// Waits for the next event.
     pub async fn next(&mut self) -> ReadEvent {
         self.events.recv().await.unwrap_or_else(|| ReadEvent::Failed("The read crashed.".into()))
@@ -110,6 +134,13 @@ impl OpenRead {
             producer.events.try_send(event).expect("there is room for each event");
         }
         content
+    }
+}
+
+impl LineSender {
+    /// Sends one line for each value, once there is room.
+    pub async fn send(&self, values: &[impl Serialize]) {
+        let _ = self.0.send(ReadEvent::Data(json_lines(values))).await;
     }
 }
 

@@ -15,7 +15,7 @@ use transom_spec::{
     record::{Deflater, Message},
     wire::{
         DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, names, origins,
-        search, send, terminal,
+        review, search, send, terminal, write,
     },
 };
 
@@ -62,6 +62,10 @@ impl ControlMessage for names::Answer {}
 impl ControlMessage for origins::Answer {}
 
 impl ControlMessage for search::Answer {}
+
+impl ControlMessage for review::Answer {}
+
+impl ControlMessage for write::Answer {}
 
 #[derive(Default)]
 struct Shared {

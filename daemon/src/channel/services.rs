@@ -11,7 +11,7 @@ use transom_spec::{
 
 use crate::{
     access::Access, agents::Agents, awake::Awake, inbox::Inbox, notify::Notifier,
-    sessions::Sessions,
+    sessions::Sessions, writes::Writes,
 };
 
 /// Who is at the other end of a channel.
@@ -39,6 +39,8 @@ pub struct Services {
     pub notifier: Arc<Notifier>,
     /// Where uploads are saved.
     pub inbox: Arc<Inbox>,
+    /// Saving, staging and committing.
+    pub writes: Arc<Writes>,
     /// The daemon process itself.
     pub server: Arc<dyn ServerControl>,
 }

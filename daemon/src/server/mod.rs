@@ -96,7 +96,9 @@ impl Server {
             stop: stop.clone(),
         });
         let agents = Agents::new(sessions.clone());
-        let services = Services { sessions, agents, awake, access, notifier, inbox, server };
+        let writes = Arc::default();
+        let services =
+            Services { sessions, agents, awake, access, notifier, inbox, writes, server };
         Ok(Self {
             home,
             services,

@@ -150,10 +150,8 @@ async fn ask_login_shell() -> Option<Entries> {
 pub fn for_session(base: Entries, id: &SessionId, home: &Home) -> Entries {
     let mut variables: BTreeMap<&[u8], &[u8]> = base
         .iter()
-        .filter_map(|entry| {
-            let (name, value) = entry.split_at(entry.iter().position(|&byte| byte == b'=')?);
-            (!is_among(name, MARKERS, MARKER_PREFIXES)).then_some((name, &value[1..]))
-        })
+        .filter_map(|entry| split(entry))
+        .filter(|(name, _)| !is_among(name, MARKERS, MARKER_PREFIXES))
         .collect();
 
     // The first of these that is set decides the character encoding.
@@ -174,6 +172,12 @@ pub fn for_session(base: Entries, id: &SessionId, home: &Home) -> Entries {
     ];
     variables.extend(ours.map(|(name, value)| (name.as_bytes(), value)));
     variables.into_iter().map(|(name, value)| [name, value].join(&b'=')).collect()
+}
+
+/// An entry's name and value.
+pub fn split(entry: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (name, value) = entry.split_at(entry.iter().position(|&byte| byte == b'=')?);
+    Some((name, &value[1..]))
 }
 
 fn login_variables() -> impl Iterator<Item = (OsString, OsString)> {

@@ -29,8 +29,12 @@ use transom_spec::{
     wire::{self, ErrorCode, Refusal, SessionId, Spawn, terminal::Profile},
 };
 
-use super::{Sessions, environment, holder_calls::not_answering, idempotency::Idempotent};
-use crate::{home::expand_home, settings::Settings};
+use super::{Sessions, environment, holder_calls::not_answering};
+use crate::{
+    home::expand_home,
+    idempotency::{Idempotent, check_key},
+    settings::Settings,
+};
 
 /// For a new holder to start its program, which may be on a slow disk.
 const LAUNCH_TIMEOUT: Duration = Duration::from_secs(30);
@@ -86,11 +90,36 @@ impl Sessions {
         let work = || self.clone().spawn_new(spawn, viewer);
         match spawn_id {
             None => work().await,
-            Some(key) if key.len() <= limits::SUBMIT_ID => {
+            Some(key) => {
+                check_key("spawnId", &key)?;
                 self.launches.spawned.run(key, work).await
             }
-            Some(_) => Err(Refusal::new(ErrorCode::BadMessage, "A spawnId is at most 64 bytes.")),
         }
+    }
+
+    /// Starts a program that the daemon has chosen, in the login shell's environment and with the
+    /// SSH agent of the session `beside`.
+    pub async fn start_beside(
+        &self,
+        beside: Option<&SessionId>,
+        name: String,
+        command: &str,
+        arguments: &[&str],
+        directory: PathBuf,
+        viewer: FirstViewer,
+    ) -> Result<SessionId, Refusal> {
+        let mut environment = environment::of_login_shell().await;
+        let beside = beside.filter(|id| self.record(id).is_ok());
+        environment.extend(beside.and_then(|id| self.ssh_agents.entry(id)));
+        let start = Start {
+            command: command.as_bytes().into(),
+            arguments: arguments.iter().map(|&word| word.into()).collect(),
+            name: Some(text::label(&name)),
+            size: viewer.size,
+            environment: Some(environment),
+            ..Start::default()
+        };
+        self.start(start, viewer.profile, open_directory(directory).await?).await
     }
 
     /// Runs an exited session's command again, or `instead` of it another, as a new session that

@@ -8,7 +8,6 @@ pub mod environment;
 mod exited;
 mod history;
 mod holder_calls;
-mod idempotency;
 mod info;
 mod launch;
 mod lifecycle;

@@ -6,10 +6,10 @@ use proc_macro2::{TokenStream, TokenTree};
 
 /// The daemon's top-level modules, from low to high. Each may use those on earlier lines.
 const LAYERS: &[&[&str]] = &[
-    &["clock", "home", "inbox", "uplink"],
+    &["clock", "home", "idempotency", "inbox", "uplink"],
     &["export", "service", "settings"],
     &["access", "sessions"],
-    &["agents", "notify"],
+    &["agents", "notify", "writes"],
     &["awake"],
     &["channel"],
     &["gate"],

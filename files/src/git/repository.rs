@@ -1,10 +1,10 @@
 //! Runs git so that it writes nothing and starts nothing, whatever a repository's config says.
 
 use std::{
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     io::{self, ErrorKind},
     os::unix::ffi::{OsStrExt, OsStringExt},
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
     process::Stdio,
 };
 
@@ -14,15 +14,14 @@ use tokio::{
 };
 use transom_spec::wire::{ErrorCode, Refusal};
 
-use crate::{blocking, paths, refusals};
+use crate::{BaseDirs, blocking, paths, refusals};
 
-const ENVIRONMENT: [(&str, &str); 5] = [
+const ENVIRONMENT: [(&str, &str); 4] = [
     // No refreshed index is written back.
     ("GIT_OPTIONAL_LOCKS", "0"),
     // A partial clone would fetch what it lacks, by a command that its config names.
     ("GIT_NO_LAZY_FETCH", "1"),
     ("GIT_ALLOW_PROTOCOL", ""),
-    ("GIT_LITERAL_PATHSPECS", "1"),
     ("LC_ALL", "C"),
 ];
 
@@ -38,11 +37,13 @@ const SETTINGS: [&str; 6] = [
 
 /// The limit on output that is a path, a few names or an error message.
 const SHORT_OUTPUT: u64 = 64 << 10;
+/// The limit on a list of files: far more than one answer can have.
+pub const LIST_OUTPUT: u64 = 4 << 20;
 
 pub struct Repository {
     pub root: PathBuf,
-    /// Arguments that turn every configured filter off. Git has no switch for that.
-    filters_off: Vec<OsString>,
+    /// The configuration's keys for filters, each of which is turned off. Git has no switch for that.
+    filter_keys: Vec<Vec<u8>>,
 }
 
 pub struct Output {
@@ -51,14 +52,30 @@ pub struct Output {
     pub truncated: bool,
 }
 
+impl Output {
+    /// The bytes as paths travel, so that those which are paths can be asked for again.
+    pub fn text(&self) -> String {
+        paths::to_text(OsStr::from_bytes(&self.bytes).as_ref())
+    }
+}
+
 impl Repository {
+    /// The repository around the directory `root`, or else around the current one.
+    pub async fn named(dirs: &BaseDirs, root: Option<String>) -> Result<Self, Refusal> {
+        Self::containing(&dirs.resolve(root.as_deref().unwrap_or("."))?).await
+    }
+
     /// Finds the repository's root, and the filters that it configures.
     pub async fn containing(directory: &Path) -> Result<Self, Refusal> {
-        let mut repository = Self { root: directory.to_owned(), filters_off: Vec::new() };
+        let mut repository = Self { root: directory.to_owned(), filter_keys: Vec::new() };
         let top = repository.git(&["rev-parse", "--show-toplevel"], SHORT_OUTPUT).await;
         let mut root = match top {
             Err(refusal) if refusal.msg.contains("not a git repository") => {
                 let complaint = "is not in a git repository";
+                return Err(refusals::about(directory, ErrorCode::NotFound, complaint));
+            }
+            Err(refusal) if refusal.msg.contains("cannot change to") => {
+                let complaint = "is no directory that can be entered";
                 return Err(refusals::about(directory, ErrorCode::NotFound, complaint));
             }
             top => top?.bytes,
@@ -72,12 +89,44 @@ impl Repository {
         if keys.truncated {
             return Err(failed("This repository configures too many filters to turn them off."));
         }
-        for key in keys.bytes.split(|&byte| byte == 0).filter(|key| !key.is_empty()) {
-            // Unlike `-c`, this form takes a key with "=" in it. An empty value is also false.
-            let argument = [b"--config-env=", key, b"=TRANSOM_EMPTY"].concat();
-            repository.filters_off.push(OsString::from_vec(argument));
-        }
+        let keys = keys.bytes.split(|&byte| byte == 0).filter(|key| !key.is_empty());
+        repository.filter_keys = keys.map(Vec::from).collect();
         Ok(repository)
+    }
+
+    /// Whether git would run a program for the files that have the filter `name`.
+    pub fn has_filter(&self, name: &str) -> bool {
+        let is_configured =
+            |kind| self.filter_keys.contains(&format!("filter.{name}.{kind}").into());
+        is_configured("clean") || is_configured("process")
+    }
+
+    /// The path from the root to `text`, which is absolute or relative to the root.
+    pub fn relative(&self, text: &str) -> Result<String, Refusal> {
+        paths::check(text)?;
+        let path = self.path_of(text);
+        let descends = |rest: &&Path| rest.components().all(|part| part != Component::ParentDir);
+        let relative = path.strip_prefix(&self.root).ok().filter(descends);
+        let relative = relative.map(|it| paths::to_text(&PathBuf::from_iter(it.components())));
+        let outside =
+            || refusals::about(&path, ErrorCode::BadPath, "is not a file of this repository");
+        relative.filter(|relative| !relative.is_empty()).ok_or_else(outside)
+    }
+
+    /// The absolute path of a file that git has named.
+    pub fn path_of(&self, text: &str) -> PathBuf {
+        self.root.join(paths::from_text(text))
+    }
+
+    /// Where git keeps this working tree's index and HEAD.
+    pub async fn state_directory(&self) -> Result<PathBuf, Refusal> {
+        Ok(paths::from_text(&self.line(&["rev-parse", "--absolute-git-dir"]).await?))
+    }
+
+    /// Runs a git command that prints one line, or nothing, and gives that without its end.
+    pub async fn line(&self, arguments: &[&str]) -> Result<String, Refusal> {
+        let text = self.git(arguments, SHORT_OUTPUT).await?.text();
+        Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
     }
 
     /// Runs git, and keeps up to `limit` bytes of its output. Dropping the future kills git.
@@ -126,7 +175,12 @@ impl Repository {
         command.envs(ENVIRONMENT).env("TRANSOM_EMPTY", "");
         // Git changes directory itself, so that a dead mount hangs git and not the spawn.
         command.arg("-C").arg(&self.root).arg("--no-pager");
-        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(&self.filters_off);
+        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        for key in &self.filter_keys {
+            // Unlike `-c`, this form takes a key with "=" in it. An empty value is also false.
+            let argument = [b"--config-env=", &key[..], b"=TRANSOM_EMPTY"].concat();
+            command.arg(OsString::from_vec(argument));
+        }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command.kill_on_drop(true);
         command

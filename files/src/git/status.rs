@@ -1,27 +1,48 @@
 //! Git's status, in its second porcelain format.
 
-use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
-
 use transom_spec::wire::{
     Refusal,
-    files::{Area, ChangeStatus, ChangedFile},
+    files::{Area, ChangeStatus},
+    review::ObjectId,
 };
 
-use super::repository::Repository;
-use crate::paths::to_text;
-
-/// Far more than one answer can list.
-const OUTPUT_LIMIT: u64 = 4 << 20;
+use super::{
+    change::{Change, Object, fields, status_of},
+    repository::{LIST_OUTPUT, Repository},
+    short_digest,
+};
 
 #[derive(Debug, Default)]
 pub struct Status {
+    /// Empty when HEAD is detached.
     pub branch: String,
-    pub files: Vec<ChangedFile>,
+    /// `None` ahead of the first commit.
+    pub head: Option<ObjectId>,
+    pub changes: Vec<Change>,
     pub truncated: bool,
 }
 
 impl Status {
-    pub async fn of(repository: &Repository, untracked: &str) -> Result<Self, Refusal> {
+    /// Of the files that git tracks.
+    pub async fn of_tracked(repository: &Repository) -> Result<Self, Refusal> {
+        Self::ask(repository, "--untracked-files=no").await
+    }
+
+    /// With untracked files. A repository among them is one change, whose path ends in a slash.
+    pub async fn of_all(repository: &Repository) -> Result<Self, Refusal> {
+        Self::ask(repository, "--untracked-files=all").await
+    }
+
+    pub fn staged(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| change.area == Some(Area::Staged))
+    }
+
+    /// Changes with whatever a commit would be made of: its branch, its parent and its files.
+    pub fn staged_digest(&self) -> String {
+        short_digest(&(&self.branch, &self.head, Vec::from_iter(self.staged())))
+    }
+
+    async fn ask(repository: &Repository, untracked: &str) -> Result<Self, Refusal> {
         let arguments = [
             "status",
             "--porcelain=v2",
@@ -33,54 +54,71 @@ impl Status {
             "--ignore-submodules=dirty",
             untracked,
         ];
-        let output = repository.git(&arguments, OUTPUT_LIMIT).await?;
-        Ok(Self {
-            truncated: output.truncated,
-            ..Self::parse(&to_text(OsStr::from_bytes(&output.bytes).as_ref()))
-        })
+        let output = repository.git(&arguments, LIST_OUTPUT).await?;
+        Ok(Self { truncated: output.truncated, ..Self::parse(&output.text()) })
     }
 
     fn parse(output: &str) -> Self {
         let mut status = Self::default();
-        // A record that was cut off has no terminator.
-        let mut records = output.split_inclusive('\0').filter_map(|text| text.strip_suffix('\0'));
+        let mut records = fields(output);
         while let Some(record) = records.next() {
-            let path_after = |fields: usize| record.splitn(fields + 1, ' ').nth(fields);
-            let letters = record.get(2..4).unwrap_or_default();
+            // The path comes last, and may have spaces.
+            let words = |count: usize| Vec::from_iter(record.splitn(count, ' '));
             match record.split_once(' ') {
-                Some(("#", header)) => {
-                    let name = header.strip_prefix("branch.head ");
-                    status.branch.extend(name.filter(|name| *name != "(detached)"));
-                }
-                Some(("1", _)) => status.add_tracked(letters, path_after(8), None),
-                Some(("2", _)) => status.add_tracked(letters, path_after(9), records.next()),
-                Some(("u", _)) => {
-                    status.add(path_after(10), Area::Unstaged, ChangeStatus::Conflicted, None);
-                }
-                Some(("?", path)) => {
-                    status.add(Some(path), Area::Untracked, ChangeStatus::Added, None);
-                }
+                Some(("#", header)) => status.read_header(header),
+                Some(("1", _)) => status.add_tracked(&words(9), None),
+                Some(("2", _)) => status.add_tracked(&words(10), records.next()),
+                Some(("u", _)) => status.add_conflict(&words(11)),
+                Some(("?", path)) => status.changes.push(Change {
+                    path: path.into(),
+                    from: None,
+                    status: ChangeStatus::Added,
+                    area: Some(Area::Untracked),
+                    old: Object::default(),
+                    new: Object::default(),
+                }),
                 _ => {}
             }
         }
         status
     }
 
-    fn add_tracked(&mut self, letters: &str, path: Option<&str>, from: Option<&str>) {
-        for (letter, area) in letters.chars().zip([Area::Staged, Area::Unstaged]) {
-            match letter {
-                '.' => {}
-                'A' | 'C' => self.add(path, area, ChangeStatus::Added, None),
-                'D' => self.add(path, area, ChangeStatus::Deleted, None),
-                'R' => self.add(path, area, ChangeStatus::Renamed, from),
-                _ => self.add(path, area, ChangeStatus::Modified, None),
-            }
+    fn read_header(&mut self, header: &str) {
+        match header.split_once(' ') {
+            Some(("branch.head", name)) if name != "(detached)" => self.branch = name.into(),
+            Some(("branch.oid", id)) => self.head = id.parse().ok(),
+            _ => {}
         }
     }
 
-    fn add(&mut self, path: Option<&str>, area: Area, status: ChangeStatus, from: Option<&str>) {
-        let from = from.map(str::to_owned);
-        self.files.extend(path.map(|path| ChangedFile { path: path.into(), area, status, from }));
+    fn add_tracked(&mut self, words: &[&str], from: Option<&str>) {
+        let [_, letters, _, head_mode, index_mode, working_mode, head_id, index_id, .., path] =
+            *words
+        else {
+            return;
+        };
+        let index = Object::parse(index_mode, index_id);
+        let areas = [
+            (Area::Staged, Object::parse(head_mode, head_id), index.clone()),
+            (Area::Unstaged, index, Object::parse(working_mode, "")),
+        ];
+        for (letter, (area, old, new)) in letters.chars().zip(areas).filter(|it| it.0 != '.') {
+            let (path, status) = (path.into(), status_of(letter));
+            let from = from.filter(|_| status == ChangeStatus::Renamed).map(str::to_owned);
+            self.changes.push(Change { path, from, status, area: Some(area), old, new });
+        }
+    }
+
+    fn add_conflict(&mut self, words: &[&str]) {
+        let [.., our_mode, _, working_mode, _, our_id, _, path] = *words else { return };
+        self.changes.push(Change {
+            path: path.into(),
+            from: None,
+            status: ChangeStatus::Conflicted,
+            area: Some(Area::Unstaged),
+            old: Object::parse(our_mode, our_id),
+            new: Object::parse(working_mode, ""),
+        });
     }
 }
 
@@ -100,12 +138,13 @@ mod tests {
             cut in "[12u?#] [^\0]{0,40}",
         ) {
             let status = Status::parse(&format!(
-                "2 RM N... 100644 100644 100644 aa bb R90 {name}\0{old}\0? {name}\0{cut}"
+                "2 RM N... 100644 100644 100644 aa bb R90 {name}\0{old}\0\
+                 u UU N... 100644 100644 100644 100644 aa bb cc {name}\0? {name}\0{cut}"
             ));
-            let files: Vec<_> =
-                status.files.iter().map(|file| (&file.path, file.area, file.from.as_ref())).collect();
-            prop_assert_eq!(files, [
+            let files = status.changes.iter().map(|it| (&it.path, it.area.unwrap(), it.from.as_ref()));
+            prop_assert_eq!(Vec::from_iter(files), [
                 (&name, Area::Staged, Some(&old)),
+                (&name, Area::Unstaged, None),
                 (&name, Area::Unstaged, None),
                 (&name, Area::Untracked, None),
             ]);

@@ -19,16 +19,12 @@ pub use project::search_project;
 use transom_spec::wire::search::Event;
 
 use super::{
-    ReadEvent,
+    ReadEvent, json_lines,
     open_read::{Producer, Stop},
 };
 
 /// Sends events as lines of JSON.
 fn send(producer: &Producer, events: impl IntoIterator<Item = Event>) -> Result<(), Stop> {
-    let mut lines = Vec::new();
-    for event in events {
-        serde_json::to_writer(&mut lines, &event).map_err(std::io::Error::from)?;
-        lines.push(b'\n');
-    }
-    if lines.is_empty() { Ok(()) } else { producer.send(ReadEvent::Data(lines.into())) }
+    let lines = json_lines(events);
+    if lines.is_empty() { Ok(()) } else { producer.send(ReadEvent::Data(lines)) }
 }

@@ -273,6 +273,10 @@ pub enum Opaque {
 pub struct Nested {
     /// What it is to the outer one.
     pub kind: Relation,
+    /// It is a submodule whose commit has changed, which is all that staging it records.
+    #[serde(default, skip_serializing_if = "is_false")]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    pub moved: bool,
     /// How many files have changed inside it. Absent if it wasn't looked into.
     pub changed: Option<usize>,
     /// The first of those, relative to its own root.

@@ -85,6 +85,16 @@ test("each request gets the answer that the table names", async () => {
   await ask("find", { query: "notes" });
   await ask("findFiles", { query: "notes" });
   await ask("locateNames", { id, names: [{ path }] });
+  await ask("describeRepository", { id });
+  await ask("checkSave", { path });
+  const before = "0".repeat(64);
+  await ask("save", { saveId: "a", path, before, after: before, offset: 0, remove: 0, insert: "" });
+  for (const type of ["unstage", "stage"]) await ask(type, { root: "~", paths: [path] });
+  const { root, staged } = await ask("compare", { id, comparison: { kind: "working" } });
+  await ask("readDiffs", { root, files: [] });
+  // Git's id for the file's content.
+  await ask("readBlob", { root, blob: "ce013625030ba8dba906f756967f9e9ca394464a" });
+  await ask("commit", { commitId: "a", root, staged, message: "Add notes" });
   await ask("upload", { name: "empty", size: 0 });
   await ask("close", { id: (await ask("spawn", { cmd: ["cat"] })).id });
   await ask("restart", { id: exited });

@@ -80,7 +80,7 @@ pub fn describe(streams: &mut Streams, profile: Profile, reply: Reply) -> Handle
 }
 
 /// `None` if the request gives neither side. If it gives one, the other is the default.
-fn requested_size(cols: Option<u32>, rows: Option<u32>) -> Result<Option<Size>, Refusal> {
+pub fn requested_size(cols: Option<u32>, rows: Option<u32>) -> Result<Option<Size>, Refusal> {
     let usual = Size::default();
     let size = clamped_size(cols.unwrap_or(usual.cols.into()), rows.unwrap_or(usual.rows.into()))?;
     Ok(cols.or(rows).map(|_| size))

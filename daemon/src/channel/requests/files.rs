@@ -12,6 +12,7 @@ use transom_spec::{
         DaemonMessage, Envelope, ErrorCode, Ref, Refusal, SessionId,
         files::{Browse, Changes, Diff, Find, Locate, Read, Stat},
         names::{self, FindFiles, LocateNames},
+        review::{self, Compare, InRepository, ObjectId, ReadDiffs},
         search::{self, Gunzip, ReadLines, SearchFile, SearchProject},
     },
 };
@@ -19,7 +20,7 @@ use transom_spec::{
 use super::reply::{Handled, Reply, Tasks};
 use crate::{
     channel::{outbox::ControlMessage, streams::Streams},
-    home::user_home,
+    home::{at_home, user_home},
     inbox::Inbox,
     sessions::Sessions,
 };
@@ -153,14 +154,43 @@ impl FileRequests {
         streams.read(reply.req_id, within_deadline(opening))
     }
 
+    /// `describeRepository`: what can be compared in a repository.
+    pub fn describe_repository(&mut self, request: InRepository, reply: Reply) -> Handled {
+        let dirs = self.repository_dirs(&request)?;
+        let described = async { files::describe_repository(dirs.await?, request.root).await };
+        self.look_up(described, review::Answer::Repository, reply)
+    }
+
+    /// `compare`: streams the files that differ.
+    pub fn compare(&self, streams: &mut Streams, request: Compare, reply: Reply) -> Handled {
+        let dirs = self.repository_dirs(&request.repository)?;
+        let opening = async { files::compare(dirs.await?, request).await };
+        let comparing = |r#ref, summary| review::Answer::Comparing { r#ref, summary };
+        streams.review(reply.req_id, within_deadline(opening), comparing)
+    }
+
+    /// `checkSave`: whether a file could be saved.
+    pub fn check_save(&mut self, path: String, reply: Reply) -> Handled {
+        self.look_up(files::check_save(at_home(), path), |()| DaemonMessage::Ok, reply)
+    }
+
+    /// An absolute `root` needs no session, so a review can outlast the one that it began in.
+    fn repository_dirs(
+        &self,
+        InRepository { id, root }: &InRepository,
+    ) -> Result<impl Future<Output = Result<BaseDirs, Refusal>> + use<>, Refusal> {
+        let is_anchored = root.as_deref().is_some_and(files::is_anchored);
+        self.base_dirs(&id.clone().filter(|_| !is_anchored), HERE)
+    }
+
     /// Where `paths` start. Tmux is asked for its pane's directory only if one of them is relative.
     fn base_dirs(
         &self,
         id: &Option<SessionId>,
         paths: &[&str],
     ) -> Result<impl Future<Output = Result<BaseDirs, Refusal>> + use<>, Refusal> {
-        let at_home = || Ok(BaseDirs::at_home(user_home()));
-        let mut dirs = id.as_ref().map_or_else(at_home, |id| own_dirs(&self.sessions, id))?;
+        let mut dirs =
+            id.as_ref().map_or_else(|| Ok(at_home()), |id| own_dirs(&self.sessions, id))?;
         let is_relative = paths.iter().any(|path| !files::is_anchored(path));
         let (id, sessions) = (id.clone().filter(|_| is_relative), self.sessions.clone());
         Ok(async move {
@@ -181,6 +211,17 @@ impl FileRequests {
     ) -> Handled {
         reply.among(&mut self.lookups).later(async move { within_deadline(work).await.map(answer) })
     }
+}
+
+/// `readDiffs`: streams the diffs of some files.
+pub fn read_diffs(streams: &mut Streams, request: ReadDiffs, reply: Reply) -> Handled {
+    let opening = within_deadline(files::read_diffs(at_home(), request));
+    streams.review(reply.req_id, opening, |r#ref, ()| review::Answer::Diffs { r#ref })
+}
+
+/// `readBlob`: streams content that git has stored.
+pub fn read_blob(streams: &mut Streams, root: String, blob: ObjectId, reply: Reply) -> Handled {
+    streams.read(reply.req_id, within_deadline(files::read_blob(at_home(), root, blob)))
 }
 
 /// `upload`: receives a file of `size` bytes into the inbox.

@@ -1,6 +1,6 @@
 //! Sends each control message to its handler.
 //!
-//! Each enum of requests has an arm in [`Dispatcher::receive`] and a `dispatch` function, and each
+//! Each enum of requests has an arm in [`Dispatcher::dispatch_optional`] and a `dispatch` function, and each
 //! request has a handler in the file of its subject. A handler takes only the services that it
 //! uses. It never waits, since the channel's next message may be a key press: slow work goes to
 //! [`Reply::later`], and a flow of data to [`Streams`].
@@ -15,11 +15,13 @@ mod notify;
 mod reply;
 mod server;
 mod sessions;
+mod writes;
 
+use serde::{Deserialize, Serialize};
 use transom_pairing::ChannelError;
 use transom_spec::wire::{
     self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, names, origins,
-    search, send, terminal,
+    review, search, send, terminal, write,
 };
 
 use self::{
@@ -31,6 +33,7 @@ use super::{
     services::{Peer, Services},
     streams::Streams,
 };
+use crate::writes::Direction;
 
 /// Requests that one channel may have unanswered, apart from file requests.
 const MAX_UNANSWERED: usize = 256;
@@ -60,25 +63,9 @@ impl Dispatcher {
             Ok(Envelope { message, req_id }) => {
                 (self.dispatch(message, json, req_id.clone(), streams), req_id)
             }
-            Err(Envelope { req_id, .. }) if send::Request::has_type_of(json) => {
-                (self.dispatch_send(json), req_id)
+            Err(Envelope { message: refusal, req_id }) => {
+                (self.dispatch_optional(json, streams).unwrap_or(Err(refusal)), req_id)
             }
-            Err(Envelope { req_id, .. }) if wire::agents::Request::has_type_of(json) => {
-                (self.dispatch_agents(json, streams), req_id)
-            }
-            Err(Envelope { req_id, .. }) if terminal::Request::has_type_of(json) => {
-                (self.dispatch_terminal(json, streams), req_id)
-            }
-            Err(Envelope { req_id, .. }) if search::Request::has_type_of(json) => {
-                (self.dispatch_search(json, streams), req_id)
-            }
-            Err(Envelope { req_id, .. }) if names::Request::has_type_of(json) => {
-                (self.dispatch_names(json), req_id)
-            }
-            Err(Envelope { req_id, .. }) if origins::Request::has_type_of(json) => {
-                (self.dispatch_origins(json), req_id)
-            }
-            Err(Envelope { message: refusal, req_id }) => (Err(refusal), req_id),
         };
         if let Err(refusal) = handled {
             self.outbox.refuse(req_id, refusal);
@@ -97,7 +84,7 @@ impl Dispatcher {
         use ClientMessage as M;
 
         let Self { services, peer, outbox, tasks, files } = self;
-        let Services { sessions, agents, awake, access, notifier, inbox, server } = services;
+        let Services { sessions, agents, awake, access, notifier, inbox, server, .. } = services;
         let reply = Reply::new(req_id, outbox, tasks);
         match message {
             M::Hello(_) | M::Ack { .. } => {
@@ -154,7 +141,28 @@ impl Dispatcher {
         }
     }
 
-    /// The requests of the `send` capability, which have an enum of their own.
+    /// The requests of the capabilities, which have an enum each. `None` if `json` is none of them.
+    fn dispatch_optional(&mut self, json: &[u8], streams: &mut Streams) -> Option<Handled> {
+        #[derive(Serialize, Deserialize)]
+        struct Tag {
+            r#type: String,
+        }
+        // Each enum is asked about the type alone, since the whole message may have a megabyte.
+        let tag = &serde_json::to_vec(&serde_json::from_slice::<Tag>(json).ok()?).ok()?;
+        Some(match tag {
+            _ if send::Request::has_type_of(tag) => self.dispatch_send(json),
+            _ if wire::agents::Request::has_type_of(tag) => self.dispatch_agents(json, streams),
+            _ if terminal::Request::has_type_of(tag) => self.dispatch_terminal(json, streams),
+            _ if search::Request::has_type_of(tag) => self.dispatch_search(json, streams),
+            _ if names::Request::has_type_of(tag) => self.dispatch_names(json),
+            _ if origins::Request::has_type_of(tag) => self.dispatch_origins(json),
+            _ if review::Request::has_type_of(tag) => self.dispatch_review(json, streams),
+            _ if write::Request::has_type_of(tag) => self.dispatch_write(json, streams),
+            _ => return None,
+        })
+    }
+
+    /// The requests of the `send` capability.
     fn dispatch_send(&mut self, json: &[u8]) -> Handled {
         let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
         let sessions = &self.services.sessions;
@@ -210,6 +218,36 @@ impl Dispatcher {
         let origins::Request::DescribeDevice(claim) = message;
         let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
         devices::describe(&self.services.access, &self.services.server, &self.peer, claim, reply)
+    }
+
+    /// The requests of the `review` capability.
+    fn dispatch_review(&mut self, json: &[u8], streams: &mut Streams) -> Handled {
+        use review::Request as R;
+
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
+        match message {
+            R::DescribeRepository(request) => self.files.describe_repository(request, reply),
+            R::Compare(request) => self.files.compare(streams, request, reply),
+            R::ReadDiffs(request) => files::read_diffs(streams, request, reply),
+            R::ReadBlob { root, blob } => files::read_blob(streams, root, blob, reply),
+        }
+    }
+
+    /// The requests of the `write` capability.
+    fn dispatch_write(&mut self, json: &[u8], streams: &Streams) -> Handled {
+        use write::Request as R;
+
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let Services { writes: all, sessions, .. } = &self.services;
+        let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
+        match message {
+            R::CheckSave { path } => self.files.check_save(path, reply),
+            R::Save(request) => writes::save(all, request, reply),
+            R::Stage(request) => writes::stage(all, Direction::Stage, request, reply),
+            R::Unstage(request) => writes::stage(all, Direction::Unstage, request, reply),
+            R::Commit(request) => writes::commit(all, sessions, request, streams.profile(), reply),
+        }
     }
 
     /// The requests of the `agents` capability.

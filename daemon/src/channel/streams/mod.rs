@@ -30,7 +30,7 @@ use transom_spec::{
     wire::{
         Attach, ErrorCode, Frame, FrameType, Ref, Refusal, ReqId,
         conversation::ReadConversation,
-        search,
+        review, search,
         terminal::{Page, Profile},
     },
 };
@@ -63,6 +63,7 @@ enum Kind {
     Attachment(Attachment),
     Read,
     Search,
+    Review,
     Conversation,
     History,
     /// The credit bounds what can wait in `chunks`.
@@ -115,6 +116,11 @@ impl Kind {
                 busy: "Four searches are already under way.",
                 inflow: None,
             },
+            Self::Review => Rules {
+                max_open: limits::REVIEWS_PER_CHANNEL,
+                busy: "Four comparisons are already under way.",
+                inflow: None,
+            },
             Self::Conversation => Rules {
                 max_open: limits::CONVERSATIONS_PER_CHANNEL,
                 busy: "Four conversations are already being read.",
@@ -142,7 +148,7 @@ impl Kind {
     fn deliver(&self, data: Bytes) {
         match self {
             Self::Attachment(attachment) => attachment.input(data),
-            Self::Read | Self::Search | Self::Conversation | Self::History => {}
+            Self::Read | Self::Search | Self::Review | Self::Conversation | Self::History => {}
             Self::Upload { chunks, .. } => drop(chunks.send(data)),
         }
     }
@@ -203,6 +209,16 @@ impl Streams {
         answer: fn(Ref, Header) -> search::Answer,
     ) -> Result<(), Refusal> {
         self.open(Kind::Search, |stream| read::serve(stream, req_id, opening, answer))
+    }
+
+    /// Opens a comparison or a read of diffs, which answers `req_id` once `opening` is done.
+    pub fn review<Header: Clone + Send + 'static>(
+        &mut self,
+        req_id: Option<ReqId>,
+        opening: impl Future<Output = Result<OpenRead<Header>, Refusal>> + Send + 'static,
+        answer: fn(Ref, Header) -> review::Answer,
+    ) -> Result<(), Refusal> {
+        self.open(Kind::Review, |stream| read::serve(stream, req_id, opening, answer))
     }
 
     /// Opens a stream of a transcript, which answers `req_id` with `conversation`.

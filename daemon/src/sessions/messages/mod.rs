@@ -36,8 +36,9 @@ use self::{
     queue::{MessageQueue, Ticket},
     typing::MessageWriter,
 };
-use super::{ProgramStatus, Sessions, ended, idempotency::Idempotent};
+use super::{ProgramStatus, Sessions, ended};
 use crate::clock;
+use crate::idempotency::Idempotent;
 
 /// How long a message waits for the one before it.
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(10);

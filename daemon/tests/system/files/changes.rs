@@ -2,28 +2,7 @@
 
 use serde_json::json;
 
-use super::*;
-use crate::harness::stdout_of;
-
-const SET_UP: &str = "
-    git config --global user.name Test; git config --global user.email test@example.com
-    git config --global init.defaultBranch main; git config --global protocol.file.allow always
-    git init -q repo; cd repo; mkdir src
-    for name in edited both old gone src/deep; do seq -f \"$name %g\" 20 > $name; done
-    git add .; git commit -qm first";
-
-fn sh(desk: &Computer, script: &str) -> String {
-    stdout_of(desk.program("sh").args(["-ec", script]).output().unwrap())
-}
-
-/// A repository after `script`, and a session inside it.
-fn repository(script: &str) -> (Computer, Wire, String) {
-    let desk = Computer::up();
-    sh(&desk, &format!("{SET_UP}\n{script}"));
-    let id = session_in(&desk, "repo/src");
-    let wire = desk.wire();
-    (desk, wire, id)
-}
+use super::{repositories::*, *};
 
 fn diff_request(id: &str, path: &str, area: &str) -> Value {
     json!({"type": "diff", "id": id, "path": path, "area": area})
@@ -92,23 +71,7 @@ fn a_conflict_shows_its_markers() {
 
 #[test]
 fn looking_runs_nothing_that_a_config_names_and_changes_no_file() {
-    let (desk, mut wire, id) = repository(
-        r#"git clone -q . ../library; git submodule -q add ../library sub; git commit -qm sub
-        git -C sub commit -q --allow-empty -m moved; echo staged >> both; git add both
-        printf '#!/bin/sh\necho "$0 $*" >> ~/ran\n' > ~/trap; chmod +x ~/trap
-        for each in . sub; do (
-            cd $each; state=$(git rev-parse --absolute-git-dir); mkdir -p $state/info $state/hooks
-            echo changed >> edited; touch -t 202001010000 old
-            printf "* filter=$each=a diff=a\nold filter=B$each\n" > $state/info/attributes
-            cp ~/trap $state/hooks/post-index-change
-            for key in core.fsmonitor core.pager diff.external diff.a.textconv diff.a.command \
-                "filter.$each=a.clean" "filter.$each=a.smudge" filter.B$each.process
-            do git config "$key" ~/trap; done
-            git config filter.B$each.required true
-        ); done
-        git config diff.submodule diff; git config status.submoduleSummary true
-        git config submodule.sub.ignore none; echo new > untracked"#,
-    );
+    let (desk, mut wire, id) = repository(TRAPS);
     let fingerprint = || sh(&desk, "find repo -type f | sort | xargs cksum; ls -i repo/.git/index");
     let before = fingerprint();
     let expected = [

@@ -2,6 +2,7 @@
 
 mod cat;
 mod changes;
+mod committing;
 mod contents;
 mod contract;
 #[cfg(target_os = "linux")]
@@ -12,6 +13,9 @@ mod gzip;
 mod lines;
 mod names;
 mod ranges;
+mod repositories;
+mod review;
+mod saving;
 mod search;
 
 use std::{fs::File, os::unix::fs::FileExt, path::Path};

@@ -1264,6 +1264,10 @@ export type Nested = {
  */
 kind: Relation,
 /**
+ * It is a submodule whose commit has changed, which is all that staging it records.
+ */
+moved?: boolean,
+/**
  * How many files have changed inside it. Absent if it wasn't looked into.
  */
 changed?: number,

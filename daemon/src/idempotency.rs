@@ -43,6 +43,12 @@ impl<K: PartialEq, T: Clone + Send + Sync + 'static> Idempotent<K, T> {
         }
     }
 
+    /// Lets the next request with this key run again, unless its outcome `is_final`.
+    pub fn forget_unless(&self, key: &K, is_final: impl Fn(&T) -> bool) {
+        let is_kept = |outcome: &Outcome<T>| outcome.borrow().iter().flatten().all(&is_final);
+        self.0.lock().retain(|(other, outcome)| other != key || is_kept(outcome));
+    }
+
     fn find_or_start<W>(&self, key: K, work: impl FnOnce() -> W) -> Result<Outcome<T>, Refusal>
     where
         W: Future<Output = Result<T, Refusal>> + Send + 'static,
@@ -62,6 +68,15 @@ impl<K: PartialEq, T: Clone + Send + Sync + 'static> Idempotent<K, T> {
         known.push_back((key, outcome.clone()));
         Ok(outcome)
     }
+}
+
+/// Refuses a key that is too long to remember. `field` is its name in the request.
+pub fn check_key(field: &str, key: &str) -> Result<(), Refusal> {
+    if key.len() > limits::SUBMIT_ID {
+        let msg = format!("A {field} is at most {} bytes.", limits::SUBMIT_ID);
+        return Err(Refusal::new(ErrorCode::BadMessage, msg));
+    }
+    Ok(())
 }
 
 #[cfg(test)]
