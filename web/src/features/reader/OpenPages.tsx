@@ -18,7 +18,8 @@ const EditPage = lazy(async () => (await import("./edit/EditPage")).EditPage);
 const FilesPage = lazy(async () => (await import("./lists/FilesPage")).FilesPage);
 const ChoicePage = lazy(async () => (await import("./lists/ChoicePage")).ChoicePage);
 const LinkPage = lazy(async () => (await import("./lists/ChoicePage")).LinkPage);
-const DiffPage = lazy(async () => (await import("./file/DiffPage")).DiffPage);
+const ChangesPage = lazy(async () => (await import("./changes/ChangesPage")).ChangesPage);
+const DiffPage = lazy(async () => (await import("./changes/fallback/DiffPage")).DiffPage);
 
 /** Each page may hold 8 MiB of text. Deeper ones are read again when they are returned to. */
 const KEPT_PAGES = 8;
@@ -69,6 +70,8 @@ function contentOf(page: Page): JSX.Element {
       return <ChoicePage {...page} />;
     case "link":
       return <LinkPage {...page} />;
+    case "changes":
+      return <ChangesPage page={page} />;
     case "diff":
       return <DiffPage {...page} />;
     case "files":

@@ -2,7 +2,8 @@
 
 import { computed, signal } from "@preact/signals";
 import type { Position } from "../../model/paths/position";
-import type { ChangedFile, Doubt, Match } from "../../protocol/messages";
+import type { ChangedFile, Comparison, Doubt, Match } from "../../protocol/messages";
+import type { Anchor } from "./changes/layout";
 import type { Reading } from "./file/file-text";
 import type { OpenFile } from "./file/open-file";
 
@@ -39,10 +40,20 @@ export interface EditPageEntry {
   charset?: string;
 }
 
+/** The page that compares. Without fields, it shows the working tree of the session's repository. */
+export interface ChangesPageEntry {
+  kind: "changes";
+  root?: string;
+  comparison?: Comparison;
+  /** The place at the top of the view. */
+  anchor?: Anchor;
+}
+
 /** What a page of the reader shows. OpenPages.tsx has the component for each kind. */
 export type Page =
   | FilePageEntry
   | EditPageEntry
+  | ChangesPageEntry
   | { kind: "directory"; path: string }
   | { kind: "choice"; name: string; matches: Match[]; position?: Position; doubt?: Doubt }
   | { kind: "link"; url: string }

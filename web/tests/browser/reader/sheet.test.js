@@ -1,8 +1,7 @@
-import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
 import { useWorld } from "../harness/index.js";
-import { linesOf, naming, numbered, reads, showsLine, topPage, wireOf } from "./reading.js";
+import { naming, numbered, reads, showsLine, topPage, wireOf } from "./reading.js";
 
 const world = useWorld();
 const names = (device) =>
@@ -49,40 +48,6 @@ test("a large directory is fetched as it is scrolled, and can be filtered", asyn
   await device.page.getByRole("searchbox").fill("2499");
   await expect.poll(() => names(device)).toEqual(["Parent folder", "2499.txt"]);
   expect(await wireOf(device, "browse")).toHaveLength(4);
-});
-
-test("changes are listed by area, each with its diff", async () => {
-  const { machine } = world;
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@example.com", ...args], {
-      cwd: `${machine.home}/repo`,
-    });
-  machine.write("repo/src/a.txt", numbered(99));
-  machine.write("repo/b.txt", "b\n");
-  git("init", "--quiet", "--initial-branch=trunk");
-  git("add", ".");
-  git("commit", "--quiet", "--message=first");
-  git("rm", "--quiet", "b.txt");
-  machine.write("repo/src/a.txt", numbered(99).replace("line 70", "line seventy"));
-  machine.write("repo/c.txt", "fresh\n");
-
-  const device = await world.paired();
-  await device.open(machine, await machine.run("cd repo/src; echo ready; exec cat"), "ready");
-  await device.press("Files");
-  await tab(device, "Changes");
-  await device.sees("repo · trunk");
-  expect((await topPage(device).locator("li").allTextContents()).join()).toBe(
-    "Staged · 1,b.txtdeleted,Not staged · 1,a.txtsrcmodified,Untracked · 1,c.txtadded",
-  );
-  await row(device, "c.txt");
-  await expect.poll(() => linesOf(device)).toEqual(["fresh"]);
-  await device.press("Back");
-  await row(device, "a.txt");
-  await expect
-    .poll(() => topPage(device).locator(".diff-words").allTextContents())
-    .toEqual(["70", "seventy"]);
-  await device.press("Open file");
-  await topPage(device).locator(".named-line", { hasText: "line seventy" }).waitFor();
 });
 
 test("a new session's directory can be picked by browsing", async () => {

@@ -9,14 +9,13 @@ import { DirectoryLabel, Header, usePage } from "../page-parts";
 import { useAbortableEffect } from "../../../ui/viewers/hooks";
 import { pageFor, pageOf } from "../page-stack";
 import { MAX_RECENT_FILES, type RecentFiles } from "../links/recent-files";
-import { ChangesTab } from "./ChangesTab";
 import { Directory, EntryCount, useListing } from "./Directory";
 import { RECENT_ROWS, filesInHistory } from "./files-in-history";
 import { FileRow, List, NameField } from "./List";
 import { NameResults } from "./NameResults";
 import { SearchTab } from "./SearchTab";
 
-const LISTS = { Recent: RecentTab, Browse: BrowseTab, Changes: ChangesTab };
+const LISTS = { Recent: RecentTab, Browse: BrowseTab };
 const TABS = ["Recent", "Browse", "Changes", "Search"] as const;
 
 /** Finds a file by its name or its text, or among the recent, nearby or changed ones. */
@@ -24,13 +23,16 @@ export function FilesPage(): JSX.Element {
   const { reader } = usePage();
   const [name, setName] = useState("");
   const [pattern, setPattern] = useState("");
-  const [tab, setTab] = useState<(typeof TABS)[number]>("Recent");
+  const [tab, setTab] = useState<keyof typeof LISTS | "Search">("Recent");
   const Listed = tab === "Search" ? undefined : LISTS[tab];
   const searchText = (): void => {
     setPattern(name.trim());
     setName("");
     setTab("Search");
   };
+  // A review needs all the room, so that tab opens a page of its own.
+  const choose = (chosen: (typeof TABS)[number]): void =>
+    chosen === "Changes" ? reader.open({ kind: "changes" }) : setTab(chosen);
   return (
     <>
       <Header title="Files" />
@@ -48,7 +50,7 @@ export function FilesPage(): JSX.Element {
         <>
           <div class="list-tabs" role="tablist">
             {TABS.map((each) => (
-              <button role="tab" aria-selected={each === tab} onClick={() => setTab(each)}>
+              <button role="tab" aria-selected={each === tab} onClick={() => choose(each)}>
                 {each}
               </button>
             ))}

@@ -126,7 +126,9 @@ function rowColours(rows: DiffRow[]) {
     [...linesIn(view, from, to)].flatMap((line) => {
       const row = rows[line.number - 1];
       if (!row) return [];
-      const attributes = row.kind === "note" ? { "data-note": row.text } : undefined;
+      const attributes: Record<string, string> = {};
+      if (row.kind === "note") attributes["data-note"] = row.text;
+      if (row.ending) attributes["data-ending"] = row.ending;
       const tint = Decoration.line({ class: `diff-${row.kind}`, attributes }).range(line.from);
       const [start = 0, end = 0] = row.changed ?? [];
       if (start === end) return [tint];

@@ -8,16 +8,20 @@ export interface DiffRow {
   line?: number;
   /** The part that differs from the row that this one replaces, or is replaced by. */
   changed?: [from: number, to: number];
+  /** How the line ends, if that is a part of the change. */
+  ending?: "LF" | "CRLF";
 }
 
 /** A hunk whose place in its file isn't known has no numbers. */
 const HUNK = /^@@ (?:-(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? )?@@ ?(.*)/;
 const SHOWN_HEADERS = /^(?:Binary files|(?:old|new) mode|rename (?:from|to)) /;
+const NO_NEWLINE = "No newline at the end of the file";
 const KINDS: Record<string, DiffRow["kind"]> = { " ": "context", "+": "added", "-": "removed" };
 
 /** Header lines are left out, unless they tell of a rename, a mode or a binary file. */
 export function parseDiff(diff: string): DiffRow[] {
   const rows: DiffRow[] = [];
+  const withCrlf = new Set<DiffRow>();
   let next: { old: number; new: number } | undefined;
   for (const raw of diff.replace(/\n$/, "").split("\n")) {
     const hunk = HUNK.exec(raw);
@@ -29,23 +33,34 @@ export function parseDiff(diff: string): DiffRow[] {
     } else if (next && kind) {
       const text = raw.slice(1).replace(/\r$/, "").replaceAll("\r", "␍");
       const line = kind === "removed" ? next.old : next.new;
-      rows.push({ kind, text, line: Number.isNaN(line) ? undefined : line });
+      const row = { kind, text, line: Number.isNaN(line) ? undefined : line };
+      rows.push(row);
+      if (raw.endsWith("\r")) withCrlf.add(row);
       if (kind !== "added") next.old++;
       if (kind !== "removed") next.new++;
     } else if (raw.startsWith("\\")) {
-      rows.push({ kind: "note", text: "No newline at the end of the file" });
+      rows.push({ kind: "note", text: NO_NEWLINE });
     } else {
       next = undefined;
       const text = raw.startsWith("Binary") ? "This is a binary file." : raw;
       if (SHOWN_HEADERS.test(raw)) rows.push({ kind: "note", text });
     }
   }
-  markChanges(rows);
+  markChanges(rows, withCrlf);
   return rows;
 }
 
 /** Where some rows are replaced by as many, each is compared with its counterpart. */
-function markChanges(rows: DiffRow[]): void {
+function markChanges(all: DiffRow[], withCrlf: Set<DiffRow>): void {
+  const rows = all.filter(({ kind, text }) => kind !== "note" || text !== NO_NEWLINE);
+  const unended = new Set(
+    all.filter((_, at) => all[at + 1]?.kind === "note" && all[at + 1]?.text === NO_NEWLINE),
+  );
+  const markEndings = (related: DiffRow[]): void => {
+    const ended = related.filter((row) => !unended.has(row));
+    if (new Set(ended.map((row) => withCrlf.has(row))).size < 2) return;
+    for (const row of ended) row.ending = withCrlf.has(row) ? "CRLF" : "LF";
+  };
   const runEnd = (from: number, kind: DiffRow["kind"]): number => {
     while (rows[from]?.kind === kind) from++;
     return from;
@@ -53,10 +68,14 @@ function markChanges(rows: DiffRow[]): void {
   for (let start = 0; start < rows.length;) {
     const middle = runEnd(start, "removed");
     const end = runEnd(middle, "added");
-    for (let at = start; end - middle === middle - start && at < middle; at++) {
+    const isPaired = end - middle === middle - start;
+    for (let at = start; isPaired && at < middle; at++) {
       const [before, after] = [rows[at], rows[at + middle - start]];
-      if (before && after) compare(before, after);
+      if (!before || !after) continue;
+      markEndings([before, after]);
+      if (before.text !== after.text) compare(before, after);
     }
+    if (!isPaired && start < middle && middle < end) markEndings(rows.slice(start, end));
     start = Math.max(end, start + 1);
   }
 }

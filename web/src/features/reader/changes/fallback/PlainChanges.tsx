@@ -1,15 +1,15 @@
-/** The files that differ in the session's git repository. */
+/** What the Changes page lists for a daemon that lacks the capability `review`. */
 
 import type { JSX } from "preact";
-import { Icon } from "../../../ui/Icon";
-import { WireError } from "../../../protocol/errors";
-import { requestWithRetry } from "../../../client/files/requests";
-import type { Area, ChangedFile } from "../../../protocol/messages";
-import { baseName, directoryOf, joinPath } from "../../../model/paths/names";
-import { Banner, EmptyState, Loading, ToolButton } from "../../../ui/viewers/controls";
-import { ErrorState, usePage } from "../page-parts";
-import { useTask } from "../../../ui/viewers/hooks";
-import { FileRow, List } from "./List";
+import { Icon } from "../../../../ui/Icon";
+import { WireError } from "../../../../protocol/errors";
+import { requestWithRetry } from "../../../../client/files/requests";
+import type { Area, ChangedFile } from "../../../../protocol/messages";
+import { baseName, directoryOf, joinPath } from "../../../../model/paths/names";
+import { Banner, EmptyState, Loading, ToolButton } from "../../../../ui/viewers/controls";
+import { ErrorState, usePage } from "../../page-parts";
+import { useTask } from "../../../../ui/viewers/hooks";
+import { FileRow, List } from "../../lists/List";
 
 const AREAS: [Area, string][] = [
   ["staged", "Staged"],
@@ -17,8 +17,8 @@ const AREAS: [Area, string][] = [
   ["untracked", "Untracked"],
 ];
 
-/** The tab that lists the changed files, grouped as `git status` does. Each opens its diff. */
-export function ChangesTab(): JSX.Element {
+/** Lists the changed files, grouped as `git status` does. Each opens its diff. */
+export function PlainChanges(): JSX.Element {
   const { reader } = usePage();
   const { value, error, rerun } = useTask(
     (abort) => requestWithRetry(reader.scope, { type: "changes" }, abort),
@@ -67,6 +67,7 @@ export function ChangesTab(): JSX.Element {
         </span>
         <ToolButton icon="restart" label="Refresh" onClick={rerun} />
       </div>
+      <Banner text="Update Transom on the machine to review commits, comment and commit here." />
       {truncated && <Banner text="More files have changed than can be listed." />}
       {files.length > 0 ? (
         <List items={items} renderItem={renderItem} />

@@ -1,16 +1,16 @@
-/** The page that fetches and shows the changes to one file. */
+/** The page that fetches and shows the changes to one file of `PlainChanges`. */
 
 import type { JSX } from "preact";
-import { readBlob, textOf } from "../../../client/files/blobs";
-import * as limits from "../../../protocol/generated/limits";
-import type { ChangedFile } from "../../../protocol/messages";
-import { readQueueOf } from "../../../client/files/reads";
-import { baseName, directoryOf, joinPath } from "../../../model/paths/names";
-import { Banner, Loading, ToolButton } from "../../../ui/viewers/controls";
+import { readBlob, textOf } from "../../../../client/files/blobs";
+import * as limits from "../../../../protocol/generated/limits";
+import type { ChangedFile } from "../../../../protocol/messages";
+import { readQueueOf } from "../../../../client/files/reads";
+import { baseName, directoryOf, joinPath } from "../../../../model/paths/names";
+import { Banner, Loading, ToolButton } from "../../../../ui/viewers/controls";
 // Not from the index, which would fetch the viewer only after this page's own code.
-import { DiffViewer } from "../../../ui/viewers/diff/DiffViewer";
-import { useTask } from "../../../ui/viewers/hooks";
-import { ErrorState, Header, usePage } from "../page-parts";
+import { DiffViewer } from "../../../../ui/viewers/diff/DiffViewer";
+import { useTask } from "../../../../ui/viewers/hooks";
+import { ErrorState, Header, usePage } from "../../page-parts";
 
 /** `file` is a change in the repository at `root`. */
 export function DiffPage({ root, file }: { root: string; file: ChangedFile }): JSX.Element {

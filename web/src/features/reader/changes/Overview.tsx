@@ -1,0 +1,120 @@
+/** The top of the Changes page: what is compared, the totals, and where to go if nothing differs. */
+
+import type { JSX } from "preact";
+import { compare } from "../../../client/files/review";
+import { formatCount, printable } from "../../../model/paths/names";
+import { Icon } from "../../../ui/Icon";
+import { revealInProse } from "../../../ui/viewers/content/invisible";
+import { Banner, EmptyState, TextButton } from "../../../ui/viewers/controls";
+import { useTask } from "../../../ui/viewers/hooks";
+import { usePage } from "../page-parts";
+import { useChanges } from "./actions";
+import type { Summary } from "./change-list";
+import { Choice, describeCommit, useRepository } from "./Chooser";
+import { Counts, useCanStage } from "./FileHeader";
+import { type StagingVerb, allFor } from "./staging";
+
+/** It scrolls away with the files, to leave them the room. */
+export function Overview({ summary }: { summary: Summary }): JSX.Element {
+  const actions = useChanges();
+  const { commit, operation, total, truncated } = summary;
+  const entries = actions.list.files.value.map((file) => file.entry.value);
+  const isComplete = actions.list.isComplete.value;
+  const sum = (count: "added" | "removed"): number =>
+    entries.reduce((lines, entry) => lines + (entry[count] ?? 0), 0);
+  const canStage = useCanStage() && isComplete;
+  const forAll = (verb: StagingVerb, label: string): JSX.Element | false => {
+    const chosen = canStage ? allFor(verb, entries) : [];
+    return (
+      chosen.length > 0 && (
+        <TextButton onClick={() => actions.changeIndex(verb, chosen)}>{label}</TextButton>
+      )
+    );
+  };
+  const [title, detail] = describe(summary);
+  // A file that is staged in part has two entries.
+  const count = isComplete ? new Set(entries.map(({ path }) => path)).size : total;
+  return (
+    <div class="change-overview">
+      <button
+        class="row change-compared"
+        aria-haspopup="dialog"
+        onClick={() => actions.showChooser()}
+      >
+        <span class="grow">
+          <b>{printable(title)}</b> <span class="facts clip">{printable(detail)}</span>
+        </span>
+        <Icon name="chevronDown" />
+      </button>
+      {commit?.body && <p class="change-message">{revealInProse(commit.body.trim())}</p>}
+      {operation && (
+        <Banner
+          text={`A ${operation} is in progress. Finish it in the terminal before you stage or commit here.`}
+        />
+      )}
+      {truncated && <Banner text={`Only the first ${formatCount(total, "file")} are listed.`} />}
+      {total > 0 && (
+        <div class="change-totals">
+          <p class="grow">
+            {formatCount(count, "file")}{" "}
+            {isComplete && <Counts added={sum("added")} removed={sum("removed")} />}
+          </p>
+          {forAll("unstage", "Unstage all")}
+          {forAll("stage", "Stage all")}
+        </div>
+      )}
+      {total === 0 && <NothingDiffers summary={summary} />}
+    </div>
+  );
+}
+
+function describe({ commit, branch, base, ahead = 0 }: Summary): [title: string, detail: string] {
+  if (commit) return [commit.subject, describeCommit(commit)];
+  if (base) return [`${branch || "HEAD"} against ${base}`, formatCount(ahead, "commit")];
+  return ["Working tree", branch ? `On ${branch}` : "Detached HEAD"];
+}
+
+/** An agent has often committed its work already, so this leads on to the commits. */
+function NothingDiffers({ summary }: { summary: Summary }): JSX.Element {
+  const { files } = usePage().reader.scope;
+  const actions = useChanges();
+  const { root, commit, base } = summary;
+  const isWorking = !commit && !base;
+  const repository = useRepository(root, [summary]);
+  // This fails where there is no base, and the branch is then not offered.
+  const branch = useTask(
+    (abort) =>
+      new Promise<Summary>((start, reject) => {
+        const request = { root, comparison: { kind: "branch" } } as const;
+        if (isWorking) compare(files, request, { start, entries() {} }, abort).catch(reject);
+      }),
+    [summary],
+  );
+  const last = repository.value?.commits[0];
+  const hasNoCommits = repository.value && !last;
+  const text = hasNoCommits
+    ? "There are no commits yet."
+    : isWorking && last
+      ? "Everything is committed."
+      : undefined;
+  return (
+    <EmptyState icon="check" title="No changes" text={text}>
+      {last && last.id !== commit?.id && (
+        <Choice
+          icon="history"
+          title="Review the last commit"
+          detail={last.subject}
+          onClick={() => actions.choose({ kind: "commit", commit: last.id })}
+        />
+      )}
+      {branch.value?.ahead ? (
+        <Choice
+          icon="branch"
+          title="Review the branch"
+          detail={describe(branch.value).join(" · ")}
+          onClick={() => actions.choose({ kind: "branch" })}
+        />
+      ) : null}
+    </EmptyState>
+  );
+}

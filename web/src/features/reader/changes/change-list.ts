@@ -1,0 +1,106 @@
+/** The files of one comparison, as they stream in and as they are read again. */
+
+import { batch, signal } from "@preact/signals";
+import type { FileChannel } from "../../../client/files/channel";
+import { compare } from "../../../client/files/review";
+import type { AnswerTo, Compare, ComparedFile } from "../../../protocol/messages";
+import { DiffLoader } from "./diff-loader";
+import { FileChange, type Repository } from "./file-change";
+import type { SeenMarks } from "./seen";
+
+/** What the daemon says of a comparison as a whole. */
+export type Summary = AnswerTo<"compare">;
+
+/** The key of the first `FileChange` with this path. */
+export const keyOf = (path: string): string => `${path}\0`;
+
+/** One comparison in one repository. Call `refresh` to read it, and `close` when it is left. */
+export class ChangeList {
+  readonly summary = signal<Summary | undefined>(undefined);
+  readonly files = signal<FileChange[]>([]);
+  /** All files have been listed, at least once. */
+  readonly isComplete = signal(false);
+  readonly isReading = signal(false);
+  /** Why the last reading failed. What was listed before stays. */
+  readonly error = signal<unknown>(undefined);
+  readonly diffs = new DiffLoader();
+  readonly #life = new AbortController();
+  #reading?: AbortController;
+
+  constructor(
+    private readonly channel: FileChannel,
+    private readonly seen: SeenMarks,
+    private readonly request: Compare,
+  ) {}
+
+  /** The first list is shown as it comes. A later one replaces it whole, so that nothing jumps. */
+  async refresh(): Promise<void> {
+    this.#reading?.abort();
+    if (this.#life.signal.aborted) return;
+    const reading = (this.#reading = new AbortController());
+    const isFirst = this.files.peek().length === 0 && !this.isComplete.peek();
+    const root = this.summary.peek()?.root ?? this.request.root;
+    let summary: Summary | undefined;
+    let entries: ComparedFile[] = [];
+    const sink = {
+      start: (answer: Summary): void => {
+        [summary, entries] = [answer, []];
+        if (isFirst) this.#show(answer, [], []);
+      },
+      entries: (more: ComparedFile[]): void => {
+        if (!isFirst) entries = entries.concat(more);
+        else if (summary) this.#show(summary, this.files.peek(), more);
+      },
+    };
+    this.isReading.value = true;
+    let error: unknown;
+    await compare(this.channel, { ...this.request, root }, sink, reading.signal).catch(
+      (reason: unknown) => (error = reason),
+    );
+    if (reading.signal.aborted) return;
+    batch(() => {
+      if (summary && !error && !isFirst) this.#show(summary, [], entries, this.files.peek());
+      if (!error) this.isComplete.value = true;
+      this.error.value = error;
+      this.isReading.value = false;
+    });
+  }
+
+  /** Ends all of its requests. */
+  close(): void {
+    this.#life.abort();
+    this.#reading?.abort();
+  }
+
+  /** Lists `entries` after `kept`, as the same objects where `earlier` has their files. */
+  #show(
+    summary: Summary,
+    kept: FileChange[],
+    entries: ComparedFile[],
+    earlier: FileChange[] = [],
+  ): void {
+    const { channel, seen } = this;
+    const repository: Repository = {
+      files: channel,
+      root: summary.root,
+      seen,
+      life: this.#life.signal,
+    };
+    const known = new Map(earlier.map((file) => [file.key, file]));
+    const files = [...kept];
+    for (const entry of entries) {
+      // The key has no area, so a file keeps its place when it is staged.
+      const before = files.at(-1);
+      const key = before?.entry.peek().path === entry.path ? `${before.key}+` : keyOf(entry.path);
+      const file = known.get(key);
+      file?.update(entry);
+      files.push(file ?? new FileChange(repository, key, entry));
+    }
+    // The request leaves first, so that the page is drawn while the answer is on its way.
+    this.diffs.load(files);
+    batch(() => {
+      this.summary.value = summary;
+      this.files.value = files;
+    });
+  }
+}
