@@ -12,8 +12,9 @@ import { toHex, utf8 } from "../../protocol/bytes";
 import * as limits from "../../protocol/generated/limits";
 import { checksMessages } from "./delivery";
 import { NOTES, type Note, type WaitReason, noteAfterEdit, noteAfterKey } from "./notes";
-import { holdsReview, reachesShell, withPath } from "./parts";
+import { reachesAgent, withPath } from "./parts";
 import { keepsPassword } from "./password";
+import { quotedForShell } from "./review";
 import { Sender } from "./sender";
 import { type DraftMachine, DraftState, type PendingFile } from "./state";
 import { TabSync } from "./tab-sync";
@@ -30,9 +31,6 @@ export interface SendContext {
   hidden?: boolean;
 }
 
-/** A tap that comes sooner after a warning than this was made without reading it. */
-const READING_MS = 1000;
-
 /** One session's draft. `DraftState` describes the signals. */
 export class Draft {
   readonly text: ReadonlySignal<string>;
@@ -43,7 +41,6 @@ export class Draft {
   readonly #state: DraftState;
   readonly #sender: Sender;
   readonly #tabs: TabSync;
-  #warnedOfShellAt = 0;
 
   constructor(
     readonly machine: DraftMachine,
@@ -129,7 +126,7 @@ export class Draft {
         state.note.value = { kind: "blocked", text: NOTES.blockedUnseen };
         return;
       }
-      const refusal = whyNotSendable(state) ?? this.#whyNoReview(text);
+      const refusal = whyNotSendable(state) ?? this.#quoteReview(text);
       state.note.value = refusal ? { text: refusal } : undefined;
       if (refusal) return;
       const { unconfirmed, foreground, secret } = state;
@@ -209,13 +206,17 @@ export class Draft {
     this.#state.sending.peek()?.withdraw();
   }
 
-  /** The note on why `text` is not sent, if it is a review that a shell could get. */
-  #whyNoReview(text: string): string | undefined {
-    const { foreground, note } = this.#state;
-    const shell = holdsReview(text) ? reachesShell(foreground) : "no";
-    if (shell !== "perhaps") return shell === "yes" ? NOTES.reviewToShell : undefined;
-    if (note.value?.text !== NOTES.reviewPerhapsToShell) this.#warnedOfShellAt = Date.now();
-    return Date.now() - this.#warnedOfShellAt < READING_MS ? NOTES.reviewPerhapsToShell : undefined;
+  /**
+   * Quotes `text`, the end of the box, if it is a review that a shell could get, and gives the note
+   * on that. Any program may leave its input to the shell, as a build does.
+   */
+  #quoteReview(text: string): string | undefined {
+    const state = this.#state;
+    const hasAgent = this.machine.agentIn(state.sessionId) !== undefined;
+    const quoted = reachesAgent(state.foreground, hasAgent) ? text : quotedForShell(text);
+    if (quoted === text) return undefined;
+    state.text.value = state.textOnItsWay + quoted;
+    return NOTES.reviewQuoted;
   }
 
   #change(step: (state: DraftState) => void): void {

@@ -41,9 +41,8 @@ export const NOTES = {
   blockedByCard: "Not sent: the agent is asking a question. Answer it in its card first.",
   blockedUnseen: "Not sent: the agent is asking a question. Answer it in the terminal first.",
   blockedNoMore: "Not sent: the agent was asking a question. That has closed, so send again.",
-  reviewToShell: "Not sent: a shell would run the quoted lines as commands. Start an agent first.",
-  reviewPerhapsToShell:
-    "Not sent: a shell would run the quoted lines as commands. If an agent is reading, send again.",
+  reviewQuoted:
+    "Not sent: there may be no agent here. The message is now quoted, so that a shell won’t run the file’s lines. Send again if this is the right place.",
   secretForgotten: "Not sent: a password is not kept across a reload.",
 };
 

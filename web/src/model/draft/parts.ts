@@ -5,21 +5,16 @@ import * as limits from "../../protocol/generated/limits";
 const SHELL = /^-?(?:(?:ba|da|z|k|mk|fi|c|tc|a|pw|xon|elvi)?sh|nu)$/;
 /** Programs that are often just a way to a shell. */
 const SHELL_HOST = /^(?:ssh|mosh.*|tmux.*|screen|zellij|sudo|su|doas|docker|podman|kubectl|)$/;
-/** A comment as `formatReview` writes it: a place, and then a quoted line. */
-const REVIEW = /:\d+(?:-\d+)?(?: \(removed\))?\n>/;
+const AGENT = /^(?:claude|codex|gemini|opencode|aider)$/;
 const PICTURE_NAME = String.raw`/inbox/[^\s/']+\.(?:png|jpe?g|gif|webp|heic|avif)`;
 /** The path of an uploaded picture, as `withPath` writes it. */
 const PICTURE = String.raw`(?:/\S*${PICTURE_NAME}|'/(?:[^'\n]|'\\'')*?${PICTURE_NAME}')(?=\s|$)`;
 const PICTURES = new RegExp(String.raw`(?<=^|\s)(${PICTURE})`, "i");
 const LEADING_PICTURES = new RegExp(String.raw`^(?:${PICTURE}\s?)*`, "i");
 
-/** Whether `text` has a comment on lines. A shell would run those, and take `>` for a redirection. */
-export const holdsReview = (text: string): boolean => REVIEW.test(text);
-
-/** Whether what is typed to this foreground program goes to a shell. */
-export function reachesShell(foreground: string): "yes" | "perhaps" | "no" {
-  return SHELL.test(foreground) ? "yes" : SHELL_HOST.test(foreground) ? "perhaps" : "no";
-}
+/** Whether what is typed surely goes to an agent. `hasAgent` says that the daemon has found one. */
+export const reachesAgent = (foreground: string, hasAgent: boolean): boolean =>
+  AGENT.test(foreground) || (hasAgent && !SHELL.test(foreground) && !SHELL_HOST.test(foreground));
 
 /**
  * Adds `path` to `text`. It goes last, as a command's argument would, except that a picture for an

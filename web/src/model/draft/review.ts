@@ -1,4 +1,4 @@
-/** How comments on lines are written into a message. `holdsReview` in parts.ts recognises them. */
+/** How comments on lines are written into a message, and how that is kept from running in a shell. */
 
 import { printable } from "../paths/names";
 
@@ -18,6 +18,9 @@ export interface CommentedLines {
 /** Enough to find the place. The agent can read the rest in the file. */
 const QUOTED_LINES = 12;
 const QUOTED_CHARACTERS = 200;
+/** A comment as `formatReview` writes it: a place, and then a quoted line. */
+const COMMENT = /:\d+(?:-\d+)?(?: \(removed\))?\n>/;
+const HERE_DOCUMENT = /^cat <<'(REVIEW_*)'\n([^]*)\n\1\s*$/;
 
 /** Shortens a long quote and its long lines, and makes control characters visible. */
 export function cutQuote(lines: string[]): string[] {
@@ -52,4 +55,18 @@ export function formatReview(
   });
   // A message that began with an absolute path would be one of an agent's own commands.
   return ["Review comments:", ...paragraphs].join("\n\n");
+}
+
+/**
+ * `text` in a form of which a shell runs nothing, if it has comments on lines. As it is, a shell
+ * would take each `>` for a redirection, and run the rest of the file's line.
+ *
+ * The form is a here-document with a quoted delimiter. Fish, which has none, rejects all of it.
+ */
+export function quotedForShell(text: string): string {
+  const [, delimiter, inner] = HERE_DOCUMENT.exec(text) ?? [];
+  if (!COMMENT.test(text) || (delimiter && !inner?.includes(delimiter))) return text;
+  let end = "REVIEW";
+  while (text.includes(end)) end += "_";
+  return `cat <<'${end}'\n${text.trim()}\n${end}`;
 }

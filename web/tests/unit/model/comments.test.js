@@ -1,27 +1,27 @@
+import { execFileSync } from "node:child_process";
 import { signal } from "@preact/signals";
+import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Comments } from "../../../src/model/comments";
 import { Draft } from "../../../src/model/draft/draft";
+import { quotedForShell } from "../../../src/model/draft/review";
 import { stubStorage } from "../storage.js";
 
 const LINES = { path: "/repo/src/a.rs", from: 3, to: 4, quote: ["one", "\ttwo\r"] };
 
 let storage;
 beforeEach(() => void (storage = stubStorage()));
-afterEach(() => {
-  vi.useRealTimers();
-  vi.unstubAllGlobals();
-});
+afterEach(() => vi.unstubAllGlobals());
 
 /** What a tab holds of the session. */
-function openTab(foreground = "claude") {
+function openTab(foreground = "claude", agent) {
   const info = { id: "s", cwd: "/repo", foreground };
   const machine = {
     id: "m",
     connection: { channel: signal(), state: signal("relayDown") },
     welcome: signal({ caps: ["send"] }),
     sessions: signal([info]),
-    agentIn: () => undefined,
+    agentIn: () => agent,
   };
   const draft = new Draft(machine, "s");
   const comments = new Comments({ machine, id: "s", info, draft });
@@ -68,18 +68,32 @@ test("a long quote is cut, and comments that don't fit the message stay", () => 
 });
 
 test.each([
-  ["claude", [true, true, true]],
-  ["ssh", [false, false, true]],
-  ["-zsh", [false, false, false]],
-])("a tap, a double tap and a later one send a review to %s: %j", (foreground, expected) => {
-  vi.useFakeTimers();
-  const { comments, draft, add } = openTab(foreground);
+  ["claude", undefined, false],
+  ["node", {}, false],
+  ["node", undefined, true],
+  ["make", undefined, true],
+  ["tmux", {}, true],
+  ["-zsh", {}, true],
+])("a review for %s, with the agent %j, is quoted first: %s", (foreground, agent, isQuoted) => {
+  const { comments, draft, add } = openTab(foreground, agent);
   add(LINES, "Why?");
   comments.addToMessage();
-  const sent = [300, 2000, 0].map((pause) => {
-    draft.send({ live: true, passwordPrompt: false });
-    vi.advanceTimersByTime(pause);
-    return draft.sending;
-  });
-  expect(sent).toEqual(expected);
+  const review = draft.text.value;
+  const send = () => (draft.send({ live: true, passwordPrompt: false }), draft.sending);
+  expect([send(), send()]).toEqual([!isQuoted, true]);
+  expect(draft.text.value).toBe(isQuoted ? `cat <<'REVIEW'\n${review}\nREVIEW` : review);
+});
+
+test("a shell prints a quoted review, whatever it holds and however it was edited", () => {
+  const pieces = ["'", '"', "\\", "\n", "$(exit)", "`id`", ";", "\nREVIEW\n", "cat <<'REVIEW'\n"];
+  const texts = fc.string({ unit: fc.constantFrom(...pieces, "\nREVIEW_", "\nREVIEW") });
+  const check = (before, after) => {
+    const text = `${before}a:1\n> /dev/null; exit 1\n${after}`;
+    const quoted = quotedForShell(text);
+    const printed = execFileSync("sh", { input: `${quoted}\n`, encoding: "utf8" });
+    expect(printed).toBe(`${quoted.trim().split("\n").slice(1, -1).join("\n")}\n`);
+    expect([quoted.includes(text.trim()), quotedForShell(quoted)]).toEqual([true, quoted]);
+  };
+  const examples = [["cat <<'REVIEW'\nREVIEW\n", "\nREVIEW"]];
+  fc.assert(fc.property(texts, texts, check), { seed: 16, examples });
 });
