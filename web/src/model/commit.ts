@@ -69,6 +69,11 @@ export class PendingCommit {
     return this.#stored.value?.message ?? "";
   }
 
+  /** The browser has not stored the last change, so a reload would lose it. */
+  get isUnstored(): boolean {
+    return this.#stored.failed.value;
+  }
+
   /** Whether git has been asked to commit, and has not been seen to end. */
   get isRunning(): boolean {
     return this.#stored.value?.attempt !== undefined && !this.failure;

@@ -50,6 +50,11 @@ export function CommitBar(props: Props): JSX.Element | null {
     <div class="commit-bar">
       <Failure commit={commit} />
       {obstacle && <p class="small muted">{obstacle}</p>}
+      {commit.isUnstored && commit.message && (
+        <p class="small error" role="status">
+          The browser can’t store this message, so a reload would lose it.
+        </p>
+      )}
       <div class="with-button">
         <textarea
           class="field"

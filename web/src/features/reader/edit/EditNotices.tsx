@@ -1,6 +1,7 @@
 /** The banner over the editor that says what stands between the text and the file. */
 
 import type { JSX } from "preact";
+import { baseName } from "../../../model/paths/names";
 import { messageOf } from "../../../protocol/errors";
 import { copyText } from "../../../ui/toast";
 import { Banner, TextButton } from "../../../ui/viewers/controls";
@@ -9,17 +10,20 @@ import type { FileEdit } from "./file-edit";
 
 interface Props {
   edit: FileEdit;
+  path: string;
   /** Undefined while the two versions are shown. */
   onCompare?: () => void;
   onEncoding: () => void;
 }
 
 /** One banner on saving, the most pressing, and one on the browser's storage. */
-export function EditNotices({ edit, onCompare, onEncoding }: Props): JSX.Element {
+export function EditNotices({ edit, path, onCompare, onEncoding }: Props): JSX.Element {
   const { online } = usePage().reader.session.machine;
   const copy = <TextButton onClick={() => copyText(edit.text.peek())}>Copy text</TextButton>;
   const [problem, readError] = [edit.problem.value, edit.readError.value];
   const [whyReadOnly, isUnsaved] = [edit.whyReadOnly.value, edit.isUnsaved.value];
+  // A refusal has the whole path, which would fill the banner, and which the header shows.
+  const short = (text: string): string => text.replace(`“${path}”`, () => `“${baseName(path)}”`);
   const onSaving = (): JSX.Element | undefined => {
     if (edit.isSaving.value && !online) {
       return (
@@ -30,13 +34,14 @@ export function EditNotices({ edit, onCompare, onEncoding }: Props): JSX.Element
     }
     if (problem && isUnsaved) {
       return (
-        <Banner failed text={`Not saved. ${problem}`}>
+        <Banner failed text={`Not saved. ${short(problem)}`}>
           {copy}
         </Banner>
       );
     }
     if (readError || whyReadOnly) {
-      const text = readError ? messageOf(readError) : `Read-only. ${whyReadOnly}`;
+      const reason = short(readError ? messageOf(readError) : (whyReadOnly ?? ""));
+      const text = readError || reason.includes("read-only") ? reason : `Read-only. ${reason}`;
       return (
         <Banner failed={isUnsaved} text={text}>
           {isUnsaved && copy}

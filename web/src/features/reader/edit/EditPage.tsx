@@ -8,7 +8,7 @@ import { Icon } from "../../../ui/Icon";
 import { keepFocus } from "../../../ui/keep-focus";
 import { Confirm } from "../../../ui/Prompts";
 import { Sheet } from "../../../ui/Sheet";
-import { copyText, toast } from "../../../ui/toast";
+import { copyText, dismissToast, toast } from "../../../ui/toast";
 import { Loading } from "../../../ui/viewers/controls";
 import { useAbortableEffect } from "../../../ui/viewers/hooks";
 import { EncodingSheet } from "../file/EncodingSheet";
@@ -53,6 +53,8 @@ export function EditPage({ page }: { page: EditPageEntry }): JSX.Element {
 
   const save = async (over?: Version): Promise<void> => {
     if (!over && !edit.isUnsaved.peek()) return;
+    // It may say that the text is not saved.
+    dismissToast();
     const result = await edit.save(over);
     if (result === "saved") lastSaved.value = { machineId: machine.id, path };
     if (result === "conflict") setComparing(true);
@@ -122,6 +124,7 @@ export function EditPage({ page }: { page: EditPageEntry }): JSX.Element {
       {header}
       <EditNotices
         edit={edit}
+        path={path}
         onCompare={conflict ? undefined : () => setComparing(true)}
         onEncoding={() => setSheet("encoding")}
       />

@@ -33,12 +33,20 @@ export const unstoredEdits = signal<string[]>([]);
 export const editKey = (machineId: string, path: string): string =>
   machineKey(machineId, `edit.${path}`);
 
+/** The paths of the machine's files that have an unsaved edit. This reads a signal. */
+export function editedPaths(machineId: string): string[] {
+  const start = editKey(machineId, "");
+  const unstored = unstoredEdits.value.filter((key) => key.startsWith(start));
+  const paths = [...keysUnder(start), ...unstored.map((key) => key.slice(start.length))];
+  return [...new Set(paths)].sort();
+}
+
 /** Whether the browser holds an unsaved edit of the file. */
 export function useHasEdit(machineId: string, path: string): boolean {
   const key = editKey(machineId, path);
   const [, redraw] = useState({});
   useEffect(() => followOtherTabs(key, () => redraw({})), [key]);
-  return unstoredEdits.value.includes(key) || keysUnder(key).includes("");
+  return editedPaths(machineId).includes(path);
 }
 
 /** What `applied` turns `base` into `text` with. */

@@ -5,6 +5,7 @@ import { useCallback, useState } from "preact/hooks";
 import type { ListingEntry } from "../../../protocol/messages";
 import { baseName, directoryOf } from "../../../model/paths/names";
 import { EmptyState, Loading } from "../../../ui/viewers/controls";
+import { UnsavedEdits } from "../edit/UnsavedEdits";
 import { DirectoryLabel, Header, usePage } from "../page-parts";
 import { useAbortableEffect } from "../../../ui/viewers/hooks";
 import { pageFor, pageOf } from "../page-stack";
@@ -36,6 +37,7 @@ export function FilesPage(): JSX.Element {
   return (
     <>
       <Header title="Files" />
+      <UnsavedEdits />
       {Listed ? (
         <NameField label="Find a file by name" value={name} onInput={setName} />
       ) : (
