@@ -152,3 +152,12 @@ export function inView(locator) {
   };
   return until(() => locator.evaluate(isOnTop), `${locator} to be in view`);
 }
+
+export const editorOf = (device) => topPage(device).locator('[contenteditable="true"]');
+
+/** Types in the editor, at the end of the line that has `line`. */
+export async function typeAtEndOf(device, line, text) {
+  await editorOf(device).locator(".cm-line", { hasText: line }).click();
+  await device.page.keyboard.press("End");
+  await device.page.keyboard.type(text);
+}
