@@ -82,13 +82,15 @@ export class FileEdit {
     const { signal: abort } = (this.#reading = new AbortController());
     try {
       const [found, refusal] = await Promise.all([this.#read(abort), this.file.whyReadOnly(abort)]);
-      abort.throwIfAborted();
+      this.#catchUp(abort);
       batch(() => {
         [this.#refusal.value, this.readError.value] = [refusal, undefined];
         this.#meet(found);
       });
     } catch (error) {
       if (!abort.aborted) this.readError.value = error;
+    } finally {
+      if (!abort.aborted) this.#reading = undefined;
     }
   }
 
@@ -114,8 +116,10 @@ export class FileEdit {
       this.problem.value = messageOf(error);
       return "failed";
     } finally {
-      if (!abort.aborted) this.isSaving.value = false;
-      this.#store();
+      if (!abort.aborted) {
+        this.isSaving.value = false;
+        this.#store();
+      }
     }
   }
 
@@ -149,18 +153,18 @@ export class FileEdit {
     this.#sent.value = text;
     this.#store();
     const outcome = await this.file.write(over.bytes, mine.bytes, abort).catch((error: unknown) => {
-      if (!abort.aborted) this.#sent.value = earlier;
+      this.#catchUp(abort);
+      this.#sent.value = earlier;
       throw error;
     });
-    abort.throwIfAborted();
+    this.#catchUp(abort);
     if (outcome === "written") {
       this.#refusal.value = this.readError.value = undefined;
       this.#rebase(mine, this.text.peek());
       return "saved";
     }
     this.#sent.value = earlier;
-    const found = await this.#read(abort);
-    abort.throwIfAborted();
+    const found = await this.#read(abort).finally(() => this.#catchUp(abort));
     if (areEqual(found.bytes, over.bytes)) throw new Error("The file is changing. Try again.");
     // What changed it was an earlier save of this edit, whose answer was lost.
     if (found.isExact && found.content.text === earlier) {
@@ -169,6 +173,12 @@ export class FileEdit {
     }
     this.theirs.value = found;
     return "conflict";
+  }
+
+  /** Call after each wait. Throws if the work was cancelled, or another tab has overtaken it. */
+  #catchUp(abort: AbortSignal): void {
+    if (!abort.aborted) this.keeper.sync();
+    abort.throwIfAborted();
   }
 
   async #read(abort: AbortSignal): Promise<Version> {
@@ -213,6 +223,9 @@ export class FileEdit {
 
   /** Takes up the edit from before a reload, or from another tab. */
   #restore(stored: StoredEdit | undefined): void {
+    // The answer to a save or a read that is under way would be about an older edit.
+    const wasWaiting = this.isSaving.peek() || this.#reading !== undefined;
+    this.cancelSave();
     if (!stored) {
       // The other tab has saved or discarded it, and the file tells which.
       const base = this.base.peek();
@@ -222,6 +235,7 @@ export class FileEdit {
     const { base: content, edited, sent } = stored;
     const base = { content, bytes: encode(content), isExact: true };
     this.#rebase(base, applied(content.text, edited), sent && applied(content.text, sent));
+    if (wasWaiting) void this.refresh();
   }
 }
 

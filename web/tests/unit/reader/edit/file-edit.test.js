@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { FileEdit } from "../../../../src/features/reader/edit/file-edit";
 import { unfinishedHere } from "../../../../src/platform/unfinished";
@@ -107,4 +108,58 @@ test.each([
   edit.type(text);
   expect([await edit.save(), edit.problem.value, file.text]).toEqual(["failed", problem, "a"]);
   expect((await opened(file)).text.value).toBe(text);
+});
+
+test("no change is lost, however two tabs, an agent, reloads and slow saves take turns", async () => {
+  const settle = () => new Promise(setImmediate);
+  const check = async (steps) => {
+    storage = stubStorage();
+    // Each change marks a line of its own, so any two can be combined.
+    const original = steps.map((_, at) => `<${at}>\n-${at}-\n`).join("");
+    const file = fileWith(original);
+    let expected = original;
+    const mark = (text, at) => text.replace(`<${at}>`, `<${at} changed>`);
+    const tabs = [await opened(file), await opened(file)];
+    const answers = [];
+    const actions = {
+      type(tab, at) {
+        tabs[tab].type(mark(tabs[tab].text.value, at));
+        expected = mark(expected, at);
+      },
+      agent: (_, at) => ([file.text, expected] = [mark(file.text, at), mark(expected, at)]),
+      save(tab) {
+        file.answer = new Promise((answer) => answers.push(answer));
+        void tabs[tab].save();
+      },
+      answer: () => answers.shift()?.(),
+      cancel: (tab) => tabs[tab].cancelSave(),
+      refresh: (tab) => tabs[tab].refresh(),
+      combine: (tab) => tabs[tab].theirs.value && tabs[tab].resolve(combinedIn(tabs[tab])),
+      notify: () => storage.tellTabs("edit"),
+      async reload(tab) {
+        tabs[tab].cancelSave();
+        tabs[tab].dispose();
+        tabs[tab] = await opened(file);
+      },
+    };
+    for (const [at, [action, tab]] of steps.entries()) {
+      // A tab syncs when it gets the focus, and when it loses it.
+      tabs[tab].keeper.sync();
+      await settle();
+      await actions[action](tab, at);
+      tabs[tab].keeper.sync();
+      await settle();
+    }
+    file.answer = undefined;
+    for (const answer of answers) answer();
+    await settle();
+    const last = await opened(file);
+    if (last.theirs.value) last.resolve(combinedIn(last));
+    expect([await last.save(), file.text]).toEqual(["saved", expected]);
+  };
+  const combinedIn = (edit) => edit.combined.value ?? expect.unreachable("can't be combined");
+  const names = "type type agent save answer cancel refresh combine notify reload".split(" ");
+  const step = fc.tuple(fc.constantFrom(...names), fc.nat(1));
+  const turns = fc.array(step, { maxLength: 16, size: "max" });
+  await fc.assert(fc.asyncProperty(turns, check), { seed: 16, numRuns: 300 });
 });
