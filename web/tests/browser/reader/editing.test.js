@@ -87,7 +87,11 @@ test("two tabs share an edit, and what can't be saved says why and keeps the tex
   const desktop = await naming(world, files, { options: DESKTOP });
   const pathOf = (name) => `${machine.home}/${name}`;
   fs.linkSync(pathOf("linked.txt"), pathOf("other.txt"));
-  const reasons = { "big.txt": "512 KiB", "log.txt.gz": "gzipped", "linked.txt": /Read-only.*link/ };
+  const reasons = {
+    "big.txt": "512 KiB",
+    "log.txt.gz": "gzipped",
+    "linked.txt": /Read-only.*link/,
+  };
   for (const [name, reason] of Object.entries(reasons)) {
     await edit(desktop, name);
     await desktop.sees(reason);
@@ -108,7 +112,9 @@ test("two tabs share an edit, and what can't be saved says why and keeps the tex
   await reads(desktop, "payé à");
   await tab.page.keyboard.press("Control+s");
   await tab.sees("Saved");
-  expect(fs.readFileSync(pathOf("old.txt"))).toEqual(latin("Un café très chaud, déjà payé à\r\n\r\n"));
+  expect(fs.readFileSync(pathOf("old.txt"))).toEqual(
+    latin("Un café très chaud, déjà payé à\r\n\r\n"),
+  );
   await tab.page.close();
 
   await typeAtEndOf(desktop, "payé à", " moi");
