@@ -1,6 +1,7 @@
 /** A plain file host on loopback, with an exported app in one of its directories. */
 
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { createServer } from "node:http";
@@ -28,6 +29,14 @@ export function exportApp(directory) {
   fs.writeFileSync(page, fs.readFileSync(page, "utf8").replace(tag("relay"), tag("static")));
 }
 
+/** Turns a link of version 1 into one that leads to `host`, and names the relay at `relayUrl`. */
+export function staticLink(host, relayUrl, link) {
+  const fields = Buffer.from(link.split("#1.")[1], "base64url");
+  const part = Buffer.concat([Buffer.of(relayUrl.length), Buffer.from(relayUrl), fields]);
+  const check = createHash("sha256").update(part).digest().subarray(0, 4);
+  return `${host.url}#2.${Buffer.concat([part, check]).toString("base64url")}`;
+}
+
 /**
  * Serves the app at `url`, which is `http://localhost:PORT/apps/transom/`, from `directory`. It
  * sends no header but a file's type. A test can make it act like other hosts by setting:
@@ -50,7 +59,10 @@ export async function startStaticHost({ path = "/apps/transom/" } = {}) {
     let file = join(root, pathname, pathname.endsWith("/") ? "index.html" : "");
     const found = fs.statSync(file, { throwIfNoEntry: false });
     if (found?.isDirectory()) return response.writeHead(301, { location: `${pathname}/` }).end();
-    if (!found && !host.fallsBack) return response.writeHead(404).end();
+    if (!found && !host.fallsBack) {
+      const headers = { "content-type": "text/html", ...host.headers };
+      return response.writeHead(404, headers).end("<h1>Not found</h1>");
+    }
     if (!found) file = join(directory, "index.html");
     const type = TYPES[extname(file)] ?? "application/octet-stream";
     response.writeHead(200, { "content-type": type, ...host.headers }).end(fs.readFileSync(file));

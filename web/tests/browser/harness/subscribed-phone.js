@@ -5,11 +5,17 @@ import { until } from "./processes.js";
 
 /**
  * A paired phone with notifications on. A browser's own push service is on the internet, so
- * `subscribe` is pointed at ours, and `forward` hands what that received to the worker.
+ * `subscribe` is pointed at ours, and `forward` hands what that received to the worker. `app` is
+ * the address to which the machine's pairing links lead.
  */
-export async function openSubscribedPhone(world, service, machine = world.machine) {
+export async function openSubscribedPhone(
+  world,
+  service,
+  machine = world.machine,
+  app = world.relay.url,
+) {
   const permissions = ["notifications", "clipboard-read", "clipboard-write"];
-  const options = { ...PHONE, serviceWorkers: "allow", permissions };
+  const options = { ...PHONE, serviceWorkers: "allow", permissions, baseURL: app };
   const phone = await world.device(options);
   const context = phone.page.context();
   await redirectSubscriptions(context, service, phone);
@@ -34,7 +40,7 @@ export async function openSubscribedPhone(world, service, machine = world.machin
     );
   const deliver = (push) =>
     cdp.send("ServiceWorker.deliverPushMessage", {
-      origin: world.relay.url,
+      origin: new URL(app).origin,
       registrationId,
       data: JSON.stringify(push),
     });
