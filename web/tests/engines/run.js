@@ -1,6 +1,7 @@
 /**
  * The app's main path in WebKit and in Firefox, over WebDriver: pairing, typing, a message from
  * the box, a reload, and reading code and Markdown. No page on the way may overflow sideways.
+ * Then the app comes from a static host, and meets a hostile relay.
  *
  *   npm run test:engines -- [webkit] [firefox]
  *
@@ -12,6 +13,8 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { startFileServer } from "../browser/harness/file-servers.js";
+import { withstandHostileRelay } from "../browser/harness/hostile-scenario.js";
 import { DOUBLE_TAP } from "../browser/harness/pace.js";
 import { DESKTOP, PHONE, ROWS } from "../browser/harness/phone.js";
 import { startMachine, startRelay, until } from "../browser/harness/processes.js";
@@ -44,6 +47,7 @@ try {
       browser = await startBrowser(ENGINES[name]);
       await browser.resize(ENGINES[name].viewport);
       await exercise(browser, machine, name);
+      await meetHostileRelay(browser, name);
       console.log(`${name} ${browser.version}: passed, ${ENGINES[name].viewport.width} px wide`);
     } catch (error) {
       if (browser) await saveScreenshot(browser, `${name}-failed`).catch(() => {});
@@ -57,7 +61,7 @@ try {
 }
 
 async function exercise(browser, machine, engine) {
-  const { shows, press, click, clickText, fits } = actions(browser, engine);
+  const { shows, press, click, clickText, fits, send } = actions(browser, engine);
   // Long enough to arrive deflated, in several chunks.
   machine.write("src/main.rs", `// over the transom\n${"let padding = 0;\n".repeat(9000)}`);
   machine.write("src/plan.md", "# $\\pi$\n```mermaid\ngraph LR\nA[Vec<String>] -->|yes| B\n```");
@@ -80,14 +84,8 @@ async function exercise(browser, machine, engine) {
 
   await browser.reload();
   await shows(ROWS, "typed-42");
-  await click("//textarea[@aria-label='Message']");
-  await browser.type("ls -1 src/*");
-  const message = () =>
-    browser.evaluate(() => document.querySelector("[aria-label=Message]").value);
-  await until(async () => (await message()) === "ls -1 src/*", "the message in its box");
-  await press("Send");
+  await send("ls -1 src/*");
   await shows(ROWS, "src/main.rs");
-  await until(async () => (await message()) === "", "the message to be confirmed");
   await fits("terminal");
 
   await clickText("src/main.rs");
@@ -102,6 +100,17 @@ async function exercise(browser, machine, engine) {
   await fits("document");
 }
 
+async function meetHostileRelay(browser, engine) {
+  const { shows, press, send } = actions(browser, engine);
+  const phone = { ...browser, press, send, sees: (text) => shows("body", text) };
+  const [host, machine] = await Promise.all([startFileServer("python3"), startMachine(relay)]);
+  try {
+    await withstandHostileRelay(phone, { relay, machine, host });
+  } finally {
+    await Promise.allSettled([host.dispose(), machine.dispose()]);
+  }
+}
+
 /** What a person does and sees. */
 function actions(browser, engine) {
   let lastClickAt = 0;
@@ -114,10 +123,21 @@ function actions(browser, engine) {
     lastClickAt = Date.now();
   };
   const click = (xpath) => paced(() => browser.click(xpath));
+  const press = (label) =>
+    click(`//button[starts-with(normalize-space(), '${label}') or @aria-label='${label}']`);
+  const message = () =>
+    browser.evaluate(() => document.querySelector("[aria-label=Message]").value);
   return {
     click,
-    press: (label) =>
-      click(`//button[starts-with(normalize-space(), '${label}') or @aria-label='${label}']`),
+    press,
+    /** Sends a line from the message box, and waits until the session has confirmed it. */
+    async send(line) {
+      await click("//textarea[@aria-label='Message']");
+      await browser.type(line);
+      await until(async () => (await message()) === line, "the message in its box");
+      await press("Send");
+      await until(async () => (await message()) === "", "the message to be confirmed");
+    },
     /** Clicks the start of the terminal's row that has `text`. */
     clickText: (text) =>
       paced(async () => browser.clickAt(await browser.evaluate(startOfRow, ROWS, text))),
