@@ -18,6 +18,17 @@ test("a diff's rows carry their line numbers and the words that changed", () => 
   ]);
 });
 
+test.each([
+  ["call the cat", "call the cat now", "", " now"],
+  ["call(a)", "call(a, b)", "", ", b"],
+  ["x = value;", "x = !value;", "", "!"],
+  ["x = value;", "x = myvalue;", "value", "myvalue"],
+  ["say 😀", "say 😁", "😀", "😁"],
+])("from %j to %j, only %j and %j are marked", (before, after, ...marked) => {
+  const rows = parseDiff(`@@ -1 +1 @@\n-${before}\n+${after}\n`);
+  expect(rows.map(({ text, changed }) => text.slice(...changed))).toEqual(marked);
+});
+
 test("both sides of any hunk can be read back from its rows", () => {
   const text = fc.string({ unit: fc.constantFrom(..."ab +-@\\😀"), maxLength: 8 });
   fc.assert(

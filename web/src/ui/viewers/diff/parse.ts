@@ -83,13 +83,17 @@ function markChanges(all: DiffRow[], withCrlf: Set<DiffRow>): void {
 function compare(before: DiffRow, after: DiffRow): void {
   const [a, b] = [before.text, after.text];
   const shorter = Math.min(a.length, b.length);
-  const inWord = (at: number): boolean => /[\p{L}\p{N}_\ud800-\udfff]/u.test(a.charAt(at));
+  const inWord = (at: number, text = a): boolean =>
+    /[\p{L}\p{N}_\ud800-\udfff]/u.test(text.charAt(at));
   let head = 0;
   while (head < shorter && a[head] === b[head]) head++;
   let tail = 0;
   while (tail < shorter - head && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
-  while (head > 0 && inWord(head - 1)) head--;
-  while (tail > 0 && inWord(a.length - tail)) tail--;
+  // A word that has changed in part is marked whole. One that only touches the change is not.
+  const beginsInWord = inWord(head) || inWord(head, b);
+  const endsInWord = inWord(a.length - tail - 1) || inWord(b.length - tail - 1, b);
+  while (beginsInWord && head > 0 && inWord(head - 1)) head--;
+  while (endsInWord && tail > 0 && inWord(a.length - tail)) tail--;
   // Rows that share little but their indent are better read whole.
   if (a.slice(0, head).trim().length + tail < 3) return;
   before.changed = [head, a.length - tail];
