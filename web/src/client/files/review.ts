@@ -38,6 +38,23 @@ export async function compare(
   });
 }
 
+/** What `compare` says of the whole. The list of files, which may be long, is cancelled. */
+export function summaryOf(
+  files: FileChannel,
+  request: Compare,
+  signal: AbortSignal,
+): Promise<AnswerTo<"compare">> {
+  const listing = new AbortController();
+  signal.addEventListener("abort", () => listing.abort(signal.reason));
+  return new Promise((resolve, reject) => {
+    const start = (summary: AnswerTo<"compare">): void => {
+      resolve(summary);
+      listing.abort();
+    };
+    compare(files, request, { start, entries() {} }, listing.signal).catch(reject);
+  });
+}
+
 /** Gives each file's diff as it arrives, with its index in the request. One may come twice. */
 export async function readDiffs(
   files: FileChannel,

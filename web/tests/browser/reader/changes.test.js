@@ -6,7 +6,7 @@ import { forgetCapability, inView, linesOf, numbered, picture } from "./reading.
 import { topPage, wireOf } from "./reading.js";
 import { changeOf, makeRepository, openChanges, pressIn, rowsIn } from "./repository.js";
 
-const world = useWorld();
+const world = useWorld({ gated: true });
 /** Only what is near the view is drawn, so this draws every file of a small change. */
 const TALL = { options: { ...PHONE, viewport: { width: 390, height: 2600 } } };
 const repository = (name, files) => makeRepository(world.machine, name, files);
@@ -56,11 +56,18 @@ test("each kind of changed file is shown as what it is", async () => {
   expect(await file("endings.txt").locator('.diff-added [data-ending="CRLF"]').count()).toBe(2);
 
   await expect.poll(() => rowsIn(file("link"))).toEqual(["1 + folder"]);
+  expect(await file("link").textContent()).not.toContain("newline");
 
   await says(file("logo.png"), "Before 20 × 10");
   await says(file("logo.png"), "After 30 × 40");
   await says(file("new.png"), "After 8 × 9");
   expect(await file("new.png").getByRole("img").count()).toBe(1);
+  await pressIn(file("logo.png"), "Before");
+  const enlarged = device.page.getByRole("dialog", { name: "logo.png" });
+  await says(enlarged, "20 × 10");
+  await enlarged.getByRole("tab", { name: "After" }).tap();
+  await says(enlarged, "30 × 40");
+  await device.press("Dismiss");
 
   await says(file("huge.txt"), "This is a large change.");
   await says(file("package-lock.json"), "This file is generated.");
@@ -80,6 +87,14 @@ test("files are staged, and a staged version is opened at its line and not lost 
   const device = await openChanges(world, root, TALL);
   const status = () => git("status", "--short").trimEnd().split("\n");
   const first = changeOf(device, "a.txt").first();
+
+  await says(first, /^staged part/);
+  await says(changeOf(device, "a.txt").last(), "unstaged part");
+  await device.sees("3 files");
+  await device.sees("0 of 3 seen");
+  const widthOf = async (name) =>
+    (await topPage(device).getByRole("button", { name, exact: true }).first().boundingBox()).width;
+  expect(await widthOf("Stage")).toBe(await widthOf("Unstage"));
 
   await pressIn(first, "Show the previous lines");
   await expect.poll(async () => (await rowsIn(first))[0]).toBe("47 line 47");
@@ -124,12 +139,14 @@ test("a submodule and a worktree open, wherever the shell has gone", async () =>
   await says(changeOf(device, "a.txt"), "by the agent");
   await device.press("Back");
 
-  await choose(device, /^sub submodule/);
+  await device.press("Choose what to compare");
+  const chooser = device.page.getByRole("dialog", { name: "Compare in outer" });
+  await chooser.getByRole("button", { name: /^sub submodule/ }).tap();
   await expect.poll(() => pathsOn(device)).toEqual(["lib.txt"]);
 });
 
 test("a clean tree leads to the commits, and a reload keeps the choice, the place and the marks", async () => {
-  const { root, git, commit } = repository("branch", { "readme.txt": "" });
+  const { root, git, commit, write } = repository("branch", { "readme.txt": "" });
   const names = Array.from({ length: 60 }, (_, index) => `file${100 + index}.txt`);
   git("switch", "--create", "topic");
   commit("many", Object.fromEntries(names.map((name) => [name, numbered(40)])));
@@ -160,6 +177,53 @@ test("a clean tree leads to the commits, and a reload keeps the choice, the plac
   await device.press("Refresh");
   await device.sees("0 of 61 seen");
   await inView(line);
+  await topPage(device).getByRole("heading", { name: "Branch topic" }).waitFor();
+
+  write({ "readme.txt": "forgotten\n" });
+  await topPage(device)
+    .locator(".changes")
+    .evaluate((list) => list.scrollTo(0, 0));
+  await device.press("Refresh");
+  await device.press("Uncommitted work");
+  await says(changeOf(device, "readme.txt"), "forgotten");
+});
+
+test("a line stays in view while its comment is written, and the page outlasts the connection", async () => {
+  const { root, git, write } = repository("offline", { "a.lock": "old\n" });
+  write({ "a.lock": "new\n", "b.txt": numbered(60) });
+  const device = await openChanges(world, root);
+  const [lock, text] = [changeOf(device, "a.lock"), changeOf(device, "b.txt")];
+  const line = text.getByText("line 24", { exact: true });
+  await line.tap();
+  await device.press("Comment");
+  await device.setKeyboard(480);
+  const composer = topPage(device).getByRole("textbox");
+  await until(async () => {
+    const [row, field] = [await line.boundingBox(), await composer.boundingBox()];
+    return field.y < 480 && row?.y + row?.height <= field.y;
+  });
+  await composer.fill("Why?");
+  await device.press("Add comment");
+  await device.setKeyboard();
+  await says(text, "Why?");
+
+  world.relay.gate.shut();
+  await topPage(device).locator(".banner").waitFor();
+  await choose(device, /^Working tree/);
+  await inView(line);
+  await topPage(device)
+    .locator(".changes")
+    .evaluate((list) => list.scrollTo(0, 0));
+  await pressIn(lock, "Show it");
+  await says(lock, "Waiting for the connection…");
+  await pressIn(lock, "Stage");
+  await device.sees("Not connected");
+  await device.fillStorage();
+  await text.getByRole("checkbox", { name: "Seen" }).tap();
+  await device.sees("a reload would lose this mark");
+  world.relay.gate.open();
+  await expect.poll(() => rowsIn(lock)).toEqual(["1 − old", "1 + new"]);
+  expect(git("status", "--short")).toBe(" M a.lock\n?? b.txt\n");
 });
 
 test("a daemon that can't compare still lists the changes, each with its diff", async () => {
@@ -170,6 +234,6 @@ test("a daemon that can't compare still lists the changes, each with its diff", 
   await topPage(device).getByRole("button", { name: "a.txt" }).tap();
   await expect.poll(() => linesOf(device)).toEqual(["one", "two"]);
   await device.press("Open file");
-  await expect.poll(() => linesOf(device)).toEqual(["two"]);
+  await expect.poll(() => linesOf(device)).toEqual(["two", ""]);
   expect(await wireOf(device, "compare")).toEqual([]);
 });

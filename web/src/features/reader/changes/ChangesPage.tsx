@@ -8,22 +8,24 @@ import { pageVisible } from "../../../platform/visibility";
 import { hasCode, messageOf } from "../../../protocol/errors";
 import type { ComparedFile, Comparison } from "../../../protocol/messages";
 import { toastError } from "../../../ui/toast";
-import { Banner, EmptyState, Loading, TextButton, ToolButton } from "../../../ui/viewers/controls";
+import { Banner, EmptyState, TextButton, ToolButton } from "../../../ui/viewers/controls";
 import { ErrorState, Header, usePage } from "../page-parts";
 import type { ChangesPageEntry } from "../page-stack";
 import { type ChangesActions, ChangesContext, useChanges } from "./actions";
-import { ChangeList } from "./change-list";
+import { ChangeList, type Summary } from "./change-list";
 import { Chooser } from "./Chooser";
 import { PlainChanges } from "./fallback/PlainChanges";
 import { Footer } from "./Footer";
 import type { Anchor } from "./layout";
 import { FileActions } from "./line-actions";
 import { Overview } from "./Overview";
+import { PictureSheet } from "./PictureSheet";
 import { SectionList } from "./SectionList";
 import { fixedPart, sectionOf } from "./sections";
 import { seenMarksOf } from "./seen";
 import { ConfirmStaging, FileListSheet } from "./sheets";
 import { type StagingVerb, changeIndex, onlyInIndex } from "./staging";
+import { Waiting } from "./Waiting";
 import "../../../ui/viewers/diff/diff.css";
 import "./changes.css";
 
@@ -101,6 +103,8 @@ function Compared(props: {
       showChooser: () =>
         setSheet(<Chooser root={page.root} current={comparison} onClose={close} />),
       showMenu: (file) => setSheet(<FileActions file={file} onClose={close} />),
+      showPicture: (file, side) =>
+        setSheet(<PictureSheet file={file} first={side} onClose={close} />),
       leave: ({ key }) => page.anchor?.section === key && jumpTo(key),
     };
   }, []);
@@ -127,7 +131,7 @@ function Compared(props: {
   };
   return (
     <ChangesContext.Provider value={actions}>
-      <Header title="Changes" directory={list.summary.value?.root ?? page.root}>
+      <Header title={titleOf(list.summary.value)} directory={list.summary.value?.root ?? page.root}>
         <ToolButton
           icon="branch"
           label="Choose what to compare"
@@ -142,6 +146,12 @@ function Compared(props: {
   );
 }
 
+/** The overview scrolls away, so the title says when it isn't the working tree that is shown. */
+function titleOf(summary: Summary | undefined): string {
+  if (summary?.commit) return `Commit ${summary.commit.id.slice(0, 7)}`;
+  return summary?.base ? `Branch ${summary.branch || "HEAD"}` : "Changes";
+}
+
 interface BodyProps {
   page: ChangesPageEntry;
   jump: Anchor;
@@ -153,7 +163,7 @@ function Body({ page, jump, onScroll }: BodyProps): JSX.Element {
   const { list } = actions;
   const [summary, files, error] = [list.summary.value, list.files.value, list.error.value];
   const retry = (): void => void list.refresh();
-  if (!summary && !error) return <Loading />;
+  if (!summary && !error) return <Waiting />;
   if (!summary && hasCode(error, "not_found")) {
     const isWorking = (page.comparison?.kind ?? "working") === "working";
     return (
@@ -184,6 +194,7 @@ function Body({ page, jump, onScroll }: BodyProps): JSX.Element {
       <SectionList
         sections={[{ key: OVERVIEW.key, parts: [overview] }, ...files.map(sectionOf)]}
         jump={jump}
+        keepInView=".change-row.selected"
         onScroll={onScroll}
         // The overview is the first section.
         onDrawn={(first, last) =>

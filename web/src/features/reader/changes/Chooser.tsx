@@ -8,10 +8,11 @@ import { messageOf } from "../../../protocol/errors";
 import type { CommitInfo, Comparison, RepositoryInfo } from "../../../protocol/messages";
 import { Icon, type IconName } from "../../../ui/Icon";
 import { Sheet } from "../../../ui/Sheet";
-import { Banner, Loading, TextButton } from "../../../ui/viewers/controls";
+import { Banner, TextButton } from "../../../ui/viewers/controls";
 import { type Task, useTask } from "../../../ui/viewers/hooks";
 import { usePage } from "../page-parts";
 import { useChanges } from "./actions";
+import { Waiting } from "./Waiting";
 
 interface Props {
   root?: string;
@@ -26,13 +27,16 @@ export function Chooser({ root, current, onClose }: Props): JSX.Element {
   const { value, error, rerun } = useRepository(root);
   const chosenBase = current.kind === "branch" ? current.base : undefined;
   const base = actions.list.summary.value?.base ?? chosenBase;
-  const choose = (comparison: Comparison, other = value?.root): void => {
+  const named = value?.root ?? root;
+  const choose = (comparison: Comparison, other = named): void => {
     onClose();
-    actions.choose(comparison, other);
+    // The page keeps its place and its diffs, which offline it couldn't get again.
+    const isShown = other === named && JSON.stringify(comparison) === JSON.stringify(current);
+    if (!isShown) actions.choose(comparison, other);
   };
   const { branch, branches = [], commits = [], related = [] } = value ?? {};
   return (
-    <Sheet title="Compare" onClose={onClose}>
+    <Sheet title={named ? `Compare in ${printable(baseName(named))}` : "Compare"} onClose={onClose}>
       <div class="menu change-choices">
         <Choice
           icon="edit"
@@ -87,7 +91,7 @@ export function Chooser({ root, current, onClose }: Props): JSX.Element {
           />
         ))}
         {value?.commits.length === 0 && <p class="change-note">There are no commits yet.</p>}
-        {!value && !error && <Loading />}
+        {!value && !error && <Waiting />}
         {error !== undefined && (
           <Banner failed text={messageOf(error)}>
             <TextButton onClick={rerun}>Try again</TextButton>

@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { baseName, directoryOf, printable } from "../../../model/paths/names";
 import type { ComparedFile } from "../../../protocol/messages";
 import { Icon } from "../../../ui/Icon";
+import { toast } from "../../../ui/toast";
 import { ToolButton } from "../../../ui/viewers/controls";
 import { DirectoryLabel, usePage } from "../page-parts";
 import { useChanges } from "./actions";
@@ -23,6 +24,10 @@ export function FileHeader({ file }: { file: FileChange }): JSX.Element {
     actions.leave(file);
     change();
   };
+  const toggleSeen = (): void => {
+    fold(() => file.setSeen(!isSeen));
+    if (file.repository.seen.isUnstored) toast("Not stored: a reload would lose this mark.");
+  };
   return (
     <div class={`change-header ${isSeen ? "seen" : ""}`} role="group" aria-label={path}>
       <button
@@ -35,19 +40,24 @@ export function FileHeader({ file }: { file: FileChange }): JSX.Element {
           <b class="clip">{printable(baseName(entry.path))}</b>
           <span class="change-facts">
             <Counts {...entry} />
-            {entry.status !== "modified" && (
+            {entry.status !== "modified" && !(entry.nested && entry.area === "untracked") && (
               <span class={`status-${entry.status}`}>
                 {entry.area === "untracked" ? "new" : entry.status}
               </span>
             )}
-            {!verb && entry.area === "staged" && <span>staged</span>}
+            {entry.nested && <span>{entry.nested.kind}</span>}
+            {actions.list.splitPaths.value.has(entry.path) ? (
+              <span>{entry.area === "staged" ? "staged part" : "unstaged part"}</span>
+            ) : (
+              !verb && entry.area === "staged" && <span>staged</span>
+            )}
             {entry.path.includes("/") && <DirectoryLabel path={directoryOf(entry.path)} />}
           </span>
         </span>
       </button>
       {verb && (
         <button
-          class={`change-stage ${verb}`}
+          class={`change-stage ${verb === "unstage" ? "staged" : ""}`}
           aria-busy={staging.includes(entry)}
           onClick={() => actions.changeIndex(verb, [entry])}
         >
@@ -60,7 +70,7 @@ export function FileHeader({ file }: { file: FileChange }): JSX.Element {
         aria-label="Seen"
         title="Seen"
         aria-checked={isSeen}
-        onClick={() => fold(() => file.setSeen(!isSeen))}
+        onClick={toggleSeen}
       >
         <Icon name="check" size={20} />
       </button>

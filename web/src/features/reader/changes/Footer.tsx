@@ -22,7 +22,6 @@ export function Footer({ onShowFiles }: { onShowFiles: () => void }): JSX.Elemen
   if (selected && rows.length > 0 && !isComposing)
     return <SelectionBar file={selected.file} rows={rows} />;
 
-  const seen = files.filter((file) => file.isSeen.value).length;
   const summary = list.summary.value;
   return (
     <div class="change-footer">
@@ -39,7 +38,7 @@ export function Footer({ onShowFiles }: { onShowFiles: () => void }): JSX.Elemen
       {!isComposing && files.length > 0 && (
         <Toolbar>
           <TextButton onClick={onShowFiles}>
-            <Icon name="outline" /> {seen} of {list.summary.value?.total} seen
+            <Icon name="outline" /> {list.seenCount.value} of {list.count.value} seen
           </TextButton>
           <WrapButton />
           <TextSizeButtons />

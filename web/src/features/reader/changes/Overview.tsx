@@ -1,7 +1,7 @@
 /** The top of the Changes page: what is compared, the totals, and where to go if nothing differs. */
 
 import type { JSX } from "preact";
-import { compare } from "../../../client/files/review";
+import { summaryOf } from "../../../client/files/review";
 import { formatCount, printable } from "../../../model/paths/names";
 import { Icon } from "../../../ui/Icon";
 import { revealInProse } from "../../../ui/viewers/content/invisible";
@@ -32,8 +32,6 @@ export function Overview({ summary }: { summary: Summary }): JSX.Element {
     );
   };
   const [title, detail] = describe(summary);
-  // A file that is staged in part has two entries.
-  const count = isComplete ? new Set(entries.map(({ path }) => path)).size : total;
   return (
     <div class="change-overview">
       <button
@@ -56,11 +54,12 @@ export function Overview({ summary }: { summary: Summary }): JSX.Element {
       {total > 0 && (
         <div class="change-totals">
           <p class="grow">
-            {formatCount(count, "file")}{" "}
+            {formatCount(actions.list.count.value, "file")}{" "}
             {isComplete && <Counts added={sum("added")} removed={sum("removed")} />}
           </p>
           {forAll("unstage", "Unstage all")}
           {forAll("stage", "Stage all")}
+          {summary.base && isComplete && <Uncommitted summary={summary} />}
         </div>
       )}
       {total === 0 && <NothingDiffers summary={summary} />}
@@ -71,7 +70,20 @@ export function Overview({ summary }: { summary: Summary }): JSX.Element {
 function describe({ commit, branch, base, ahead = 0 }: Summary): [title: string, detail: string] {
   if (commit) return [commit.subject, describeCommit(commit)];
   if (base) return [`${branch || "HEAD"} against ${base}`, formatCount(ahead, "commit")];
-  return ["Working tree", branch ? `On ${branch}` : "Detached HEAD"];
+  return ["Working tree", branch ? `On branch ${branch}` : "Detached HEAD"];
+}
+
+/** A branch has only what is committed, so its reviewer is told if there is more. */
+function Uncommitted({ summary }: { summary: Summary }): JSX.Element | null {
+  const { files } = usePage().reader.scope;
+  const actions = useChanges();
+  const comparison = { kind: "working" } as const;
+  const { value } = useTask(
+    (abort) => summaryOf(files, { root: summary.root, comparison }, abort),
+    [summary],
+  );
+  if (!value?.total) return null;
+  return <TextButton onClick={() => actions.choose(comparison)}>Uncommitted work</TextButton>;
 }
 
 /** An agent has often committed its work already, so this leads on to the commits. */
@@ -83,11 +95,8 @@ function NothingDiffers({ summary }: { summary: Summary }): JSX.Element {
   const repository = useRepository(root, [summary]);
   // This fails where there is no base, and the branch is then not offered.
   const branch = useTask(
-    (abort) =>
-      new Promise<Summary>((start, reject) => {
-        const request = { root, comparison: { kind: "branch" } } as const;
-        if (isWorking) compare(files, request, { start, entries() {} }, abort).catch(reject);
-      }),
+    async (abort) =>
+      isWorking ? summaryOf(files, { root, comparison: { kind: "branch" } }, abort) : undefined,
     [summary],
   );
   const last = repository.value?.commits[0];

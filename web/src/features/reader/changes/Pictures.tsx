@@ -12,7 +12,8 @@ import { Loading, TextButton } from "../../../ui/viewers/controls";
 import { likelyBlobTypeOf } from "../../../ui/viewers/file-types";
 import { useTask } from "../../../ui/viewers/hooks";
 import { svgUrl } from "../../../ui/viewers/image/svg";
-import type { FileChange } from "./file-change";
+import { useChanges } from "./actions";
+import type { FileChange, PictureSide } from "./file-change";
 
 /** Whether an entry is shown as pictures. What git stores of a filtered file isn't one. */
 export function isPicture({ path, symlink, nested, filter, area, opaque }: ComparedFile): boolean {
@@ -21,7 +22,7 @@ export function isPicture({ path, symlink, nested, filter, area, opaque }: Compa
   return extensionOf(path) === "svg" || likelyBlobTypeOf(path)?.label === "image";
 }
 
-/** The sides that have a picture, next to each other. */
+/** The sides that have a picture, next to each other. A tap enlarges one. */
 export function Pictures({ file }: { file: FileChange }): JSX.Element {
   const { oldBlob, newBlob, status, version } = file.entry.value;
   const { root } = file.repository;
@@ -39,7 +40,7 @@ export function Pictures({ file }: { file: FileChange }): JSX.Element {
 
 interface Props {
   file: FileChange;
-  label: "Before" | "After";
+  label: PictureSide;
   request: ReadRequest;
 }
 
@@ -51,6 +52,7 @@ interface Fetched {
 }
 
 function Picture({ file, label, request }: Props): JSX.Element {
+  const actions = useChanges();
   const [limit, setLimit] = useState(IMAGE_READ);
   const [pixels, setPixels] = useState<string>();
   const [isBroken, setBroken] = useState(false);
@@ -74,14 +76,16 @@ function Picture({ file, label, request }: Props): JSX.Element {
     if (!value || (!url && value.size <= limit)) return <Loading />;
     if (!url) return <TextButton onClick={() => setLimit(Infinity)}>Show the picture</TextButton>;
     return (
-      <img
-        src={url}
-        alt={label}
-        onLoad={({ currentTarget: { naturalWidth, naturalHeight } }) =>
-          blobUrl && setPixels(`${naturalWidth} × ${naturalHeight}`)
-        }
-        onError={() => setBroken(true)}
-      />
+      <button aria-haspopup="dialog" onClick={() => actions.showPicture(file, label)}>
+        <img
+          src={url}
+          alt={label}
+          onLoad={({ currentTarget: { naturalWidth, naturalHeight } }) =>
+            blobUrl && setPixels(`${naturalWidth} × ${naturalHeight}`)
+          }
+          onError={() => setBroken(true)}
+        />
+      </button>
     );
   };
   return (

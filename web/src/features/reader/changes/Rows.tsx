@@ -42,7 +42,9 @@ export function Rows({ file, block }: { file: FileChange; block: Block }): JSX.E
     selection.value = afterTap(selection.peek(), file, row);
   };
   const draw = (row: Row): ComponentChildren => {
-    if (row.kind === "note") return <p class="change-note">{row.text}</p>;
+    // A link's target never ends in a newline, so git's note on that says nothing.
+    if (row.kind === "note")
+      return !file.entry.peek().symlink && <p class="change-note">{row.text}</p>;
     const isChosen = selected !== undefined && isSelected(selected, row);
     const shown = whole.includes(row) ? Infinity : SHOWN_CHARACTERS;
     return [

@@ -17,13 +17,16 @@ interface Props {
   sections: Section[];
   /** The place at the top of the view. Give a new object to jump there. */
   jump: Anchor;
+  /** A selector. Its last match is scrolled up if a bar or the keyboard would cover it. */
+  keepInView: string;
   onScroll: (anchor: Anchor) => void;
   /** Called after each drawing, with the indexes of the first and the last section in it. */
   onDrawn: (first: number, last: number) => void;
 }
 
 /** Browsers can anchor scrolling themselves, but Safari doesn't, and none follows a replaced part. */
-export function SectionList({ sections, jump, onScroll, onDrawn }: Props): JSX.Element {
+export function SectionList(props: Props): JSX.Element {
+  const { sections, jump, keepInView, onScroll, onDrawn } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const [size, setSize] = useState({ width: innerWidth, height: innerHeight });
@@ -67,8 +70,15 @@ export function SectionList({ sections, jump, onScroll, onDrawn }: Props): JSX.E
     if (Math.abs(position - element.scrollTop) >= 1) element.scrollTop = position;
     place.scrollTop = element.scrollTop;
   };
-  const latest = useRef({ settle, redrawIfNeeded });
-  latest.current = { settle, redrawIfNeeded };
+  const uncover = (element: HTMLElement, lostHeight: number): void => {
+    const kept = [...element.querySelectorAll(keepInView)].at(-1)?.getBoundingClientRect();
+    const { bottom } = element.getBoundingClientRect();
+    if (!kept || kept.bottom <= bottom || kept.top >= bottom + lostHeight) return;
+    element.scrollTop += kept.bottom - bottom;
+    takeAnchor();
+  };
+  const latest = useRef({ settle, uncover, redrawIfNeeded });
+  latest.current = { settle, uncover, redrawIfNeeded };
 
   useLayoutEffect(() => {
     onDrawn(drawn[0]?.index ?? 0, drawn.at(-1)?.index ?? 0);
@@ -76,12 +86,17 @@ export function SectionList({ sections, jump, onScroll, onDrawn }: Props): JSX.E
     redrawIfNeeded();
   });
   useLayoutEffect(() => {
+    let lastHeight = 0;
     const observer = new ResizeObserver(() => {
+      const element = scroller.current;
+      if (!element) return;
       latest.current.settle();
+      const { clientWidth: width, clientHeight: height } = element;
+      if (height < lastHeight) latest.current.uncover(element, lastHeight - height);
+      lastHeight = height;
       // Drawing here could resize what is observed, which the browser reports as an error.
       requestAnimationFrame(() => {
         if (!scroller.current) return;
-        const { clientWidth: width, clientHeight: height } = scroller.current;
         setSize((old) => (old.width === width && old.height === height ? old : { width, height }));
         latest.current.redrawIfNeeded();
       });

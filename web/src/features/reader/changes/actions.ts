@@ -5,7 +5,7 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { ComparedFile, Comparison } from "../../../protocol/messages";
 import type { ChangeList } from "./change-list";
-import type { FileChange } from "./file-change";
+import type { FileChange, PictureSide } from "./file-change";
 import type { Selection } from "./selection";
 import type { StagingVerb } from "./staging";
 
@@ -21,6 +21,7 @@ export interface ChangesActions {
   choose(comparison: Comparison, root?: string): void;
   showChooser(): void;
   showMenu(file: FileChange): void;
+  showPicture(file: FileChange, side: PictureSide): void;
   /** Call before folding a file. If the view is inside it, the view goes to its header. */
   leave(file: FileChange): void;
 }

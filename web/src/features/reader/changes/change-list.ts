@@ -1,6 +1,6 @@
 /** The files of one comparison, as they stream in and as they are read again. */
 
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { FileChannel } from "../../../client/files/channel";
 import { compare } from "../../../client/files/review";
 import type { AnswerTo, Compare, ComparedFile } from "../../../protocol/messages";
@@ -18,6 +18,19 @@ export const keyOf = (path: string): string => `${path}\0`;
 export class ChangeList {
   readonly summary = signal<Summary | undefined>(undefined);
   readonly files = signal<FileChange[]>([]);
+  /** The paths that are staged in part, and so have two entries. */
+  readonly splitPaths = computed(() => {
+    const paths = this.files.value.map((file) => file.entry.peek().path);
+    return new Set(paths.filter((path, at) => path === paths[at - 1]));
+  });
+  /** The number of changed files, each counted once. */
+  readonly count = computed(() => (this.summary.value?.total ?? 0) - this.splitPaths.value.size);
+  /** A file that is staged in part has been seen when both of its parts have. */
+  readonly seenCount = computed(() => {
+    const files = this.files.value;
+    const unseen = files.filter((file) => !file.isSeen.value).map((file) => file.entry.peek().path);
+    return files.length - this.splitPaths.value.size - new Set(unseen).size;
+  });
   /** All files have been listed, at least once. */
   readonly isComplete = signal(false);
   readonly isReading = signal(false);

@@ -20,6 +20,9 @@ export interface Repository {
   life: AbortSignal;
 }
 
+/** The two versions of a picture, by their captions. */
+export type PictureSide = "Before" | "After";
+
 /** A file with more changed lines than this starts folded. */
 const HUGE_LINES = 1500;
 
@@ -40,7 +43,7 @@ export class FileChange {
     () => this.#foldChoice.value ?? (this.isSeen.value || this.whyFolded !== undefined),
   );
   /** The pictures of this version that have been read, by their side. */
-  readonly pictures = new Map<string, BlobRead>();
+  readonly pictures = new Map<PictureSide, BlobRead>();
   /** Whether `diff` has been asked for since the list was last read. */
   isRequested = false;
   /** The user has asked for the diff, however large it is. */

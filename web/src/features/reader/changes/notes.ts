@@ -25,7 +25,7 @@ export function notesOn(
 ): string[] {
   const { from, status, symlink, opaque, filter, area } = entry;
   const [before, after] = patch?.modes?.map((mode) => MODES[mode] ?? `mode ${mode}`) ?? [];
-  const through = `It goes through the filter “${printable(filter ?? "")}”`;
+  const named = `the filter “${printable(filter ?? "")}”`;
   const notes = [
     from && `Renamed from ${printable(from)}.`,
     status === "conflicted" && "It has a conflict, and is compared with the last commit.",
@@ -33,9 +33,9 @@ export function notesOn(
       ? `Changed from ${before} to ${after}.`
       : symlink && "This is a symbolic link to the path below.",
     opaque === "filtered"
-      ? `${through}, which isn't run just to look. It has been touched, and may have changed.`
+      ? `This file may have changed. No lines are shown, since comparing them would run ${named}.`
       : filter &&
-        `${through}. This is ${area === "untracked" ? "the file on the disk" : "what git stores"}.`,
+        `It goes through ${named}. This is ${area === "untracked" ? "the file on the disk" : "what git stores"}.`,
     opaque && opaque !== "filtered" && !isPicture && OPAQUE[opaque],
     patch && describeEndings(patch),
   ].filter((note) => typeof note === "string");

@@ -13,6 +13,7 @@ import { notesOn } from "./notes";
 import type { Row } from "./patch";
 import { Pictures, isPicture } from "./Pictures";
 import { GapRow, Rows, SHOWN_CHARACTERS } from "./Rows";
+import { Waiting } from "./Waiting";
 
 /** In pixels, as changes.css makes them. They are only estimates. */
 const HEIGHTS = { header: 53, note: 36, button: 44, pictures: 240 };
@@ -69,7 +70,7 @@ function partsOfDiff(file: FileChange): Part[] {
     const lines = file.changedLines + CONTEXT_LINES;
     const draw = (): JSX.Element => (
       <div class="change-waiting" style={{ "--lines": lines }}>
-        <span class="spinner delayed" role="progressbar" aria-label="Loading" />
+        <Waiting />
       </div>
     );
     return [{ key: `waiting ${lines}`, estimate: ({ lineHeight }) => lines * lineHeight, draw }];

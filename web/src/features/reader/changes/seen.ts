@@ -38,6 +38,11 @@ export class SeenMarks {
     this.#stored = new SharedValue(machineKey(machineId, "seenChanges"));
   }
 
+  /** The browser couldn't store the last change, which so lasts only until a reload. */
+  get isUnstored(): boolean {
+    return this.#stored.failed.value;
+  }
+
   /** This reads a signal. */
   has(mark: string): boolean {
     return this.#marks.value.has(mark);
