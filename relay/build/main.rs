@@ -23,6 +23,11 @@ fn main() {
 fn build() -> io::Result<()> {
     let directory = |variable| env::var_os(variable).map(PathBuf::from).unwrap_or_default();
     let (package, out) = (directory("CARGO_MANIFEST_DIR"), directory("OUT_DIR"));
+    // Clippy runs this script a second time, and needs only a table of the right type.
+    if cfg!(clippy) {
+        println!("cargo::rerun-if-changed=build");
+        return fs::write(out.join("assets.rs"), "&[]");
+    }
     let app = out.join("web");
     fs::create_dir_all(&app)?;
     for entry in fs::read_dir(&app)? {
