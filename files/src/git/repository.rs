@@ -62,7 +62,9 @@ impl Output {
 impl Repository {
     /// The repository around the directory `root`, or else around the current one.
     pub async fn named(dirs: &BaseDirs, root: Option<String>) -> Result<Self, Refusal> {
-        Self::containing(&dirs.resolve(root.as_deref().unwrap_or("."))?).await
+        let directory = dirs.resolve(root.as_deref().unwrap_or("."))?;
+        // Without the final `/.`, which a refusal would show.
+        Self::containing(&directory.components().collect::<PathBuf>()).await
     }
 
     /// Finds the repository's root, and the filters that it configures.
