@@ -11,7 +11,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { Device, PHONE, ROWS } from "../../web/tests/browser/harness/phone.js";
 import { scratch, startMachine, startRelay } from "../../web/tests/browser/harness/processes.js";
-import { enterServerSide, watchFor, withBrowser } from "../rig/chromium.mjs";
+import { enterServerSide, paintOf, watchFor, withBrowser } from "../rig/chromium.mjs";
 
 const { values } = parseArgs({ options: { runs: { type: "string", default: "7" } } });
 const [LINES, LINE_BYTES, MATCHES, FAR_LINE] = [10_000_000, 100, 20, 5_000_000];
@@ -102,22 +102,6 @@ function memoryOf(pid) {
   const status = fs.readFileSync(`/proc/${pid}/status`, "utf8");
   const megabytes = (name) => (new RegExp(`${name}:\\s*(\\d+)`).exec(status)[1] / 1000).toFixed(1);
   return `${megabytes("VmRSS")} MB (peak ${megabytes("VmHWM")})`;
-}
-
-/** Runs in the page: gives the time of the first painted frame in which `selector` has `text`. */
-function paintOf({ selector, text = "" }) {
-  return new Promise((resolve) => {
-    const check = () => {
-      if (!document.querySelector(selector)?.textContent.match(text)) {
-        return requestAnimationFrame(check);
-      }
-      // A message that is posted in a frame's callback arrives once that frame is painted.
-      const { port1, port2 } = new MessageChannel();
-      port1.onmessage = () => resolve(performance.now());
-      port2.postMessage(0);
-    };
-    requestAnimationFrame(check);
-  });
 }
 
 async function tap(device, name) {

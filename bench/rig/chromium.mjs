@@ -51,3 +51,19 @@ export function watchFor({ rows, text }) {
     }).observe(document, { childList: true, subtree: true }),
   );
 }
+
+/** Runs in the page: gives the time of the first painted frame in which `selector` has `text`. */
+export function paintOf({ selector, text = "" }) {
+  return new Promise((resolve) => {
+    const check = () => {
+      if (!document.querySelector(selector)?.textContent.match(text)) {
+        return requestAnimationFrame(check);
+      }
+      // A message that is posted in a frame's callback arrives once that frame is painted.
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => resolve(performance.now());
+      port2.postMessage(0);
+    };
+    requestAnimationFrame(check);
+  });
+}
