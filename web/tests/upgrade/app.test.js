@@ -13,17 +13,19 @@ import {
   scratch,
   startMachine,
   startRelay,
+  startStaticHost,
+  staticLink,
   until,
 } from "../browser/harness/index.js";
 import { PUSH_ENV, startPushService } from "../browser/harness/push.js";
 import { redirectSubscriptions } from "../browser/harness/subscribed-phone.js";
-import { reads, searchFor } from "../browser/reader/reading.js";
+import { reads, searchFor, spyOnWire } from "../browser/reader/reading.js";
 import { BUILDS, expectDaemon, forThisTest, startRelease } from "./builds.js";
 
 const NOTIFICATIONS = "Tell me when a session waits";
 
 /** A phone whose profile is on disk. `launch` starts its browser, also after `close`. */
-async function newPhone(relay) {
+async function newPhone(relay, baseURL = relay.url) {
   const [profile, service] = [scratch(), await startPushService(relay)];
   const [pushes, launched] = [{}, []];
   onTestFinished(async () => {
@@ -36,7 +38,7 @@ async function newPhone(relay) {
     const context = await chromium.launchPersistentContext(profile, {
       ...chromiumOptions(relay),
       ...PHONE,
-      baseURL: relay.url,
+      baseURL,
       reducedMotion: "reduce",
       permissions: ["notifications"],
     });
@@ -58,6 +60,22 @@ const messageBox = ({ page }) => page.getByRole("textbox", { name: "Message" });
 const cacheNames = ({ page }) => page.evaluate(() => caches.keys());
 const entryScript = ({ page }) => page.locator("script[type=module]").getAttribute("src");
 
+/** The requests that the daemon didn't know. `listAgents` goes ahead of `welcome`, to save time. */
+async function unknownRequests({ page }) {
+  const wire = await page.evaluate(() => window.wire);
+  const requestOf = (at) => wire.slice(0, at).findLast(({ reqId }) => reqId === wire[at].reqId);
+  return wire
+    .flatMap(({ code }, at) => (code === "bad_message" ? [requestOf(at)?.type] : []))
+    .filter((type) => type !== "listAgents");
+}
+
+/** What makes an installed app the same app as before. */
+async function identityOf(phone) {
+  const { id, scope, startUrl } = (await phone.devtools("Page.getAppManifest")).manifest;
+  const worker = await phone.page.evaluate(() => navigator.serviceWorker.controller.scriptURL);
+  return { id, scope, startUrl, worker };
+}
+
 test("the release's app works on, updates itself, and keeps what it stored", async () => {
   const { relay, machine, upgrade } = await startRelease(PUSH_ENV);
   const { launch, pushes } = await newPhone(relay);
@@ -71,11 +89,14 @@ test("the release's app works on, updates itself, and keeps what it stored", asy
   await phone.page.getByLabel(NOTIFICATIONS).tap();
   await phone.page.getByRole("button", { name: /Send a test/ }).tap();
   await phone.sees("Sent");
-  await phone.open(machine, shell, "$");
+  await phone.press("All sessions");
+  await phone.page.getByRole("link", { name: /^shell/ }).tap();
+  await phone.shows("$");
   await phone.send("echo before-$((1 + 1))");
   await messageBox(phone).fill("echo draft-$((6 * 7))");
   await until(() => phone.page.evaluate(() => Boolean(navigator.serviceWorker.controller)));
   const [oldCaches, oldScript] = [await cacheNames(phone), await entryScript(phone)];
+  const identity = await identityOf(phone);
   const { subscription } = pushes;
   await phone.close();
 
@@ -92,7 +113,14 @@ test("the release's app works on, updates itself, and keeps what it stored", asy
   await Promise.all([phone.page.waitForEvent("load"), phone.press("Update")]);
   expect(await entryScript(phone)).not.toBe(oldScript);
   await expect.poll(() => cacheNames(phone)).toEqual([expect.not.stringMatching(oldCaches[0])]);
+  expect(await identityOf(phone)).toEqual(identity);
 
+  // Started from the home screen, it returns to the session that the release's app stored.
+  await phone.page.addInitScript(() => {
+    const real = matchMedia;
+    window.matchMedia = (query) => real(query.includes("standalone") ? "all" : query);
+  });
+  await phone.page.goto(identity.startUrl);
   await phone.shows("before-2");
   expect(await messageBox(phone).inputValue()).toBe("echo draft-$((6 * 7))");
   await phone.press("Send");
@@ -121,7 +149,12 @@ test("today's app pairs, types, sends, reads and uploads with the release's daem
   machine.write("notes.txt", "read through the release");
   await machine.run("echo still building; cat", "build");
 
-  const phone = await (await (await newPhone(relay)).launch()).pair(machine);
+  // From a static host, which is where the app can be newer than any computer.
+  const host = forThisTest(await startStaticHost());
+  const phone = await (await newPhone(relay, host.url)).launch();
+  await spyOnWire(phone);
+  await phone.page.goto(staticLink(host, relay.url, await machine.pairingLink()));
+  await phone.press("Pair");
   await phone.page.getByRole("link", { name: /^build/ }).waitFor();
   await phone.sees("still building");
   await phone.newShell();
@@ -145,6 +178,17 @@ test("today's app pairs, types, sends, reads and uploads with the release's daem
   const path = join(machine.env.TRANSOM_HOME, "inbox", photo.name);
   await expect.poll(() => messageBox(phone).inputValue()).toContain(path);
   expect(readFileSync(path).equals(photo.buffer)).toBe(true);
+  expect(await unknownRequests(phone)).toEqual([]);
+});
+
+test("an app on a static host says that the release's relay must be upgraded", async () => {
+  const { relay, machine } = await startRelease();
+  const host = forThisTest(await startStaticHost());
+  const phone = await (await newPhone(relay, host.url)).launch();
+  await phone.page.goto(staticLink(host, relay.url, await machine.pairingLink()));
+  await phone.press("Pair");
+  await phone.sees("Upgrade the relay");
+  expect(await machine.json("devices")).toEqual([]);
 });
 
 test("a session that the release started is searched, and its names open", async () => {
