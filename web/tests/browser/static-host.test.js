@@ -10,6 +10,7 @@ import { openSubscribedPhone } from "./harness/subscribed-phone.js";
 import { CONTENTS, backToTerminal, pdf } from "./reader/reading.js";
 
 const world = useWorld({ env: PUSH_ENV });
+const SERVER = process.env.TRANSOM_FILE_SERVER ?? "nginx";
 const WITH_WORKER = { ...PHONE, serviceWorkers: "allow" };
 const FILES = {
   "report.pdf": pdf("First page"),
@@ -44,12 +45,12 @@ async function readFiles(phone) {
   expect(await page.evaluate(failedFonts)).toBe(0);
 }
 
-test("from nginx it pairs, installs, notifies and reads, also with nginx gone", async ({
+test(`from ${SERVER} it pairs, installs, notifies and reads, also with the host gone`, async ({
   skip,
 }) => {
-  skip(lacks("nginx"), "nginx is not installed");
+  skip(lacks(SERVER), `${SERVER} is not installed`);
   const { machine } = world;
-  const host = await startFileServer("nginx");
+  const host = await startFileServer(SERVER);
   onTestFinished(() => host.dispose());
   const service = await startPushService(world.relay);
   onTestFinished(() => service.close());

@@ -14,6 +14,7 @@ const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
 /** The arguments with which each program serves `root`. It may write into `work`. */
 const SERVERS = {
   python3: ({ root, port }) => ["-m", "http.server", "-b", "127.0.0.1", "-d", root, `${port}`],
+  caddy: ({ root, port }) => ["file-server", "--listen", `127.0.0.1:${port}`, "--root", root],
   nginx({ root, port, work }) {
     const build = spawnSync("nginx", ["-V"], { env, encoding: "utf8" }).stderr;
     const types = join(dirname(/--conf-path=(\S+)/.exec(build)[1]), "mime.types");
@@ -36,12 +37,16 @@ const SERVERS = {
 export const lacks = (program) =>
   process.env.CI !== "true" && Boolean(spawnSync(program, ["-V"], { env }).error);
 
-/** Serves the app at `url`, which is `http://localhost:PORT/apps/transom/`, by nginx or python3. */
+/** Serves the app at `url`, which is `http://localhost:PORT/apps/transom/`, by one of `SERVERS`. */
 export async function startFileServer(program) {
   const [work, port] = [scratch(), await freePort()];
   const root = join(work, "site");
   exportApp(join(root, PATH));
-  const child = spawn(program, SERVERS[program]({ root, port, work }), { env, stdio: "ignore" });
+  const child = spawn(program, SERVERS[program]({ root, port, work }), {
+    // Caddy keeps state in these.
+    env: { ...env, XDG_CONFIG_HOME: work, XDG_DATA_HOME: work },
+    stdio: "ignore",
+  });
   const exited = once(child, "exit");
   const server = {
     url: `http://localhost:${port}${PATH}`,
