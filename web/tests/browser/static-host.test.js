@@ -4,7 +4,15 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { lacks, startFileServer } from "./harness/file-servers.js";
-import { Device, PHONE, TRANSOM, startStaticHost, until, useWorld } from "./harness/index.js";
+import {
+  Device,
+  PHONE,
+  TRANSOM,
+  startStaticHost,
+  staticLink,
+  until,
+  useWorld,
+} from "./harness/index.js";
 import { PUSH_ENV, startPushService } from "./harness/push.js";
 import { openSubscribedPhone } from "./harness/subscribed-phone.js";
 import { CONTENTS, backToTerminal, pdf } from "./reader/reading.js";
@@ -123,6 +131,38 @@ test("an update waits until a host that caches and redirects has all of it", asy
   await expect.poll(() => cacheNames(phone)).toEqual([expect.not.stringMatching(old)]);
   const directory = new URL(host.url).pathname.slice(0, -1);
   expect(host.requested.filter((path) => !path.startsWith(directory))).toEqual([]);
+});
+
+test("if the app and a daemon share no version, it names the one to upgrade", async () => {
+  const host = await newHost();
+  const phone = await world.deviceOn(host);
+  const { page } = phone;
+  // No build speaks another version, so the page is made to read one in `welcome`.
+  await page.addInitScript(() => {
+    const { parse } = JSON;
+    JSON.parse = (...args) => {
+      const value = parse(...args);
+      if (value?.type === "welcome") value.version += window.versionsAhead ?? 0;
+      return value;
+    };
+  });
+  await page.goto(staticLink(host, world.relay.url, await world.machine.pairingLink()));
+  await phone.press("Pair");
+  await phone.sees("New session");
+  const meetDaemon = async (ahead) => {
+    await page.evaluate((ahead) => void (window.versionsAhead = ahead), ahead);
+    await world.machine.transom("down");
+    await world.machine.up();
+  };
+
+  await meetDaemon(1);
+  await phone.sees("Upgrade the app");
+  await phone.sees(`publish the files at ${new URL(host.url).host}`);
+  await meetDaemon(-1);
+  await phone.sees("Upgrade the machine");
+  // Once they agree again, the app needs no reload and no new pairing.
+  await meetDaemon(0);
+  await phone.newShell();
 });
 
 test("another page can't frame the app, or steer a tab that it opened", async () => {
