@@ -21,6 +21,4 @@ test("a hostile relay runs no script on the phone, and obtains no channel", asyn
     send: (line) => device.send(line),
   };
   await withstandHostileRelay(phone, { ...world, host });
-  // The browser reports each script that a `Link` header named, and that the policy kept out.
-  device.errors = device.errors.filter((error) => !error.includes("/hostile.js"));
 });

@@ -12,10 +12,10 @@ import { WebSocket, WebSocketServer } from "ws";
 import { freePort } from "./processes.js";
 
 /**
- * Starts the stand-in. A test sets these, and each is used once and then cleared:
+ * Starts the stand-in. A test sets these. All but `onHandshake` are used once and then cleared:
  *
  * - `onPairing(body, forward)` gives the answer, as `{ status, headers, body }` or a part of that;
- * - `onHandshake(frame, socket)`, `onUp` and `onDown` give the frames to pass on in place of one.
+ * - `onUp(frame, socket)`, `onDown` and `onHandshake` give the frames to pass on in place of one.
  *   `onUp` waits for a frame that is large enough to hold a message.
  */
 export async function startHostileRelay(relay) {
@@ -112,7 +112,7 @@ export async function startHostileRelay(relay) {
     });
     daemon.on("message", (frame) => {
       down.push(frame);
-      const hook = take(down.length === 1 ? "onHandshake" : "onDown");
+      const hook = down.length === 1 ? standIn.onHandshake : take("onDown");
       for (const sent of hook ? hook(frame, device) : [frame]) device.send(sent);
     });
     device.on("error", () => {}).on("close", () => daemon.terminate());

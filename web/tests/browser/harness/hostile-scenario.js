@@ -24,9 +24,10 @@ export async function withstandHostileRelay(phone, { relay, machine, host }) {
     await pairWithoutSecret(machine, link);
     await phone.visit(staticLink(host, standIn.url, link));
     await pairDespiteIt(world);
-    const ran = await workDespiteIt(world);
+    const runCommand = await openShell(world);
+    await tamperWithFrames(world, runCommand);
+    await forgeHandshakes(world, runCommand);
     await replayEverything(world);
-    assert.equal(machine.read("ran"), ran, "each command ran once");
 
     const frames = standIn.channels.flatMap(({ up, down }) => [...up, ...down]);
     const recorded = Buffer.concat([...frames, ...standIn.pairings.map(({ body }) => body)]);
@@ -36,9 +37,7 @@ export async function withstandHostileRelay(phone, { relay, machine, host }) {
     // The phone still has its keys.
     await assertUntouched(world);
     await phone.reload();
-    await phone.send("echo last >> ran");
-    await until(() => machine.read("ran") === `${ran}last\n`, "the last command");
-    await assertUntouched(world);
+    await runCommand("after the replays");
 
     // The checks can fail: a page that does come from the stand-in shows both signs.
     await phone.visit(`${standIn.url}/hostile.html`);
@@ -100,17 +99,27 @@ async function pairDespiteIt(world) {
   assert.equal((await machine.json("devices")).length, 1);
 }
 
-/**
- * Sends one command under each fault. The channel must end, and the command run once over the next.
- * Returns what the commands have written.
- */
-async function workDespiteIt(world) {
-  const { phone, standIn, machine, host } = world;
+/** Opens a shell. Returns what runs one more command in it, and checks that each has run once. */
+async function openShell(world) {
+  const { phone, machine, host } = world;
   const id = await machine.run("PS1='ready$ ' exec bash --norc");
   await phone.visit(`${host.url}#/m/${machine.id}/s/${id}`);
   await phone.sees("ready$");
+  let [ran, count] = ["", 0];
+  return async (circumstance) => {
+    await phone.send(`echo ${++count} >> ran`);
+    ran += `${count}\n`;
+    await until(() => machine.read("ran").length >= ran.length, `the command ${circumstance}`);
+    assert.equal(machine.read("ran"), ran, "each command runs once");
+    await assertUntouched(world);
+  };
+}
 
-  const closing = (_, socket) => (socket.close(4404, standIn.markup), []);
+/** Failures in a row make the app wait longer and longer, until it is reloaded. */
+const restart = (phone) => phone.reload().then(() => phone.sees("ready$"));
+
+/** Sends one command under each fault. The channel must end, and the command run all the same. */
+async function tamperWithFrames({ phone, standIn }, runCommand) {
   const faults = [
     ["onUp", (frame) => [flipped(frame)]],
     ["onUp", (frame) => [frame, frame]],
@@ -119,30 +128,38 @@ async function workDespiteIt(world) {
     ["onDown", (frame) => [frame, frame]],
     ["onDown", () => []],
     ["onDown", () => [standIn.page]],
-    ["onDown", closing],
-    ["onHandshake", (frame) => [flipped(frame)]],
-    ["onHandshake", () => [standIn.channels.find(({ down }) => down[0]).down[0]]],
-    ["onHandshake", () => [Buffer.from('\x01{"status":"revoked"}')]],
-    ["onHandshake", () => [NEWER_VERSION]],
+    ["onDown", (_, socket) => (socket.close(4404, standIn.markup), [])],
   ];
-  let ran = "";
   for (const [number, [hook, fault]] of faults.entries()) {
-    // Failures in a row make the app wait longer and longer, until it starts afresh.
-    if (number > 0 && number % 3 === 0) await phone.reload().then(() => phone.sees("ready$"));
+    if (number > 0 && number % 3 === 0) await restart(phone);
     let tampered;
     standIn[hook] = (frame, socket) => fault(frame, (tampered = socket));
-    if (hook === "onHandshake") standIn.cutChannels();
-    await phone.send(`echo ${number} >> ran`);
-    ran += `${number}\n`;
-    await until(
-      () => tampered?.readyState === WebSocket.CLOSED,
-      `the channel's end after ${fault}`,
-    );
-    await until(() => machine.read("ran").length >= ran.length, `the command after ${fault}`);
-    assert.equal(machine.read("ran"), ran);
-    await assertUntouched(world);
+    await runCommand(`after ${fault}`);
+    const hasEnded = () => tampered?.readyState === WebSocket.CLOSED;
+    await until(hasEnded, `the channel's end after ${fault}`);
   }
-  return ran;
+}
+
+/**
+ * Forges every handshake until the phone shows an error. Forging only the next would not do: that
+ * may be the channel for files, whose failure changes nothing.
+ */
+async function forgeHandshakes({ phone, standIn }, runCommand) {
+  const recorded = standIn.channels.find(({ down }) => down[0]).down[0];
+  const forgeries = [
+    [flipped, "Bad answer"],
+    [() => recorded, "Bad answer"],
+    [() => Buffer.from('\x01{"status":"revoked"}'), "Bad answer"],
+    [() => NEWER_VERSION, "Upgrade the app"],
+  ];
+  for (const [forge, message] of forgeries) {
+    await restart(phone);
+    standIn.onHandshake = (frame) => [forge(frame)];
+    standIn.cutChannels();
+    await phone.sees(message);
+    standIn.onHandshake = undefined;
+    await runCommand(`after ${forge}`);
+  }
 }
 
 async function replayEverything({ standIn, machine }) {
