@@ -106,6 +106,8 @@ test("each request gets the answer that the table names", async () => {
   const elsewhere = ["pushSubscribe", "pushUnsubscribe", "pushTest", "shutdown"];
   // These need a coding agent, and the tests with agents make them.
   elsewhere.push("question", "interrupt", "readConversation");
+  // Only a paired device may make this one, as in daemon/tests/system/origins.
+  elsewhere.push("describeDevice");
   const expected = Object.entries(ANSWERS).filter(([type]) => !elsewhere.includes(type));
   expect(answers).toEqual(Object.fromEntries(expected));
 });
