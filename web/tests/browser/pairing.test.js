@@ -1,8 +1,10 @@
+import { createHash } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PNG } from "pngjs";
 import { encode } from "uqr";
 import { afterAll, expect, test } from "vitest";
+import { formatLink } from "../../src/protocol/link";
 import { DESKTOP, PHONE, scratch, until, useWorld } from "./harness/index.js";
 import { decode } from "./harness/qr.js";
 
@@ -20,38 +22,39 @@ const world = useWorld({
 });
 afterAll(() => rmSync(directory, { recursive: true }));
 
-const [WIDTH, HEIGHT] = [640, 480];
+/** A camera's picture in pixels, how many of them a module spans, and the least tilt in degrees. */
+const SMALL_PICTURE = { width: 640, height: 480, scale: 5, tilt: 20 };
 
 /**
  * One grey frame of video with a QR code of `text` in it, or a dark one without. The code is seen
  * from `degrees` below, since nobody holds a phone square to a screen.
  */
-function frameOf(text, degrees) {
-  const [scale, tilt, focalLength] = [5, (degrees * Math.PI) / 180, 600];
+function frameOf(text, degrees, { width, height, scale }) {
+  const [tilt, focalLength] = [(degrees * Math.PI) / 180, 1.25 * height];
   const modules = text ? encode(text, { border: 4 }).data : [];
-  const frame = Buffer.alloc(WIDTH * HEIGHT * 1.5, 128);
-  for (let y = 0; y < HEIGHT; y++) {
-    const nearness = Math.cos(tilt) + ((y - HEIGHT / 2) * Math.sin(tilt)) / focalLength;
+  const frame = Buffer.alloc(width * height * 1.5, 128);
+  for (let y = 0; y < height; y++) {
+    const nearness = Math.cos(tilt) + ((y - height / 2) * Math.sin(tilt)) / focalLength;
     const moduleAt = (offset) => Math.floor(offset / nearness / scale + modules.length / 2);
-    for (let x = 0; x < WIDTH; x++) {
-      const dark = modules[moduleAt(y - HEIGHT / 2)]?.[moduleAt((x - WIDTH / 2) * Math.cos(tilt))];
-      frame[y * WIDTH + x] = dark === false ? 210 : 40;
+    for (let x = 0; x < width; x++) {
+      const dark = modules[moduleAt(y - height / 2)]?.[moduleAt((x - width / 2) * Math.cos(tilt))];
+      frame[y * width + x] = dark === false ? 210 : 40;
     }
   }
   return Buffer.concat([Buffer.from("FRAME\n"), frame]);
 }
 
 /** Makes the camera show a code of each text in turn, for a second each, in an unsteady hand. */
-function showCamera(...texts) {
-  const header = Buffer.from(`YUV4MPEG2 W${WIDTH} H${HEIGHT} F10:1 Ip C420jpeg\n`);
+function showCamera(texts, picture = SMALL_PICTURE) {
+  const header = Buffer.from(`YUV4MPEG2 W${picture.width} H${picture.height} F10:1 Ip C420jpeg\n`);
   const frames = texts.flatMap((text) =>
-    Array.from({ length: 10 }, (_, n) => frameOf(text, 20 + n)),
+    Array.from({ length: 10 }, (_, n) => frameOf(text, picture.tilt + n, picture)),
   );
   writeFileSync(film, Buffer.concat([header, ...frames]));
 }
 
 test("the app's own scanner pairs", async () => {
-  showCamera(await world.machine.pairingLink());
+  showCamera([await world.machine.pairingLink()]);
   const phone = await world.device({ ...PHONE, permissions: ["camera"] });
   await phone.page.goto("/");
   await phone.press("Scan the code");
@@ -59,8 +62,24 @@ test("the app's own scanner pairs", async () => {
   await phone.sees("No sessions yet");
 });
 
+test("the scanner reads the fine code of 16 machines, if it is held square", async () => {
+  const bytes = (seed) => createHash("sha256").update(seed).digest();
+  const parts = Array.from({ length: 16 }, (_, n) => ({
+    origin: world.relay.url,
+    machineId: bytes(`id ${n}`).toString("hex", 0, 16),
+    daemonKey: bytes(`key ${n}`),
+    secret: bytes(`secret ${n}`),
+  }));
+  const link = await formatLink("https://you.example.net/transom/", parts);
+  showCamera([link], { width: 1920, height: 1080, scale: 5, tilt: 0 });
+  const phone = await world.device({ ...PHONE, permissions: ["camera"] });
+  await phone.page.goto("/");
+  await phone.press("Scan the code");
+  await phone.sees("Pair with 16 machines");
+});
+
 test("the scanner opens from the app's cache, and keeps looking while it sees no code", async () => {
-  showCamera(undefined, await world.machine.pairingLink());
+  showCamera([undefined, await world.machine.pairingLink()]);
   const phone = await world.device({ ...PHONE, permissions: ["camera"], serviceWorkers: "allow" });
   await phone.page.goto("/");
   await until(() => phone.page.evaluate(() => !!navigator.serviceWorker.controller));

@@ -10,8 +10,11 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 
 const SCAN_INTERVAL_MS = 150;
-/** Frames are scaled down to this. It is enough for a code that fills a third of the picture. */
-const LONGEST_SIDE = 800;
+/**
+ * Frames are scaled down to these in turn. The first is quick, and enough for one machine's code
+ * that fills a third of the picture. The second resolves the fine code of many machines.
+ */
+const LONGEST_SIDES = { coarse: 800, fine: 1920 };
 
 /** Shows the camera's picture, and calls `onCode` with the text of the first code in it. */
 export function Scanner({ onCode }: { onCode: (text: string) => void }): JSX.Element {
@@ -51,12 +54,12 @@ export function Scanner({ onCode }: { onCode: (text: string) => void }): JSX.Ele
 /** Runs until it sees a code or is `closed`. Rejects if the camera can't be started. */
 async function scan(video: HTMLVideoElement, closed: AbortSignal): Promise<string | undefined> {
   const camera = await navigator.mediaDevices.getUserMedia({
-    video: { facingMode: "environment", width: { ideal: 1280 } },
+    video: { facingMode: "environment", width: { ideal: LONGEST_SIDES.fine } },
   });
   video.srcObject = camera;
   try {
-    while (!closed.aborted) {
-      const code = decode(video);
+    for (let fine = false; !closed.aborted; fine = !fine) {
+      const code = decode(video, fine ? LONGEST_SIDES.fine : LONGEST_SIDES.coarse);
       if (code) return code;
       await new Promise((resolve) => setTimeout(resolve, SCAN_INTERVAL_MS));
     }
@@ -66,9 +69,9 @@ async function scan(video: HTMLVideoElement, closed: AbortSignal): Promise<strin
   }
 }
 
-function decode(video: HTMLVideoElement): string | undefined {
+function decode(video: HTMLVideoElement, longestSide: number): string | undefined {
   if (video.readyState < video.HAVE_CURRENT_DATA || video.videoWidth === 0) return undefined;
-  const scale = Math.min(1, LONGEST_SIDE / Math.max(video.videoWidth, video.videoHeight));
+  const scale = Math.min(1, longestSide / Math.max(video.videoWidth, video.videoHeight));
   const width = Math.round(video.videoWidth * scale);
   const height = Math.round(video.videoHeight * scale);
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
