@@ -17,6 +17,7 @@ import { NotificationSettings } from "../features/notify/NotificationSettings";
 import { stopNotificationsOf } from "../features/notify/upkeep";
 import { SessionMenu } from "../features/session/SessionMenu";
 import { showNewDeviceNotices } from "../features/settings/new-device-notices";
+import { showRevocationNotices } from "../features/settings/revocation-notices";
 import { KeyBarSheet } from "../features/typing/KeyBarSheet";
 import { machineModels } from "../model/machines";
 import { NewSessionSizer } from "../ui/NewSessionSizer";
@@ -35,6 +36,7 @@ const Diagnostics = lazy(
 /** Draws the whole app, and hands each feature the parts of others that it shows. */
 export function App(): JSX.Element {
   useSignalEffect(showNewDeviceNotices);
+  useSignalEffect(showRevocationNotices);
   useSignalEffect(preloadCardForAgents);
   const { page } = route.value;
   const models = machineModels.value;
@@ -68,7 +70,7 @@ function CurrentPage(): JSX.Element | null {
   if (current.page === "pair") return <PairPage key={current.link} link={current.link} />;
   if (current.page === "settings") {
     return (
-      <Settings machines={machines} onForgotten={stopNotificationsOf} KeyBarSheet={KeyBarSheet}>
+      <Settings models={models} onForgotten={stopNotificationsOf} KeyBarSheet={KeyBarSheet}>
         <NotificationSettings models={models} />
       </Settings>
     );

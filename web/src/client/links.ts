@@ -1,5 +1,6 @@
 /** Reads the pairing links and relay addresses that a person gives this app. */
 
+import { appOrigin } from "../platform/browser";
 import { appUpgrade } from "../platform/hosting";
 import { type LinkPart, NewerLink, parseLink, withoutWrapping } from "../protocol/link";
 import { isLoopback, isRelayOrigin, relayName } from "../protocol/relay-origin";
@@ -35,7 +36,7 @@ export async function readRelayAddress(text: string, machineId: string): Promise
 
 /** Otherwise a link could make the app send requests to whatever listens on this device. */
 function refuseLoopback(origin: string): void {
-  if (!isLoopback(origin) || isLoopback(location.origin)) return;
+  if (!isLoopback(origin) || isLoopback(appOrigin())) return;
   throw new Error(
     `The relay ${relayName(origin)} would be on this device itself, where this app does not connect. To reach a machine from here, have it join a relay with “transom join”.`,
   );

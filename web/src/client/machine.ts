@@ -51,6 +51,8 @@ export class Machine {
   readonly agents = signal<AgentInfo[]>([]);
   /** The devices that are paired with the machine. Undefined until they have been listed. */
   readonly devices = signal<DescribedDevice[] | undefined>(undefined);
+  /** Like `devices`, but until the first list it is the one stored on an earlier visit. */
+  readonly lastDevices = signal<DescribedDevice[] | undefined>(undefined);
   /** The latest device to pair through a pairing link that this page asked for. */
   readonly invitedDevice = signal<DescribedDevice | undefined>(undefined);
   /** The latest `error` that answers no request, as when a pairing through such a link failed. */
@@ -196,7 +198,7 @@ export class Machine {
 
   /** Also revokes this browser's earlier pairings with the machine, whose keys it no longer has. */
   #onDevices(devices: DescribedDevice[]): void {
-    this.devices.value = devices;
+    this.devices.value = this.lastDevices.value = devices;
     this.#describeDevice(devices);
     for (const { id } of devices) {
       if (!this.pairing.earlierIds?.includes(id)) continue;

@@ -1,6 +1,7 @@
 /** Every machine that this browser is paired with, kept connected and the same in all its tabs. */
 
 import { type Signal, signal } from "@preact/signals";
+import { appOrigin } from "../platform/browser";
 import { logError } from "../platform/log";
 import {
   allowKeysOf,
@@ -99,7 +100,7 @@ async function readPairings(): Promise<void> {
   }
 }
 
-/** The machine's `welcome` and sessions are stored, so there is something to show while offline. */
+/** The machine's `welcome`, sessions and devices are stored, to be shown while it is offline. */
 function connect(pairing: Pairing): Machine {
   const machine = new Machine(pairing, diallerOf, relayOf(pairing));
   allowKeysOf(machine.id);
@@ -107,9 +108,11 @@ function connect(pairing: Pairing): Machine {
   machine.relay.subscribe((relay) => save(machineKey(machine.id, "relay"), relay));
   keepStored(machine.welcome, machineKey(machine.id, "welcome"));
   keepStored(machine.sessions, machineKey(machine.id, "sessions"));
+  keepStored(machine.lastDevices, machineKey(machine.id, "devices"));
   machine.connection.state.subscribe((state) => {
     if (!isFinal(state)) return;
-    machine.sessions.value = machine.devices.value = machine.welcome.value = undefined;
+    machine.sessions.value = machine.welcome.value = undefined;
+    machine.devices.value = machine.lastDevices.value = undefined;
     // A device that was revoked may have been lost or stolen, so its data is removed.
     if (state === "revoked") keepOnlyDraftsOf(machine.id);
   });
@@ -118,7 +121,7 @@ function connect(pairing: Pairing): Machine {
 
 /** Release 0.1.0 stored no relay, because its app reached only the relay that served it. */
 function relayOf(pairing: Pairing): string {
-  return pairing.relay ?? location.origin;
+  return pairing.relay ?? appOrigin();
 }
 
 function keepStored<T>(state: Signal<T | undefined>, key: string): void {

@@ -12,14 +12,16 @@ import { reviewStoredDrafts } from "./draft/orphans";
 import { NewDevices } from "./new-devices";
 import { PushRegistration } from "./push-registration";
 import { sessionsWithAnswerText } from "./questions/open-question";
+import { Revocations } from "./revocations/revocations";
 import { SessionModel } from "./session";
 import { startSession } from "./start-session";
 
 /** For this long, starting the same command again counts as a retry of a start that got no answer. */
 const SPAWN_RETRY_MS = 300_000;
 
-/** Owns a machine's session models, its warning of new devices, and its push registration. */
+/** Owns a machine's session models, revocations, warning of new devices and push registration. */
 export class MachineModel {
+  readonly revocations: Revocations;
   readonly newDevices: NewDevices;
   readonly push: PushRegistration;
   readonly #sessions = new Map<string, SessionModel>();
@@ -28,6 +30,8 @@ export class MachineModel {
   readonly #stopReviewingDrafts: () => void;
 
   constructor(readonly machine: Machine) {
+    // First, so that on a new channel they go ahead of everything else that the model sends.
+    this.revocations = new Revocations(machine);
     this.newDevices = new NewDevices(machine);
     this.push = new PushRegistration(machine);
     for (const id of sessionsWithAnswerText(machine.id)) {
@@ -65,6 +69,7 @@ export class MachineModel {
   /** Stops all work for the machine. What is stored about it stays. */
   dispose(): void {
     this.#stopReviewingDrafts();
+    this.revocations.dispose();
     this.newDevices.dispose();
     this.push.dispose();
     for (const session of this.#sessions.values()) session.dispose();

@@ -10,16 +10,16 @@ import { effect, signal, untracked } from "@preact/signals";
 import { isFinal } from "../client/reconnecting-channel";
 import type { Machine } from "../client/machine";
 import { followOtherTabs, load, machineKey, save } from "../platform/storage/local";
-import type { DeviceInfo } from "../protocol/messages";
+import type { DescribedDevice } from "../protocol/messages";
 
 /** The devices of one machine that the user has yet to hear of. */
 export class NewDevices {
   /** A device stays here even once it is revoked, so that it can't hide by revoking itself. */
-  readonly unacknowledged = signal<Pick<DeviceInfo, "id" | "label">[]>([]);
+  readonly unacknowledged = signal<Pick<DescribedDevice, "id" | "label" | "installId">[]>([]);
   /** The ids in the last list. Undefined before the first list, none of whose devices is new. */
   #knownIds?: string[];
   /** The list that this tab compared last. Another tab may have stored a newer one since. */
-  #compared?: DeviceInfo[];
+  #compared?: DescribedDevice[];
   readonly #knownKey: string;
   readonly #newKey: string;
   readonly #cleanups: (() => void)[];
@@ -41,11 +41,12 @@ export class NewDevices {
     ];
   }
 
-  /** The user has seen the warning, so it ends in every tab. */
-  acknowledge(): void {
-    this.unacknowledged.value = [];
-    save(this.#newKey, undefined);
-    save(this.#knownKey, this.#knownIds);
+  /** The user has seen the warning of this device, so it ends in every tab. */
+  acknowledge(deviceId: string): void {
+    const rest = this.unacknowledged.value.filter(({ id }) => id !== deviceId);
+    this.unacknowledged.value = rest;
+    const stored = save(this.#newKey, rest.length > 0 ? rest : undefined);
+    if (stored || rest.length === 0) save(this.#knownKey, this.#knownIds);
   }
 
   /** Stops following the machine and the other tabs. */
@@ -53,7 +54,7 @@ export class NewDevices {
     for (const cleanup of this.#cleanups) cleanup();
   }
 
-  #compare(devices: DeviceInfo[]): void {
+  #compare(devices: DescribedDevice[]): void {
     const { deviceId, earlierIds = [] } = this.machine.pairing;
     const listedIds = devices.map(({ id }) => id);
     const warnedOf = this.unacknowledged.value;
@@ -64,7 +65,10 @@ export class NewDevices {
       ...warnedOf.map(({ id }) => id),
     ];
     const added = devices.filter(({ id }) => !notNew.includes(id));
-    const all = [...warnedOf, ...added.map(({ id, label }) => ({ id, label }))];
+    const all = [
+      ...warnedOf,
+      ...added.map(({ id, label, installId }) => ({ id, label, installId })),
+    ];
     this.#compared = devices;
     this.#knownIds = listedIds;
     if (added.length > 0) this.unacknowledged.value = all;

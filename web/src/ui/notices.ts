@@ -31,3 +31,11 @@ export function acknowledge(notice: Notice): void {
   withdrawNotice(notice.key);
   notice.onAcknowledged?.();
 }
+
+/** Shows `wanted`, and withdraws every other notice whose key begins with `prefix`. */
+export function showOnlyNotices(prefix: string, wanted: Notice[]): void {
+  for (const notice of wanted) showNotice(notice);
+  for (const { key } of notices.peek()) {
+    if (key.startsWith(prefix) && !wanted.some((notice) => notice.key === key)) withdrawNotice(key);
+  }
+}

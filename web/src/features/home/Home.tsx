@@ -114,6 +114,14 @@ function MachineSessions({ model, query, Menu, Question }: MachineProps): JSX.El
         <StatusLabel machine={machine} />
       </div>
       <StatusAdvice machine={machine} />
+      {model.revocations.pending.map(({ key, label }) => (
+        <div key={key} class="notice">
+          <p class="grow">Revoking “{label}” is pending.</p>
+          <a class="button quiet" href={SETTINGS_URL} onClick={followLink}>
+            Details
+          </a>
+        </div>
+      ))}
       {!all && (state === "connecting" || state === "online") && <div class="card placeholder" />}
       {all?.length === 0 && machine.online && (
         <div class="card empty">

@@ -9,7 +9,7 @@ import * as limits from "../../protocol/generated/limits";
 import type { LinkPart } from "../../protocol/link";
 import { relayName } from "../../protocol/relay-origin";
 import { Icon } from "../../ui/Icon";
-import { listOf } from "../../ui/list-of";
+import { listOf } from "../../model/list-of";
 import { useAction } from "../../ui/second-tap";
 import { toast, toastError } from "../../ui/toast";
 import { LinkMachines, type Progress, conflictWith } from "./LinkMachines";
@@ -81,6 +81,22 @@ export function UseLink({ link, onGiveUp }: Props): JSX.Element {
     );
   }
 
+  if (conflicts.length === link.length) {
+    return (
+      <>
+        <h1>This link can't be used</h1>
+        {conflicts.map(({ part, step }) => (
+          <p key={part.machineId} class="error" role="alert">
+            {step.machine && conflictWith(step.machine)}
+          </p>
+        ))}
+        <button class="button" onClick={onGiveUp}>
+          Use another link
+        </button>
+      </>
+    );
+  }
+
   const only = rows.length === 1 ? rows[0] : undefined;
   const moving = left.flatMap(({ step }) => (step.kind === "move" ? step.machine : []));
   const onlyMoves = moving.length > 0 && moving.length === left.length;
@@ -129,7 +145,6 @@ export function UseLink({ link, onGiveUp }: Props): JSX.Element {
         </form>
       )}
       <p class="error" role="alert">
-        {only?.step.kind === "conflict" && conflictWith(only.step.machine)}
         {only?.progress?.kind === "failed" && only.progress.problem}
       </p>
       {!busy && (failed || conflicts.length > 0) && (

@@ -4,30 +4,42 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Machine } from "../../client/machine";
 import { Icon } from "../../ui/Icon";
-import { Confirm, Rename } from "../../ui/Prompts";
+import { Rename } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
-import { showNotice, withdrawNotice } from "../../ui/notices";
-import { isLost, messageOf } from "../../protocol/errors";
-import type { DeviceInfo } from "../../protocol/messages";
+import { lazy } from "../../ui/lazy";
+import type { DescribedDevice } from "../../protocol/messages";
+import { exposureOf, marksExposure, pairingDate } from "./device-facts";
 
-/** One row for each device, which opens a sheet to rename or revoke it. */
-export function Devices({ machine }: { machine: Machine }): JSX.Element {
-  const [chosen, setChosen] = useState<DeviceInfo>();
-  const devices = machine.devices.value ?? [];
-  const describe = ({ id, connected, pairedAt, pairedBy }: DeviceInfo): string => {
-    const date = new Date(pairedAt * 1000).toLocaleDateString(undefined, { dateStyle: "medium" });
-    const pairer = devices.find((device) => device.id === pairedBy)?.label ?? "a revoked device";
-    const status = id === machine.pairing.deviceId ? "This device" : connected && "Connected";
-    return `${status ? `${status} · paired` : "Paired"} ${date}${pairedBy ? ` by ${pairer}` : ""}`;
+const RevokeDevice = lazy(async () => (await import("./RevokeDevice")).RevokeDevice);
+
+/**
+ * One row for each device, which opens a sheet to rename or revoke it. For a machine that is out of
+ * reach it shows the last list, so that a lost phone can be revoked all the same.
+ */
+export function Devices({ machine }: { machine: Machine }): JSX.Element | null {
+  const [chosen, setChosen] = useState<DescribedDevice>();
+  const devices = machine.lastDevices.value;
+  if (!devices) return null;
+  const isCurrent = machine.online && machine.devices.value !== undefined;
+  const describe = (device: DescribedDevice): string => {
+    const { id, connected, pairedBy } = device;
+    const pairer = devices.find((each) => each.id === pairedBy)?.label ?? "a revoked device";
+    const isOwn = id === machine.pairing.deviceId;
+    const status = isOwn ? "This device" : isCurrent && connected && "Connected";
+    return `${status ? `${status} · paired` : "Paired"} ${pairingDate(device)}${pairedBy ? ` by ${pairer}` : ""}`;
   };
   return (
     <div class="devices">
+      {!isCurrent && <p class="footnote">Its devices when it was last reached</p>}
       {devices.map((device) => (
         <button key={device.id} class="row" onClick={() => setChosen(device)}>
           <Icon name="phone" />
           <span class="grow">
             <span class="clip">{device.label}</span>
             <span class="facts">{describe(device)}</span>
+            {marksExposure(devices) && exposureOf(device) && (
+              <span class="facts exposed">{exposureOf(device)}</span>
+            )}
           </span>
           <Icon name="forward" size={16} />
         </button>
@@ -41,48 +53,38 @@ export function Devices({ machine }: { machine: Machine }): JSX.Element {
 
 interface MenuProps {
   machine: Machine;
-  device: DeviceInfo;
+  device: DescribedDevice;
   onClose: () => void;
 }
 
 function DeviceMenu({ machine, device, onClose }: MenuProps): JSX.Element {
   const [step, setStep] = useState<"rename" | "revoke">();
-  const [cascade, setCascade] = useState(false);
   const { id, label } = device;
-  const itself = id === machine.pairing.deviceId;
-  const pairedByIt = machine.devices.value?.filter(({ pairedBy }) => pairedBy === id) ?? [];
-
   const rename = (name: string): Promise<unknown> =>
     machine.request({ type: "renameDevice", id, label: name });
-  const revoke = (): void => {
-    revokeDevice(machine, device, cascade);
-    onClose();
-  };
 
   if (step === "rename") {
     return <Rename title="Rename device" name={label} onRename={rename} onClose={onClose} />;
   }
   if (step === "revoke") {
     return (
-      <Confirm title={`Revoke ${label}?`} verb="Revoke" onConfirm={revoke} onClose={onClose}>
-        <p>
-          {itself ? "This device" : "It"} loses its access to {machine.name} at once.
-        </p>
-        {pairedByIt.length > 0 && (
-          <label class="row">
-            <span class="grow">
-              Also revoke what it paired: {pairedByIt.map((each) => each.label).join(", ")}
-            </span>
-            <input type="checkbox" checked={cascade} onChange={() => setCascade(!cascade)} />
-          </label>
-        )}
-      </Confirm>
+      <Sheet key="revoke" title={`Revoke ${label}?`} onClose={onClose}>
+        <RevokeDevice machine={machine} device={device} onClose={onClose} />
+      </Sheet>
     );
   }
   return (
     <Sheet title={label} onClose={onClose}>
+      {exposureOf(device) && (
+        <p class="muted small exposure">
+          {exposureOf(device)}. Whoever controls the relay can use such a device's key. To end that,
+          put the app on a static host with <code>transom export-app</code> and{" "}
+          <code>transom app-url</code>. Then revoke the device, and pair it again with{" "}
+          <code>transom pair</code>.
+        </p>
+      )}
       <div class="menu">
-        <button class="row" onClick={() => setStep("rename")}>
+        <button class="row" disabled={!machine.online} onClick={() => setStep("rename")}>
           <Icon name="edit" /> Rename
         </button>
         <button class="row danger" onClick={() => setStep("revoke")}>
@@ -91,20 +93,4 @@ function DeviceMenu({ machine, device, onClose }: MenuProps): JSX.Element {
       </div>
     </Sheet>
   );
-}
-
-/** A failure gets a notice with a retry button, since the device's row may be gone by then. */
-function revokeDevice(machine: Machine, device: DeviceInfo, cascade: boolean): void {
-  const { id, label } = device;
-  const key = `revoke ${id}`;
-  withdrawNotice(key);
-  machine.request({ type: "revoke", id, cascade }).catch((error: unknown) => {
-    // The daemon cuts this channel as it revokes this device, and the machine's state then says so.
-    if (id === machine.pairing.deviceId && isLost(error)) return;
-    showNotice({
-      key,
-      text: `Revoking “${label}” is not confirmed. ${messageOf(error)}`,
-      action: { label: "Try again", run: () => revokeDevice(machine, device, cascade) },
-    });
-  });
 }

@@ -7,6 +7,7 @@ import { HOME_URL, go, route } from "../../platform/routes";
 import { isFinal } from "../../client/reconnecting-channel";
 import type { Machine } from "../../client/machine";
 import { forgetMachine, machines } from "../../client/machines";
+import { listOf } from "../../model/list-of";
 import { Confirm } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
 import { showNotice } from "../../ui/notices";
@@ -24,12 +25,14 @@ export type OnForgotten = (machineId: string, revoked: boolean) => void;
 
 interface Props {
   machine: Machine;
+  /** The labels of the devices whose revocation the machine has not confirmed. */
+  unrevoked: string[];
   onForgotten: OnForgotten;
   onClose: () => void;
 }
 
 /** The sheet that asks first, and then shows the progress. */
-export function ForgetMachine({ machine, onForgotten, onClose }: Props): JSX.Element {
+export function ForgetMachine({ machine, unrevoked, onForgotten, onClose }: Props): JSX.Element {
   const forgetting = useAction(
     () => forget(machine, onForgotten),
     (error) => {
@@ -58,6 +61,12 @@ export function ForgetMachine({ machine, onForgotten, onClose }: Props): JSX.Ele
         This device's key, drafts and sent messages for it are deleted. Its sessions keep running,
         and you can pair again.
       </p>
+      {unrevoked.length > 0 && (
+        <p class="error" role="alert">
+          Revoking {listOf(unrevoked.map((label) => `“${label}”`))} is still pending there. If you
+          forget the machine that is never sent, and you must run “transom revoke” on it.
+        </p>
+      )}
       {outOfReach && (
         <p>It is out of reach, so it will list this device until you revoke that there.</p>
       )}

@@ -10,7 +10,7 @@ import { messageOf } from "../../protocol/errors";
 import { relayName } from "../../protocol/relay-origin";
 import { Icon } from "../../ui/Icon";
 import { LiteralInput } from "../../ui/LiteralInput";
-import { listOf } from "../../ui/list-of";
+import { listOf } from "../../model/list-of";
 import { useAction } from "../../ui/second-tap";
 
 interface Props {

@@ -5,8 +5,8 @@ import { useState } from "preact/hooks";
 import { BackLink } from "../../ui/BackLink";
 import { ADD_URL, DIAGNOSTICS_URL, followLink } from "../../platform/routes";
 import { StatusAdvice, StatusLabel } from "../../ui/Status";
-import type { Machine } from "../../client/machine";
 import { renameMachine } from "../../client/machines";
+import type { MachineModel } from "../../model/machine";
 import { Icon } from "../../ui/Icon";
 import { Rename } from "../../ui/Prompts";
 import { Sheet } from "../../ui/Sheet";
@@ -15,6 +15,7 @@ import { predictEcho, screenReader, touchFirst } from "../../platform/storage/pr
 import { relayName } from "../../protocol/relay-origin";
 import { Devices } from "./Devices";
 import { ForgetMachine, type OnForgotten } from "./ForgetMachine";
+import { PendingRevocations } from "./PendingRevocations";
 import { TextSize } from "../../ui/TextSize";
 import "./settings.css";
 
@@ -22,7 +23,7 @@ const PairingCode = lazy(async () => (await import("./PairingCode")).PairingCode
 const MoveRelay = lazy(async () => (await import("./MoveRelay")).MoveRelay);
 
 interface Props {
-  machines: Machine[];
+  models: MachineModel[];
   onForgotten: OnForgotten;
   /** The sheet that edits the key bar. */
   KeyBarSheet: FunctionComponent<{ onClose: () => void }>;
@@ -31,8 +32,10 @@ interface Props {
 }
 
 /** The Settings page. */
-export function Settings({ machines, onForgotten, KeyBarSheet, children }: Props): JSX.Element {
+export function Settings({ models, onForgotten, KeyBarSheet, children }: Props): JSX.Element {
   const [editingKeys, setEditingKeys] = useState(false);
+  const [pairing, setPairing] = useState(false);
+  const several = models.length > 1;
   return (
     <div class="page settings">
       <div class="bar">
@@ -40,10 +43,16 @@ export function Settings({ machines, onForgotten, KeyBarSheet, children }: Props
         <h1>Settings</h1>
       </div>
       <div class="page-body">
-        {machines.map((machine) => (
+        {several && (
+          <button class="button" onClick={() => setPairing(true)}>
+            <Icon name="scan" size={20} /> Pair another device
+          </button>
+        )}
+        {models.map((model) => (
           <MachineSettings
-            key={machine.pairing.deviceId}
-            machine={machine}
+            key={model.machine.pairing.deviceId}
+            model={model}
+            several={several}
             onForgotten={onForgotten}
           />
         ))}
@@ -92,17 +101,29 @@ export function Settings({ machines, onForgotten, KeyBarSheet, children }: Props
           </a>
         </div>
       </div>
+      {pairing && (
+        <Sheet title="Pair another device" onClose={() => setPairing(false)}>
+          <PairingCode
+            machines={models.map(({ machine }) => machine)}
+            onPaired={() => setPairing(false)}
+          />
+        </Sheet>
+      )}
       {editingKeys && <KeyBarSheet onClose={() => setEditingKeys(false)} />}
     </div>
   );
 }
 
 interface MachineProps {
-  machine: Machine;
+  model: MachineModel;
+  /** There are other machines, and one button above them pairs a device with all. */
+  several: boolean;
   onForgotten: OnForgotten;
 }
 
-function MachineSettings({ machine, onForgotten }: MachineProps): JSX.Element {
+function MachineSettings({ model, several, onForgotten }: MachineProps): JSX.Element {
+  const { machine, revocations } = model;
+  const pairTitle = several ? "Pair a device with only this machine" : "Pair another device";
   const [sheet, setSheet] = useState<"pair" | "relay" | "rename" | "forget">();
   const close = (): void => setSheet(undefined);
   const release = machine.welcome.value?.release;
@@ -114,14 +135,13 @@ function MachineSettings({ machine, onForgotten }: MachineProps): JSX.Element {
         <StatusLabel machine={machine} />
       </div>
       <StatusAdvice machine={machine} />
+      <PendingRevocations revocations={revocations} />
       <div class="card">
+        <Devices machine={machine} />
         {machine.online && (
-          <>
-            <Devices machine={machine} />
-            <button class="row" onClick={() => setSheet("pair")}>
-              <Icon name="scan" /> Pair another device
-            </button>
-          </>
+          <button class="row" onClick={() => setSheet("pair")}>
+            <Icon name="scan" /> {pairTitle}
+          </button>
         )}
         {!machine.builtInRelay && (
           <button class="row relay" onClick={() => setSheet("relay")}>
@@ -140,11 +160,11 @@ function MachineSettings({ machine, onForgotten }: MachineProps): JSX.Element {
         </button>
       </div>
       {sheet === "pair" && (
-        <Sheet title="Pair another device" onClose={close}>
+        <Sheet title={several ? `Pair a device with ${machine.name}` : pairTitle} onClose={close}>
           {machine.builtInRelay ? (
             <NeedsRelay />
           ) : (
-            <PairingCode machine={machine} onPaired={close} />
+            <PairingCode machines={[machine]} onPaired={close} />
           )}
         </Sheet>
       )}
@@ -163,7 +183,12 @@ function MachineSettings({ machine, onForgotten }: MachineProps): JSX.Element {
         />
       )}
       {sheet === "forget" && (
-        <ForgetMachine machine={machine} onForgotten={onForgotten} onClose={close} />
+        <ForgetMachine
+          machine={machine}
+          unrevoked={revocations.pending.map(({ label }) => label)}
+          onForgotten={onForgotten}
+          onClose={close}
+        />
       )}
     </section>
   );

@@ -1,37 +1,38 @@
-/** Warns, above every page, of devices that have newly paired with a machine. */
+/** Warns, above every page, of devices that have newly paired with the machines. */
 
 import { isFinal } from "../../client/reconnecting-channel";
+import { listOf } from "../../model/list-of";
 import type { MachineModel } from "../../model/machine";
 import { machineModels } from "../../model/machines";
+import { type NewDevice, groupNewDevices } from "../../model/new-device-groups";
 import { SETTINGS_URL, go, route } from "../../platform/routes";
-import { type Notice, notices, showNotice, withdrawNotice } from "../../ui/notices";
+import { type Notice, showOnlyNotices } from "../../ui/notices";
 
 const KEY_PREFIX = "new devices ";
 
-/** Shows one notice for each machine that has new devices. Run it as an effect. */
+/** A device that has paired with several machines gets one notice. Run it as an effect. */
 export function showNewDeviceNotices(): void {
-  const wanted = (machineModels.value ?? [])
+  const added = (machineModels.value ?? [])
     .filter(({ machine }) => !isFinal(machine.connection.state.value))
-    .filter(({ newDevices }) => newDevices.unacknowledged.value.length > 0)
-    .map(noticeFor);
-  for (const notice of wanted) showNotice(notice);
-  for (const { key } of notices.peek()) {
-    const isOutdated = key.startsWith(KEY_PREFIX) && !wanted.some((notice) => notice.key === key);
-    if (isOutdated) withdrawNotice(key);
-  }
+    .flatMap((model) => model.newDevices.unacknowledged.value.map((it) => ({ ...it, on: model })));
+  showOnlyNotices(KEY_PREFIX, groupNewDevices(added).map(noticeFor));
 }
 
-function noticeFor({ machine, newDevices }: MachineModel): Notice {
-  const added = newDevices.unacknowledged.value;
-  const listedIds = machine.devices.value?.map(({ id }) => id);
-  const stillPaired = added.every(({ id }) => listedIds?.includes(id) ?? true);
+/** `devices` are all new on the same machines. Each is the list of its pairings. */
+function noticeFor(devices: NewDevice<MachineModel>[][]): Notice {
+  const pairings = devices.flat();
+  const machines = [...new Set(pairings.map(({ on }) => on.machine))];
+  const stillPaired = pairings.every(
+    ({ id, on }) => on.machine.devices.value?.some((listed) => listed.id === id) ?? true,
+  );
   const [one, many] = stillPaired ? ["is now", "are now"] : ["was", "were"];
-  const labels = added.map(({ label }) => `“${label}”`).join(", ");
+  const labels = devices.map(([first]) => `“${first?.label}”`).join(", ");
+  const names = listOf(machines.map(({ name }) => name));
   const review = { label: "Review", run: () => go(SETTINGS_URL) };
   return {
-    key: KEY_PREFIX + machine.id,
-    text: `${labels} ${added.length > 1 ? many : one} paired with ${machine.name}.`,
+    key: KEY_PREFIX + machines.map(({ id }) => id).join(),
+    text: `${labels} ${devices.length > 1 ? many : one} paired with ${names}.`,
     action: route.value.page === "settings" ? undefined : review,
-    onAcknowledged: () => newDevices.acknowledge(),
+    onAcknowledged: () => pairings.forEach(({ id, on }) => on.newDevices.acknowledge(id)),
   };
 }

@@ -74,12 +74,12 @@ export function allowKeysOf(machineId: string): void {
   forgotten.delete(machineId);
 }
 
-/** Removes all that is keyed by the machine, except what was typed and not yet sent. */
+/** Removes all that is keyed by the machine, except what the user has yet to get through to it. */
 export function keepOnlyDraftsOf(machineId: string): void {
   removeWhere((key) => {
     const [, owner, name = ""] = MACHINE_KEY.exec(key) ?? [];
     // What follows the first dot can be a path.
-    return owner === machineId && !/^[^.]*draft/i.test(name);
+    return owner === machineId && !/^([^.]*draft|revocations$)/i.test(name);
   });
 }
 
