@@ -42,7 +42,7 @@ export function FileHeader({ file }: { file: FileChange }): JSX.Element {
             <Counts {...entry} />
             {entry.status !== "modified" && !(entry.nested && entry.area === "untracked") && (
               <span class={`status-${entry.status}`}>
-                {entry.area === "untracked" ? "new" : entry.status}
+                {entry.status === "added" ? "new" : entry.status}
               </span>
             )}
             {entry.nested && <span>{entry.nested.kind}</span>}

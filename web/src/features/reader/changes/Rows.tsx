@@ -10,7 +10,7 @@ import { ToolButton } from "../../../ui/viewers/controls";
 import { CommentView } from "../comments/CommentView";
 import { usePage } from "../page-parts";
 import { useChanges } from "./actions";
-import { BLOCK_ROWS, type Block, type Gap } from "./blocks";
+import type { Block, Gap } from "./blocks";
 import { colour, isColoured, tokensOf } from "./colours";
 import type { FileChange } from "./file-change";
 import type { Row } from "./patch";
@@ -20,6 +20,8 @@ import { afterTap, endsAt, isSelected } from "./selection";
 export const SHOWN_CHARACTERS = 1000;
 const SIGNS = { added: "+", removed: "−", context: " ", note: " " };
 const MAX_HANG = 16;
+/** The lines that one tap on a gap's arrow shows. */
+const EXPANDED_LINES = 20;
 
 /** A block's rows, with the comments on them. A tap on a row selects it. */
 export function Rows({ file, block }: { file: FileChange; block: Block }): JSX.Element {
@@ -86,7 +88,7 @@ export function GapRow({ file, gap }: { file: FileChange; gap: Gap }): JSX.Eleme
       .catch((error: unknown) => file.repository.life.aborted || toastError(error))
       .finally(() => setBusy(false));
   };
-  const isLong = (hidden ?? Infinity) > BLOCK_ROWS;
+  const isLong = (hidden ?? Infinity) > EXPANDED_LINES;
   return (
     <div class="change-gap">
       <button class="grow clip" onClick={() => expand("top", Infinity)}>
@@ -98,14 +100,14 @@ export function GapRow({ file, gap }: { file: FileChange; gap: Gap }): JSX.Eleme
         <ToolButton
           icon="down"
           label="Show the next lines"
-          onClick={() => expand("top", BLOCK_ROWS)}
+          onClick={() => expand("top", EXPANDED_LINES)}
         />
       )}
       {isLong && gap.hasHunkBelow && (
         <ToolButton
           icon="up"
           label="Show the previous lines"
-          onClick={() => expand("bottom", BLOCK_ROWS)}
+          onClick={() => expand("bottom", EXPANDED_LINES)}
         />
       )}
     </div>

@@ -42,14 +42,19 @@ export function SectionList(props: Props): JSX.Element {
   const fitting = Math.floor(size.width / (textSize * CHARACTER.width)) - GUTTER_COLUMNS;
   const columns = readerWrap.value ? Math.max(1, fitting) : Infinity;
   layout.update(sections, { lineHeight: textSize * CHARACTER.height, columns });
-  const nearView = (): ReturnType<Layout["between"]> => {
+  const nearView = (margin: number): ReturnType<Layout["between"]> => {
     const top = Math.max(0, Math.min(layout.positionOf(place.anchor), layout.height - size.height));
-    return layout.between(top - MARGIN, top + size.height + MARGIN);
+    return layout.between(top - margin, top + size.height + margin);
   };
-  const { drawn, above, below } = nearView();
+  // After a jump all is new, which with the margins is too much for one frame. They follow later.
+  const lastDrawn = useRef(new Set<string>());
+  const isAllNew = !partsOf(nearView(0).drawn).some((name) => lastDrawn.current.has(name));
+  const margin = isAllNew ? 0 : MARGIN;
+  const { drawn, above, below } = nearView(margin);
+  lastDrawn.current = new Set(partsOf(drawn));
 
   const redrawIfNeeded = (): void => {
-    if (namesOf(nearView().drawn) !== namesOf(drawn)) redraw({});
+    if (namesOf(nearView(MARGIN).drawn) !== namesOf(drawn)) redraw({});
   };
   const takeAnchor = (): void => {
     place.scrollTop = scroller.current?.scrollTop ?? 0;
@@ -83,7 +88,8 @@ export function SectionList(props: Props): JSX.Element {
   useLayoutEffect(() => {
     onDrawn(drawn[0]?.index ?? 0, drawn.at(-1)?.index ?? 0);
     settle();
-    redrawIfNeeded();
+    if (!isAllNew) return redrawIfNeeded();
+    requestAnimationFrame(() => setTimeout(() => latest.current.redrawIfNeeded()));
   });
   useLayoutEffect(() => {
     let lastHeight = 0;
@@ -142,6 +148,12 @@ export function SectionList(props: Props): JSX.Element {
     </div>
   );
 }
+
+/** A name for each part, or for the head of a section that has nothing else. */
+const partsOf = (drawn: Drawn[]): string[] =>
+  drawn.flatMap(({ section, parts }) =>
+    parts.length > 0 ? parts.map(({ key }) => `${section.key} ${key}`) : [section.key],
+  );
 
 const namesOf = (drawn: Drawn[]): string =>
   drawn.map(({ index, parts }) => [index, ...parts.map(({ key }) => key)]).join();

@@ -30,9 +30,9 @@ export interface Context {
   shown: Record<number, { top: number; bottom: number }>;
 }
 
-/** The rows of a block, and the lines that one tap on a gap shows. */
-export const BLOCK_ROWS = 20;
-const PASSAGE_ROWS = 15 * BLOCK_ROWS;
+/** On a phone most rows wrap, so these fill about half of the view. */
+const BLOCK_ROWS = 10;
+const PASSAGE_ROWS = 30 * BLOCK_ROWS;
 /** Git gives this much context, unless the file ends first. */
 const GIT_CONTEXT = 3;
 

@@ -11,6 +11,11 @@ import type { SeenMarks } from "./seen";
 /** What the daemon says of a comparison as a whole. */
 export type Summary = AnswerTo<"compare">;
 
+/** More files than fit the view. They are shown as soon as they come. */
+const FIRST_FILES = 32;
+/** Later ones are gathered for this long, or drawing each few would hold up the first diffs. */
+const GATHER_MS = 300;
+
 /** The key of the first `FileChange` with this path. */
 export const keyOf = (path: string): string => `${path}\0`;
 
@@ -55,14 +60,24 @@ export class ChangeList {
     const root = this.summary.peek()?.root ?? this.request.root;
     let summary: Summary | undefined;
     let entries: ComparedFile[] = [];
+    let gathering: ReturnType<typeof setTimeout> | undefined;
+    const showGathered = (): void => {
+      clearTimeout(gathering);
+      gathering = undefined;
+      if (!summary || reading.signal.aborted || entries.length === 0) return;
+      this.#show(summary, this.files.peek(), entries);
+      entries = [];
+    };
     const sink = {
       start: (answer: Summary): void => {
         [summary, entries] = [answer, []];
         if (isFirst) this.#show(answer, [], []);
       },
       entries: (more: ComparedFile[]): void => {
-        if (!isFirst) entries = entries.concat(more);
-        else if (summary) this.#show(summary, this.files.peek(), more);
+        entries = entries.concat(more);
+        if (!isFirst) return;
+        if (this.files.peek().length < FIRST_FILES) showGathered();
+        else gathering ??= setTimeout(showGathered, GATHER_MS);
       },
     };
     this.isReading.value = true;
@@ -72,7 +87,8 @@ export class ChangeList {
     );
     if (reading.signal.aborted) return;
     batch(() => {
-      if (summary && !error && !isFirst) this.#show(summary, [], entries, this.files.peek());
+      if (isFirst) showGathered();
+      else if (summary && !error) this.#show(summary, [], entries, this.files.peek());
       if (!error) this.isComplete.value = true;
       this.error.value = error;
       this.isReading.value = false;
