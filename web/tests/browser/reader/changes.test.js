@@ -228,9 +228,12 @@ test("a line stays in view while its comment is written, and the page outlasts t
 
 test("a daemon that can't compare still lists the changes, each with its diff", async () => {
   const { root, write } = repository("old", { "a.txt": "one\n" });
-  write({ "a.txt": "two\n" });
+  write({ "a.txt": "two\n", "new.png": picture(8, 9) });
   const device = await openChanges(world, root, { prepare: forgetCapability("review") });
   await device.sees("old · main");
+  await topPage(device).getByRole("button", { name: "new.png" }).tap();
+  await device.sees("This is a binary file.");
+  await device.press("Back");
   await topPage(device).getByRole("button", { name: "a.txt" }).tap();
   await expect.poll(() => linesOf(device)).toEqual(["one", "two"]);
   await device.press("Open file");

@@ -34,6 +34,8 @@ interface Props extends InlineProps {
 export function DiffViewer(props: Props): JSX.Element {
   const { diff, fileName = "", onOpenFile, inline } = props;
   const rows = useMemo(() => (diff === undefined ? [] : parseDiff(diff)), [diff]);
+  // A binary file, a rename or a new mode has only notes.
+  const hasLines = rows.some(({ kind }) => kind !== "note");
   const parent = useRef<HTMLDivElement>(null);
   const firstInView = useRef((): number => 0);
 
@@ -69,7 +71,14 @@ export function DiffViewer(props: Props): JSX.Element {
           text="The file is empty, or its changes are gone."
         />
       )}
-      {rows.length > 0 && (
+      {rows.length > 0 && !hasLines && (
+        <EmptyState
+          icon="file"
+          title="No lines to show"
+          text={rows.map(({ text }) => text).join(" · ")}
+        />
+      )}
+      {hasLines && (
         <div class={`code-viewer diff-viewer ${inline ? "inline" : ""}`} style={textSizeStyle()}>
           <div ref={parent} />
         </div>
@@ -80,7 +89,7 @@ export function DiffViewer(props: Props): JSX.Element {
             <TextButton onClick={() => onOpenFile(lineInView())}>Open file</TextButton>
           )}
           <span class="toolbar-fact">
-            {diff !== undefined && (
+            {hasLines && (
               <>
                 <span class="diff-count-added">+{count("added")}</span>{" "}
                 <span class="diff-count-removed">−{count("removed")}</span>
