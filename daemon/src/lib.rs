@@ -10,6 +10,7 @@ mod channel;
 pub mod cli;
 mod clock;
 mod export;
+mod forwards;
 mod gate;
 mod home;
 mod idempotency;

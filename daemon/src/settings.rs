@@ -26,6 +26,9 @@ pub struct Settings {
     pub history_lines: Option<usize>,
     /// Whether the computer is kept awake while sessions are in use.
     pub keep_awake: Option<bool>,
+    /// Whether devices may reach this computer's loopback ports.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forwarding: Option<bool>,
     /// Fields that a later release has stored. They are kept when the file is rewritten.
     #[serde(flatten)]
     unknown: Map<String, Value>,
@@ -63,6 +66,11 @@ impl Settings {
     /// `keep_awake`, which is on by default.
     pub fn keeps_awake(&self) -> bool {
         self.keep_awake.unwrap_or(true)
+    }
+
+    /// `forwarding`, which is on by default.
+    pub fn forwards(&self) -> bool {
+        self.forwarding.unwrap_or(true)
     }
 
     /// Loads, changes and stores the settings.

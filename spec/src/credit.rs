@@ -1,4 +1,4 @@
-//! Flow control for data that a client sends under one ref: terminal input, or an upload.
+//! Flow control for data that a client sends under one ref: terminal input, an upload or a forward.
 //!
 //! Both sides count the stream's bytes from 0. The *credit* is the offset up to which the sender
 //! may send. Whenever the receiver has consumed some bytes, it grants a new credit, which lies past

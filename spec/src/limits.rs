@@ -196,3 +196,12 @@ pub const START_ARGUMENT: usize = 64 * KIB;
 pub const START_ARGUMENTS_TOTAL: usize = 512 * KIB;
 /// The environment in a START frame, so that the whole frame stays under the limit for frames.
 pub const START_ENVIRONMENT: usize = 256 * KIB;
+
+/// Forwards open on one channel. A page's files are fetched this many at a time.
+pub const FORWARDS_PER_CHANNEL: usize = 128;
+/// Bytes that a client has sent on a forward, and that the server has not yet taken.
+pub const FORWARD_CREDIT: u64 = 512 << 10;
+/// Bytes that go with the request for a forward: enough for an HTTP request's head, or a form.
+pub const FORWARD_FIRST_BYTES: usize = 64 << 10;
+/// How long a server may leave a new connection waiting.
+pub const FORWARD_CONNECT: Duration = Duration::from_secs(10);

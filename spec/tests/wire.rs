@@ -13,8 +13,8 @@ use transom_spec::{
     start::{self, Answer, BadStart, Start},
     wire::{
         ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, agents,
-        awake::AwakeReport, conversation::Batch, names, origins, review, search, send, terminal,
-        write,
+        awake::AwakeReport, conversation::Batch, forward, names, origins, review, search, send,
+        terminal, write,
     },
 };
 
@@ -80,6 +80,8 @@ fn every_message_has_a_vector_that_survives_decoding() {
     check_messages::<review::Answer>("reviewAnswers");
     check_messages::<write::Request>("writeRequests");
     check_messages::<write::Answer>("writeAnswers");
+    check_messages::<forward::Request>("forwardRequests");
+    check_messages::<forward::Answer>("forwardAnswers");
     check_values::<review::Entry>("comparedFiles");
     check_values::<review::FileDiff>("fileDiffs");
     check_values::<Batch>("conversationBatches");
@@ -101,6 +103,7 @@ fn a_request_of_a_capability_is_known_by_its_type_alone() {
     check("sendRequests", send::Request::has_type_of);
     check("terminalRequests", terminal::Request::has_type_of);
     check("writeRequests", write::Request::has_type_of);
+    check("forwardRequests", forward::Request::has_type_of);
     assert!(send::Request::has_type_of(br#"{"type": "send", "parts": 7}"#));
 }
 

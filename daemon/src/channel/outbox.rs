@@ -14,8 +14,8 @@ use transom_spec::{
     limits,
     record::{Deflater, Message},
     wire::{
-        DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, names, origins,
-        review, search, send, terminal, write,
+        DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, forward, names,
+        origins, review, search, send, terminal, write,
     },
 };
 
@@ -66,6 +66,8 @@ impl ControlMessage for search::Answer {}
 impl ControlMessage for review::Answer {}
 
 impl ControlMessage for write::Answer {}
+
+impl ControlMessage for forward::Answer {}
 
 #[derive(Default)]
 struct Shared {

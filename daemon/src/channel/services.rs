@@ -10,8 +10,8 @@ use transom_spec::{
 };
 
 use crate::{
-    access::Access, agents::Agents, awake::Awake, inbox::Inbox, notify::Notifier,
-    sessions::Sessions, writes::Writes,
+    access::Access, agents::Agents, awake::Awake, forwards::Forwards, inbox::Inbox,
+    notify::Notifier, sessions::Sessions, writes::Writes,
 };
 
 /// Who is at the other end of a channel.
@@ -41,6 +41,8 @@ pub struct Services {
     pub inbox: Arc<Inbox>,
     /// Saving, staging and committing.
     pub writes: Arc<Writes>,
+    /// Whether ports may be forwarded.
+    pub forwards: Forwards,
     /// The daemon process itself.
     pub server: Arc<dyn ServerControl>,
 }

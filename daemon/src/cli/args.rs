@@ -6,6 +6,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use transom_spec::limits;
 
+use super::forward::Mapping;
+
 const EXAMPLES: &str = "\
 Examples:
   transom up                  Start the daemon, and pair a first device
@@ -187,6 +189,12 @@ pub enum Command {
         /// With -m, a relative path starts at the home directory there
         path: String,
     },
+    /// With -m: make ports of this computer lead to loopback ports there, as `ssh -L` does
+    Forward {
+        /// Such as 8080:5173, or 5173 for the same port at both ends; a LOCAL of 0 takes a free one
+        #[arg(required = true, value_name = "LOCAL:REMOTE")]
+        ports: Vec<Mapping>,
+    },
     /// Speak the protocol as JSON lines on stdin and stdout
     Wire,
     /// Start a session from descriptors 3 (the start socket) and 4 (a directory), for launchers
@@ -252,6 +260,8 @@ pub enum Setting {
     /// The static host that pairing links lead to
     #[value(alias = "app-url")]
     AppUrl,
+    /// Whether devices may reach loopback ports, for previews and `forward`: true or false
+    Forwarding,
     /// Lines of history in each new session, from 0 to 100000
     #[value(alias = "history-lines")]
     HistoryLines,

@@ -29,6 +29,7 @@ pub async fn run(home: &Home, action: Option<ConfigAction>, as_json: bool) -> Re
         }
         Some(ConfigAction::Set { name, value }) => match name {
             Setting::AppUrl => app::set_url(home, &value).await,
+            Setting::Forwarding => set_forwarding(home, Some(name.switch(&value)?)).await,
             Setting::HistoryLines => {
                 set_history(home, Some(name.number(&value, HISTORY_LINES)? as usize))
             }
@@ -38,6 +39,7 @@ pub async fn run(home: &Home, action: Option<ConfigAction>, as_json: bool) -> Re
         },
         Some(ConfigAction::Unset { name }) => match name {
             Setting::AppUrl => app::reset_url(home),
+            Setting::Forwarding => set_forwarding(home, None).await,
             Setting::HistoryLines => set_history(home, None),
             Setting::KeepAwake => set_keep_awake(home, None).await,
             Setting::Port => {
@@ -70,6 +72,14 @@ fn set_history(home: &Home, lines: Option<usize>) -> Result<()> {
     Settings::update(home, |settings| settings.history_lines = lines)?;
     let lines = lines.unwrap_or(limits::HISTORY_LINES);
     say(format_args!("historyLines is {lines}, for sessions that start from now on."))
+}
+
+async fn set_forwarding(home: &Home, forwarding: Option<bool>) -> Result<()> {
+    relay::change(home, |settings| settings.forwarding = forwarding).await?;
+    say(match Settings::load(home)?.forwards() {
+        true => "forwarding is true. Paired devices can reach this computer's loopback ports.",
+        false => "forwarding is false. No port is forwarded, and open forwards have ended.",
+    })
 }
 
 async fn set_keep_awake(home: &Home, keep_awake: Option<bool>) -> Result<()> {
@@ -108,6 +118,7 @@ impl Setting {
     fn meaning(self) -> &'static str {
         match self {
             Self::AppUrl => "Where pairing links lead; if not set, to the relay's app",
+            Self::Forwarding => "Let devices reach loopback ports, for previews and `forward`",
             Self::HistoryLines => "Lines of history in each new session",
             Self::KeepAwake => "Stay awake on mains power while sessions are in use",
             Self::Port => "The built-in relay's port; if not set, the daemon chooses",
@@ -119,6 +130,7 @@ impl Setting {
     fn value(self, settings: &Settings, show_secret: bool) -> Value {
         match self {
             Self::AppUrl => json!(settings.app_url),
+            Self::Forwarding => json!(settings.forwards()),
             Self::HistoryLines => json!(settings.history_lines.unwrap_or(limits::HISTORY_LINES)),
             Self::KeepAwake => json!(settings.keeps_awake()),
             Self::Port => json!(settings.port),

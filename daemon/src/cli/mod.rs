@@ -24,6 +24,7 @@ mod connect;
 mod destination;
 mod devices;
 mod doctor;
+mod forward;
 mod health;
 mod lifecycle;
 mod notify;
@@ -140,6 +141,7 @@ async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
         Command::Notify { message, .. } => notify::notify(here()?, &message.join(" ")).await?,
         Command::Show { path } => notify::show(here()?, path).await?,
         Command::Cat { path } => cat::run(&there()?, path).await?,
+        Command::Forward { ports } => forward::run(&there()?, ports).await?,
         Command::Wire => wire::run(&there()?).await?,
         Command::StartFd { .. } => unreachable!("it needs no runtime"),
         Command::Completions { shell } => {

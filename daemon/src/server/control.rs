@@ -11,13 +11,17 @@ use transom_spec::{
 };
 
 use super::relay::RelayConnection;
-use crate::{access::Access, awake::Awake, channel::ServerControl, home::Home, settings::Settings};
+use crate::{
+    access::Access, awake::Awake, channel::ServerControl, forwards::Forwards, home::Home,
+    settings::Settings,
+};
 
 /// The parts of the server that a channel reaches through [`ServerControl`].
 pub struct Control {
     pub(super) home: Home,
     pub(super) access: Arc<Access>,
     pub(super) awake: Awake,
+    pub(super) forwards: Forwards,
     pub(super) relay: Arc<RelayConnection>,
     pub(super) stop: CancellationToken,
 }
@@ -43,6 +47,7 @@ impl ServerControl for Control {
             // If the file can't be read, the next step says so.
             if let Ok(settings) = Settings::load(&self.home) {
                 self.awake.set_enabled(settings.keeps_awake());
+                self.forwards.set_enabled(settings.forwards());
             }
             match self.relay.follow_settings(&self.home).await {
                 // The open pairing links name the old relay.

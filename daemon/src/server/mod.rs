@@ -38,6 +38,7 @@ use crate::{
     agents::Agents,
     awake::Awake,
     channel::Services,
+    forwards::Forwards,
     gate::Gate,
     home::Home,
     inbox::Inbox,
@@ -87,9 +88,12 @@ impl Server {
         let files = OwnFiles::note(&home)?.into();
 
         let (relay, stop) = (Arc::new(relay), CancellationToken::new());
-        let awake = Awake::new(Settings::load(&home)?.keeps_awake());
+        let settings = Settings::load(&home)?;
+        let (awake, forwards) =
+            (Awake::new(settings.keeps_awake()), Forwards::new(settings.forwards()));
         let server = Arc::new(Control {
             awake: awake.clone(),
+            forwards: forwards.clone(),
             home: home.clone(),
             access: access.clone(),
             relay: relay.clone(),
@@ -98,7 +102,7 @@ impl Server {
         let agents = Agents::new(sessions.clone());
         let writes = Arc::default();
         let services =
-            Services { sessions, agents, awake, access, notifier, inbox, writes, server };
+            Services { sessions, agents, awake, access, notifier, inbox, writes, forwards, server };
         Ok(Self {
             home,
             services,

@@ -6,7 +6,7 @@ use proc_macro2::{TokenStream, TokenTree};
 
 /// The daemon's top-level modules, from low to high. Each may use those on earlier lines.
 const LAYERS: &[&[&str]] = &[
-    &["clock", "home", "idempotency", "inbox", "uplink"],
+    &["clock", "forwards", "home", "idempotency", "inbox", "uplink"],
     &["export", "service", "settings"],
     &["access", "sessions"],
     &["agents", "notify", "writes"],

@@ -12,7 +12,7 @@ fn a_change_keeps_the_join_link_and_unknown_fields_and_shows_no_secret() {
     let (link, file) = (relay.invite(), desk.state().join("settings.json"));
     assert_eq!(
         desk.json(&["config"]),
-        json!({"appUrl": null, "historyLines": 10000, "keepAwake": true, "port": null, "relay": null})
+        json!({"appUrl": null, "forwarding": true, "historyLines": 10000, "keepAwake": true, "port": null, "relay": null})
     );
     fs::write(&file, r#"{"version": 1, "fromALaterRelease": [1]}"#).unwrap();
     let said = [
@@ -31,7 +31,7 @@ fn a_change_keeps_the_join_link_and_unknown_fields_and_shows_no_secret() {
     desk.run(&["config", "unset", "relay"]);
     assert_eq!(
         desk.json(&["config"]),
-        json!({"appUrl": null, "historyLines": 10000, "keepAwake": true, "port": null, "relay": null})
+        json!({"appUrl": null, "forwarding": true, "historyLines": 10000, "keepAwake": true, "port": null, "relay": null})
     );
     let stored: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
     assert_eq!(stored["fromALaterRelease"], json!([1]));

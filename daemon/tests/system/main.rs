@@ -17,6 +17,7 @@ mod doctor;
 mod faults;
 mod files;
 mod formats;
+mod forwards;
 mod history;
 mod holders;
 mod input;

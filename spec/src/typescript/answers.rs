@@ -3,7 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::constant;
-use crate::wire::{ClientMessage, agents, names, origins, review, search, send, terminal, write};
+use crate::wire::{
+    ClientMessage, agents, forward, names, origins, review, search, send, terminal, write,
+};
 
 pub fn table() -> String {
     let vectors: Value = serde_json::from_str(include_str!("../../vectors.json")).unwrap();
@@ -24,6 +26,7 @@ pub fn table() -> String {
     add("originsRequests", |json| Some(origins_answer(&decode(json))));
     add("reviewRequests", |json| Some(review_answer(&decode(json))));
     add("writeRequests", |json| Some(write_answer(&decode(json))));
+    add("forwardRequests", |json| forward_answer(&decode(json)));
     let doc = "For the type of each request, the type of its answer. Any can get `error` instead.";
     constant(doc, "ANSWERS", &answers.into())
 }
@@ -110,6 +113,15 @@ fn review_answer(request: &review::Request) -> &'static str {
         review::Request::Compare(_) => "comparing",
         review::Request::ReadDiffs(_) => "diffs",
         review::Request::ReadBlob { .. } => "file",
+    }
+}
+
+fn forward_answer(request: &forward::Request) -> Option<&'static str> {
+    use forward::Request::*;
+    match request {
+        OpenForward(_) => Some("forwarding"),
+        ListPorts { .. } => Some("ports"),
+        ForwardCredit { .. } | ForwardEnd { .. } => None,
     }
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::wire::{
-    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, names, notify, origins,
-    review, search, send, terminal, write,
+    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, forward, names, notify,
+    origins, review, search, send, terminal, write,
 };
 
 pub fn declarations() -> String {
@@ -29,6 +29,7 @@ pub fn declarations() -> String {
         types.name::<origins::Answer>(),
         types.name::<review::Answer>(),
         types.name::<write::Answer>(),
+        types.name::<forward::Answer>(),
     ];
     types.visit::<conversation::Batch>();
     types.visit::<search::Event>();
@@ -50,6 +51,7 @@ pub fn declarations() -> String {
         types.name::<origins::Request>(),
         types.name::<review::Request>(),
         types.name::<write::Request>(),
+        types.name::<forward::Request>(),
     ];
 
     let unions = [

@@ -3,7 +3,7 @@
 use bytes::{Buf, BufMut, Bytes, BytesMut};
 use serde::{Deserialize, Serialize};
 
-/// Names a stream on one channel: an attachment, a read or an upload.
+/// Names a stream on one channel: an attachment, a read, an upload or a forward.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -17,9 +17,9 @@ pub enum FrameType {
     Output = 0,
     /// From the client: terminal input.
     Input = 1,
-    /// From the daemon: the next bytes of a read.
+    /// From the daemon: the next bytes of a read or a forward.
     FileChunk = 2,
-    /// From the client: the next bytes of an upload.
+    /// From the client: the next bytes of an upload or a forward.
     UploadChunk = 3,
 }
 

@@ -17,6 +17,8 @@ pub mod caps {
     /// `agents` event.
     pub const AGENTS: &str = "agents";
 
+    /// The daemon understands the messages of [`crate::wire::forward`].
+    pub const FORWARD: &str = "forward";
     /// The daemon understands the messages of [`crate::wire::names`].
     pub const NAMES: &str = "names";
     /// The daemon reports each session's activity, and sends Web Push.
@@ -40,7 +42,7 @@ pub mod caps {
     pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, PUSHES];
     /// All that a daemon can name. A daemon of this release names them all.
     pub const OF_DAEMON: &[&str] =
-        &[AGENTS, NAMES, NOTIFY, ORIGINS, REVIEW, SEARCH, SEND, TERMINAL, UPLOAD, WRITE];
+        &[AGENTS, FORWARD, NAMES, NOTIFY, ORIGINS, REVIEW, SEARCH, SEND, TERMINAL, UPLOAD, WRITE];
 }
 
 /// An id that a client gives a request, and that comes back on the answer.

@@ -7,6 +7,7 @@ mod control;
 pub mod conversation;
 mod devices;
 pub mod files;
+pub mod forward;
 mod messages;
 pub mod names;
 pub mod notify;

@@ -95,6 +95,9 @@ test("each request gets the answer that the table names", async () => {
   // Git's id for the file's content.
   await ask("readBlob", { root, blob: "ce013625030ba8dba906f756967f9e9ca394464a" });
   await ask("commit", { commitId: "a", root, staged, message: "Add notes" });
+  const { relay } = await wire.ask({ type: "status" });
+  await ask("openForward", { port: Number(new URL(relay).port), credit: 0 });
+  await ask("listPorts", { id });
   await ask("upload", { name: "empty", size: 0 });
   await ask("close", { id: (await ask("spawn", { cmd: ["cat"] })).id });
   await ask("restart", { id: exited });

@@ -20,6 +20,7 @@ vectors.clientMessages.push(
   ...vectors.originsRequests,
   ...vectors.reviewRequests,
   ...vectors.writeRequests,
+  ...vectors.forwardRequests,
 );
 vectors.daemonMessages.push(
   ...vectors.sendAnswers,
@@ -30,6 +31,7 @@ vectors.daemonMessages.push(
   ...vectors.originsAnswers,
   ...vectors.reviewAnswers,
   ...vectors.writeAnswers,
+  ...vectors.forwardAnswers,
 );
 
 describe("messages", () => {

@@ -9,6 +9,7 @@ mod agents;
 mod attachments;
 mod devices;
 mod files;
+mod forwards;
 mod history;
 mod messages;
 mod notify;
@@ -20,8 +21,8 @@ mod writes;
 use serde::{Deserialize, Serialize};
 use transom_pairing::ChannelError;
 use transom_spec::wire::{
-    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, names, origins,
-    review, search, send, terminal, write,
+    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, forward, names,
+    origins, review, search, send, terminal, write,
 };
 
 use self::{
@@ -33,7 +34,7 @@ use super::{
     services::{Peer, Services},
     streams::Streams,
 };
-use crate::writes::Direction;
+use crate::{forwards::pump::Inlet, writes::Direction};
 
 /// Requests that one channel may have unanswered, apart from file requests.
 const MAX_UNANSWERED: usize = 256;
@@ -158,6 +159,7 @@ impl Dispatcher {
             _ if origins::Request::has_type_of(tag) => self.dispatch_origins(json),
             _ if review::Request::has_type_of(tag) => self.dispatch_review(json, streams),
             _ if write::Request::has_type_of(tag) => self.dispatch_write(json, streams),
+            _ if forward::Request::has_type_of(tag) => self.dispatch_forward(json, streams),
             _ => return None,
         })
     }
@@ -248,6 +250,24 @@ impl Dispatcher {
             R::Unstage(request) => writes::stage(all, Direction::Unstage, request, reply),
             R::Commit(request) => writes::commit(all, sessions, request, streams.profile(), reply),
         }
+    }
+
+    /// The requests of the `forward` capability.
+    fn dispatch_forward(&mut self, json: &[u8], streams: &mut Streams) -> Handled {
+        use forward::Request as R;
+
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let Services { forwards: all, sessions, .. } = &self.services;
+        let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
+        match message {
+            R::OpenForward(request) => return forwards::open(all, streams, request, reply),
+            R::ListPorts { id } => return forwards::list_ports(all, sessions, id, reply),
+            R::ForwardCredit { r#ref, credit } => {
+                streams.with_forward(r#ref, |it| it.grant(credit))
+            }
+            R::ForwardEnd { r#ref } => streams.with_forward(r#ref, Inlet::end),
+        }
+        Ok(())
     }
 
     /// The requests of the `agents` capability.

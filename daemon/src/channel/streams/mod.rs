@@ -1,4 +1,4 @@
-//! A channel's streams: its attachments, reads and uploads, each named by a ref.
+//! A channel's streams: its attachments, reads, uploads and forwards, each named by a ref.
 //!
 //! Every stream is a task and an entry in one table. The task holds a [`Stream`], through which it
 //! sends. The entry takes the frames that the client sends under the ref, within the stream's
@@ -10,6 +10,7 @@
 
 mod attachment;
 mod conversation;
+mod forward;
 mod history;
 mod read;
 mod stream;
@@ -36,10 +37,18 @@ use transom_spec::{
 };
 use transom_transcripts::Transcript;
 
-pub use self::attachment::Attachment;
 use self::stream::{Stream, StreamState};
+pub use self::{attachment::Attachment, forward::Target as ForwardTarget};
 use super::outbox::Outbox;
-use crate::{awake::Awake, inbox::Inbox, sessions::Sessions};
+use crate::{
+    awake::Awake,
+    forwards::{
+        Forwards,
+        pump::{Inlet, pump},
+    },
+    inbox::Inbox,
+    sessions::Sessions,
+};
 
 /// The table of one channel's streams. Dropping it ends them all.
 pub struct Streams {
@@ -66,6 +75,7 @@ enum Kind {
     Review,
     Conversation,
     History,
+    Forward(Inlet),
     /// The credit bounds what can wait in `chunks`.
     Upload {
         size: u64,
@@ -131,6 +141,16 @@ impl Kind {
                 busy: "Four parts of history are already being read.",
                 inflow: None,
             },
+            Self::Forward(_) => Rules {
+                max_open: limits::FORWARDS_PER_CHANNEL,
+                busy: "128 connections are already being forwarded.",
+                inflow: Some(Inflow {
+                    frame_type: FrameType::UploadChunk,
+                    buffer_size: limits::FORWARD_CREDIT,
+                    length: None,
+                    overrun: "it sent beyond a forward's credit",
+                }),
+            },
             Self::Upload { size, .. } => Rules {
                 max_open: limits::UPLOADS_PER_CHANNEL,
                 busy: "Two files are already being uploaded.",
@@ -149,6 +169,7 @@ impl Kind {
         match self {
             Self::Attachment(attachment) => attachment.input(data),
             Self::Read | Self::Search | Self::Review | Self::Conversation | Self::History => {}
+            Self::Forward(inlet) => inlet.data(data),
             Self::Upload { chunks, .. } => drop(chunks.send(data)),
         }
     }
@@ -253,6 +274,29 @@ impl Streams {
         let (sender, chunks) = mpsc::unbounded_channel();
         let kind = Kind::Upload { size, chunks: sender };
         self.open(kind, |stream| upload::serve(stream, req_id, inbox, name, size, chunks))
+    }
+
+    /// Opens a forward, which answers `req_id` with `forwarding` or an error. It may send up to the
+    /// offset `credit`.
+    pub fn forward(
+        &mut self,
+        req_id: Option<ReqId>,
+        forwards: &Forwards,
+        target: ForwardTarget,
+        credit: u64,
+    ) -> Result<(), Refusal> {
+        let (inlet, pump) = pump(credit);
+        self.open(Kind::Forward(inlet), |stream| {
+            forward::serve(stream, req_id, forwards.clone(), target, pump)
+        })
+    }
+
+    /// Gives `act` the inlet of the forward that `ref` names, if there is one.
+    pub fn with_forward(&mut self, r#ref: Ref, act: impl FnOnce(&mut Inlet)) {
+        let entry = self.entries.iter_mut().find(|entry| entry.state.r#ref() == Some(r#ref));
+        if let Some(Entry { kind: Kind::Forward(inlet), .. }) = entry {
+            act(inlet);
+        }
     }
 
     /// Passes a frame from the client to its stream. A frame beyond the credit is an error. One

@@ -31,6 +31,17 @@ impl Sessions {
         Ok(client.panes().await?.iter().find(|pane| pane.is_active).and_then(directory_of))
     }
 
+    /// The first process of the session and, if it shows tmux, of each pane in view.
+    pub async fn first_processes(&self, id: &SessionId) -> Result<Vec<Pid>, Refusal> {
+        let record = self.record(id)?;
+        let mut first =
+            Vec::from_iter(record.exit.is_none().then_some(Pid::from_raw(record.pid as i32)));
+        if let Some(client) = self.tmux_client(id)? {
+            first.extend(client.panes().await.iter().flatten().map(|pane| pane.pid));
+        }
+        Ok(first)
+    }
+
     /// Where each of `names` was printed. `None` where the session's holder is too old to know.
     pub async fn origins(
         &self,

@@ -13,6 +13,7 @@ export const CLIENT_CAPS = {
 /** What a daemon can name in `welcome`. */
 export const DAEMON_CAPS = {
   "agents": "agents",
+  "forward": "forward",
   "names": "names",
   "notify": "notify",
   "origins": "origins",

@@ -260,3 +260,15 @@ export const START_ARGUMENTS_TOTAL = 524288;
 
 /** The environment in a START frame, so that the whole frame stays under the limit for frames. */
 export const START_ENVIRONMENT = 262144;
+
+/** Forwards open on one channel. A page's files are fetched this many at a time. */
+export const FORWARDS_PER_CHANNEL = 128;
+
+/** Bytes that a client has sent on a forward, and that the server has not yet taken. */
+export const FORWARD_CREDIT = 524288;
+
+/** Bytes that go with the request for a forward: enough for an HTTP request's head, or a form. */
+export const FORWARD_FIRST_BYTES = 65536;
+
+/** How long a server may leave a new connection waiting. */
+export const FORWARD_CONNECT_MS = 10000;

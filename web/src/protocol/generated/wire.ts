@@ -1,10 +1,10 @@
 // Generated from the Rust crate in spec/ by scripts/generate. Don't edit.
 
 /** Every control message that a client can send. */
-export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest | NamesRequest | OriginsRequest | ReviewRequest | WriteRequest;
+export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest | NamesRequest | OriginsRequest | ReviewRequest | WriteRequest | ForwardRequest;
 
 /** Every control message that a daemon can send. */
-export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" | "devices" | "paired" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer | NamesAnswer | OriginsAnswer | ReviewAnswer | WriteAnswer;
+export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" | "devices" | "paired" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer | NamesAnswer | OriginsAnswer | ReviewAnswer | WriteAnswer | ForwardAnswer;
 
 /**
  * What a session's program is doing.
@@ -927,6 +927,62 @@ query: string,
 ignored?: boolean, };
 
 /**
+ * A control message from a daemon that has the `forward` capability.
+ */
+export type ForwardAnswer = { "type": "forwarding",
+/**
+ * The new forward.
+ */
+ref: Ref,
+/**
+ * The offset up to which the client may send.
+ */
+credit: number, }
+  | { "type": "forwardCredit",
+/**
+ * The forward.
+ */
+ref: Ref,
+/**
+ * The offset up to which the client may send.
+ */
+credit: number, }
+  | { "type": "forwardEnd",
+/**
+ * The forward.
+ */
+ref: Ref, }
+  | { "type": "ports",
+/**
+ * Lowest first.
+ */
+ports: Array<ListeningPort>, };
+
+/**
+ * A control message from a client to a daemon that has the `forward` capability.
+ */
+export type ForwardRequest = { "type": "openForward" } & OpenForward
+  | { "type": "forwardCredit",
+/**
+ * The forward.
+ */
+ref: Ref,
+/**
+ * The offset up to which the daemon may send.
+ */
+credit: number, }
+  | { "type": "forwardEnd",
+/**
+ * The forward.
+ */
+ref: Ref, }
+  | { "type": "listPorts",
+/**
+ * The session whose own ports are marked.
+ */
+id?: SessionId, };
+
+/**
  * The answer to `find`.
  */
 export type Found = {
@@ -1089,6 +1145,23 @@ name: string,
  * The command line that starts it, for `spawn`.
  */
 command: string, };
+
+/**
+ * A TCP port that a forward could reach.
+ */
+export type ListeningPort = {
+/**
+ * Its number.
+ */
+port: number,
+/**
+ * The name of the program that listens.
+ */
+program: string,
+/**
+ * Whether that program belongs to the session that was asked about.
+ */
+inSession: boolean, };
 
 /**
  * One page of a directory's entries.
@@ -1298,6 +1371,27 @@ serial: number, };
  * Why a changed file has no lines to show.
  */
 export type Opaque = "binary" | "large" | "filtered" | "unreadable";
+
+/**
+ * Connects to a loopback port.
+ */
+export type OpenForward = {
+/**
+ * The port.
+ */
+port: number,
+/**
+ * A loopback address. Without one, `127.0.0.1` and then `::1` are tried.
+ */
+address?: string,
+/**
+ * The first bytes to send, in base64.
+ */
+data?: string,
+/**
+ * The offset up to which the daemon may send.
+ */
+credit: number, };
 
 /**
  * The messages about devices, with the fields that this capability adds. Each can also be read as
@@ -1560,7 +1654,7 @@ charset?: string,
 gunzip?: boolean, };
 
 /**
- * Names a stream on one channel: an attachment, a read or an upload.
+ * Names a stream on one channel: an attachment, a read, an upload or a forward.
  */
 export type Ref = number;
 
