@@ -30,7 +30,7 @@ jobs:
           persist-credentials: false
       - name: Check that app/ holds an export
         run: |
-          if ! grep -qF '<meta name="served-by" content="static" />' app/index.html; then
+          if [ ! -f app/transom-export.json ]; then
             echo "::error::app/ holds no exported app. Run 'transom export-app app', and commit it."
             exit 1
           fi

@@ -38,6 +38,8 @@ spec:
             - --secret-file=/run/secret/secret
             - --cert=/run/tls/tls.crt
             - --key=/run/tls/tls.key
+            - --preview-port=8443
+            - --preview-listen=0.0.0.0:8444
             - --metrics-listen=0.0.0.0:9464
             - --log-format=json
             # If phones get the app from a static host:
@@ -45,6 +47,7 @@ spec:
           ports:
             - { name: https, containerPort: 8443, protocol: TCP }
             - { name: quic, containerPort: 8443, protocol: UDP }
+            - { name: preview, containerPort: 8444, protocol: TCP }
             - { name: metrics, containerPort: 9464, protocol: TCP }
           readinessProbe:
             httpGet: { scheme: HTTPS, port: https, path: /healthz }
@@ -93,6 +96,7 @@ spec:
   ports:
     - { name: https, port: 443, targetPort: https, protocol: TCP }
     - { name: quic, port: 443, targetPort: quic, protocol: UDP }
+    - { name: preview, port: 8443, targetPort: preview, protocol: TCP }
 ---
 apiVersion: v1
 kind: Service
@@ -106,3 +110,4 @@ spec:
   ports:
     - { name: https, port: 443, targetPort: https, protocol: TCP }
     - { name: quic, port: 443, targetPort: quic, protocol: UDP }
+    - { name: preview, port: 8443, targetPort: preview, protocol: TCP }

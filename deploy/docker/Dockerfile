@@ -12,6 +12,7 @@ COPY --from=build /transom/target/release/transom-relay /usr/bin/transom-relay
 COPY --from=build --chown=65532:65532 /cache /var/lib/transom-relay
 ENV TRANSOM_RELAY_LISTEN=0.0.0.0:8443 TRANSOM_RELAY_ACME_CACHE=/var/lib/transom-relay
 USER 65532:65532
-EXPOSE 8443/tcp 8443/udp
+# The last is for previews, with --preview-listen.
+EXPOSE 8443/tcp 8443/udp 8444/tcp
 ENTRYPOINT ["/usr/bin/transom-relay"]
 CMD ["serve"]

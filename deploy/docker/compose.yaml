@@ -10,11 +10,15 @@ services:
       TRANSOM_RELAY_SECRET: ${TRANSOM_RELAY_SECRET:?set it in .env, from openssl rand -hex 32}
       # Set it to true in .env for a relay that serves no app.
       TRANSOM_RELAY_NO_APP: ${TRANSOM_RELAY_NO_APP:-false}
+      # Previews of dev servers run on a second port.
+      TRANSOM_RELAY_PREVIEW_PORT: "8443"
+      TRANSOM_RELAY_PREVIEW_LISTEN: 0.0.0.0:8444
       # A container's host name changes each time that it is made anew.
       TRANSOM_RELAY_REPLICA: compose
     ports:
       - "443:8443/tcp"
       - "443:8443/udp"
+      - "8443:8444/tcp"
     volumes:
       - certificate:/var/lib/transom-relay
     read_only: true

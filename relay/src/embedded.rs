@@ -8,13 +8,13 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use tokio::net::TcpListener;
 use tokio_util::sync::DropGuard;
-use transom_spec::relay::JoinLink;
+use transom_spec::{Origin, relay::JoinLink};
 
 use crate::{
     certificates::Certificates,
-    http,
+    http::{self, Port},
     limiter::Limits,
-    relay::{Ingress, Relay},
+    relay::{Ingress, Relay, Site},
     secret::Secret,
     sockets, uplink,
 };
@@ -35,15 +35,20 @@ impl Embedded {
         let ipv6 = if address.is_ipv4() { listen_on_ipv6(port)? } else { None };
         let socket = UdpSocket::bind((address.ip(), 0)).context("can't open a UDP port")?;
         let secret = Secret::random();
-        let origin = format!("http://localhost:{port}").parse()?;
-        let link = secret.join_link(origin, socket.local_addr()?.port());
+        let app: Origin = format!("http://localhost:{port}").parse()?;
+        let link = secret.join_link(app.clone(), socket.local_addr()?.port());
         let endpoint = uplink::quic::endpoint(socket, &secret, "", &Certificates::new(&secret)?)?;
 
-        let relay = Relay::new(&secret, Ingress::Loopback { port }, true, Limits::DEFAULT);
+        let (preview, preview_ipv6) = listen_for_previews().context("can't open a TCP port")?;
+        let site = Site { preview: Some(app.at_port(preview.local_addr()?.port())), app };
+        let relay = Relay::new(&secret, Ingress::Loopback { port }, Some(site), Limits::DEFAULT);
         relay.tasks.spawn(uplink::quic::serve(relay.clone(), endpoint));
-        relay.spawn_until_stop(http::serve(relay.clone(), listener, None));
-        if let Some(ipv6) = ipv6 {
-            relay.spawn_until_stop(http::serve(relay.clone(), ipv6, None));
+        for (port, first, ipv6) in
+            [(Port::Main, listener, ipv6), (Port::Preview, preview, preview_ipv6)]
+        {
+            for listener in [first].into_iter().chain(ipv6) {
+                relay.spawn_until_stop(http::serve(relay.clone(), port, listener, None));
+            }
         }
         Ok(Self { link, _stop: relay.stopping.clone().drop_guard() })
     }
@@ -58,6 +63,16 @@ impl Embedded {
     /// The link with which the daemon joins this relay.
     pub fn join_link(&self) -> JoinLink {
         self.link.clone()
+    }
+}
+
+/// A port that is free on both loopback addresses. The app asks which it is, so any will do.
+fn listen_for_previews() -> io::Result<(TcpListener, Option<TcpListener>)> {
+    loop {
+        let ipv4 = sockets::tcp((Ipv4Addr::LOCALHOST, 0).into())?;
+        if let Ok(ipv6) = listen_on_ipv6(ipv4.local_addr()?.port()) {
+            return Ok((ipv4, ipv6));
+        }
     }
 }
 

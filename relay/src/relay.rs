@@ -5,7 +5,7 @@ use std::{future::Future, sync::Arc};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use transom_net::random;
 use transom_spec::{
-    MachineId,
+    MachineId, Origin,
     relay::{SigningKey, StreamHeader, Token, handshake::Instance},
 };
 
@@ -27,14 +27,21 @@ pub enum Ingress {
     Loopback { port: u16 },
 }
 
+/// Where a relay serves code.
+pub struct Site {
+    pub app: Origin,
+    /// Where previews run, if anywhere.
+    pub preview: Option<Origin>,
+}
+
 /// The state of one running relay.
 pub struct Relay {
     pub key: SigningKey,
     pub token: Token,
     pub instance: Instance,
     pub ingress: Ingress,
-    /// False if the relay serves no code at all.
-    pub serves_app: bool,
+    /// `None` if the relay serves no code at all.
+    pub site: Option<Site>,
     pub machines: MachineTable,
     pub limiter: Arc<Limiter>,
     pub budget: Arc<Budget>,
@@ -45,13 +52,13 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn new(secret: &Secret, ingress: Ingress, serves_app: bool, limits: Limits) -> Arc<Self> {
+    pub fn new(secret: &Secret, ingress: Ingress, site: Option<Site>, limits: Limits) -> Arc<Self> {
         Arc::new(Self {
             key: secret.signing_key(),
             token: secret.token(),
             instance: Instance(random()),
             ingress,
-            serves_app,
+            site,
             machines: MachineTable::default(),
             limiter: Limiter::new(limits),
             budget: Budget::new((limits.max_buffered_mib.get() as usize) << 20),

@@ -7,6 +7,7 @@ pub mod keys;
 pub mod limits;
 mod machine;
 mod origin;
+pub mod preview;
 pub mod record;
 pub mod relay;
 mod size;

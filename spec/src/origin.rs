@@ -54,6 +54,11 @@ impl Origin {
         self.port
     }
 
+    /// The same scheme and host, with another port.
+    pub fn at_port(&self, port: u16) -> Self {
+        Self { port, ..self.clone() }
+    }
+
     /// The value of a `Host` header.
     pub fn authority(&self) -> String {
         match (self.secure, self.port) {

@@ -1,18 +1,20 @@
 //! `export-app` and `app-url`: the app on a static host, where the relay can't change it.
 
-use std::path::Path;
+use std::path::{self, Path};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use hyper::{Method, StatusCode};
 use transom_client::{Connection, Event};
 use transom_net::dial::Dialler;
 use transom_pairing::AppUrl;
 use transom_spec::{
     Origin,
+    preview::APP_CONFIG,
     wire::{DaemonMessage, Envelope, caps},
 };
 
 use super::{
+    args::ExportPreview,
     destination::Destination,
     output::{say, warn},
     process::lock_commands,
@@ -30,8 +32,16 @@ const OWN_ORIGIN: &str = "\
 The app needs an origin that no other site shares. Every page with the same host and port can use
 its keys, and so your shell. On GitHub Pages, all of an account's sites share NAME.github.io.";
 
-pub fn export(directory: &Path) -> Result<()> {
+pub fn export(directory: &Path, preview: Option<ExportPreview>) -> Result<()> {
+    let preview_origin = preview.map(|it| export_preview(&it, directory)).transpose()?;
     let was_there = export::write(directory, RELEASE, export::app_files()?)?;
+    match preview_origin {
+        Some(origin) => export::name_preview_origin(directory, origin)?,
+        None if directory.join(APP_CONFIG).exists() => {
+            warn("this app has a preview origin, whose files were not updated; see --preview-dir");
+        }
+        None => {}
+    }
     let (done, next) = match was_there {
         true => ("Updated", "publish it again. Phones then update by themselves."),
         false => {
@@ -42,6 +52,28 @@ pub fn export(directory: &Path) -> Result<()> {
         "{done} the app, release {RELEASE}, in {}.\n\n{OWN_ORIGIN}\n\nNext, {next}",
         directory.display()
     ))
+}
+
+/// Writes the preview's directory, and gives its origin.
+fn export_preview(options: &ExportPreview, app_directory: &Path) -> Result<Origin> {
+    let (app, preview): (AppUrl, AppUrl) = (
+        options.app_url.parse().context("--app-url")?,
+        options.preview_url.parse().context("--preview-url")?,
+    );
+    ensure!(
+        preview.origin() != app.origin(),
+        "previews are untrusted, so they need another port or host than the app"
+    );
+    ensure!(preview.directory() == "/", "previews need the root of their host, with no path");
+    let (directory, other) =
+        (path::absolute(&options.preview_dir)?, path::absolute(app_directory)?);
+    ensure!(
+        !directory.starts_with(&other) && !other.starts_with(&directory),
+        "the app and the preview need separate directories, with neither inside the other"
+    );
+    export::write(&directory, RELEASE, export::preview_files(app.origin().clone())?)?;
+    say(format_args!("Wrote the preview in {}, for {preview}", options.preview_dir.display()))?;
+    Ok(preview.origin().clone())
 }
 
 /// `transom app-url` alone. Only the URL goes to stdout, for scripts.

@@ -91,6 +91,8 @@ pub enum Command {
         /// Where to write them; an earlier export there is updated
         #[arg(value_name = "DIR")]
         directory: PathBuf,
+        #[command(flatten)]
+        preview: Option<ExportPreview>,
     },
     /// Show or set the static host that pairing links lead to
     #[command(after_help = ABOUT_STATIC_HOSTS)]
@@ -272,6 +274,20 @@ pub enum Setting {
     Port,
     /// The relay's join link, or - to read it from stdin
     Relay,
+}
+
+#[derive(Args)]
+#[group(requires_all = ["preview_dir", "preview_url", "app_url"])]
+pub struct ExportPreview {
+    /// Also write the files that previews of dev servers need, into this other directory
+    #[arg(long, value_name = "DIR", required = false)]
+    pub preview_dir: PathBuf,
+    /// Where that will be published: the root of another port or a sibling host of the app's
+    #[arg(long, value_name = "URL", required = false)]
+    pub preview_url: String,
+    /// Where the app will be published
+    #[arg(long, value_name = "URL", required = false)]
+    pub app_url: String,
 }
 
 #[derive(Args)]

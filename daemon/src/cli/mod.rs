@@ -100,7 +100,9 @@ async fn dispatch(Cli { machine, command }: Cli) -> Result<ExitCode> {
         Command::Service { action } => service::run(&here()?, action).await?,
         Command::Join { link } => relay::join(&here()?, &link).await?,
         Command::Leave => relay::leave(&here()?).await?,
-        Command::ExportApp { directory } => here().and_then(|_| app::export(&directory))?,
+        Command::ExportApp { directory, preview } => {
+            here().and_then(|_| app::export(&directory, preview))?
+        }
         Command::AppUrl { url: Some(url), .. } => app::set_url(&here()?, &url).await?,
         Command::AppUrl { reset: true, .. } => app::reset_url(&here()?)?,
         Command::AppUrl { .. } => app::show_url(&here()?).await?,

@@ -17,6 +17,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use transom_spec::{
+    Origin,
+    preview::{APP_CONFIG, AppConfig, PREVIEW_CONFIG, PreviewConfig, is_preview_file},
+};
 
 use self::manifest::Entry;
 pub use self::manifest::{MANIFEST, Manifest};
@@ -40,7 +44,23 @@ pub fn app_files() -> Result<Vec<AppFile<'static>>> {
         ensure!(page.contains(SERVED_BY_RELAY), "this build's app can't run on a static host");
         Ok((path, page.replace(SERVED_BY_RELAY, SERVED_BY_STATIC_HOST).into_bytes().into()))
     };
-    transom_relay::app_files().map(for_static_host).collect()
+    transom_relay::app_files()
+        .filter(|(path, _)| !is_preview_file(path))
+        .map(for_static_host)
+        .collect()
+}
+
+/// The files of a preview origin that serves the app at `app`.
+pub fn preview_files(app: Origin) -> Result<Vec<AppFile<'static>>> {
+    let config = (PREVIEW_CONFIG, serde_json::to_vec(&PreviewConfig { app })?.into());
+    let bootstrap = transom_relay::app_files().filter(|(path, _)| is_preview_file(path));
+    Ok(bootstrap.map(|(path, content)| (path, content.into())).chain([config]).collect())
+}
+
+/// Tells the app in `directory` where previews run. No manifest has this file, so later exports
+/// leave it alone.
+pub fn name_preview_origin(directory: &Path, origin: Origin) -> Result<()> {
+    replace(&directory.join(APP_CONFIG), &serde_json::to_vec(&AppConfig { origin })?)
 }
 
 /// Makes `directory` hold `files`. Returns true if it had an export already.

@@ -31,7 +31,25 @@ fn all_is_well_and_the_check_disturbs_nothing() {
     let checks = ["DNS", "TLS", "WebSocket", "UDP", "Token", "Uplink", "Versions", "App"]
         .map(|it| format!("ok    {it}"));
     assert_reports(&desk, true, &checks.each_ref().map(String::as_str));
+    assert_reports(&desk, true, &["warn  Preview", "--preview-port 8443"]);
     assert!(!desk.log().contains("uplink lost"));
+}
+
+#[test]
+fn a_preview_port_behind_a_firewall_is_named() {
+    let Some(internet) = Internet::new() else { return };
+    let server = internet.host(1);
+    let relay = Relay::on_with(&server, "--cert cert.pem --key key.pem --preview-port 8443");
+    let home = internet.host(2);
+    home.resolve_relay_to(&["198.18.1.2"]);
+    let desk = home.computer(&relay);
+    desk.run(&["join", &relay.invite()]);
+    desk.run(&["up"]);
+    await_uplinks(&desk, &["quic"]);
+    assert_reports(&desk, true, &["ok    Preview", ":8443"]);
+    server.sh("nft 'add table inet t; add chain inet t c { type filter hook input priority 0; }; \
+        add rule inet t c tcp dport 8443 reject'");
+    assert_reports(&desk, true, &["warn  Preview", "Open TCP port 8443"]);
 }
 
 #[test]

@@ -142,7 +142,7 @@ fn an_office_that_allows_only_its_proxy_is_got_out_of() {
 
 /// Runs a web server on the relay's host, with the example from `deploy/` as its configuration.
 fn works_behind(command: &[&str], configuration: impl Fn(&str) -> String) {
-    let flags = "--behind-proxy --quic-listen [::]:4433";
+    let flags = "--behind-proxy --quic-listen [::]:4433 --preview-port 8443";
     let Some(mut scene) = Scene::set(|host| Relay::on_with(host, flags)) else { return };
     let directory = scene.relay.directory.path();
     fs::write(directory.join("config"), configuration(directory.to_str().unwrap())).unwrap();
@@ -155,6 +155,7 @@ fn works_behind(command: &[&str], configuration: impl Fn(&str) -> String) {
     await_uplinks(&scene.desk, &["quic"]);
     assert_reads(&scene.desk, &scene.phone, 1 << 20);
     assert!(scene.desk.log().contains("198.18.3.2"), "the proxy named the phone's address");
+    crate::doctor::assert_reports(&scene.desk, true, &["ok    Preview"]);
     scene.desk.run(&["app-url", &format!("https://{}:1", Relay::NAME)]);
     let report =
         String::from_utf8(scene.desk.command(&["doctor"]).output().unwrap().stdout).unwrap();

@@ -65,9 +65,10 @@ fn the_set_up_script_keeps_its_choice_of_no_app_until_it_is_undone() {
         for arguments in "relay.test --no-app" "other.test --behind-proxy" --app --no-app; do
             "$0" $arguments > /dev/null || exit
             grep -c NO_APP=true /etc/transom-relay/settings
-        done"#;
+        done
+        grep PREVIEW /etc/transom-relay/settings"#;
     let setup = concat!(env!("CARGO_MANIFEST_DIR"), "/../deploy/debian/transom-relay-setup");
     let server = Computer::new();
     let output = server.program("unshare").args(["--mount", "sh", "-c", script, setup]).output();
-    assert_eq!(stdout_of(output.unwrap()), "1\n1\n0\n1\n");
+    assert_eq!(stdout_of(output.unwrap()), "1\n1\n0\n1\nTRANSOM_RELAY_PREVIEW_PORT=8443\n");
 }

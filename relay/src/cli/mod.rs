@@ -1,5 +1,6 @@
 //! The command line of `transom-relay`.
 
+mod preview;
 mod serve;
 
 use std::{io::Write, num::NonZeroU16, path::PathBuf, process::ExitCode};

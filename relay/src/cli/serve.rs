@@ -5,22 +5,25 @@ use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum, builder::FalseyValueParser};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::{
+    net::TcpListener,
+    signal::unix::{SignalKind, signal},
+};
 use tokio_rustls::TlsAcceptor;
 use tracing::{Level, info, warn};
 use tracing_subscriber::{filter::Targets, prelude::*};
 use transom_spec::Origin;
 
-use super::Naming;
+use super::{Naming, preview};
 use crate::{
     certificates::{
         ACME_CHALLENGE, Certificates,
         acme::{self, Acme},
         files::CertificateFiles,
     },
-    http,
+    http::{self, Port},
     limiter::Limits,
-    relay::{Ingress, Relay},
+    relay::{Ingress, Relay, Site},
     secret::Secret,
     sockets, uplink,
 };
@@ -53,6 +56,8 @@ pub struct Options {
     /// The form of the log, which goes to stderr
     #[arg(long, value_name = "FORMAT", env = "TRANSOM_RELAY_LOG_FORMAT", default_value = "text")]
     log_format: LogFormat,
+    #[command(flatten)]
+    preview: preview::Options,
     #[command(flatten)]
     tls: Tls,
     #[command(flatten)]
@@ -106,8 +111,9 @@ async fn serve(options: Options, secret: Secret) -> Result<()> {
     let url = &options.relay.url;
     let behind_proxy = options.tls.behind_proxy;
     let ingress = if behind_proxy { Ingress::Proxy } else { Ingress::Direct };
-    let relay = Relay::new(&secret, ingress, !options.no_app, options.limits);
     let certificates = Certificates::new(&secret)?;
+    let uses_acme = !behind_proxy && options.tls.cert.is_none();
+    let preview = options.preview.resolve(url, behind_proxy, uses_acme)?;
 
     let address = options.listen.unwrap_or_else(|| match behind_proxy {
         true => ([127, 0, 0, 1], 8080).into(),
@@ -122,6 +128,11 @@ async fn serve(options: Options, secret: Secret) -> Result<()> {
         None => format!("{} {udp}", nix::unistd::gethostname()?.display()),
     };
     let endpoint = uplink::quic::endpoint(socket, &secret, &replica, &certificates)?;
+    // The preview's bootstrap is code too.
+    let (preview, preview_listener) =
+        preview.filter(|_| !options.no_app).and_then(listen_for_previews).unzip();
+    let site = (!options.no_app).then(|| Site { app: url.clone(), preview });
+    let relay = Relay::new(&secret, ingress, site, options.limits);
     let tls = options.tls.start(&relay, &certificates, url).await?;
     if let Some(address) = options.metrics_listen {
         let listener = bind(sockets::tcp, "TCP", address)?;
@@ -129,7 +140,10 @@ async fn serve(options: Options, secret: Secret) -> Result<()> {
         relay.spawn_until_stop(http::serve_metrics(relay.clone(), listener));
     }
     relay.tasks.spawn(uplink::quic::serve(relay.clone(), endpoint));
-    relay.spawn_until_stop(http::serve(relay.clone(), listener, tls));
+    if let Some(listener) = preview_listener {
+        relay.spawn_until_stop(http::serve(relay.clone(), Port::Preview, listener, tls.clone()));
+    }
+    relay.spawn_until_stop(http::serve(relay.clone(), Port::Main, listener, tls));
     info!(%url, %tcp, %udp, app = !options.no_app, version = env!("CARGO_PKG_VERSION"), "listening");
     if behind_proxy && !tcp.ip().is_loopback() {
         warn!(%tcp, "whoever reaches this address can forge X-Forwarded-For; let only the proxy");
@@ -164,6 +178,15 @@ impl Tls {
         }
         Ok(Some(Arc::new(certificates.server_config(&[http::HTTP_1_1, ACME_CHALLENGE])).into()))
     }
+}
+
+/// Terminals matter more than previews, so a port that is taken doesn't stop the relay.
+fn listen_for_previews((origin, address): (Origin, SocketAddr)) -> Option<(Origin, TcpListener)> {
+    let listener = sockets::tcp(address).inspect_err(|error| {
+        warn!(%address, %error, "previews are off; choose another --preview-port or --preview-listen");
+    }).ok()?;
+    info!(%origin, address = %listener.local_addr().ok()?, "serving previews");
+    Some((origin, listener))
 }
 
 fn bind<T>(open: fn(SocketAddr) -> io::Result<T>, kind: &str, address: SocketAddr) -> Result<T> {

@@ -17,7 +17,7 @@ struct Asset {
 
 static ASSETS: &[Asset] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
-/// Each file of the embedded app: its path, relative to the app's directory, and its content.
+/// Each file of the embedded app, and of its preview origin: its path, relative to the app's directory, and its content.
 pub fn app_files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
     ASSETS.iter().filter_map(|asset| Some((asset.name, asset.encodings.last()?.1)))
 }
@@ -32,7 +32,7 @@ pub(super) fn serve(request: &Request) -> Response {
         Some((asset, encodings.find(|(name, _)| *name == "identity" || accepts(request, name))?))
     });
     let Some((asset, &(encoding, body))) = found else {
-        return text(StatusCode::NOT_FOUND, "There is no such page.\n");
+        return not_found();
     };
     let mut response = if items(request, header::IF_NONE_MATCH).any(|etag| etag == asset.etag) {
         respond(StatusCode::NOT_MODIFIED, content_type(path), Bytes::new())
@@ -49,6 +49,10 @@ pub(super) fn serve(request: &Request) -> Response {
     set(&mut response, header::ETAG, asset.etag);
     set(&mut response, header::VARY, "accept-encoding");
     response
+}
+
+pub(super) fn not_found() -> Response {
+    text(StatusCode::NOT_FOUND, "There is no such page.\n")
 }
 
 fn accepts(request: &Request, encoding: &str) -> bool {

@@ -1,8 +1,9 @@
-//! The TCP port: accepting, TLS, and deadlines.
+//! The TCP ports: accepting, TLS, and deadlines.
 
 mod app;
 mod channel;
 mod pair;
+mod preview;
 mod routes;
 mod upgrade;
 
@@ -36,15 +37,24 @@ const CONNECTION_LIFETIME: Duration = Duration::from_secs(5 * 60);
 type Request = hyper::Request<hyper::body::Incoming>;
 type Response = hyper::Response<Full<Bytes>>;
 
+/// What a TCP port is for.
+#[derive(Clone, Copy)]
+pub enum Port {
+    /// Channels, pairing, uplinks and the app.
+    Main,
+    Preview,
+}
+
 /// One TCP connection. It counts against the limits until the last reference to it is dropped,
 /// which may be that of the WebSocket that it became.
 struct HttpConnection {
     relay: Arc<Relay>,
+    port: Port,
     address: IpAddr,
     _permits: Vec<ConnectionPermit>,
 }
 
-pub async fn serve(relay: Arc<Relay>, listener: TcpListener, tls: Option<TlsAcceptor>) {
+pub async fn serve(relay: Arc<Relay>, port: Port, listener: TcpListener, tls: Option<TlsAcceptor>) {
     loop {
         let (socket, address) = accept(&listener).await;
         let permits = match relay.ingress {
@@ -56,8 +66,10 @@ pub async fn serve(relay: Arc<Relay>, listener: TcpListener, tls: Option<TlsAcce
             continue;
         };
         tune(&socket);
-        let (http, tls) =
-            (Arc::new(HttpConnection { relay: relay.clone(), address, _permits }), tls.clone());
+        let (http, tls) = (
+            Arc::new(HttpConnection { relay: relay.clone(), port, address, _permits }),
+            tls.clone(),
+        );
         relay.tasks.spawn(async move {
             let Some(tls) = tls else { return serve_connection(http, socket).await };
             let secured = timeout(limits::HANDSHAKE, tls.accept(socket));

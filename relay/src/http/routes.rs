@@ -8,27 +8,31 @@ use std::{
 
 use hyper::{Method, StatusCode, header};
 use transom_net::uplink::pipe;
-use transom_spec::MachineId;
+use transom_spec::{
+    MachineId,
+    preview::{APP_CONFIG, is_preview_file},
+};
 
 use super::{
-    HttpConnection, Request, Response, app, channel, items, pair, set, text,
+    HttpConnection, Port, Request, Response, app, channel, items, pair, preview, set, text,
     upgrade::{upgrade, websocket},
 };
 use crate::{
     limiter::{Attempt, ConnectionPermit},
-    relay::Ingress,
+    relay::{Ingress, Site},
     uplink,
 };
 
 /// The page holds the keys to a shell, so it runs only its own files. It may talk to any relay,
-/// since each of its machines names one.
+/// since each of its machines names one. It narrows `frame-src` to the preview origin when it runs.
 /// xterm.js and CodeMirror write their styles inline, and pdf.js decodes images in WebAssembly.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; \
     style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:; font-src 'self' data:; \
     media-src 'self' blob:; \
     connect-src 'self' https: wss: http://localhost:* ws://localhost:* http://127.0.0.1:* \
     ws://127.0.0.1:*; \
-    worker-src 'self'; manifest-src 'self'; base-uri 'none'; \
+    worker-src 'self'; manifest-src 'self'; \
+    frame-src https: http://localhost:* http://127.0.0.1:*; base-uri 'none'; \
     form-action 'none'; frame-ancestors 'none'";
 
 /// For a relay that serves no app.
@@ -51,10 +55,13 @@ const NO_APP: &str = "This relay serves no app.\n\nOpen the app at its own addre
     `transom app-url` prints on your computer.\n";
 
 pub(super) async fn answer(http: Arc<HttpConnection>, request: Request) -> Response {
+    if let (Port::Preview, Some(site)) = (http.port, &http.relay.site) {
+        return preview::answer(&http, site, &request);
+    }
     let path = request.uri().path();
     let is_for_any_app = path == "/healthz" || path.starts_with("/api/pair/");
     let mut response = route(&http, request).await;
-    let policy = if http.relay.serves_app { CONTENT_SECURITY_POLICY } else { NOTHING_ALLOWED };
+    let policy = if http.relay.site.is_some() { CONTENT_SECURITY_POLICY } else { NOTHING_ALLOWED };
     set(&mut response, header::CONTENT_SECURITY_POLICY, policy);
     for (name, value) in SECURITY_HEADERS {
         set(&mut response, name, value);
@@ -93,8 +100,18 @@ async fn route(http: &Arc<HttpConnection>, request: Request) -> Response {
         "/uplink" => open_uplink(http, request, peer),
         "/healthz" => text(StatusCode::OK, "ok\n"),
         "/join" => text(StatusCode::OK, ABOUT_JOIN_LINKS),
-        _ if http.relay.serves_app => app::serve(&request),
-        _ => text(StatusCode::NOT_FOUND, NO_APP),
+        _ => match &http.relay.site {
+            Some(site) => serve_app(site, &request),
+            None => text(StatusCode::NOT_FOUND, NO_APP),
+        },
+    }
+}
+
+fn serve_app(site: &Site, request: &Request) -> Response {
+    match (request.uri().path().trim_start_matches('/'), &site.preview) {
+        (APP_CONFIG, Some(origin)) => preview::app_config(origin),
+        (name, _) if is_preview_file(name) => app::not_found(),
+        _ => app::serve(request),
     }
 }
 
@@ -132,7 +149,7 @@ impl HttpConnection {
 
 /// Checks `Host` and `Origin`, to keep out other sites that are open in the same browser, including
 /// those whose name resolves to loopback.
-fn is_from_own_page(request: &Request, port: u16) -> bool {
+pub(super) fn is_from_own_page(request: &Request, port: u16) -> bool {
     let is_own = |authority: &str| {
         let (host, given) = authority.rsplit_once(':').unwrap_or((authority, "80"));
         given.parse() == Ok(port)
@@ -149,7 +166,7 @@ pub(super) fn too_many() -> Response {
     response
 }
 
-fn wrong_method(allowed: &'static str) -> Response {
+pub(super) fn wrong_method(allowed: &'static str) -> Response {
     let mut response = text(StatusCode::METHOD_NOT_ALLOWED, format!("Use {allowed}.\n"));
     set(&mut response, header::ALLOW, allowed);
     response

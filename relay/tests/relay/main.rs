@@ -7,6 +7,7 @@ mod channels;
 mod cli;
 mod http;
 mod limits;
+mod previews;
 mod released_paths;
 mod rig;
 mod tls;

@@ -1,6 +1,8 @@
 //! `transom doctor`: tries each step between this computer and its relay, and says what to mend.
 
+mod fetch;
 mod origins;
+mod preview;
 mod report;
 
 use std::{

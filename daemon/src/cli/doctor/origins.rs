@@ -1,27 +1,17 @@
 //! The checks on who serves the app, and on the devices that a relay's code has paired.
 
-use anyhow::{Context, Result, anyhow, ensure};
-use bytes::Bytes;
-use http_body_util::Empty;
-use hyper::{Method, Request, StatusCode, header};
-use tokio::time::timeout;
-use transom_net::{
-    dial::{DialError, Dialler},
-    http,
-};
+use anyhow::{Context, Result, ensure};
+use hyper::{StatusCode, header};
 use transom_pairing::AppUrl;
-use transom_spec::{Origin, limits, wire::origins::AppSource};
+use transom_spec::{Origin, wire::origins::AppSource};
 
-use super::report::Report;
+use super::{fetch::fetch, preview, report::Report};
 use crate::{
     RELEASE,
     cli::{app, destination::Destination, devices, output::device_name},
     export::{MANIFEST, Manifest},
     home::Home,
 };
-
-/// Many times the size of a manifest.
-const LARGEST_ANSWER: usize = 1 << 20;
 
 /// For a daemon that has joined `relay`. That is asked only if it `is_reachable`.
 pub async fn check(
@@ -50,7 +40,10 @@ pub async fn check(
             let finding = "the relay serves no app, and no app URL is set, so no browser can pair";
             report.problem(true, "App", finding, app::NEEDS_AN_APP);
         }
-        None if is_reachable => report.fine("App", "the relay serves it"),
+        None if is_reachable => {
+            report.fine("App", "the relay serves it");
+            preview::check(report, relay, "/", false).await;
+        }
         None => {}
     }
     check_devices(report, home, app_url.is_some() || lacks_app).await;
@@ -59,7 +52,10 @@ pub async fn check(
 
 async fn check_export(report: &mut Report, url: &AppUrl, relay: &Origin) {
     match exported_release(url).await {
-        Ok(release) if release == RELEASE => report.fine("App", format!("{url} has {release}")),
+        Ok(release) if release == RELEASE => {
+            report.fine("App", format!("{url} has {release}"));
+            preview::check(report, url.origin(), url.directory(), true).await;
+        }
         Ok(release) => report.problem(
             false,
             "App",
@@ -121,18 +117,4 @@ async fn exported_release(url: &AppUrl) -> Result<String> {
 async fn takes_other_origins(relay: &Origin) -> bool {
     let answer = fetch(relay, "/healthz").await.ok().filter(|it| it.status() == StatusCode::OK);
     answer.is_none_or(|answer| answer.headers().contains_key(header::ACCESS_CONTROL_ALLOW_ORIGIN))
-}
-
-async fn fetch(origin: &Origin, path: &str) -> Result<hyper::Response<Bytes>> {
-    let request = Request::builder().method(Method::GET).uri(path);
-    let request = request.header(header::USER_AGENT, "transom").body(Empty::<Bytes>::new())?;
-    let exchange = async {
-        let socket = Dialler::to(origin).connect().await.map_err(|error| match error {
-            // Its own sentence would call the host a relay.
-            DialError::Unreachable { cause, .. } => anyhow!(cause),
-            error => error.into(),
-        })?;
-        Ok(http::send(socket, &origin.authority(), request).await?.read(LARGEST_ANSWER).await?)
-    };
-    timeout(limits::HANDSHAKE, exchange).await.map_err(|_| anyhow!("it gave no answer"))?
 }

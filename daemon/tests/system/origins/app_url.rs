@@ -107,6 +107,12 @@ fn pair_and_doctor_lead_from_a_relay_with_no_app_to_a_published_one() {
     desk.run(&["export-app", "app"]);
     let release = env!("CARGO_PKG_VERSION");
     assert_reports(&desk, true, &[&format!("ok    App        {url} has {release}")]);
+    assert_reports(&desk, true, &["warn  Preview", "transom export-app --help"]);
+    let preview = serve(desk.home().join("preview"));
+    let flags = ["--preview-dir", "preview", "--preview-url", &preview, "--app-url", &url];
+    desk.run(&[&["export-app", "app"], &flags[..]].concat());
+    desk.run(&["export-app", "app"]);
+    assert_reports(&desk, true, &["ok    Preview"]);
     let manifest = desk.read("app/transom-export.json");
     desk.write("app/transom-export.json", manifest.replacen(release, "0.0.1", 1));
     assert_reports(&desk, true, &["warn  App", "has 0.0.1", "transom export-app"]);

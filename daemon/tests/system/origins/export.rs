@@ -2,6 +2,8 @@
 
 use std::{fs, os::unix::fs::PermissionsExt};
 
+use transom_spec::preview::is_preview_file;
+
 use crate::harness::*;
 
 #[test]
@@ -11,7 +13,8 @@ fn an_export_is_the_embedded_app_and_the_same_every_time() {
     assert!(said.contains("no other site shares") && said.contains("transom app-url"), "{said}");
     let site = desk.home().join("www/app");
     for (path, content) in transom_relay::app_files().filter(|&(path, _)| path != "index.html") {
-        assert!(fs::read(site.join(path)).unwrap() == content, "{path}");
+        let expected = (!is_preview_file(path)).then_some(content);
+        assert!(fs::read(site.join(path)).ok().as_deref() == expected, "{path}");
     }
     assert!(desk.read("www/app/index.html").contains(r#"name="served-by" content="static""#));
     assert!(site.join(".nojekyll").exists());
@@ -45,4 +48,22 @@ fn on_a_full_disk_it_names_the_cause_and_publishes_no_page() {
     let said = desk.fail(&["export-app", "../state/www"]);
     assert!(said.contains("unfinished") && said.contains("No space left"), "{said}");
     disk.sh("test ! -e www/index.html && test -z \"$(find www -name '.tmp*')\"");
+}
+
+#[test]
+fn a_preview_that_would_share_the_apps_origin_is_refused() {
+    let desk = Computer::new();
+    for (directory, url, complaint) in [
+        ("preview", "https://app.example.net", "another port or host"),
+        ("preview", "https://preview.example.net/path/", "the root"),
+        ("www/preview", "https://preview.example.net", "separate directories"),
+    ] {
+        let flags =
+            ["--preview-dir", directory, "--preview-url", url, "--app-url", "app.example.net"];
+        assert!(desk.fail(&[&["export-app", "www"], &flags[..]].concat()).contains(complaint));
+    }
+    assert!(
+        desk.fail(&["export-app", "www", "--preview-dir", "preview"]).contains("--preview-url")
+    );
+    assert!(!desk.home().join("www").exists());
 }
