@@ -3,16 +3,28 @@
 import type { Terminal } from "@xterm/xterm";
 
 const PROMPT = /\b(?:pass ?(?:word|phrase|code)|pin|secret|token|api key)\b.*[:›]\s*$/i;
+/** The field in GnuPG's dialog. On a narrow screen that puts the cursor in the wrong place. */
+const PINENTRY_FIELD = /^\W+(?:Passphrase|PIN):? [_*]{8}/;
+const QUESTION = /(?:\?|[[(]y(?:es)?\/no?[\])]:?)\s*$/i;
 
-/** Whether the text before the cursor looks like a prompt for a password or the like. */
+/** Whether the cursor is at what looks like a prompt for a password or the like. */
 export function asksForPassword({ buffer: { active } }: Terminal): boolean {
   let row = active.baseY + active.cursorY;
+  const rowsNear = [row - 1, row].map((near) => active.getLine(near)?.translateToString() ?? "");
+  if (rowsNear.some((near) => PINENTRY_FIELD.test(near))) return true;
   let text = active.getLine(row)?.translateToString(false, 0, active.cursorX) ?? "";
   // On a phone, a prompt that names a key file or a host takes more than one row.
   while (text.length < 200 && active.getLine(row)?.isWrapped) {
     text = (active.getLine(--row)?.translateToString() ?? "") + text;
   }
   return PROMPT.test(text);
+}
+
+/** Whether a screen, of which only the rows are known, seems to wait for a password or an answer. */
+export function endsInPrompt(rows: string[]): boolean {
+  // A prompt that names a key file takes more than one row.
+  const end = rows.slice(-3).join("");
+  return PROMPT.test(end) || QUESTION.test(end) || rows.some((row) => PINENTRY_FIELD.test(row));
 }
 
 /** Whether an edit has corrected or shortened a password, and not put another text in its place. */
