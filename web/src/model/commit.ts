@@ -14,6 +14,7 @@ import { utf8 } from "../protocol/bytes";
 import { hasCode, messageOf } from "../protocol/errors";
 import * as limits from "../protocol/generated/limits";
 import type { ClientMessageOf, Exit, Size } from "../protocol/messages";
+import { endsInPrompt } from "./draft/password";
 
 const POLL_MS = 600;
 /** As many as any screen has. */
@@ -77,6 +78,11 @@ export class PendingCommit {
   /** Whether git has been asked to commit, and has not been seen to end. */
   get isRunning(): boolean {
     return this.#stored.value?.attempt !== undefined && !this.failure;
+  }
+
+  /** Whether a hook or the signing program seems to wait for the user. */
+  get isAsking(): boolean {
+    return this.isRunning && endsInPrompt(this.output.value);
   }
 
   /** The session of the commit that is running, or of the one that failed. */

@@ -1,8 +1,9 @@
+import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PHONE, useWorld } from "../harness/index.js";
-import { reads, topPage, typeAtEndOf } from "./reading.js";
+import { inView, numbered, reads, topPage, typeAtEndOf } from "./reading.js";
 import { changeOf, makeRepository, openChanges, pressIn } from "./repository.js";
 
 const world = useWorld();
@@ -97,4 +98,48 @@ test("a branch is reviewed, commented on, corrected and committed", async () => 
   expect(git("status", "--short")).toBe(" M total.sh\n");
   await expect.poll(() => machine.transom("ls")).not.toContain("Commit in shop");
   expect(await phone.stored()).not.toMatch(/commitDraft|euros/);
+});
+
+test("a first commit outlasts a hook's rewrite and a late change, and is signed", async () => {
+  const { machine } = world;
+  const { root, git, write } = makeRepository(machine, "new");
+  const key = join(machine.home, "key");
+  execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-a", "1", "-N", "sesame", "-f", key]);
+  const config = { "gpg.format": "ssh", "user.signingKey": key, "commit.gpgSign": "true" };
+  for (const setting of Object.entries(config)) git("config", ...setting);
+  addHook(root, "pre-commit", "test -e tidied || { echo by the hook > tidied; false; }");
+  write({ "-n.txt": numbered(20) });
+  const phone = await openChanges(world, root);
+
+  const line = changeOf(phone, "-n.txt").getByText("line 18");
+  await line.tap();
+  await phone.press("Comment");
+  await phone.setKeyboard(450);
+  await inView(line);
+  await phone.press("Cancel");
+  await phone.setKeyboard();
+  await line.tap();
+  await phone.press("Edit");
+  await typeAtEndOf(phone, "line 18", "!");
+  await phone.press("Back");
+  git("add", "--all");
+  await phone.press("Refresh");
+  await phone.sees("You have an unsaved edit of -n.txt.");
+
+  const message = "--amend $(touch ran)\n\n# It's a start";
+  await fieldOf(phone, "Commit message").fill(message);
+  await phone.press("Commit 1 file");
+  await phone.sees("Nothing was committed.");
+  await phone.sees("2 files");
+  git("add", "tidied");
+  await phone.press("Commit 1 file");
+  await phone.sees("have changed since you looked");
+  await phone.press("Commit 2 files");
+  await phone.press("Answer");
+  await phone.shows("passphrase");
+  await fieldOf(phone, "Message").fill("sesame");
+  await phone.press("Send");
+  await phone.sees("Everything is committed.");
+  expect(git("cat-file", "commit", "HEAD")).toContain(`SSH SIGNATURE-----\n\n${message}\n`);
+  expect(await phone.stored()).not.toContain("sesame");
 });

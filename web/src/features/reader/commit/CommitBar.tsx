@@ -1,6 +1,6 @@
 /** The foot of the working tree's changes: a commit's message, and how the commit is going. */
 
-import { effect } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { type PendingCommit, commitIn } from "../../../model/commit";
@@ -11,6 +11,7 @@ import { newSessionSize } from "../../../ui/NewSessionSizer";
 import { useAction } from "../../../ui/second-tap";
 import { toast, toastError } from "../../../ui/toast";
 import { TextButton } from "../../../ui/viewers/controls";
+import { UnsavedEdits } from "../edit/UnsavedEdits";
 import { usePage } from "../page-parts";
 import "./commit.css";
 
@@ -21,7 +22,7 @@ interface Props {
   stagedCount: number;
   /** What git is in the middle of, such as a merge. */
   operation?: string;
-  /** Called when a commit has been made. */
+  /** Called when a try has ended. Even one that failed may have changed files, through a hook. */
   onDone(): void;
 }
 
@@ -35,8 +36,12 @@ export function CommitBar(props: Props): JSX.Element | null {
   latest.current = props;
   useLayoutEffect(() => {
     announce(commit);
-    const before = commit.made.peek();
-    return commit.made.subscribe((made) => made !== before && latest.current.onDone());
+    const isRunning = computed(() => commit.isRunning);
+    let wasRunning = false;
+    return isRunning.subscribe((runs) => {
+      if (wasRunning && !runs) latest.current.onDone();
+      wasRunning = runs;
+    });
   }, [commit]);
 
   if (commit.isRunning) return <Progress commit={commit} />;
@@ -48,6 +53,7 @@ export function CommitBar(props: Props): JSX.Element | null {
   const start = (): void => void (canCommit && commit.start(staged, id, newSessionSize()));
   return (
     <div class="commit-bar">
+      <UnsavedEdits under={root} />
       <Failure commit={commit} />
       {obstacle && <p class="small muted">{obstacle}</p>}
       {commit.isUnstored && commit.message && (
@@ -83,13 +89,18 @@ export function CommitBar(props: Props): JSX.Element | null {
 function Progress({ commit }: { commit: PendingCommit }): JSX.Element {
   const { online } = usePage().reader.session.machine;
   const stop = useAction(() => commit.stop(), toastError);
+  const isAsking = online && commit.isAsking;
   return (
     <div class="commit-bar">
       <Output lines={commit.output.value} />
       <div class="commit-status">
-        <span class="spinner" />
+        {!isAsking && <span class="spinner" />}
         <p class="grow" role="status">
-          {online ? "Committing…" : "Waiting for the connection…"}
+          {isAsking
+            ? "Git is waiting for you."
+            : online
+              ? "Committing…"
+              : "Waiting for the connection…"}
         </p>
         {commit.session && online && <TextButton onClick={stop.run}>Stop</TextButton>}
         <TerminalButton commit={commit} />
@@ -142,7 +153,12 @@ function TerminalButton({ commit }: { commit: PendingCommit }): JSX.Element | nu
       if (route.peek() === terminal) history.back();
     });
   };
-  return <TextButton onClick={show}>Terminal</TextButton>;
+  if (!commit.isAsking) return <TextButton onClick={show}>Terminal</TextButton>;
+  return (
+    <button class="button primary" onClick={show}>
+      Answer
+    </button>
+  );
 }
 
 const announced = new WeakSet<PendingCommit>();

@@ -8,11 +8,13 @@ import { Banner, TextButton } from "../../../ui/viewers/controls";
 import { DirectoryLabel, usePage } from "../page-parts";
 import { editedPaths } from "./stored-edit";
 
-/** A banner for the machine's unsaved edits, if it has any. */
-export function UnsavedEdits(): JSX.Element | null {
+/** A banner for the machine's unsaved edits, or for those `under` a directory, if there are any. */
+export function UnsavedEdits({ under = "" }: { under?: string }): JSX.Element | null {
   const { reader } = usePage();
   const [isListed, setListed] = useState(false);
-  const paths = editedPaths(reader.session.machine.id);
+  const paths = editedPaths(reader.session.machine.id).filter((path) =>
+    path.startsWith(`${under}/`),
+  );
   const open = (path: string): void => {
     setListed(false);
     reader.open({ kind: "edit", path });
