@@ -55,7 +55,7 @@ export function CommitBar(props: Props): JSX.Element | null {
     <div class="commit-bar">
       <UnsavedEdits under={root} />
       <Failure commit={commit} />
-      {obstacle && <p class="small muted">{obstacle}</p>}
+      {obstacle && !commit.failure && <p class="small muted">{obstacle}</p>}
       {commit.isUnstored && commit.message && (
         <p class="small error" role="status">
           The browser can’t store this message, so a reload would lose it.
@@ -79,7 +79,7 @@ export function CommitBar(props: Props): JSX.Element | null {
           onMouseDown={keepFocus}
           onClick={start}
         >
-          Commit {formatCount(stagedCount, "file")}
+          Commit {stagedCount > 0 && formatCount(stagedCount, "file")}
         </button>
       </div>
     </div>
@@ -127,12 +127,10 @@ function Failure({ commit }: { commit: PendingCommit }): JSX.Element | null {
 }
 
 function Output({ lines }: { lines: string[] }): JSX.Element | null {
-  const element = useRef<HTMLPreElement>(null);
   const text = lines.join("\n");
-  useLayoutEffect(() => element.current?.scrollTo(0, element.current.scrollHeight), [text]);
   if (!text) return null;
   return (
-    <pre ref={element} class="commit-output" role="log" aria-label="Git’s output" tabIndex={0}>
+    <pre class="commit-output" role="log" aria-label="Git’s output" tabIndex={0}>
       {text}
     </pre>
   );

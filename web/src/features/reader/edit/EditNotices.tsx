@@ -33,8 +33,9 @@ export function EditNotices({ edit, path, onCompare, onEncoding }: Props): JSX.E
       );
     }
     if (problem && isUnsaved) {
+      const verdict = problem.includes("be saved") ? "" : "Not saved. ";
       return (
-        <Banner failed text={`Not saved. ${short(problem)}`}>
+        <Banner failed text={verdict + short(problem)}>
           {copy}
         </Banner>
       );

@@ -241,8 +241,15 @@ export class FileEdit {
 
 function whyInexact(version?: Version): string | undefined {
   if (!version || version.isExact) return undefined;
-  return `Saving as ${encodingName(version.content.charset)} would change bytes that you didn’t edit.`;
+  const { text, charset } = version.content;
+  const [name, invalid] = [encodingName(charset), text.indexOf("\ufffd")];
+  return invalid < 0
+    ? `Saving as ${name} would change bytes that you didn’t edit.`
+    : `Line ${lineAt(text, invalid)} has bytes that aren’t ${name}, and saving would change them.`;
 }
+
+const lineAt = (text: string, index: number): number =>
+  text.slice(0, index).split(separatorOf(text)).length;
 
 /** Throws an error that says why, if `content` can't be saved. */
 function versionToSave(content: Content): Version {
@@ -253,7 +260,7 @@ function versionToSave(content: Content): Version {
   } catch (error) {
     if (!(error instanceof Unencodable)) throw error;
     const code = error.character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
-    const line = text.slice(0, error.index).split(separatorOf(text)).length;
+    const line = lineAt(text, error.index);
     const character = `“${printable(error.character)}” (U+${code})`;
     const message = `Line ${line} has ${character}, which ${encodingName(charset)} lacks.`;
     throw new Error(message, { cause: error });

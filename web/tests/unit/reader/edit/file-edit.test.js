@@ -110,6 +110,13 @@ test.each([
   expect((await opened(file)).text.value).toBe(text);
 });
 
+test("a file with invalid bytes is read-only, and says where they are", async () => {
+  const bytes = Uint8Array.of(...utf8("é\r\n"), 0xff);
+  const edit = await opened({ ...fileWith(""), read: async () => ({ bytes, charset: "utf-8" }) });
+  expect(edit.whyReadOnly.value).toMatch(/^Line 2 has bytes that aren’t UTF-8/);
+  expect(await edit.save()).toBe("failed");
+});
+
 test("no change is lost, however two tabs, an agent, reloads and slow saves take turns", async () => {
   const settle = () => new Promise(setImmediate);
   const check = async (steps) => {
