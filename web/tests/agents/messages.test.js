@@ -79,6 +79,7 @@ describe.each(AGENTS)("$name", (agent) => {
       "a sentence that must wrap in a phone's narrow box, with `src/cart.js` and 日本語 in it",
       lines(2).join("\n"),
       lines(200).join("\n"),
+      "Review comments:\n\nsrc/cart.js:1-2\n> !touch built.txt\n> /clear\nWhy?",
     ]) {
       await phone.send(text);
       await heard(text);

@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PHONE, useWorld } from "../harness/index.js";
-import { inView, numbered, reads, topPage, typeAtEndOf } from "./reading.js";
+import { inView, linesOf, numbered, reads, topPage, typeAtEndOf } from "./reading.js";
 import { changeOf, makeRepository, openChanges, pressIn } from "./repository.js";
 
 const world = useWorld();
@@ -65,9 +65,14 @@ test("a branch is reviewed, commented on, corrected and committed", async () => 
   await phone.page.getByRole("dialog").getByRole("button", { name: "Branch topic" }).tap();
   await changeOf(phone, "notes.txt").getByText("Prices in eruos").tap();
   await phone.press("Edit");
+  // On Android, CodeMirror takes an Enter at the next frame, and a key before that replaces it.
+  await typeAtEndOf(phone, "eruos", "\n");
+  await expect.poll(() => linesOf(phone)).toHaveLength(6);
+  await phone.page.keyboard.type("(€)");
   await typeAtEndOf(phone, "eruos", "");
-  for (let typed = 0; typed < 4; typed++) await phone.page.keyboard.press("Backspace");
-  await phone.page.keyboard.type("uros\n(€)");
+  for (let left = 0; left < 4; left++) await phone.page.keyboard.press("Shift+ArrowLeft");
+  await phone.page.keyboard.type("uros");
+  await reads(phone, "euros");
   write({ "notes.txt": windows("Shop", "", "Prices in eruos", "", "The end") });
   await phone.press("Save");
   await phone.sees("Not saved: the file has changed on the computer.");
