@@ -128,15 +128,17 @@ test("a first commit outlasts a hook's rewrite and a late change, and is signed"
   await typeAtEndOf(phone, "line 18", "!");
   await phone.press("Back");
   git("add", "--all");
+  write({ "-n.txt": numbered(21) });
   await phone.press("Refresh");
   await phone.sees("You have an unsaved edit of -n.txt.");
+  await phone.sees("Later changes to -n.txt are not staged");
 
   const message = "--amend $(touch ran)\n\n# It's a start";
   await fieldOf(phone, "Commit message").fill(message);
   await phone.press("Commit 1 file");
   await phone.sees("Nothing was committed.");
   await phone.sees("2 files");
-  git("add", "tidied");
+  git("add", "--all");
   await phone.press("Commit 1 file");
   await phone.sees("have changed since you looked");
   await phone.press("Commit 2 files");

@@ -31,6 +31,7 @@ export function Footer({ onShowFiles }: { onShowFiles: () => void }): JSX.Elemen
           root={summary.root}
           staged={summary.staged}
           stagedCount={files.filter((file) => file.entry.value.area === "staged").length}
+          stagedInPart={[...list.splitPaths.value]}
           operation={summary.operation}
           onDone={() => void list.refresh()}
         />

@@ -4,7 +4,7 @@ import { computed, effect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { type PendingCommit, commitIn } from "../../../model/commit";
-import { formatCount } from "../../../model/paths/names";
+import { baseName, formatCount, printable } from "../../../model/paths/names";
 import { route, sessionUrl, visit } from "../../../platform/routes";
 import { keepFocus } from "../../../ui/keep-focus";
 import { newSessionSize } from "../../../ui/NewSessionSizer";
@@ -20,6 +20,8 @@ interface Props {
   /** The digest from `comparing`. */
   staged: string;
   stagedCount: number;
+  /** The staged files that have changed again, as one has that was corrected after staging. */
+  stagedInPart: string[];
   /** What git is in the middle of, such as a merge. */
   operation?: string;
   /** Called when a try has ended. Even one that failed may have changed files, through a hook. */
@@ -28,7 +30,7 @@ interface Props {
 
 /** Mount it even while nothing is staged: it then draws only a commit that is under way or failed. */
 export function CommitBar(props: Props): JSX.Element | null {
-  const { root, staged, stagedCount, operation } = props;
+  const { root, staged, stagedCount, stagedInPart, operation } = props;
   const { reader } = usePage();
   const { machine, id } = reader.session;
   const commit = commitIn(machine, root);
@@ -56,6 +58,7 @@ export function CommitBar(props: Props): JSX.Element | null {
       <UnsavedEdits under={root} />
       <Failure commit={commit} />
       {obstacle && !commit.failure && <p class="small muted">{obstacle}</p>}
+      {!obstacle && <LeftOut paths={stagedInPart} />}
       {commit.isUnstored && commit.message && (
         <p class="small error" role="status">
           The browser can’t store this message, so a reload would lose it.
@@ -84,6 +87,13 @@ export function CommitBar(props: Props): JSX.Element | null {
       </div>
     </div>
   );
+}
+
+function LeftOut({ paths }: { paths: string[] }): JSX.Element | null {
+  const [first, second] = paths;
+  if (!first) return null;
+  const files = second ? formatCount(paths.length, "staged file") : printable(baseName(first));
+  return <p class="small muted">Later changes to {files} are not staged, and will be left out.</p>;
 }
 
 function Progress({ commit }: { commit: PendingCommit }): JSX.Element {
