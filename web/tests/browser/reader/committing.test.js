@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PHONE, useWorld } from "../harness/index.js";
-import { inView, linesOf, numbered, reads, topPage, typeAtEndOf } from "./reading.js";
+import { linesOf, numbered, reads, topPage, typeAtEndOf } from "./reading.js";
 import { changeOf, makeRepository, openChanges, pressIn } from "./repository.js";
 
 const world = useWorld();
@@ -116,14 +116,7 @@ test("a first commit outlasts a hook's rewrite and a late change, and is signed"
   write({ "-n.txt": numbered(20) });
   const phone = await openChanges(world, root);
 
-  const line = changeOf(phone, "-n.txt").getByText("line 18");
-  await line.tap();
-  await phone.press("Comment");
-  await phone.setKeyboard(450);
-  await inView(line);
-  await phone.press("Cancel");
-  await phone.setKeyboard();
-  await line.tap();
+  await changeOf(phone, "-n.txt").getByText("line 18").tap();
   await phone.press("Edit");
   await typeAtEndOf(phone, "line 18", "!");
   await phone.press("Back");

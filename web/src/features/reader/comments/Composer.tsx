@@ -16,17 +16,6 @@ export function Composer(props: { comments: Comments; comment: Comment }): JSX.E
     // Another tab's composer opens here too, and must not raise this one's keyboard.
     if (document.hasFocus()) field.current?.focus({ preventScroll: true });
   }, [comment.id, comment.from, comment.to]);
-  useLayoutEffect(() => {
-    const page = field.current?.closest(".reader-page");
-    if (!page || !field.current) return undefined;
-    // The composer and then the keyboard take the place where a diff's selected lines may be.
-    const resizes = new ResizeObserver(() => {
-      const last = [...page.querySelectorAll(".change-row.selected")].at(-1);
-      last?.scrollIntoView({ block: "nearest" });
-    });
-    for (const element of [page, field.current]) resizes.observe(element);
-    return () => resizes.disconnect();
-  }, []);
   const earlier = comments.all.value.find(({ id }) => id === comment.id);
   const isBlank = !comment.text.trim();
 
