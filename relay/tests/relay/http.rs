@@ -66,8 +66,8 @@ async fn the_app_is_served_compressed_cached_and_locked_down() {
     let page = String::from_utf8(page.to_vec()).unwrap();
     let scripts: Vec<_> =
         page.split("<script").skip(1).map(|it| it.split('>').next().unwrap()).collect();
-    assert!(scripts.iter().all(|tag| tag.contains(" src=\"/")), "a script is inline or remote");
-    let script = scripts[0].split(" src=\"").nth(1).unwrap().split('"').next().unwrap();
+    assert!(scripts.iter().all(|tag| tag.contains(" src=\"./")), "a script is inline or remote");
+    let script = scripts[0].split(" src=\".").nth(1).unwrap().split('"').next().unwrap();
     let (_, headers, plain) = get(script, &[]).await;
     assert!(headers["cache-control"].contains("immutable"));
     assert!(headers["content-type"].starts_with("text/javascript"));
