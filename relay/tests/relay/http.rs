@@ -88,8 +88,9 @@ async fn the_app_is_served_compressed_cached_and_locked_down() {
         let policy = &headers["content-security-policy"];
         assert!(policy.starts_with("default-src 'none'; script-src 'self' 'wasm-unsafe-eval';"));
         assert!(policy.contains("frame-ancestors 'none'"));
-        let mut remote = policy.split("; ").filter(|directive| directive.contains("http"));
-        assert!(remote.all(|directive| directive.starts_with("connect-src 'self' https: wss: ")));
+        let remote = policy.split("; ").filter(|directive| directive.contains("http"));
+        let names = Vec::from_iter(remote.filter_map(|directive| directive.split(' ').next()));
+        assert_eq!(names, ["connect-src", "frame-src"]);
         assert_eq!(headers["x-content-type-options"], "nosniff");
     }
 }
