@@ -23,9 +23,15 @@ export default {
       { path: "^src/", pathNot: inFolders(["protocol", "platform", "service-worker"]) },
     ),
     rule(
+      "preview-origin-imports-downward",
+      "This code runs beside an untrusted page, and has nothing of the app's.",
+      { path: inFolders(["preview-origin"]) },
+      { path: "^src/", pathNot: inFolders(["protocol", "preview-origin"]) },
+    ),
+    rule(
       "no-file-outside-the-layers",
       "No rule would cover this file's imports.",
-      { path: "^src/", pathNot: inFolders([...LAYERS, "service-worker"]) },
+      { path: "^src/", pathNot: inFolders([...LAYERS, "service-worker", "preview-origin"]) },
       {},
     ),
     rule(

@@ -1,4 +1,5 @@
 import { defineConfig } from "vite";
+import { previewOrigin } from "./tools/preview-origin.js";
 import { serviceWorker } from "./tools/service-worker.js";
 import { woff2Only } from "./tools/woff2-only.js";
 import { xtermInverse } from "./tools/xterm-inverse.js";
@@ -9,7 +10,7 @@ const release = process.env.CARGO_PKG_VERSION ?? "development";
 export default defineConfig({
   // Relative addresses let the app live in any directory of a static host.
   base: "./",
-  plugins: [xtermInverse(), woff2Only(), serviceWorker()],
+  plugins: [xtermInverse(), woff2Only(), previewOrigin(), serviceWorker()],
   define: { "import.meta.env.RELEASE": JSON.stringify(release) },
   build: {
     // The oldest browsers whose WebCrypto has X25519.

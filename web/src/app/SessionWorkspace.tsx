@@ -9,7 +9,7 @@ import { useLayoutEffect, useMemo } from "preact/hooks";
 import { DecisionBadge } from "../features/agents/DecisionBadge";
 import { SessionQuestion } from "../features/agents/SessionQuestion";
 import { ConversationView, TurnBar, preloadConversation } from "../features/conversation";
-import { Reader, ReaderPane } from "../features/reader";
+import { PortRows, Reader, ReaderPane } from "../features/reader";
 import { SessionPage } from "../features/session/SessionPage";
 import type { MountedTerminal } from "../features/session/mounted-terminal";
 import { preferredView, useViewChoice } from "../features/session/view";
@@ -68,6 +68,7 @@ export function SessionWorkspace({ session }: { session: SessionModel }): JSX.El
       }
       newKeyboard={(terminal) => new Keyboard(terminal)}
       claimTap={(cell) => reader.tap(cell)}
+      menuRows={(closeMenu) => <PortRows reader={reader} onOpen={closeMenu} />}
       onOpenFiles={() => reader.openFiles()}
       onOpenFile={(path) => reader.open({ kind: "file", path })}
       controls={(terminal) => (

@@ -12,6 +12,12 @@ export function describeThisDevice(): DeviceDescription {
   return { app: servedBy(), appOrigin: location.origin, installId: installId() };
 }
 
+/** The header fields with which this browser describes itself to a web server. */
+export const browserHeaders = (): [string, string][] => [
+  ["user-agent", navigator.userAgent],
+  ["accept-language", navigator.languages.join(",")],
+];
+
 /** Undefined if it can't be stored: a daemon keeps the first id for good, so none beats a stray one. */
 function installId(): string | undefined {
   const stored = load<unknown>(KEY, undefined);

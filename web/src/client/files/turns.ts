@@ -7,10 +7,11 @@ export class Turns {
 
   constructor(private readonly limit: number) {}
 
-  /** Rejects without running `task` if `signal` has aborted by the time its turn comes. */
+  /** Rejects without running `task` if `signal` aborts before its turn comes. */
   async run<T>(task: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    signal.throwIfAborted();
     if (this.#running < this.limit) this.#running++;
-    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    else await this.#wait(signal);
     try {
       signal.throwIfAborted();
       return await task();
@@ -19,5 +20,20 @@ export class Turns {
       if (next) next();
       else this.#running--;
     }
+  }
+
+  #wait(signal: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const begin = (): void => {
+        signal.removeEventListener("abort", leave);
+        resolve();
+      };
+      const leave = (): void => {
+        this.#waiting.splice(this.#waiting.indexOf(begin), 1);
+        reject(signal.reason as Error);
+      };
+      this.#waiting.push(begin);
+      signal.addEventListener("abort", leave, { once: true });
+    });
   }
 }

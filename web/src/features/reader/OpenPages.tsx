@@ -19,6 +19,7 @@ const FilesPage = lazy(async () => (await import("./lists/FilesPage")).FilesPage
 const ChoicePage = lazy(async () => (await import("./lists/ChoicePage")).ChoicePage);
 const LinkPage = lazy(async () => (await import("./lists/ChoicePage")).LinkPage);
 const ChangesPage = lazy(async () => (await import("./changes/ChangesPage")).ChangesPage);
+const PreviewPage = lazy(async () => (await import("./preview/PreviewPage")).PreviewPage);
 const DiffPage = lazy(async () => (await import("./changes/fallback/DiffPage")).DiffPage);
 
 /** Each page may hold 8 MiB of text. Deeper ones are read again when they are returned to. */
@@ -74,6 +75,8 @@ function contentOf(page: Page): JSX.Element {
       return <ChangesPage page={page} />;
     case "diff":
       return <DiffPage {...page} />;
+    case "preview":
+      return <PreviewPage page={page} />;
     case "files":
       return <FilesPage />;
   }

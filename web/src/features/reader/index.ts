@@ -5,5 +5,6 @@
  * DirectoryPicker.tsx is imported on its own, so that the session list loads nothing else of this.
  */
 
+export { PortRows } from "./preview/PortRows";
 export { Reader } from "./reader";
 export { ReaderPane } from "./ReaderPane";

@@ -49,11 +49,18 @@ export interface ChangesPageEntry {
   anchor?: Anchor;
 }
 
+/** A page that shows a web server of the machine. `url` is on loopback. */
+export interface PreviewPageEntry {
+  kind: "preview";
+  url: string;
+}
+
 /** What a page of the reader shows. OpenPages.tsx has the component for each kind. */
 export type Page =
   | FilePageEntry
   | EditPageEntry
   | ChangesPageEntry
+  | PreviewPageEntry
   | { kind: "directory"; path: string }
   | { kind: "choice"; name: string; matches: Match[]; position?: Position; doubt?: Doubt }
   | { kind: "link"; url: string }
@@ -62,11 +69,13 @@ export type Page =
 
 interface HistoryEntry {
   /** `pages` is JSON, from which they are opened again after a reload. */
-  reader?: { stack: string; depth: number; pages?: string };
+  reader?: { stack: string; depth: number; pages?: string; lengths?: number[] };
 }
 
 /** Safari allows a page about three changes to its history a second. */
 const SAVE_MS = 400;
+/** A browser may keep no more entries than this. */
+const MAX_HISTORY = 50;
 
 const currentEntry = (): HistoryEntry["reader"] => (history.state as HistoryEntry | null)?.reader;
 
@@ -91,6 +100,9 @@ export class PageStack {
   readonly #state = signal({ pages: [] as Page[], depth: 0 });
   /** The open pages, the top one last. */
   readonly open = computed(() => this.#state.value.pages.slice(0, this.#state.value.depth));
+  /** For each page, the length of the history when it was opened, and so where its entry is. */
+  #lengths = currentEntry()?.lengths ?? [];
+  #hasFrames = false;
   #saving?: ReturnType<typeof setTimeout>;
 
   constructor(abort: AbortSignal) {
@@ -104,7 +116,14 @@ export class PageStack {
   push(page: Page): void {
     const pages = [...this.open.peek(), page];
     history.pushState(this.#entryOf(pages), "");
+    this.#lengths[pages.length - 1] = history.length;
     this.#state.value = { pages, depth: pages.length };
+  }
+
+  /** Call when a page shows a frame, whose own pages become entries of the browser's history too. */
+  expectFrames(): void {
+    this.#hasFrames = true;
+    this.save();
   }
 
   /** Call after changing an open page, so that a reload finds it as it is now. */
@@ -119,15 +138,32 @@ export class PageStack {
 
   /** Closes the top page, as the browser's Back does. */
   back(): void {
-    if (this.open.peek().length > 0) history.back();
+    const depth = this.open.peek().length;
+    if (depth > 0 && !this.#leaveFrames(depth - 1)) history.back();
   }
 
   /** Closes all pages. */
   close(): void {
     const depth = this.open.peek().length;
+    if (depth > 0 && this.#leaveFrames(0)) return;
     // A browser keeps only its last 50 entries, and ignores a longer jump.
     if (depth >= history.length) this.#state.value = { pages: [], depth: 0 };
     else if (depth > 0) history.go(-depth);
+  }
+
+  /** Goes back to `depth` open pages, past whatever frames have added. False if there were none. */
+  #leaveFrames(depth: number): boolean {
+    const length = this.#lengths[depth];
+    if (!this.#hasFrames || length === undefined) return false;
+    // Nothing tells which entry is the current one, but a new one is the last.
+    history.pushState(history.state, "");
+    if (history.length < MAX_HISTORY) history.go(length - history.length - 1);
+    else {
+      // Entries may have been dropped, so the distance is unknown.
+      history.replaceState(this.#entryOf(this.open.peek().slice(0, depth)), "");
+      this.#followHistory();
+    }
+    return true;
   }
 
   #followHistory(): void {
@@ -141,6 +177,8 @@ export class PageStack {
 
   #entryOf(pages: Page[]): HistoryEntry {
     const stored = JSON.stringify(pages.map((page) => ({ ...page, prefetched: undefined })));
-    return { reader: { stack: this.#id, depth: pages.length, pages: stored } };
+    return {
+      reader: { stack: this.#id, depth: pages.length, pages: stored, lengths: this.#lengths },
+    };
   }
 }

@@ -15,6 +15,7 @@ import { MAX_RECENT_FILES, type RecentFiles, filesOf } from "./links/recent-file
 import { TerminalLinks } from "./links/terminal-links";
 import { TextLinks } from "./links/text-links";
 import { type FilePageEntry, type Page, PageStack } from "./page-stack";
+import { catchLoopbackTaps } from "./preview/taps";
 
 const wideWindow = matchMedia("(min-width: 900px) and (min-height: 480.1px)");
 
@@ -71,6 +72,7 @@ export class Reader {
   /** Begins to follow the session. Returns what ends the reader. */
   start(): () => void {
     const { presence, notificationTap } = this.session;
+    catchLoopbackTaps(({ href }) => this.open({ kind: "preview", url: href }), this.#life.signal);
     const cleanups = [
       this.covering.subscribe((covering) => (presence.covered.value = covering)),
       // A notification that offers no file is about the terminal, so the reader gets out of its way.

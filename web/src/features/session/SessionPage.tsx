@@ -36,6 +36,8 @@ interface Props<Keyboard extends SoftKeyboard> extends TerminalParts<Keyboard> {
   badge: ComponentChildren;
   /** What floats over either view. */
   overlay: ComponentChildren;
+  /** Draws the first rows of the menu. */
+  menuRows: (closeMenu: () => void) => ComponentChildren;
   /** The Files button was pressed. */
   onOpenFiles: () => void;
   /** The user wants to see the file that `transom show` offered. */
@@ -180,6 +182,7 @@ export function SessionPage<Keyboard extends SoftKeyboard>(props: Props<Keyboard
       {props.children}
       {menu && info && (
         <SessionMenu session={session} info={info} onClose={() => setMenu(false)}>
+          {props.menuRows(() => setMenu(false))}
           <button class="row" onClick={find}>
             <Icon name="search" /> Find in {conversing ? "conversation" : "history"}
           </button>

@@ -83,7 +83,7 @@ test("a file or a name full of markup runs nothing and fetches nothing", async (
       "evil/a.svg": SVG.replace("<circle", `<script>${run}</script><image href="${bait}"/><circle`),
       [`evil/${name}`]: "named oddly",
     },
-    { printed: ["evil/a.md evil/a.html", "evil/a.csv evil/a.svg", "./evil"] },
+    { printed: ["evil/a.md evil/a.html:1", "evil/a.csv evil/a.svg", "./evil"] },
   );
   const requested = [];
   device.page.on("request", (request) => requested.push(request.url()));

@@ -3,10 +3,11 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { commentsOf } from "../../../model/comments";
-import { directoryOf } from "../../../model/paths/names";
+import { directoryOf, extensionOf } from "../../../model/paths/names";
+import { lazy } from "../../../ui/lazy";
 // Not from the index, so that the first text needn't wait for one more request.
 import { CodeViewer } from "../../../ui/viewers/code/CodeViewer";
-import { Banner, TextButton } from "../../../ui/viewers/controls";
+import { Banner, Loading, TextButton } from "../../../ui/viewers/controls";
 import { textTypeOf } from "../../../ui/viewers/file-types";
 import { commentableLines } from "../comments/commentable-lines";
 import { usePage } from "../page-parts";
@@ -14,6 +15,8 @@ import type { FilePageEntry } from "../page-stack";
 import { DocumentLinks } from "./markdown-links";
 import { type OpenFile, unpackedName } from "./open-file";
 import { updateView, viewOf } from "./view";
+
+const HtmlViewer = lazy(async () => (await import("../preview/HtmlViewer")).HtmlViewer);
 
 /**
  * Once shown, each of the two stays mounted and so keeps its position. Not so in a file that is too
@@ -55,17 +58,6 @@ export function TextBody({ file, page }: { file: OpenFile; page: FilePageEntry }
       extension={commenting}
     />
   );
-  const type = textTypeOf(name);
-  const size = file.head.value?.size ?? 0;
-  const tooLarge = type && size > type.maxBytes;
-  if (!type || tooLarge) {
-    return (
-      <>
-        {tooLarge && <Banner text="This is too large to render, so here is its source." />}
-        {source()}
-      </>
-    );
-  }
   const toggle = (label: string): JSX.Element => (
     <TextButton
       onClick={() => {
@@ -82,6 +74,24 @@ export function TextBody({ file, page }: { file: OpenFile; page: FilePageEntry }
       {label}
     </TextButton>
   );
+  if (["html", "htm"].includes(extensionOf(file.path))) {
+    // A hidden page would go on running, so only one of the two is mounted.
+    if (showSource) return source(toggle("Preview"));
+    if (!file.head.value) return <Loading />;
+    const onNoOrigin = (): void => setShowSource(!switched);
+    return <HtmlViewer key={path} path={path} tools={toggle("Source")} onNoOrigin={onNoOrigin} />;
+  }
+  const type = textTypeOf(name);
+  const size = file.head.value?.size ?? 0;
+  const tooLarge = type && size > type.maxBytes;
+  if (!type || tooLarge) {
+    return (
+      <>
+        {tooLarge && <Banner text="This is too large to render, so here is its source." />}
+        {source()}
+      </>
+    );
+  }
   const keepsBoth = switched && size <= text.buffer.maxBytes;
   return (
     <div class="reader-layers">

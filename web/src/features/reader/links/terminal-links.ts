@@ -2,6 +2,7 @@
 
 import type { Terminal } from "@xterm/xterm";
 import * as limits from "../../../protocol/generated/limits";
+import { loopbackUrl } from "../../../protocol/loopback";
 import { toast, toastError } from "../../../ui/toast";
 import { type ResolvedPath, resolveCandidates } from "../../../model/paths/resolve";
 import { fragmentPosition } from "../../../model/paths/position";
@@ -113,7 +114,9 @@ export class TerminalLinks {
     const inExcerpt = { ...point, row: point.row - excerpt.top };
     const { candidates, urls } = findCandidatesAt(excerpt.rows, this.text.terminal.cols, inExcerpt);
     if (urls[0]) {
-      open(urls[0].url, "_blank", "noopener,noreferrer");
+      const { url } = urls[0];
+      if (loopbackUrl(url)) this.observer.open({ kind: "preview", url });
+      else open(url, "_blank", "noopener,noreferrer");
       return true;
     }
     // Any word may be a file. But where the user types, a tap is meant for the keyboard.
@@ -196,6 +199,8 @@ export class TerminalLinks {
         path: file.path,
         position: fragmentPosition(file.fragment),
       });
+    } else if (loopbackUrl(url)) {
+      this.observer.open({ kind: "preview", url });
     } else if (/^https?:\/\//i.test(url) && URL.canParse(url)) {
       // A program can give a link any label, so the real address is shown first.
       this.observer.open({ kind: "link", url });
