@@ -10,6 +10,7 @@ const CHECKSUM_BYTES = 4;
 const MAX_ORIGIN_BYTES = 255;
 /** Far more than the longest link, even with a line break after each few characters. */
 const MAX_TEXT = 65_536;
+const RELAYS_PAIRING_PAGE = /^\/pair\/?$/i;
 
 const NOT_A_LINK = "That is not a pairing link. Run “transom pair” on your computer to get one.";
 const DAMAGED = "The pairing link is cut short or damaged. Copy all of it, or scan the code.";
@@ -41,7 +42,7 @@ export async function parseLink(text: string): Promise<LinkPart[]> {
   const version = Number(digits);
   if (version > NEWEST_VERSION) throw new NewerLink();
   if (version === 2) return readVersion2(decode(body));
-  if (!/^\/pair\/?$/i.test(url.pathname)) throw new Error(NOT_A_LINK);
+  if (!RELAYS_PAIRING_PAGE.test(url.pathname)) throw new Error(NOT_A_LINK);
   const bytes = decode(body);
   if (version !== 1 || bytes.length !== PART_BYTES) throw new Error(DAMAGED);
   if (url.username || url.password || !isRelayOrigin(url.origin)) throw new Error(BAD_RELAY);
@@ -64,6 +65,10 @@ export async function formatLink(address: string, parts: LinkPart[]): Promise<st
   );
   return `${address}#2.${toBase64Url(concat([body, await checksum(body)]))}`;
 }
+
+/** Whether a link, or the part of it ahead of `#`, leads to an app that a relay serves. */
+export const leadsToRelaysApp = (link: string): boolean =>
+  RELAYS_PAIRING_PAGE.test(new URL(withoutWrapping(link)).pathname);
 
 /** Copying can add line breaks, spaces or a byte order mark, which an address bar then escapes. */
 export function withoutWrapping(text: string): string {

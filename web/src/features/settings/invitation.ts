@@ -9,7 +9,7 @@ import { toHex } from "../../protocol/bytes";
 import type { Channel } from "../../protocol/channel";
 import { messageOf } from "../../protocol/errors";
 import { LINK_MACHINES, PAIRING_LINK_LIFETIME_MS } from "../../protocol/generated/limits";
-import { type LinkPart, formatLink, parseLink } from "../../protocol/link";
+import { type LinkPart, formatLink, leadsToRelaysApp, parseLink } from "../../protocol/link";
 import type { DescribedDevice, Refusal } from "../../protocol/messages";
 
 /** One machine that has fallen asleep must not hold up the code for the others. */
@@ -96,12 +96,13 @@ async function ask(machine: Machine): Promise<Answer> {
 }
 
 /**
- * The link leads to this app. But an app from a relay that its machines have left may live on only
- * in this browser's cache. If their own links agree on another app, the link then leads there.
+ * The link leads to this app. But an app from a relay may live on only in this browser's cache, once
+ * its machines have left that relay or have turned to a static host. If their own links then agree
+ * on another app, the link leads there.
  */
 function addressFor(answers: Answer[], all: Machine[]): string {
   const isInUse = all.some((each) => each.relay.peek() === appOrigin() && !each.builtInRelay);
   const [theirs, ...others] = new Set(answers.map(({ address }) => address));
-  const hasLeft = servedBy() === "relay" && !isInUse;
-  return hasLeft && theirs && others.length === 0 ? theirs : pairingAddress();
+  if (servedBy() === "static" || !theirs || others.length > 0) return pairingAddress();
+  return isInUse && leadsToRelaysApp(theirs) ? pairingAddress() : theirs;
 }

@@ -8,7 +8,10 @@ import { formatLink, parseLink } from "../../../src/protocol/link";
 const RELAY = "https://relay.test";
 const STATIC_APP = "https://you.test/transom/";
 
-function machine(number, { origin = RELAY, claims = number, ...fields } = {}) {
+function machine(
+  number,
+  { origin = RELAY, app = `${origin}/pair`, claims = number, ...fields } = {},
+) {
   const partOf = (n) => ({
     origin,
     machineId: n.toString(16).padStart(32, "0"),
@@ -22,7 +25,7 @@ function machine(number, { origin = RELAY, claims = number, ...fields } = {}) {
     connection: { state: signal("online"), channel: signal({}) },
     invitedDevice: signal(),
     lastErrorEvent: signal(),
-    request: async () => ({ url: await formatLink(`${origin}/pair`, [partOf(claims)]) }),
+    request: async () => ({ url: await formatLink(app, [partOf(claims)]) }),
     ...fields,
   };
 }
@@ -69,4 +72,13 @@ test.each([
 ])("from the app at %s, with machines on %j, the link begins %s", async (app, origins, start) => {
   const machines = origins.map((origin, index) => machine(index, { origin }));
   expect((await inviteFrom(app, machines)).url.slice(0, start.length)).toBe(start);
+});
+
+test.each([
+  [RELAY, [STATIC_APP, STATIC_APP], `${STATIC_APP}#2.`],
+  [RELAY, [STATIC_APP, `${RELAY}/pair`], `${RELAY}/pair#2.`],
+  [STATIC_APP, ["https://other.test/"], `${STATIC_APP}#2.`],
+])("from the app at %s, with app URLs %j, the link begins %s", async (from, apps, start) => {
+  const machines = apps.map((app, index) => machine(index, { app }));
+  expect((await inviteFrom(from, machines)).url.slice(0, start.length)).toBe(start);
 });
