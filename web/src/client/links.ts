@@ -1,8 +1,14 @@
 /** Reads the pairing links and relay addresses that a person gives this app. */
 
 import { appOrigin } from "../platform/browser";
-import { appUpgrade } from "../platform/hosting";
-import { type LinkPart, NewerLink, parseLink, withoutWrapping } from "../protocol/link";
+import { appUpgrade, servedBy } from "../platform/hosting";
+import {
+  type LinkPart,
+  NewerLink,
+  leadsToRelaysApp,
+  parseLink,
+  withoutWrapping,
+} from "../protocol/link";
 import { isLoopback, isRelayOrigin, relayName } from "../protocol/relay-origin";
 
 /** A link's parts. Rejects with an error whose message tells a person what is wrong. */
@@ -12,6 +18,19 @@ export async function readLink(text: string): Promise<LinkPart[]> {
   });
   for (const { origin } of parts) refuseLoopback(origin);
   return parts;
+}
+
+/**
+ * A warning if `text`, a link that `readLink` took, leads to the other kind of app than this one.
+ * The two look the same on a home screen, and either mix-up leaves a device that counts as exposed.
+ */
+export function otherAppWarning(text: string): string | undefined {
+  const { host, origin } = new URL(withoutWrapping(text));
+  if (origin === appOrigin() || leadsToRelaysApp(text) === (servedBy() === "relay"))
+    return undefined;
+  return servedBy() === "relay"
+    ? `This link is for the app at ${host}, and this app came from a relay. If you pair here, whoever controls that relay can use your terminals. Use a new link in the other app instead.`
+    : "This link is for a relay's app, so the machine will list this device as one that may be exposed. To avoid that, run “transom app-url” there with this app's address, and then “transom pair”.";
 }
 
 /**

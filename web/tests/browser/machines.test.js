@@ -198,6 +198,10 @@ test("a phone without an install id is revoked only where the user says that it 
       setItem.call(this, key, value);
     };
   });
+  await old.page.goto("./#/add");
+  await old.page.getByLabel("Pairing link").fill(await desk.pairingLink());
+  await old.press("Continue");
+  await old.sees(`This link is for the app at ${hostOf(host)}`);
   await desk.transom("app-url", "--reset");
   for (const machine of [desk, laptop, server]) {
     const link = await formatLink(

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { readLink, readRelayAddress } from "../../src/client/links";
+import { otherAppWarning, readLink, readRelayAddress } from "../../src/client/links";
 import { fromHex, toHex } from "../../src/protocol/bytes";
 import { formatLink, parseLink } from "../../src/protocol/link";
 
@@ -127,6 +127,17 @@ test("a newer link names the side that serves the app", async () => {
   await expect(readLink(`${APP}#3.AAAA`)).rejects.toThrow("transom export-app");
   runAppAt("https://relay.test/", "relay");
   await expect(readLink(`${APP}#3.AAAA`)).rejects.toThrow("Upgrade the relay at relay.test");
+});
+
+test("a link for the other kind of app brings a warning", async () => {
+  const forStaticApp = `<${await linkVia("https://relay.test")}>`;
+  const forRelaysApp = await formatLink(`${PART.origin}/pair`, [PART]);
+  runAppAt(APP);
+  expect(otherAppWarning(forStaticApp)).toBeUndefined();
+  expect(otherAppWarning(forRelaysApp)).toContain("transom app-url");
+  runAppAt("https://another-relay.test/", "relay");
+  expect(otherAppWarning(forStaticApp)).toContain("for the app at you.example.net");
+  expect(otherAppWarning(forRelaysApp)).toBeUndefined();
 });
 
 test("a relay's address is taken as people give it", async () => {

@@ -20,6 +20,7 @@ const UseLink = lazy(async () => (await linkCode()).UseLink);
 
 interface ParsedLink {
   link?: LinkPart[];
+  warning?: string;
   problem?: string;
 }
 
@@ -28,7 +29,7 @@ export function PairPage({ link: opened }: { link?: string }): JSX.Element {
   const [parsed, setParsed] = useState<ParsedLink | undefined>(opened ? undefined : {});
   const read = (text: string): void => void parse(text).then(setParsed);
   useEffect(() => void (opened && read(opened)), []);
-  const { link, problem } = parsed ?? {};
+  const { link, warning, problem } = parsed ?? {};
   const first = machines.value?.length === 0;
   return (
     <div class="page pairing">
@@ -48,7 +49,7 @@ export function PairPage({ link: opened }: { link?: string }): JSX.Element {
       <div class="page-body">
         <Logo size={72} />
         {link ? (
-          <UseLink link={link} onGiveUp={() => setParsed({})} />
+          <UseLink link={link} warning={warning} onGiveUp={() => setParsed({})} />
         ) : (
           parsed && <GetLink first={first} problem={problem} onText={read} />
         )}
@@ -61,7 +62,7 @@ async function parse(text: string): Promise<ParsedLink> {
   const code = await linkCode().catch(() => undefined);
   if (!code) return { problem: "This part of the app could not be loaded. Reload the page." };
   return code.readLink(text).then(
-    (link) => ({ link }),
+    (link) => ({ link, warning: code.otherAppWarning(text) }),
     (error: unknown) => ({ problem: messageOf(error) }),
   );
 }

@@ -16,15 +16,17 @@ import { LinkMachines, type Progress, conflictWith } from "./LinkMachines";
 import { guessLabel } from "./pair";
 import { applyPart, stepFor } from "./steps";
 
-export { readLink } from "../../client/links";
+export { otherAppWarning, readLink } from "../../client/links";
 
 interface Props {
   link: LinkPart[];
+  /** What to know before pairing. */
+  warning?: string;
   onGiveUp: () => void;
 }
 
 /** Acts only on a tap: link previews and scanner apps open links too, and would use them up. */
-export function UseLink({ link, onGiveUp }: Props): JSX.Element {
+export function UseLink({ link, warning, onGiveUp }: Props): JSX.Element {
   const [label, setLabel] = useState(() => guessLabel(navigator.userAgent));
   const [progress, setProgress] = useState<ReadonlyMap<LinkPart, Progress>>(new Map());
   const isShown = useRef(true);
@@ -127,6 +129,12 @@ export function UseLink({ link, onGiveUp }: Props): JSX.Element {
       <LinkMachines rows={rows} />
       {(left.length > 0 || busy) && (
         <form class="stack" onSubmit={submit}>
+          {!onlyMoves && warning && (
+            <div class="notice link-warning" role="note">
+              <Icon name="alert" size={18} />
+              <p class="grow">{warning}</p>
+            </div>
+          )}
           {!onlyMoves && (
             <label class="label">
               Name of this device
