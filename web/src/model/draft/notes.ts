@@ -42,7 +42,7 @@ export const NOTES = {
   blockedUnseen: "Not sent: the agent is asking a question. Answer it in the terminal first.",
   blockedNoMore: "Not sent: the agent was asking a question. That has closed, so send again.",
   reviewQuoted:
-    "Not sent: there may be no agent here. The message is now quoted, so that a shell won’t run the file’s lines. Send again if this is the right place.",
+    "Not sent: there may be no agent here. The message is now quoted, so that a shell at its prompt won’t run the file’s lines. Send again if this is the right place.",
   secretForgotten: "Not sent: a password is not kept across a reload.",
 };
 

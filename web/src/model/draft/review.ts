@@ -20,7 +20,9 @@ const QUOTED_LINES = 12;
 const QUOTED_CHARACTERS = 200;
 /** A comment as `formatReview` writes it: a place, and then a quoted line. */
 const COMMENT = /:\d+(?:-\d+)?(?: \(removed\))?\n>/;
-const HERE_DOCUMENT = /^cat <<'(REVIEW_*)'\n([^]*)\n\1\s*$/;
+/** Does nothing in a shell. A program that waits for a line takes this one, and not the `cat`. */
+const SPARE_LINE = ": A review follows.";
+const HERE_DOCUMENT = /^: A review follows\.\ncat <<'(REVIEW_*)'\n([^]*)\n\1\s*$/;
 
 /** Shortens a long quote and its long lines, and makes control characters visible. */
 export function cutQuote(lines: string[]): string[] {
@@ -68,5 +70,5 @@ export function quotedForShell(text: string): string {
   if (!COMMENT.test(text) || (delimiter && !inner?.includes(delimiter))) return text;
   let end = "REVIEW";
   while (text.includes(end)) end += "_";
-  return `cat <<'${end}'\n${text.trim()}\n${end}`;
+  return `${SPARE_LINE}\ncat <<'${end}'\n${text.trim()}\n${end}`;
 }

@@ -81,19 +81,22 @@ test.each([
   const review = draft.text.value;
   const send = () => (draft.send({ live: true, passwordPrompt: false }), draft.sending);
   expect([send(), send()]).toEqual([!isQuoted, true]);
-  expect(draft.text.value).toBe(isQuoted ? `cat <<'REVIEW'\n${review}\nREVIEW` : review);
+  const quoted = `: A review follows.\ncat <<'REVIEW'\n${review}\nREVIEW`;
+  expect(draft.text.value).toBe(isQuoted ? quoted : review);
 });
 
-test("a shell prints a quoted review, whatever it holds and however it was edited", () => {
+test("a shell prints a quoted review, whatever it holds and however it was edited, even after a question", () => {
   const pieces = ["'", '"', "\\", "\n", "$(exit)", "`id`", ";", "\nREVIEW\n", "cat <<'REVIEW'\n"];
   const texts = fc.string({ unit: fc.constantFrom(...pieces, "\nREVIEW_", "\nREVIEW") });
   const check = (before, after) => {
     const text = `${before}a:1\n> /dev/null; exit 1\n${after}`;
     const quoted = quotedForShell(text);
     const printed = execFileSync("sh", { input: `${quoted}\n`, encoding: "utf8" });
-    expect(printed).toBe(`${quoted.trim().split("\n").slice(1, -1).join("\n")}\n`);
+    expect(printed).toBe(`${quoted.trim().split("\n").slice(2, -1).join("\n")}\n`);
+    const afterQuestion = { input: `${quoted}\n`, encoding: "utf8" };
+    expect(execFileSync("sh", ["-c", "read -r answer; exec sh"], afterQuestion)).toBe(printed);
     expect([quoted.includes(text.trim()), quotedForShell(quoted)]).toEqual([true, quoted]);
   };
-  const examples = [["cat <<'REVIEW'\nREVIEW\n", "\nREVIEW"]];
+  const examples = [[": A review follows.\ncat <<'REVIEW'\nREVIEW\n", "\nREVIEW"]];
   fc.assert(fc.property(texts, texts, check), { seed: 16, examples });
 });
