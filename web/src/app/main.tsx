@@ -1,6 +1,7 @@
 /** Starts the app. */
 
 import "./top-level-only";
+import "./keep-history-state";
 import "../ui/tokens.css";
 import "../ui/fonts.css";
 import "../ui/base.css";

@@ -91,6 +91,27 @@ test("an update reloads no tab under unfinished work", async () => {
   await phone.sees("New session");
 });
 
+test("an update keeps the reader open in the tab that installed the app", async () => {
+  const site = await startUpgradableSite();
+  const phone = await world.device(WITH_WORKER);
+  const { page } = phone;
+  await page.goto((await world.machine.pairingLink()).replace(`${world.relay.url}/`, site.url));
+  await phone.press("Pair");
+  await controlled(phone);
+  await phone.newShell();
+  await phone.press("Files");
+  await page.getByRole("tab", { name: "Changes" }).tap();
+  await phone.sees("No repository here");
+
+  site.upgraded = true;
+  await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
+  await phone.press("Update");
+  await until(() => isUpgraded(phone));
+  await phone.sees("No repository here");
+  await phone.press("Back");
+  await page.getByRole("tab", { name: "Changes" }).waitFor();
+});
+
 /** Whether the page runs the site's upgraded app. While it reloads, it runs none. */
 const isUpgraded = ({ page }) =>
   page.evaluate(() => !!document.querySelector("script[src*='assets/2/']")).catch(() => false);
