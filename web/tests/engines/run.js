@@ -1,7 +1,7 @@
 /**
  * The app's main path in WebKit and in Firefox, over WebDriver: pairing, typing, a message from
- * the box, a reload, and reading code and Markdown. No page on the way may overflow sideways.
- * Then the app comes from a static host, and meets a hostile relay.
+ * the box, a reload, reading code and Markdown, and correcting and committing a change. No page on
+ * the way may overflow sideways. Then the app comes from a static host, and meets a hostile relay.
  *
  *   npm run test:engines -- [webkit] [firefox]
  *
@@ -18,6 +18,7 @@ import { withstandHostileRelay } from "../browser/harness/hostile-scenario.js";
 import { DOUBLE_TAP } from "../browser/harness/pace.js";
 import { DESKTOP, PHONE, ROWS } from "../browser/harness/phone.js";
 import { startMachine, startRelay, until } from "../browser/harness/processes.js";
+import { makeRepository } from "../browser/reader/repository.js";
 import { ENTER, startBrowser } from "./webdriver.js";
 
 const ENGINES = {
@@ -47,6 +48,7 @@ try {
       browser = await startBrowser(ENGINES[name]);
       await browser.resize(ENGINES[name].viewport);
       await exercise(browser, machine, name);
+      await review(browser, machine, name);
       await meetHostileRelay(browser, name);
       console.log(`${name} ${browser.version}: passed, ${ENGINES[name].viewport.width} px wide`);
     } catch (error) {
@@ -98,6 +100,39 @@ async function exercise(browser, machine, engine) {
   await shows("figure", "Diagram source");
   await shows(".katex", "π");
   await fits("document");
+}
+
+/** Goes on in the session that `exercise` has left under its reader. */
+async function review(browser, machine, engine) {
+  const { shows, press, click, fits, send } = actions(browser, engine);
+  const { git, write } = makeRepository(machine, "shop", { "a.js": "\ufefflet a;\r\nend" });
+  write({ "a.js": "\ufefflet sum;\r\nend" });
+  await press("Back");
+  await send("cd shop; echo in-$((6 * 7))");
+  await shows(ROWS, "in-42");
+  await press("Files");
+  await press("Changes");
+  await shows(".change-row", "let sum;");
+  await click("//*[contains(@class, 'change-row')][contains(., 'sum')]");
+  await fits("changes");
+
+  await press("Edit");
+  await shows(".cm-content", "let sum;");
+  await browser.type(`// Adds.${ENTER}`);
+  await fits("editor");
+  await press("Save");
+  await shows("button", "Saved");
+  assert.equal(machine.read("shop/a.js"), "\ufeff// Adds.\r\nlet sum;\r\nend");
+
+  await click("(//button[@aria-label='Back'])[last()]");
+  await shows(".change-row", "// Adds.");
+  await press("Stage all");
+  await click("//textarea[@aria-label='Commit message']");
+  await browser.type("Add");
+  await fits("commit");
+  await press("Commit 1 file");
+  await shows("body", "Everything is committed.");
+  assert.equal(git("log", "--format=%s"), "Add\nfirst\n");
 }
 
 async function meetHostileRelay(browser, engine) {
