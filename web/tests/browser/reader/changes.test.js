@@ -130,6 +130,13 @@ test("a submodule and a worktree open, wherever the shell has gone", async () =>
   world.machine.write("leave", "");
   await until(() => fs.existsSync(join(world.machine.home, "left")));
 
+  await changeOf(device, "sub").getByRole("checkbox", { name: "Seen" }).tap();
+  await device.sees("1 of 2 seen");
+  write({ "sub/lib.txt": "new\n\n" });
+  await device.press("Refresh");
+  await device.sees("0 of 2 seen");
+  write({ "sub/lib.txt": "new\n" });
+
   await pressIn(changeOf(device, "sub"), "lib.txt");
   await expect.poll(() => rowsIn(changeOf(device, "lib.txt"))).toEqual(["1 − old", "1 + new"]);
   write({ "a.txt": "later\n" });

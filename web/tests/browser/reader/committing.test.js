@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { CHANGED_FILES } from "../../../src/protocol/generated/limits";
 import { PHONE, useWorld } from "../harness/index.js";
 import { linesOf, numbered, reads, topPage, typeAtEndOf } from "./reading.js";
 import { changeOf, makeRepository, openChanges, pressIn } from "./repository.js";
@@ -142,4 +143,37 @@ test("a first commit outlasts a hook's rewrite and a late change, and is signed"
   await phone.sees("Everything is committed.");
   expect(git("cat-file", "commit", "HEAD")).toContain(`SSH SIGNATURE-----\n\n${message}\n`);
   expect(await phone.stored()).not.toContain("sesame");
+});
+
+test("staging reports a filter's failure and a late change, and a cut list can't be committed", async () => {
+  const { root, git, write } = makeRepository(world.machine, "wary", {
+    ".gitattributes": "*.key filter=vault\n",
+    "a.txt": "a\n",
+    "z.txt": "z\n",
+  });
+  git("config", "filter.vault.clean", "echo the vault is locked >&2; false");
+  git("config", "filter.vault.required", "true");
+  write({ "a.txt": "reviewed\n", "b.key": "key\n" });
+  const phone = await openChanges(world, root);
+  const says = (name, text) => phone.page.getByRole("dialog", { name }).getByText(text).waitFor();
+
+  await pressIn(changeOf(phone, "b.key"), "Stage");
+  await says("Staging failed", "b.key goes through the filter “vault”");
+  await says("Staging failed", "the vault is locked");
+  await phone.press("OK");
+
+  await topPage(phone).getByRole("progressbar").waitFor({ state: "detached" });
+  write({ "a.txt": "not reviewed\n" });
+  await pressIn(changeOf(phone, "a.txt"), "Stage");
+  await says("Look again before you commit", "a.txt");
+  await phone.press("OK");
+  await phone.sees("not reviewed");
+
+  await fieldOf(phone, "Commit message").fill("Only a");
+  const many = Array.from({ length: CHANGED_FILES }, (_, index) => [`many/${index}`, "many\n"]);
+  write({ ...Object.fromEntries(many), "z.txt": "out of sight\n" });
+  git("add", "many", "z.txt");
+  await phone.press("Refresh");
+  await phone.sees("More than that are staged");
+  expect(await phone.page.getByRole("button", { name: /^Commit/ }).count()).toBe(0);
 });

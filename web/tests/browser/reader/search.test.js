@@ -215,6 +215,6 @@ test("with an older daemon, search covers what is loaded and says so", async () 
   await showsLine(device, "line 30000");
   await backToTerminal(device);
   await device.tapText("old.log.gz");
-  await device.sees("Update Transom on the machine to read gzipped files here.");
+  await device.sees("Upgrade Transom on the machine to read gzipped files here.");
   expect(await wireOf(device, "searchFile", "readLines")).toEqual([]);
 });

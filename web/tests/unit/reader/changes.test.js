@@ -8,7 +8,7 @@ import { blocksOf, splitLines } from "../../../src/features/reader/changes/block
 import { Layout } from "../../../src/features/reader/changes/layout";
 import { describeEndings, lineAfter, parsePatch } from "../../../src/features/reader/changes/patch";
 import { linesOf } from "../../../src/features/reader/changes/selection";
-import { allFor, onlyInIndex } from "../../../src/features/reader/changes/staging";
+import { allFor, onlyInIndex, stagedOtherwise } from "../../../src/features/reader/changes/staging";
 
 const directory = fs.mkdtempSync(join(tmpdir(), "transom-"));
 afterAll(() => fs.rmSync(directory, { recursive: true }));
@@ -108,6 +108,19 @@ describe("staging", () => {
     expect(onlyInIndex([staged], [staged, unstaged])).toEqual(["a"]);
     expect(onlyInIndex([unstaged], [staged, unstaged])).toEqual(["a"]);
     expect(onlyInIndex([unstaged], [{ ...staged, newBlob: "1" }, unstaged])).toEqual([]);
+  });
+
+  test("notices other content than was listed, where versions can tell", () => {
+    const listed = { ...unstaged, version: "1" };
+    const later = { ...staged, version: "2" };
+    expect(stagedOtherwise([listed], [listed], [later])).toEqual(["a"]);
+    expect(stagedOtherwise([listed], [listed], [{ ...later, version: "1" }])).toEqual([]);
+    expect(stagedOtherwise([listed], [listed], [{ ...listed, version: "2" }])).toEqual([]);
+    expect(stagedOtherwise([listed], [staged, listed], [later])).toEqual([]);
+    for (const more of [{ from: "b" }, { filter: "lfs" }, { symlink: true }, { opaque: "large" }]) {
+      expect(stagedOtherwise([listed], [listed], [{ ...later, ...more }])).toEqual([]);
+      expect(stagedOtherwise([{ ...listed, ...more }], [listed], [later])).toEqual([]);
+    }
   });
 
   test("of everything leaves out conflicts and other repositories", () => {

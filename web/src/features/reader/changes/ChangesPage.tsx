@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { commentsOf } from "../../../model/comments";
+import { until } from "../../../platform/until";
 import { pageVisible } from "../../../platform/visibility";
 import { hasCode, messageOf } from "../../../protocol/errors";
 import type { ComparedFile, Comparison } from "../../../protocol/messages";
@@ -23,8 +24,8 @@ import { PictureSheet } from "./PictureSheet";
 import { SectionList } from "./SectionList";
 import { fixedPart, sectionOf } from "./sections";
 import { seenMarksOf } from "./seen";
-import { ConfirmStaging, FileListSheet } from "./sheets";
-import { type StagingVerb, changeIndex, onlyInIndex } from "./staging";
+import { ConfirmStaging, FileListSheet, StagedOtherwise, StagingFailed } from "./sheets";
+import { type StagingVerb, changeIndex, onlyInIndex, stagedOtherwise } from "./staging";
 import { Waiting } from "./Waiting";
 import "../../../ui/viewers/diff/diff.css";
 import "./changes.css";
@@ -80,10 +81,18 @@ function Compared(props: {
     const apply = async (verb: StagingVerb, entries: ComparedFile[]): Promise<void> => {
       close();
       staging.value = staging.peek().concat(entries);
-      await changeIndex(machine, page.root ?? "", verb, entries).catch(toastError);
+      const before = list.entries;
+      await changeIndex(machine, page.root ?? "", verb, entries).catch((error: unknown) => {
+        if (list.isClosed || !hasCode(error, "failed")) return toastError(error);
+        const failure = { verb, entries, complaint: messageOf(error) };
+        setSheet(<StagingFailed {...failure} onClose={close} />);
+      });
       // A failure may have come after some of the files, or after all if the answer was lost.
-      const refreshed = list.refresh();
-      if (machine.online) await refreshed;
+      void list.refresh();
+      // The next tap's reading may take the place of that one.
+      await until(() => !list.isReading.value || !machine.online);
+      const paths = stagedOtherwise(entries, before, list.entries);
+      if (paths.length > 0) setSheet(<StagedOtherwise paths={paths} onClose={close} />);
       const done = new Set(entries);
       staging.value = staging.peek().filter((entry) => !done.has(entry));
     };
@@ -94,8 +103,7 @@ function Compared(props: {
       choose,
       changeIndex(verb, entries) {
         if (entries.length === 1 && staging.peek().some((entry) => entry === entries[0])) return;
-        const all = list.files.peek().map((file) => file.entry.peek());
-        const paths = onlyInIndex(entries, all);
+        const paths = onlyInIndex(entries, list.entries);
         const run = (): void => void apply(verb, entries);
         if (paths.length === 0) run();
         else setSheet(<ConfirmStaging verb={verb} paths={paths} onConfirm={run} onClose={close} />);

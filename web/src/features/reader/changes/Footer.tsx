@@ -23,6 +23,7 @@ export function Footer({ onShowFiles }: { onShowFiles: () => void }): JSX.Elemen
     return <SelectionBar file={selected.file} rows={rows} />;
 
   const summary = list.summary.value;
+  const [seen, count] = [list.seenCount, list.count].map(({ value }) => value.toLocaleString("en"));
   return (
     <div class="change-footer">
       <CommentBar />
@@ -33,13 +34,14 @@ export function Footer({ onShowFiles }: { onShowFiles: () => void }): JSX.Elemen
           stagedCount={files.filter((file) => file.entry.value.area === "staged").length}
           stagedInPart={[...list.splitPaths.value]}
           operation={summary.operation}
+          isListed={list.isComplete.value}
           onDone={() => void list.refresh()}
         />
       )}
       {!isComposing && files.length > 0 && (
         <Toolbar>
           <TextButton onClick={onShowFiles}>
-            <Icon name="outline" /> {list.seenCount.value} of {list.count.value} seen
+            <Icon name="outline" /> {seen} of {count} seen
           </TextButton>
           <WrapButton />
           <TextSizeButtons />

@@ -50,7 +50,7 @@ export function Overview({ summary }: { summary: Summary }): JSX.Element {
           text={`A ${operation} is in progress. Finish it in the terminal before you stage or commit here.`}
         />
       )}
-      {truncated && <Banner text={`Only the first ${formatCount(total, "file")} are listed.`} />}
+      {truncated && <Banner text={describeCut(summary)} />}
       {total > 0 && (
         <div class="change-totals">
           <p class="grow">
@@ -71,6 +71,13 @@ function describe({ commit, branch, base, ahead = 0 }: Summary): [title: string,
   if (commit) return [commit.subject, describeCommit(commit)];
   if (base) return [`${branch || "HEAD"} against ${base}`, formatCount(ahead, "commit")];
   return ["Working tree", branch ? `On branch ${branch}` : "Detached HEAD"];
+}
+
+function describeCut({ total, commit, base, staged }: Summary): string {
+  const listed = `Only ${formatCount(total, "file")} are listed.`;
+  // The daemon withholds the digest that a commit needs if it has left a staged file out.
+  const hidesStaged = !commit && !base && staged === undefined;
+  return hidesStaged ? `${listed} More than that are staged, so commit in the terminal.` : listed;
 }
 
 /** A branch has only what is committed, so its reviewer is told if there is more. */

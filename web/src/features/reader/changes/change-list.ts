@@ -51,6 +51,16 @@ export class ChangeList {
     private readonly request: Compare,
   ) {}
 
+  /** The files' entries as they are now. This reads no signal. */
+  get entries(): ComparedFile[] {
+    return this.files.peek().map((file) => file.entry.peek());
+  }
+
+  /** Whether the comparison has been left. */
+  get isClosed(): boolean {
+    return this.#life.signal.aborted;
+  }
+
   /** The first list is shown as it comes. A later one replaces it whole, so that nothing jumps. */
   async refresh(): Promise<void> {
     this.#reading?.abort();
@@ -99,6 +109,7 @@ export class ChangeList {
   close(): void {
     this.#life.abort();
     this.#reading?.abort();
+    this.isReading.value = false;
   }
 
   /** Lists `entries` after `kept`, as the same objects where `earlier` has their files. */

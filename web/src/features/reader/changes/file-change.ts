@@ -38,7 +38,11 @@ export class FileChange {
     const patch = this.patch.value;
     return patch ? blocksOf(patch, this.#context.value) : [];
   });
-  readonly isSeen = computed(() => this.repository.seen.has(this.#mark.value));
+  readonly isSeen = computed(() =>
+    hasExactVersion(this.entry.value)
+      ? this.repository.seen.has(this.#mark.value)
+      : this.#isSeenInThisList.value,
+  );
   readonly isFolded = computed(
     () => this.#foldChoice.value ?? (this.isSeen.value || this.whyFolded !== undefined),
   );
@@ -49,6 +53,7 @@ export class FileChange {
   /** The user has asked for the diff, however large it is. */
   isWantedWhole = false;
   readonly #foldChoice = signal<boolean | undefined>(undefined);
+  readonly #isSeenInThisList = signal(false);
   readonly #context = signal<Context | undefined>(undefined);
   readonly #mark = computed(() => markOf(this.repository.root, this.entry.value));
 
@@ -89,6 +94,7 @@ export class FileChange {
     const earlier = this.entry.peek();
     // A change of mode alone needn't give a new version.
     this.isRequested = false;
+    this.#isSeenInThisList.value = false;
     if (entry.version !== earlier.version) {
       this.pictures.clear();
       if (this.isFolded.peek()) this.diff.value = undefined;
@@ -123,7 +129,8 @@ export class FileChange {
   /** A file that is marked as seen folds. */
   setSeen(isSeen: boolean): void {
     batch(() => {
-      this.repository.seen.set(this.#mark.peek(), isSeen);
+      if (hasExactVersion(this.entry.peek())) this.repository.seen.set(this.#mark.peek(), isSeen);
+      else this.#isSeenInThisList.value = isSeen;
       this.#foldChoice.value = undefined;
     });
   }
@@ -155,6 +162,10 @@ export class FileChange {
     return lineAfter(patchOf(since), line);
   }
 }
+
+/** The version of a nested working tree tells which files have changed there, but not how. */
+const hasExactVersion = ({ nested, new: side }: ComparedFile): boolean =>
+  !nested || side !== "working";
 
 function patchOf(diff: FileDiff): Patch {
   if ("text" in diff) return parsePatch(diff.text);

@@ -1,8 +1,9 @@
-/** The Changes page's list of files, and its question before a staged version is lost. */
+/** The Changes page's list of files, and what it asks and reports about staging. */
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { baseName, directoryOf, printable } from "../../../model/paths/names";
+import type { ComparedFile } from "../../../protocol/messages";
 import { Confirm } from "../../../ui/Prompts";
 import { Sheet } from "../../../ui/Sheet";
 import { FileRow, List, NameField } from "../lists/List";
@@ -65,7 +66,6 @@ interface ConfirmProps {
 
 /** Asks before staging or unstaging `paths`, which were changed again after they were staged. */
 export function ConfirmStaging({ verb, paths, onConfirm, onClose }: ConfirmProps): JSX.Element {
-  const more = paths.length > NAMED_FILES ? ` and ${paths.length - NAMED_FILES} more` : "";
   return (
     <Confirm
       title={verb === "stage" ? "Replace what is staged?" : "Drop what is staged?"}
@@ -73,14 +73,73 @@ export function ConfirmStaging({ verb, paths, onConfirm, onClose }: ConfirmProps
       onConfirm={onConfirm}
       onClose={onClose}
     >
-      <p class="change-names mono small">
-        {paths.slice(0, NAMED_FILES).map(printable).join(", ")}
-        {more}
-      </p>
+      <Names paths={paths} />
       <p>
         The staged version differs from both the last commit and the working tree, so it would be
         lost. The working tree stays as it is.
       </p>
     </Confirm>
+  );
+}
+
+interface FailureProps {
+  verb: StagingVerb;
+  entries: ComparedFile[];
+  /** What git and its filters printed. */
+  complaint: string;
+  onClose: () => void;
+}
+
+/** Git's words can be long and seldom name the cause, so they stay until they have been read. */
+export function StagingFailed({ verb, entries, complaint, onClose }: FailureProps): JSX.Element {
+  const filtered = entries.find(({ filter }) => filter);
+  return (
+    <Report title={verb === "stage" ? "Staging failed" : "Unstaging failed"} onClose={onClose}>
+      {verb === "stage" && filtered?.filter && (
+        <p class="change-names">
+          {printable(filtered.path)} goes through the filter “{printable(filtered.filter)}”, which
+          may be missing or may need a terminal.
+        </p>
+      )}
+      <p class="change-complaint mono small">{complaint}</p>
+    </Report>
+  );
+}
+
+/** Says that `paths` had changed again by the time that they were staged. */
+export function StagedOtherwise(props: { paths: string[]; onClose: () => void }): JSX.Element {
+  return (
+    <Report title="Look again before you commit" onClose={props.onClose}>
+      <Names paths={props.paths} />
+      <p>
+        What was staged differs from what the page had listed. The page now shows what is staged.
+      </p>
+    </Report>
+  );
+}
+
+function Report(props: {
+  title: string;
+  onClose: () => void;
+  children: ComponentChildren;
+}): JSX.Element {
+  return (
+    <Sheet title={props.title} onClose={props.onClose}>
+      <div class="stack">
+        {props.children}
+        <button class="button" onClick={props.onClose}>
+          OK
+        </button>
+      </div>
+    </Sheet>
+  );
+}
+
+function Names({ paths }: { paths: string[] }): JSX.Element {
+  return (
+    <p class="change-names mono small">
+      {paths.slice(0, NAMED_FILES).map(printable).join(", ")}
+      {paths.length > NAMED_FILES && ` and ${paths.length - NAMED_FILES} more`}
+    </p>
   );
 }

@@ -35,6 +35,27 @@ export function onlyInIndex(chosen: ComparedFile[], all: ComparedFile[]): string
     .filter((path) => paths.has(path) && changedSince.has(path));
 }
 
+/**
+ * The paths among `chosen` that were staged with other content than was listed, as when an agent
+ * is still at work. `before` and `after` are the lists. Only some versions outlast staging.
+ */
+export function stagedOtherwise(
+  chosen: ComparedFile[],
+  before: ComparedFile[],
+  after: ComparedFile[],
+): string[] {
+  const isStaged = ({ area }: ComparedFile): boolean => area === "staged";
+  const isComparable = ({ from, filter, symlink, nested, opaque }: ComparedFile): boolean =>
+    !from && !filter && !symlink && !nested && (!opaque || opaque === "binary");
+  const stagedEarlier = new Set(pathsOf(before.filter(isStaged)));
+  const staged = after.filter(isStaged).filter(isComparable);
+  const versions = new Map(staged.map(({ path, version }) => [path, version]));
+  return chosen
+    .filter((entry) => isComparable(entry) && !stagedEarlier.has(entry.path))
+    .filter(({ path, version }) => (versions.get(path) ?? version) !== version)
+    .map(({ path }) => path);
+}
+
 /** Stages or unstages. Offline it fails at once, since it must not happen minutes later. */
 export async function changeIndex(
   machine: Machine,

@@ -24,13 +24,15 @@ interface Props {
   stagedInPart: string[];
   /** What git is in the middle of, such as a merge. */
   operation?: string;
+  /** The list has arrived. `staged` comes first, and covers files that are still to be shown. */
+  isListed: boolean;
   /** Called when a try has ended. Even one that failed may have changed files, through a hook. */
   onDone(): void;
 }
 
 /** Mount it even while nothing is staged: it then draws only a commit that is under way or failed. */
 export function CommitBar(props: Props): JSX.Element | null {
-  const { root, staged, stagedCount, stagedInPart, operation } = props;
+  const { root, staged, stagedCount, stagedInPart, operation, isListed } = props;
   const { reader } = usePage();
   const { machine, id } = reader.session;
   const commit = commitIn(machine, root);
@@ -50,8 +52,9 @@ export function CommitBar(props: Props): JSX.Element | null {
   if (stagedCount === 0 && !commit.failure) return null;
   const obstacle = operation
     ? `A ${operation} is in progress. Finish it in the terminal.`
-    : reader.supports("write") === false && "Update Transom on the machine to commit here.";
-  const canCommit = !obstacle && stagedCount > 0 && commit.message.trim() !== "";
+    : reader.supports("write") === false && "Upgrade Transom on the machine to commit here.";
+  const isCounted = isListed && stagedCount > 0;
+  const canCommit = !obstacle && isCounted && commit.message.trim() !== "";
   const start = (): void => void (canCommit && commit.start(staged, id, newSessionSize()));
   return (
     <div class="commit-bar">
@@ -82,7 +85,7 @@ export function CommitBar(props: Props): JSX.Element | null {
           onMouseDown={keepFocus}
           onClick={start}
         >
-          Commit {stagedCount > 0 && formatCount(stagedCount, "file")}
+          Commit {isCounted && formatCount(stagedCount, "file")}
         </button>
       </div>
     </div>

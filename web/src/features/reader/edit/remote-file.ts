@@ -46,7 +46,8 @@ export function remoteFile({ files, welcome }: Machine, path: string): RemoteFil
 
     async whyReadOnly(abort) {
       await until(() => welcome.value);
-      if (!supports(welcome.peek(), "write")) return "Update Transom on the machine to edit files.";
+      if (!supports(welcome.peek(), "write"))
+        return "Upgrade Transom on the machine to edit files.";
       const check = retryWhileLost(() => files.request({ type: "checkSave", path }), abort);
       return check.then(() => undefined, messageOf);
     },

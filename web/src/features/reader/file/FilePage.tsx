@@ -173,7 +173,7 @@ function Body({ file, page, onDownload }: BodyProps): JSX.Element {
         <EmptyState
           icon="file"
           title="A gzipped file"
-          text="Update Transom on the machine to read gzipped files here."
+          text="Upgrade Transom on the machine to read gzipped files here."
         >
           {download}
           {asText}

@@ -32,7 +32,7 @@ export function SearchTab({ pattern }: { pattern: string }): JSX.Element {
   const [ignored, setIgnored] = useState(false);
   const [runs, setRuns] = useState(0);
   if (reader.supports("search") === false) {
-    const text = "Update Transom on this machine to search inside its files.";
+    const text = "Upgrade Transom on this machine to search inside its files.";
     return <EmptyState icon="search" title="This machine can't search yet" text={text} />;
   }
   const { id } = reader.scope;

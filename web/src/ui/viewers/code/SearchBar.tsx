@@ -84,7 +84,7 @@ export function SearchBar({ search, editor, source, onClose }: Props): JSX.Eleme
       {isPartial && (
         <p class="muted">
           This covers only the {formatSize(end - from)} that are loaded, of {formatSize(size)}.
-          Update Transom on the machine to search all of it.
+          Upgrade Transom on the machine to search all of it.
         </p>
       )}
       {pager?.searcher && pager.showsEscapes && (

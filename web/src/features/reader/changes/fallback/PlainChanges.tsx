@@ -67,7 +67,7 @@ export function PlainChanges(): JSX.Element {
         </span>
         <ToolButton icon="restart" label="Refresh" onClick={rerun} />
       </div>
-      <Banner text="Update Transom on the machine to review commits, comment and commit here." />
+      <Banner text="Upgrade Transom on the machine to review commits, comment and commit here." />
       {truncated && <Banner text="More files have changed than can be listed." />}
       {files.length > 0 ? (
         <List items={items} renderItem={renderItem} />
