@@ -26,6 +26,7 @@ export default defineConfig({
       inChromium("browser", 1, 2),
       inChromium("agents", 2, 2),
       inChromium("upgrade", 3),
+      inChromium("frameworks", 4),
     ],
   },
 });

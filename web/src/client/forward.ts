@@ -9,6 +9,8 @@ import type { DaemonMessageOf, StreamMessage } from "../protocol/messages";
 
 /** How far the daemon may be ahead of the reader, and so the most that a forward holds in memory. */
 const WINDOW_BYTES = 512 << 10;
+/** About the most that one `read` gives, so that a reader which counts pieces also bounds their bytes. */
+const READ_BYTES = 64 << 10;
 const FRAME_BYTES = 32 << 10;
 
 /** Where to connect. Without an `address`, the daemon tries IPv4 and then IPv6. */
@@ -78,11 +80,13 @@ export class Forward {
     });
   }
 
-  /** All that has arrived since the last call, or undefined once the server has no more to send. */
+  /** The next bytes, or undefined once the server has no more to send. */
   async read(): Promise<Bytes | undefined> {
     await this.#until(() => this.#arrived.length > 0 || this.#serverEnded);
     if (this.#arrived.length === 0) return undefined;
-    const bytes = concat(this.#arrived.splice(0));
+    let size = 0;
+    const enough = this.#arrived.findIndex(({ length }) => (size += length) >= READ_BYTES);
+    const bytes = concat(this.#arrived.splice(0, enough + 1 || this.#arrived.length));
     this.#consumed += bytes.length;
     if (this.#granted - this.#consumed < WINDOW_BYTES * 0.75 && !this.#serverEnded) {
       this.#granted = this.#consumed + WINDOW_BYTES;

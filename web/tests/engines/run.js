@@ -1,7 +1,8 @@
 /**
  * The app's main path in WebKit and in Firefox, over WebDriver: pairing, typing, a message from
  * the box, a reload, reading code and Markdown, and correcting and committing a change. No page on
- * the way may overflow sideways. Then the app comes from a static host, and meets a hostile relay.
+ * the way may overflow sideways. Then the app comes from a static host, shows previews, and meets a
+ * hostile relay.
  *
  *   npm run test:engines -- [webkit] [firefox]
  *
@@ -19,6 +20,7 @@ import { DOUBLE_TAP } from "../browser/harness/pace.js";
 import { DESKTOP, PHONE, ROWS } from "../browser/harness/phone.js";
 import { startMachine, startRelay, until } from "../browser/harness/processes.js";
 import { makeRepository } from "../browser/reader/repository.js";
+import { showPreviews } from "./previews.js";
 import { ENTER, startBrowser } from "./webdriver.js";
 
 const ENGINES = {
@@ -49,6 +51,7 @@ try {
       await browser.resize(ENGINES[name].viewport);
       await exercise(browser, machine, name);
       await review(browser, machine, name);
+      await showPreviews(browser, actions(browser, name), { relay, machine });
       await meetHostileRelay(browser, name);
       console.log(`${name} ${browser.version}: passed, ${ENGINES[name].viewport.width} px wide`);
     } catch (error) {

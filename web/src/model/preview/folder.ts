@@ -49,6 +49,10 @@ export class Folder implements Site {
     return false;
   }
 
+  forget(): void {
+    this.cookies.clear();
+  }
+
   async respond({ method, path }: SiteRequest, signal: AbortSignal): Promise<SiteResponse> {
     if (method !== "GET" && method !== "HEAD") {
       throw new SiteError("No server", "This page is a file, so nothing can take what it sends.");

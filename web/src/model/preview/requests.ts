@@ -137,7 +137,7 @@ export class Requests {
 
   async #respond(request: PageRequest, label: string, open: OpenRequest): Promise<SiteResponse> {
     const { site, shim, onProblem } = this.context;
-    const path = this.#pathOf(request.url);
+    const path = this.#pathOf(request.url) ?? this.#pathOf(request.url.replace(/^https/, "http"));
     if (!path) throw new Error("A preview reaches no other port.");
     if (path.startsWith(`${SHIM_PATH}?`)) {
       const headers: Fields = [["content-type", "text/javascript; charset=utf-8"]];
@@ -183,6 +183,10 @@ export class Requests {
       "content-security-policy",
       `${site.policy}; frame-ancestors 'self' ${origins.app}`,
     ]);
+    // Safari refuses `http://localhost` in a secure page, before the worker sees it. Upgraded, it arrives.
+    if (origins.preview.startsWith("https:")) {
+      headers.push(["content-security-policy", "upgrade-insecure-requests"]);
+    }
     const isDownload = /^attachment/i.test(fieldOf(headers, "content-disposition") ?? "");
     if (!documentPath || isDownload) return { ...response, headers };
     onDocument(documentPath);

@@ -18,6 +18,7 @@ import {
 } from "../../protocol/http/messages";
 import { ByteReader } from "../../protocol/http/reader";
 import { isLoopback, portOf } from "../../protocol/loopback";
+import { ResponseCache } from "./cache";
 import { decoded } from "./content-encoding";
 import { type Site, SiteError, type SiteRequest, type SiteResponse } from "./site";
 import { SiteCookies } from "./site-cookies";
@@ -34,6 +35,9 @@ const UPLOAD_BLOCK_BYTES = 256 << 10;
 /** The fields that a browser sets, and never lets a script set. */
 const OUR_FIELDS =
   /^(?:host|connection|keep-alive|upgrade|te|trailer|expect|transfer-encoding|content-length|accept-encoding|cookie|origin|referer|sec-fetch-.*|sec-websocket-.*|proxy-.*)$/;
+
+/** The cache of the server that was previewed last. It lasts until the app is closed. */
+let latest: { id: string; cache: ResponseCache } | undefined;
 
 /** A connection on which the head of the response has been read. */
 export interface Answered {
@@ -78,10 +82,21 @@ export class Server implements Site {
     return isPlain && serverName(url) === serverName(new URL(this.base));
   }
 
-  async respond(request: SiteRequest, signal: AbortSignal): Promise<SiteResponse> {
+  respond(request: SiteRequest, signal: AbortSignal): Promise<SiteResponse> {
+    if (latest?.id !== this.id) latest = { id: this.id, cache: new ResponseCache() };
+    return latest.cache.respond(request, (conditions) => this.#fetch(request, conditions, signal));
+  }
+
+  forget(): void {
+    this.cookies.clear();
+    latest = undefined;
+  }
+
+  async #fetch(request: SiteRequest, more: Fields, signal: AbortSignal): Promise<SiteResponse> {
     const { method, mode, destination, referrer, body } = request;
     const onlyReads = ["GET", "HEAD"].includes(method);
     const fields: Fields = [
+      ...more,
       ["connection", "close"],
       // The channel compresses.
       ["accept-encoding", "identity"],

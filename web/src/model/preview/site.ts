@@ -31,6 +31,8 @@ export interface Site {
   readonly cookies: SiteCookies;
   /** Whether an address that is not on the preview origin means this site too. */
   owns(url: URL): boolean;
+  /** Drops all that the app keeps for it. */
+  forget(): void;
   /** The caller aborts `signal` when it is done with the response, at its end too. */
   respond(request: SiteRequest, signal: AbortSignal): Promise<SiteResponse>;
 }

@@ -1,6 +1,7 @@
 /** Tells the app of the page's errors, and of the failed requests that don't pass through the app. */
 
 import { isLoopback } from "../../protocol/loopback";
+import { SHIM_PATH } from "../../protocol/preview";
 import { meansServer, settings, tell } from "./app";
 
 const STACK_LINES = 4;
@@ -17,11 +18,30 @@ export function reportProblems(): void {
   addEventListener("unhandledrejection", ({ reason }) =>
     report(`Uncaught (in promise) ${describe(reason)}`),
   );
+  // All that a file fetches from elsewhere is reported as blocked.
+  if (settings.port) reportRemoteFetches();
   addEventListener("error", reportError, { capture: true });
   addEventListener("securitypolicyviolation", ({ blockedURI }) => {
     if (!URL.canParse(blockedURI)) return;
     report(`${blockedURI} was blocked: ${whyBlocked(new URL(blockedURI))}`);
   });
+}
+
+function reportRemoteFetches(): void {
+  const original = fetch.bind(window);
+  window.fetch = async (input, options) => {
+    const url = new URL(input instanceof Request ? input.url : input, document.baseURI);
+    const isRemote =
+      url.protocol === "https:" && url.origin !== location.origin && !isLoopback(url);
+    try {
+      const response = await original(input, options);
+      if (isRemote && response.status >= 400) report(`${url.href} failed: ${response.status}`);
+      return response;
+    } catch (error) {
+      if (isRemote && error instanceof TypeError) report(`${url.href} failed: ${error.message}`);
+      throw error;
+    }
+  };
 }
 
 function reportError(event: Event): void {
@@ -59,7 +79,9 @@ function describe(value: unknown): string {
   try {
     if (value instanceof Error) {
       // Only Chromium begins the stack with the message.
-      const frames = (value.stack ?? "").split("\n").filter((line) => /:\d+:\d+\)?$/.test(line));
+      const frames = (value.stack ?? "")
+        .split("\n")
+        .filter((line) => /:\d+:\d+\)?$/.test(line) && !line.includes(SHIM_PATH));
       const shown = frames.slice(0, STACK_LINES).map((line) => `  ${line.trim()}`);
       return [`${value.name}: ${value.message}`, ...shown].join("\n");
     }

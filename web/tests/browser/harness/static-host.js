@@ -4,8 +4,9 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import * as fs from "node:fs";
-import { createServer } from "node:http";
-import { extname, join } from "node:path";
+import * as http from "node:http";
+import * as https from "node:https";
+import { basename, extname, join } from "node:path";
 import { TRANSOM, freePort, scratch } from "./processes.js";
 
 /** What an old nginx knows. It has no `.mjs`, `.wasm` or `.webmanifest`. */
@@ -23,7 +24,8 @@ const TYPES = {
 export function exportApp(directory) {
   const dist = process.env.TRANSOM_WEB_DIST;
   if (!dist) return void execFileSync(TRANSOM, ["export-app", directory]);
-  fs.cpSync(dist, directory, { recursive: true });
+  const filter = (path) => !basename(path).startsWith("transom-preview");
+  fs.cpSync(dist, directory, { recursive: true, filter });
   const page = join(directory, "index.html");
   const tag = (host) => `<meta name="served-by" content="${host}" />`;
   fs.writeFileSync(page, fs.readFileSync(page, "utf8").replace(tag("relay"), tag("static")));
@@ -39,18 +41,20 @@ export function staticLink(host, relayUrl, link) {
 
 /**
  * Serves the app at `url`, which is `http://localhost:PORT/apps/transom/`, from `directory`. It
- * sends no header but a file's type. A test can make it act like other hosts by setting:
+ * sends no header but a file's type. With `tls`, a `cert` and a `key`, it speaks HTTPS.
+ *
+ * A test can make it act like other hosts by setting:
  *
  * - `headers`, which are added to every answer;
  * - `redirectsIndex`, to redirect `index.html` to its directory;
  * - `fallsBack`, to answer an unknown path with the app's page.
  */
-export async function startStaticHost({ path = "/apps/transom/" } = {}) {
+export async function startStaticHost({ path = "/apps/transom/", tls } = {}) {
   const root = scratch();
   const directory = join(root, path);
   exportApp(directory);
 
-  const server = createServer((request, response) => {
+  const server = (tls ? https : http).createServer({ ...tls }, (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
     host.requested.push(pathname);
     if (host.redirectsIndex && pathname.endsWith("/index.html")) {
@@ -70,7 +74,7 @@ export async function startStaticHost({ path = "/apps/transom/" } = {}) {
 
   const port = await freePort();
   const host = {
-    url: `http://localhost:${port}${path}`,
+    url: `${tls ? "https" : "http"}://localhost:${port}${path}`,
     directory,
     /** The path of every request so far. */
     requested: [],

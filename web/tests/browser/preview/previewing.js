@@ -1,37 +1,12 @@
 /** What the preview's tests share: an app with a preview origin, servers to show, and a phone. */
 
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import * as fs from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
-import { PHONE, TRANSOM, freePort, startStaticHost, staticLink } from "../harness/index.js";
+import { PHONE, freePort, staticLink } from "../harness/index.js";
+import { startPreviewHosts } from "../harness/preview-hosts.js";
 
 export const WITH_WORKER = { ...PHONE, serviceWorkers: "allow" };
-
-/** Two static hosts: `app`, and its `preview` origin on another port. */
-export async function startHosts() {
-  const [app, preview] = [await startStaticHost(), await startStaticHost({ path: "/" })];
-  fs.rmSync(preview.directory, { recursive: true });
-  const [appOrigin, origin] = [app, preview].map(({ url }) => new URL(url).origin);
-  const dist = process.env.TRANSOM_WEB_DIST;
-  if (dist) {
-    fs.mkdirSync(preview.directory);
-    for (const name of fs.readdirSync(dist).filter((it) => it.startsWith("transom-preview"))) {
-      fs.renameSync(join(app.directory, name), join(preview.directory, name));
-    }
-    fs.writeFileSync(join(app.directory, "preview.json"), JSON.stringify({ origin }));
-    const settings = JSON.stringify({ app: appOrigin });
-    fs.writeFileSync(join(preview.directory, "transom-preview.json"), settings);
-  } else {
-    const flags = ["--preview-dir", preview.directory, "--preview-url", origin];
-    execFileSync(TRANSOM, ["export-app", app.directory, "--app-url", app.url, ...flags]);
-  }
-  // The app's own worker would spend each test's time on filling its cache.
-  fs.rmSync(join(app.directory, "sw.js"));
-  return { app, preview, origin, dispose: () => Promise.all([app.dispose(), preview.dispose()]) };
-}
 
 /** Call once at the top of a test file, after `useWorld`. */
 export function usePreviews(world) {
@@ -52,7 +27,7 @@ export function usePreviews(world) {
       return phone;
     },
   };
-  beforeAll(async () => void Object.assign(previews, await startHosts()));
+  beforeAll(async () => void Object.assign(previews, await startPreviewHosts(world.relay)));
   afterAll(() => previews.dispose());
   return previews;
 }
@@ -120,7 +95,7 @@ export async function listedErrors({ page }) {
   const sheet = page.getByRole("dialog", { name: "Errors" });
   await sheet.waitFor();
   const items = await sheet.getByRole("listitem").allTextContents();
-  await page.keyboard.press("Escape");
+  await sheet.getByRole("button", { name: "Dismiss" }).click();
   return items.join("\n");
 }
 

@@ -9,6 +9,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
 import { freePort, useWorld } from "../harness/index.js";
 import {
+  WITH_WORKER,
   addressLine,
   expectErrors,
   goTo,
@@ -223,4 +224,18 @@ test("the session's menu lists its port, and an address in a document opens too"
   await phone.press("Back");
   await phone.page.getByText("/quoted").tap();
   await pageShows(phone, "At /quoted");
+});
+
+test("the built-in relay has a preview origin, and a revocation ends a preview's connections", async () => {
+  const site = await serve({ "/": '<script>fetch("/hang")</script>Built in', "/hang": () => {} });
+  const machine = await world.anotherMachine({ joined: false });
+  const phone = await (await world.device(WITH_WORKER)).pair(machine);
+  const id = await machine.run(`echo ${site.url}; exec cat`);
+  await phone.page.goto(new URL(`/#/m/${machine.id}/s/${id}`, phone.page.url()).href);
+  await phone.tapText("localhost");
+  await pageShows(phone, "Built in");
+  await expect.poll(() => site.seen.at(-1).url).toBe("/hang");
+  const [device] = await machine.json("devices");
+  await machine.transom("revoke", device.id);
+  await expect.poll(site.open).toBe(0);
 });

@@ -80,7 +80,7 @@ test("a name means the file that it meant when it was printed, also on the alter
 
 test("a web address opens in a new tab; a labelled link shows its target first", async () => {
   const link = (url, label) => `\x1b]8;;${url}\x1b\\${label}\x1b]8;;\x1b\\`;
-  const health = `${world.relay.url}/healthz`;
+  const health = "https://remote.invalid/healthz";
   const printed = [
     `see ${health}.`,
     link(`${health}?real`, "bank.example"),
@@ -88,6 +88,7 @@ test("a web address opens in a new tab; a labelled link shows its target first",
   ];
   const device = await naming(world, {}, { printed, options: DESKTOP });
   const context = device.page.context();
+  await context.route(health, (route) => route.fulfill({ body: "ok" }));
 
   const [tab] = await Promise.all([context.waitForEvent("page"), device.tapText("healthz")]);
   await tab.waitForURL(health);

@@ -2,6 +2,7 @@
 
 import { expect, onTestFinished, test, vi } from "vitest";
 import { typedAddress } from "../../../src/model/preview/address";
+import { ResponseCache } from "../../../src/model/preview/cache";
 import { withScript } from "../../../src/model/preview/documents";
 import { MAX_PROBLEMS, Problems } from "../../../src/model/preview/problems";
 import { Requests } from "../../../src/model/preview/requests";
@@ -77,3 +78,46 @@ test("an endless response is fetched only as the page reads it, and then only up
   expect([made, ended.aborted]).toEqual([129, true]);
   expect(problems).toEqual([expect.stringContaining("at most 128 MiB")]);
 });
+
+test.each([
+  [{ etag: '"1"' }, [[], [["if-none-match", '"1"']]]],
+  [{ "last-modified": "then" }, [[], [["if-modified-since", "then"]]]],
+  [{ "cache-control": "max-age=31536000,immutable", vary: "Origin" }, [[]]],
+  [{ etag: '"1"', "cache-control": "no-store" }, [[], []]],
+  [{ etag: '"1"', vary: "Origin, Cookie" }, [[], []]],
+  [{}, [[], []]],
+])("a script with the fields %j is asked for with %j", async (fields, expected) => {
+  const [cache, asked] = [new ResponseCache(), []];
+  const ask = async (conditions) => {
+    asked.push(conditions);
+    const [status, body] = conditions.length > 0 ? [304, []] : [200, [Uint8Array.of(7)]];
+    return { status, headers: Object.entries(fields), body };
+  };
+  for (let i = 0; i < 2; i++) expect(await throughCache(cache, "/a", ask)).toEqual([200, 7]);
+  expect(asked).toEqual(expected);
+});
+
+test("the cache takes a changed file, and drops the oldest when it is full", async () => {
+  const [cache, asked] = [new ResponseCache(), []];
+  const serving = (byte) => async (conditions) => {
+    asked.push(conditions[0]?.[1]);
+    const body = [new Uint8Array(7 << 20).fill(byte)];
+    return { status: 200, headers: [["etag", `${byte}`]], body };
+  };
+  for (const byte of [1, 2, 3]) {
+    expect(await throughCache(cache, "/a", serving(byte))).toEqual([200, byte]);
+  }
+  expect(asked).toEqual([undefined, "1", "2"]);
+  for (const path of ["/b", "/c", "/d", "/e", "/b", "/a"])
+    await throughCache(cache, path, serving(4));
+  expect(asked.slice(-2)).toEqual(["4", undefined]);
+});
+
+/** The status, and the first byte of each chunk. */
+async function throughCache(cache, path, ask) {
+  const request = { method: "GET", destination: "script", path, headers: [] };
+  const { status, body } = await cache.respond(request, ask);
+  const result = [status];
+  for await (const bytes of body) result.push(bytes[0]);
+  return result;
+}

@@ -84,7 +84,7 @@ export class PreviewFrame {
   /** Closes the preview, and has the next one begin without cookies or storage. */
   forget(): void {
     this.close();
-    this.site.cookies.clear();
+    this.site.forget();
     save(OWNER_KEY, undefined);
   }
 
@@ -94,10 +94,14 @@ export class PreviewFrame {
     if (signal.aborted) return;
     await this.#takeLock();
     if (signal.aborted) return;
-    const preview = new Preview(this.site, path, {
+    const preview: Preview = new Preview(this.site, path, {
       origins: { preview: origin, app: location.origin },
       shim: import.meta.env.PREVIEW_SHIM as string,
-      onLink,
+      // Without a tap, the page could put the app's own button under a finger at any time.
+      onLink: (url) =>
+        navigator.userActivation.isActive
+          ? onLink(url)
+          : preview.report(`The page tried to leave the preview for ${url.href}`),
     });
     this.preview.value = preview;
     addEventListener("message", (event) => this.#receive(preview, event), { signal });
