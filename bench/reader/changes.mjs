@@ -4,7 +4,7 @@
 //
 // Needs root, Chromium, git, OpenSSH's client and server, and `npm ci` in web/.
 
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { cpus, loadavg } from "node:os";
@@ -15,6 +15,7 @@ import { PHONE } from "../../web/tests/browser/harness/phone.js";
 import { scratch, startMachine, startRelay } from "../../web/tests/browser/harness/processes.js";
 import { makeRepository } from "../../web/tests/browser/reader/repository.js";
 import { enterServerSide, paintOf, withBrowser } from "../rig/chromium.mjs";
+import { connectSsh } from "../rig/ssh.mjs";
 
 const { values } = parseArgs({
   options: {
@@ -45,7 +46,7 @@ try {
 }
 
 async function measure(device) {
-  const ssh = connectSsh();
+  const ssh = connectSsh(join(directory, "ssh"), ["-C"]);
   const changes = [];
   for (const size of SIZES) changes.push(await makeChange(size));
   await device.pair(machine);
@@ -100,21 +101,6 @@ function sourceOf(file, isChanged) {
     return `export async function step${hunk}(id: number) {\n${statements.join("")}}\n`;
   });
   return functions.join("\n");
-}
-
-/** Starts the rig's sshd. Gives a command that shares one open connection, as the app's requests do. */
-function connectSsh() {
-  const script = `import json, pathlib, sys
-from rig.peers import Ssh, inside
-peer = Ssh(pathlib.Path(sys.argv[1]))
-print(json.dumps(inside("PHONE") + peer.ssh + ["-C", peer.address]))`;
-  const home = join(directory, "ssh");
-  fs.mkdirSync(home);
-  const cwd = join(import.meta.dirname, "..");
-  const [program, ...args] = JSON.parse(execFileSync("python3", ["-Bc", script, home], { cwd }));
-  args.push("-S", join(home, "control"));
-  execFileSync(program, [...args, "-MNf"], { stdio: "ignore" });
-  return [program, ...args];
 }
 
 /** The times to the first hunk, and to the end. Nothing is drawn. */
