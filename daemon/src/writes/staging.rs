@@ -142,7 +142,9 @@ async fn read_complaint(mut stderr: impl AsyncRead + Unpin) -> String {
     while matches!(stderr.read_buf(&mut kept).await, Ok(1..)) {
         kept.drain(..kept.len().saturating_sub(COMPLAINT));
     }
-    text::printable(&Vec::from_iter(String::from_utf8_lossy(&kept).split_whitespace()).join(" "))
+    let said = String::from_utf8_lossy(&kept);
+    let lines = said.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    Vec::from_iter(lines.map(text::printable)).join("\n")
 }
 
 fn not_run(error: io::Error) -> Refusal {

@@ -45,10 +45,11 @@ pub async fn compare(dirs: BaseDirs, request: Compare) -> Result<OpenRead<Summar
         }
     };
     let ((mut summary, mut files), operation) = tokio::try_join!(listing, operation(&repository))?;
+    if files.len() > limits::CHANGED_FILES {
+        cut_to_limit(&mut summary, &mut files);
+    }
     // A stable sort, so the staged part of a file stays ahead of the unstaged one.
     files.sort_by(|a, b| a.entry.file.path.cmp(&b.entry.file.path));
-    summary.truncated |= files.len() > limits::CHANGED_FILES;
-    files.truncate(limits::CHANGED_FILES);
     let root = paths::to_text(&repository.root);
     let summary = Summary { root, total: files.len(), operation, ..summary };
     Ok(OpenRead::with_task(summary, move |lines| async move {
@@ -60,6 +61,17 @@ pub async fn compare(dirs: BaseDirs, request: Compare) -> Result<OpenRead<Summar
         }
         Ok(())
     }))
+}
+
+/// Untracked files go first, so that a folder which nobody has ignored hides no real change.
+fn cut_to_limit(summary: &mut Summary, files: &mut Vec<Listed>) {
+    let is_staged = |it: &Listed| it.entry.area == Some(Area::Staged);
+    files.sort_by_key(|it| (!is_staged(it), it.entry.area == Some(Area::Untracked)));
+    summary.truncated = true;
+    if files.drain(limits::CHANGED_FILES..).any(|it| is_staged(&it)) {
+        // Without the digest, nobody can commit files that they were never shown.
+        summary.staged = None;
+    }
 }
 
 type Listing = (Summary, Vec<Listed>);

@@ -1,6 +1,7 @@
 //! `describeRepository`, `compare`, `readDiffs` and `readBlob`, on real repositories.
 
 use super::{repositories::*, *};
+use crate::harness::stdout_of;
 
 /// An entry as `area status path`, and its counts or why it has none.
 fn brief(entry: &Value) -> String {
@@ -191,14 +192,20 @@ fn reviewing_runs_nothing_that_a_config_names_and_changes_no_file() {
 
 #[test]
 fn a_long_list_is_complete_up_to_its_limit() {
-    let (desk, mut wire, _) = repository("");
+    let (desk, mut wire, _) = repository("echo z > z; git add z");
     for number in 0..5001 {
         desk.write(format!("repo/many/{number:04}"), "one\ntwo\n");
     }
     let (summary, entries) = working(&mut wire, "repo");
     assert!(summary["truncated"] == true && entries.len() == 5000);
     let is_complete = |(n, entry)| brief(entry) == format!("untracked added many/{n:04} +2 -0");
-    assert!(entries.iter().enumerate().all(is_complete));
+    assert!(entries[..4999].iter().enumerate().all(is_complete));
+    assert!(brief(&entries[4999]) == "staged added z +1 -0" && summary["staged"].is_string());
+
+    stdout_of(desk.program("git").args(["-C", "repo", "add", "many"]).output().unwrap());
+    let summary =
+        wire.request(json!({"type": "compare", "root": "repo", "comparison": {"kind": "working"}}));
+    assert!(summary["truncated"] == true && summary["staged"].is_null(), "{summary}");
 }
 
 #[test]
