@@ -23,7 +23,7 @@ pub struct AppUrl {
 pub enum BadAppUrl {
     /// It is no URL.
     #[error("that is not a URL ({0}); expected something like https://you.example.net/transom/")]
-    Syntax(#[from] url::ParseError),
+    Syntax(url::ParseError),
     /// Whoever is on the network could change the app on its way.
     #[error("the app's URL must begin with https://, unless its host is localhost or 127.0.0.1")]
     NotSecure,
@@ -42,6 +42,11 @@ impl AppUrl {
     /// The origin whose storage holds the app's keys.
     pub fn origin(&self) -> &Origin {
         &self.origin
+    }
+
+    /// Whether it has the path at which relays serve their app for pairing.
+    pub fn is_a_relays_page(&self) -> bool {
+        self.path == "/pair"
     }
 
     /// The path of the directory that has the app's files. It ends with a slash.
@@ -63,7 +68,8 @@ impl FromStr for AppUrl {
     fn from_str(text: &str) -> Result<Self, BadAppUrl> {
         let is_padding = |c: char| c.is_whitespace() || c == '\u{feff}' || LINK_QUOTES.contains(&c);
         let text = text.trim_matches(is_padding);
-        let url = if text.contains("://") { Url::parse(text)? } else { with_scheme(text)? };
+        let url = if text.contains("://") { Url::parse(text) } else { with_scheme(text) };
+        let url = url.map_err(BadAppUrl::Syntax)?;
         let origin = Origin::of(&url).ok().filter(is_secure_context).ok_or(BadAppUrl::NotSecure)?;
         if !url.username().is_empty() || url.password().is_some() {
             return Err(BadAppUrl::Credentials);

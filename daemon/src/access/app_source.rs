@@ -4,6 +4,7 @@
 //! So a claim of `relay` is always believed, and any other only if the device's link can't have
 //! passed through a relay's code on its way.
 
+use transom_pairing::AppUrl;
 use transom_spec::{
     Origin,
     wire::origins::{AppSource, Description},
@@ -19,8 +20,16 @@ pub struct LinkHistory {
     pub relay: Origin,
     /// The judgement of whoever asked for the link. The desk counts as a command line.
     pub maker: Option<AppSource>,
-    /// Whether the link led to a static host.
-    pub led_to_static_host: bool,
+    /// The app that the link led to, unless that is the relay's own.
+    pub app: Option<AppUrl>,
+}
+
+impl LinkHistory {
+    /// The origin of the static host that the link led to, if no relay can have served its page.
+    fn static_host(&self) -> Option<&Origin> {
+        let app = self.app.as_ref().filter(|app| !app.is_a_relays_page())?;
+        Some(app.origin()).filter(|origin| origin.host() != self.relay.host())
+    }
 }
 
 /// What to store for a device that gave `claim` in its pairing request.
@@ -28,8 +37,11 @@ pub fn at_pairing(claim: &Description, link: &LinkHistory) -> Description {
     let is_credible = match (claim.app, link.maker) {
         // A static app makes its links lead to itself, whatever the daemon gave it.
         (Some(AppSource::Static | AppSource::None), Some(AppSource::Static)) => true,
-        (Some(AppSource::Static), Some(AppSource::None)) => link.led_to_static_host,
-        (Some(AppSource::None), Some(AppSource::None)) => true,
+        (Some(AppSource::Static), Some(AppSource::None)) => {
+            link.static_host().is_some_and(|host| claim.app_origin.as_ref() == Some(host))
+        }
+        // Code that a relay served can call itself a command line.
+        (Some(AppSource::None), Some(AppSource::None)) => link.static_host().is_some(),
         _ => false,
     };
     let mut judged = after_pairing(claim, &link.relay);

@@ -110,7 +110,7 @@ impl Access {
         on_used: OnLinkUsed,
     ) -> Result<(String, u64), Refusal> {
         let (link, expires_at) =
-            self.policy.lock().make_link(origin, app.is_some(), made_by, on_used, clock::now())?;
+            self.policy.lock().make_link(origin, app.clone(), made_by, on_used, clock::now())?;
         let Some(app) = app else { return Ok((link.to_string(), expires_at)) };
         let msg = format!(
             "The app at {app} can't use the relay at {}, which has no HTTPS. Give the relay \

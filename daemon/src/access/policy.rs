@@ -9,8 +9,8 @@ use std::collections::HashMap;
 
 use tokio_util::sync::CancellationToken;
 use transom_pairing::{
-    Device, Devices, MachineIdentity, PairingLink, PendingPairings, PublicKey, Redeemed, RelayKind,
-    StaticKey, channel::DeviceStatus,
+    AppUrl, Device, Devices, MachineIdentity, PairingLink, PendingPairings, PublicKey, Redeemed,
+    RelayKind, StaticKey, channel::DeviceStatus,
 };
 use transom_spec::{
     MachineId, Origin,
@@ -83,11 +83,11 @@ impl<Tag: Clone> Policy<Tag> {
         DescribedDevice { info: describe(device, is_connected), description }
     }
 
-    /// A new pairing link through the relay at `origin`, and when it expires.
+    /// A new pairing link through the relay at `origin`, and when it expires. It will lead to `app`.
     pub fn make_link(
         &mut self,
         origin: Origin,
-        led_to_static_host: bool,
+        app: Option<AppUrl>,
         made_by: Option<DeviceId>,
         tag: Tag,
         now: u64,
@@ -100,7 +100,7 @@ impl<Tag: Clone> Policy<Tag> {
             Some(id) => self.devices.description(id).app,
             None => Some(AppSource::None),
         };
-        let history = LinkHistory { relay: origin.clone(), maker, led_to_static_host };
+        let history = LinkHistory { relay: origin.clone(), maker, app };
         let (secret, expires_at) = self.links.make(made_by, (history, tag), now);
         Ok((PairingLink { origin, machine: self.machine, secret }, expires_at))
     }

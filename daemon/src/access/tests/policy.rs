@@ -28,7 +28,7 @@ impl Desk {
 
     fn try_link(&mut self, made_by: Option<&StaticKey>) -> Result<PairingLink, ErrorCode> {
         let origin = "https://relay.example.com".parse().unwrap();
-        let made = self.policy.make_link(origin, false, made_by.map(id), (), self.now);
+        let made = self.policy.make_link(origin, None, made_by.map(id), (), self.now);
         made.map(|(link, _)| link).map_err(|refusal| refusal.code)
     }
 

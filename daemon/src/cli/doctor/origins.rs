@@ -97,8 +97,9 @@ async fn check_devices(report: &mut Report, home: &Home, distrusts_relay: bool) 
             continue;
         }
         let id = &device.info.id;
-        let fix =
-            format!("It stays exposed to the relay. Pair it again, then: transom revoke {id}");
+        let fix = format!(
+            "It stays exposed to the relay. Pair it again with a code from `transom pair`, then: transom revoke {id} --cascade"
+        );
         report.problem(false, "Devices", finding, fix);
     }
 }

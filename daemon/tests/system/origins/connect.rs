@@ -42,7 +42,8 @@ fn one_link_pairs_with_machines_on_two_relays_and_names_the_one_that_is_offline(
     }
 
     let [here, there] = [&first, &second].map(|desk| desk.json(&["devices"])[0].clone());
-    assert_eq!(here["app"], "none");
+    // Its link led to the relay's app, whose code could have claimed the same.
+    assert!(here["app"].is_null());
     assert!(here["installId"].is_string() && here["installId"] == there["installId"]);
     assert!(laptop.run(&["connect", &second.pairing_link()]).contains(names[1]));
 }

@@ -39,7 +39,21 @@ fn a_claim_to_be_safe_counts_only_if_the_link_never_met_the_relays_code() {
     pair(&desk.pairing_link(), "by a relay's link", from_host());
     assert_reports(&desk, true, &["ok    Devices    “served”", "may have been paired through"]);
 
+    pair(&desk.pairing_link(), "poses as a shell", json!({"app": "none"}));
+    for (url, label) in
+        [("127.0.0.1:1", "by the relay's host"), ("you.example.net/pair", "by another relay")]
+    {
+        desk.run(&["app-url", url]);
+        pair(&desk.pairing_link(), label, from_host());
+    }
+
     desk.run(&["app-url", APP]);
+    pair(&desk.pairing_link(), "shell", json!({"app": "none"}));
+    pair(
+        &desk.pairing_link(),
+        "elsewhere",
+        json!({"app": "static", "appOrigin": "https://other.example.net"}),
+    );
     let phone = pair(&desk.pairing_link(), "phone", from_host());
     pair(
         &desk.pairing_link(),
@@ -54,15 +68,19 @@ fn a_claim_to_be_safe_counts_only_if_the_link_never_met_the_relays_code() {
     let expected = json!({
         "served": "relay", "by a relay's link": null, "phone": "static", "beside": "relay",
         "by served": null, "shell by served": null, "by phone": "static",
+        "poses as a shell": null, "by the relay's host": null, "by another relay": null,
+        "shell": "none", "elsewhere": null,
     });
     assert_eq!(judgements(&desk), expected);
     desk.run(&["down"]);
     assert_eq!(judgements(&desk), expected);
     let table = desk.run(&["devices"]);
-    let rows: Vec<_> = table.lines().skip(1).collect();
-    for (row, app) in
-        rows.iter().zip(["  from the relay", "maybe from the relay", "you.example.net"])
-    {
+    for (label, app) in [
+        ("served", "  from the relay"),
+        ("by a relay's link", "maybe from the relay"),
+        ("phone", "you.example.net"),
+    ] {
+        let row = table.lines().find(|row| row.contains(&format!("  {label}  "))).unwrap();
         assert!(row.ends_with(app), "{table}");
     }
 }
