@@ -2,6 +2,7 @@
 
 mod app;
 mod channel;
+mod cookies;
 mod pair;
 mod preview;
 mod routes;
@@ -23,13 +24,14 @@ use tracing::warn;
 use transom_spec::limits;
 
 pub use self::app::app_files;
+use self::cookies::WithoutCookies;
 use crate::{
     limiter::ConnectionPermit,
     relay::{Ingress, Relay},
 };
 
 pub const HTTP_1_1: &[u8] = b"http/1.1";
-/// A request's line and headers. Other sites' cookies can make these large on `localhost`.
+/// A request's line and headers, without its cookies.
 const HEAD_LIMIT: usize = 32 << 10;
 /// A connection that is not a WebSocket is asked to finish after this long.
 const CONNECTION_LIFETIME: Duration = Duration::from_secs(5 * 60);
@@ -142,7 +144,8 @@ async fn serve_connection(
         let http = http.clone();
         async { Ok::<_, Infallible>(routes::answer(http, request).await) }
     });
-    let connection = protocol().serve_connection(TokioIo::new(socket), service);
+    let socket = TokioIo::new(WithoutCookies::new(socket));
+    let connection = protocol().serve_connection(socket, service);
     let mut connection = pin!(connection.with_upgrades());
     tokio::select! {
         _ = &mut connection => return,

@@ -59,3 +59,10 @@ async fn previews_are_refused_the_app_s_own_origin() {
     let output = serve.args(["--behind-proxy", "--preview-port", "80"]).output().await.unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("need another port or host"));
 }
+
+#[tokio::test]
+async fn all_the_cookies_that_a_page_can_set_lock_nobody_out() {
+    let relay = Relay::start(&[]).await;
+    let cookies = format!("a={}; ", "x".repeat(4093)).repeat(180);
+    assert_eq!(request(relay.tcp, "GET /healthz", &[("cookie", &cookies)], "").await.0, 200);
+}
