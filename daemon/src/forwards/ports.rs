@@ -1,16 +1,20 @@
 //! The ports on which this user's programs listen.
 
-use std::{collections::BTreeMap, iter};
+use std::{collections::BTreeMap, iter, path::Path};
 
 use listeners::{Listener, Protocol, SocketState};
 use nix::unistd::Pid;
 use transom_platform as platform;
-use transom_spec::wire::{ErrorCode, Refusal, forward::ListeningPort};
+use transom_spec::{
+    text,
+    wire::{ErrorCode, Refusal, forward::ListeningPort},
+};
 
 use super::LOCALHOST;
 
 /// More parents than any real process has. Reused process ids could otherwise form a loop.
 const MAX_DEPTH: usize = 256;
+const INTERPRETERS: [&str; 3] = ["node", "python", "ruby"];
 
 /// The ports that a forward could reach. Those of `roots` and of their descendants are marked as the
 /// session's. It reads every process's descriptors, so it blocks.
@@ -46,6 +50,15 @@ fn descends_from(pid: Pid, roots: &[Pid]) -> bool {
         .any(|it| roots.contains(&it.pid) || roots.contains(&it.session))
 }
 
+/// For an interpreter, the name of its script or module, which tells one server from another.
 fn script_or_program(pid: Pid) -> Option<String> {
-    Some(platform::invocation(pid)?.program()?.0.to_owned())
+    let arguments = platform::invocation(pid)?.arguments;
+    let mut names = arguments.iter().filter(|word| !word.starts_with('-'));
+    let mut next = || Path::new(names.next()?).file_name()?.to_str();
+    let program = next()?;
+    let family = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let is_interpreter = INTERPRETERS.iter().any(|name| family.eq_ignore_ascii_case(name));
+    // Any other word is code, or an option's value.
+    let is_name = |word: &&str| word.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+    Some(text::label(next().filter(|_| is_interpreter).filter(is_name).unwrap_or(program)))
 }

@@ -207,7 +207,7 @@ fn a_session_s_ports_are_told_from_others() {
     let listen = "require('net').createServer().listen(0, '127.0.0.1', function () { \
         require('fs').writeFileSync('port', String(this.address().port)) })";
     desk.write("serve.js", listen);
-    let id = desk.start("cd; node \"$PWD/serve.js\"; true");
+    let id = desk.start("cd; node ./serve.js; true");
     let own: u16 = eventually("the server's port", || {
         std::fs::read_to_string(desk.home().join("port")).ok()?.parse().ok()
     });
