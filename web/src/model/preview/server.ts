@@ -71,6 +71,8 @@ export class Server implements Site {
     this.base = new URL(`http://${this.#hostname}:${this.port}`).origin;
     this.id = machineKey(machine.id, `preview.${serverName(url)}`);
     this.cookies = new SiteCookies(this.id);
+    // Dialling takes four round trips, which can pass while the frame starts.
+    machine.files.ready().catch(() => {});
     const own = ["localhost", "*.localhost", "127.0.0.1", "0.0.0.0"].map(
       (host) => `http://${host}:${this.port}`,
     );
