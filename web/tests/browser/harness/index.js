@@ -12,7 +12,7 @@ export * from "./static-host.js";
  * Call once at the top of a test file. The relay, the machine and the browser last for the file;
  * devices, sessions and further machines last for one test, which fails if a page threw.
  */
-export function useWorld({ gated = false, chromiumArgs = [], env } = {}) {
+export function useWorld({ gated = false, previews = false, chromiumArgs = [], env } = {}) {
   const devices = [];
   const machines = [];
   const world = {
@@ -31,7 +31,7 @@ export function useWorld({ gated = false, chromiumArgs = [], env } = {}) {
   };
 
   beforeAll(async () => {
-    world.relay = await startRelay({ gated });
+    world.relay = await startRelay({ gated, previews });
     world.machine = await startMachine(world.relay, { env });
     world.browser = await launchChromium(world.relay, chromiumArgs);
   });

@@ -49,8 +49,12 @@ export function freePort() {
   }, "a free port");
 }
 
-/** A relay with TLS. With `gated`, browsers reach it through `relay.gate`, which can misbehave. */
-export async function startRelay({ gated = false, host = "127.0.0.1", binaries = BINARIES } = {}) {
+/**
+ * A relay with TLS. With `gated`, browsers reach it through `relay.gate`, which can misbehave. With
+ * `previews`, it has a preview origin on `relay.previewPort`.
+ */
+export async function startRelay(options = {}) {
+  const { gated = false, previews = false, host = "127.0.0.1", binaries = BINARIES } = options;
   const program = join(binaries, "transom-relay");
   const directory = scratch();
   const [cert, key] = [join(directory, "cert.pem"), join(directory, "key.pem")];
@@ -79,10 +83,12 @@ export async function startRelay({ gated = false, host = "127.0.0.1", binaries =
     cert,
     key,
     gate,
+    previewPort: previews ? await freePort() : undefined,
     keyHash: createHash("sha256").update(spki).digest("base64"),
     joinLink: invite.stdout.trim(),
     async start() {
       const flags = ["--url", url, "--listen", `${host}:${port}`, "--cert", cert, "--key", key];
+      if (relay.previewPort) flags.push("--preview-port", `${relay.previewPort}`);
       child = spawn(program, ["serve", ...flags], { env, stdio: ["ignore", "ignore", "pipe"] });
       let log = "";
       child.stderr.on("data", (text) => (log += text));
