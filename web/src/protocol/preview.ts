@@ -22,6 +22,9 @@ export const SETTINGS_PATH = "/transom-preview.json";
 export const WORKER_PATH = "/transom-preview-worker.js";
 export const SHIM_PATH = "/transom-preview-shim.js";
 
+/** Ends the shim's address in a document that is the answer to a posted form. */
+export const POSTED_MARK = "#posted";
+
 /** The query of the worker's URL with which it confines pages. */
 export const CONFINED_QUERY = "?confined";
 

@@ -43,14 +43,27 @@ function scriptPosition(start: string, isAll: boolean): number | undefined {
   return mayGoOn && !isAll ? undefined : before.length;
 }
 
-/** The page for a navigation that got no response. Its button leads to `href`, or tries again. */
+/** The button of an error page: a link, or code to run. */
+interface Action {
+  label: string;
+  href?: string;
+  script?: string;
+}
+
+/** The page for a form that got no response. It doesn't offer to send that again unseen. */
+export function failedFormPage(title: string, text: string): SiteResponse {
+  const action = { label: "Back to the form", script: "history.back()" };
+  return errorPage(title, `${text} Check whether the form arrived before you resend it.`, action);
+}
+
+/** The page for a navigation that got no response. */
 export function errorPage(
   title: string,
   text: string,
-  { label, href } = { label: "Try again", href: "" },
+  { label, href = "", script }: Action = { label: "Try again", script: "location.reload()" },
 ): SiteResponse {
   const escaped = (raw: string): string => raw.replace(/[&<>"]/g, (it) => `&#${it.charCodeAt(0)};`);
-  const action = href ? "" : ' onclick="location.reload(); return false"';
+  const action = script ? ` onclick="${script}; return false"` : "";
   const html = `<!doctype html><html lang="en"><title>${escaped(title)}</title>
 <meta name="color-scheme" content="light dark">
 <style>

@@ -9,6 +9,7 @@ import { type RequestContext, Requests } from "./requests";
 import { CONNECTIONS, Server } from "./server";
 import type { Site } from "./site";
 import { PreviewSocket } from "./socket";
+import { viteError } from "./vite";
 
 /** The page and the frames within it. Beyond that the oldest frame loses its shim's services. */
 const MAX_DOCUMENTS = 64;
@@ -179,7 +180,11 @@ export class Preview {
     try {
       if (!(this.site instanceof Server)) return refuse("This page is a file, and has no server.");
       if (others >= CONNECTIONS.socket) refuse(`A preview may have ${others} open at a time.`);
-      const socket = new PreviewSocket((event) => tell(from, { ...event, id }));
+      const socket = new PreviewSocket((event) => {
+        const error = event.type === "socketMessage" && viteError(protocols, event.data);
+        if (error) this.report(error);
+        tell(from, { ...event, id });
+      });
       from.sockets.set(id, socket);
       await socket.run(this.site, path, protocols);
     } catch (error) {

@@ -7,11 +7,12 @@ import { type Fields, fieldOf } from "../../protocol/http/messages";
 import {
   CHUNKS_AHEAD,
   type FromWorker,
+  POSTED_MARK,
   type PageRequest,
   SHIM_PATH,
   type ToWorker,
 } from "../../protocol/preview";
-import { errorPage, withScript } from "./documents";
+import { errorPage, failedFormPage, withScript } from "./documents";
 import { type Site, SiteError, type SiteResponse } from "./site";
 
 /** Open or waiting. A large app without a bundler asks for thousands of modules at once. */
@@ -19,6 +20,8 @@ const MAX_REQUESTS = 4096;
 const MAX_HEAD_CHARACTERS = 32 << 10;
 /** A browser keeps what a page doesn't read, in the process that runs the app too. */
 const MAX_RESPONSE_BYTES = 128 << 20;
+/** No browser lets a page send these. `TRACE` would show it the `HttpOnly` cookies. */
+const FORBIDDEN_METHODS = /^(?:connect|trace|track)$/i;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** Fields about the connection or the server's own origin, and those that would stop the frame or the shim. */
@@ -40,6 +43,7 @@ export interface RequestContext {
 interface OpenRequest {
   number: number;
   life: AbortController;
+  posted?: boolean;
   /** How many more chunks the worker wants. */
   wanted: number;
   resume?: () => void;
@@ -111,6 +115,7 @@ export class Requests {
     try {
       if (!isWellFormed(request)) throw new Error("It is malformed, or its headers exceed 32 KiB.");
       label = `${request.method} ${request.url}`;
+      open.posted = request.method === "POST";
       if (this.#open.size > MAX_REQUESTS) throw new Error(`${MAX_REQUESTS} requests are waiting.`);
       const { body, ...head } = await this.#respond(request, label, open);
       send({ type: "head", id, head });
@@ -155,7 +160,7 @@ export class Requests {
     } catch (error) {
       if (!navigates || !(error instanceof SiteError) || open.life.signal.aborted) throw error;
       onProblem(`${label} failed: ${error.message}`);
-      response = errorPage(error.title, error.message);
+      response = (open.posted ? failedFormPage : errorPage)(error.title, error.message);
     } finally {
       if (navigates) this.navigating.value--;
     }
@@ -175,7 +180,7 @@ export class Requests {
   #forBrowser(
     response: SiteResponse,
     documentPath: string | undefined,
-    { number }: OpenRequest,
+    { number, posted }: OpenRequest,
   ): SiteResponse {
     const { site, origins, onDocument } = this.context;
     let headers = response.headers.filter(([name]) => !DROPPED_FIELDS.test(name));
@@ -193,7 +198,8 @@ export class Requests {
     const isHtml = /^text\/html\b/i.test(fieldOf(headers, "content-type") ?? "");
     if (!isHtml) return { ...response, headers };
     headers = headers.filter(([name]) => name !== "content-length");
-    return { ...response, headers, body: withScript(response.body, `${SHIM_PATH}?${number}`) };
+    const shim = `${SHIM_PATH}?${number}${posted ? POSTED_MARK : ""}`;
+    return { ...response, headers, body: withScript(response.body, shim) };
   }
 
   /** On the preview origin, if it leads to this site. */
@@ -224,6 +230,7 @@ function isWellFormed(request: PageRequest): boolean {
   const texts = [method, url, referrer, mode, destination, credentials, ...headers.flat()];
   return (
     texts.every((text) => typeof text === "string") &&
+    !FORBIDDEN_METHODS.test(method) &&
     texts.join().length <= MAX_HEAD_CHARACTERS &&
     (body === undefined || body instanceof Blob)
   );

@@ -1,6 +1,6 @@
 /** The script that runs first in every previewed document. It is a convenience, and guards nothing. */
 
-import type { WorkerCommand } from "../../protocol/preview";
+import { POSTED_MARK, type WorkerCommand } from "../../protocol/preview";
 import { listen, tell } from "./app";
 import { replaceCookies } from "./cookies";
 import { followNavigation } from "./navigation";
@@ -10,6 +10,10 @@ import { replaceWebSocket } from "./websocket";
 /** Browsers stop a worker after 30 s without an event, even in the middle of a response. */
 const STAY_AWAKE_MS = 15_000;
 
+// In a frame, a reload or a step back would post the form again unasked. This makes them a GET.
+if (document.currentScript?.getAttribute("src")?.endsWith(POSTED_MARK)) {
+  history.replaceState(history.state, "");
+}
 // Frameworks that hydrate the whole document expect only the elements that they sent.
 document.currentScript?.remove();
 serveWorker();

@@ -19,7 +19,10 @@ export function reportProblems(): void {
     report(`Uncaught (in promise) ${describe(reason)}`),
   );
   // All that a file fetches from elsewhere is reported as blocked.
-  if (settings.port) reportRemoteFetches();
+  if (settings.port) {
+    reportRemoteFetches();
+    reportRemoteXhrs();
+  }
   addEventListener("error", reportError, { capture: true });
   addEventListener("securitypolicyviolation", ({ blockedURI }) => {
     if (!URL.canParse(blockedURI)) return;
@@ -27,20 +30,38 @@ export function reportProblems(): void {
   });
 }
 
+const isRemote = (url: URL): boolean =>
+  url.protocol === "https:" && url.origin !== location.origin && !isLoopback(url);
+
 function reportRemoteFetches(): void {
   const original = fetch.bind(window);
   window.fetch = async (input, options) => {
     const url = new URL(input instanceof Request ? input.url : input, document.baseURI);
-    const isRemote =
-      url.protocol === "https:" && url.origin !== location.origin && !isLoopback(url);
     try {
       const response = await original(input, options);
-      if (isRemote && response.status >= 400) report(`${url.href} failed: ${response.status}`);
+      if (isRemote(url) && response.status >= 400) report(`${url.href} failed: ${response.status}`);
       return response;
     } catch (error) {
-      if (isRemote && error instanceof TypeError) report(`${url.href} failed: ${error.message}`);
+      if (isRemote(url) && error instanceof TypeError)
+        report(`${url.href} failed: ${error.message}`);
       throw error;
     }
+  };
+}
+
+function reportRemoteXhrs(): void {
+  const { prototype } = XMLHttpRequest;
+  const open = Reflect.get(prototype, "open");
+  const addresses = new WeakMap<XMLHttpRequest, URL>();
+  function onEnd(this: XMLHttpRequest, { type }: Event): void {
+    const url = addresses.get(this);
+    if (!url || !isRemote(url) || (type === "load" && this.status < 400)) return;
+    report(`${url.href} failed: ${this.status || "no answer"}`);
+  }
+  prototype.open = function (...parameters: [string, string | URL]) {
+    Reflect.apply(open, this, parameters);
+    addresses.set(this, new URL(parameters[1], document.baseURI));
+    for (const type of ["load", "error", "timeout"]) this.addEventListener(type, onEnd);
   };
 }
 

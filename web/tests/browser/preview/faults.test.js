@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { freePort, useWorld } from "../harness/index.js";
 import { forgetCapability, reads } from "../reader/reading.js";
 import {
+  WITH_WORKER,
   goTo,
   inPage,
   listedErrors,
@@ -15,7 +16,7 @@ import {
   usePreviews,
 } from "./previewing.js";
 
-const world = useWorld();
+const world = useWorld({ previews: true });
 const previews = usePreviews(world);
 
 test("a server that is down, hangs or talks nonsense gets a clear page or a stated limit", async () => {
@@ -58,6 +59,53 @@ test("a server that is down, hangs or talks nonsense gets a clear page or a stat
   await expect.poll(site.open).toBe(0);
   await previewed(phone).getByText("Go on").tap();
   await phone.sees("The page leads to away.invalid.");
+});
+
+test("a form is sent once, through a reload, a step back and a failure", async () => {
+  const site = await serve({
+    "/": '<form method="post"><button formaction="/order">Order</button><button formaction="/drop">Drop</button>',
+    "/order": ({ method }, response) =>
+      response.setHeader("content-type", "text/html").end(`Got ${method} <a href="/">Home</a>`),
+    "/drop": ({ socket }) => socket.destroy(),
+  });
+  const phone = await previews.phone([site.url]);
+  const tapInPage = (name) => previewed(phone).getByText(name, { exact: true }).tap();
+  await phone.tapText("localhost");
+  await tapInPage("Order");
+  await pageShows(phone, "Got POST");
+  await phone.press("Reload");
+  await pageShows(phone, "Got GET");
+  await tapInPage("Home");
+  await tapInPage("Order");
+  await tapInPage("Home");
+  await tapInPage("Drop");
+  await pageShows(phone, "Check whether the form arrived");
+  await tapInPage("Back to the form");
+  await pageShows(phone, "Order");
+  await phone.press("Previous page");
+  await pageShows(phone, "Got GET");
+  const posted = site.seen.filter(({ method }) => method === "POST").map(({ url }) => url);
+  expect(posted).toEqual(["/order", "/order", "/drop"]);
+});
+
+test("a relay's own preview origin works, and isn't blamed when the relay is down", async () => {
+  const { machine, relay } = world;
+  const site = await serve({ "/": "Through the relay" });
+  const phone = await world.device(WITH_WORKER);
+  // The app's own worker would spend the test's time on filling its cache.
+  await phone.page.addInitScript(() => {
+    if (self === top) Reflect.deleteProperty(Navigator.prototype, "serviceWorker");
+  });
+  await phone.pair(machine);
+  await phone.open(machine, await machine.run(`echo ${site.url}; exec cat`), "localhost");
+  await phone.tapText("localhost");
+  await pageShows(phone, "Through the relay");
+  await phone.press("Back");
+
+  await relay.stop();
+  onTestFinished(() => relay.start().then(machine.connected));
+  await phone.tapText("localhost");
+  await phone.sees("which serves this app, can't be reached");
 });
 
 test("a preview waits for its machine, and says when that has turned it off or is too old", async () => {

@@ -110,11 +110,12 @@ test("a page reaches neither the app, nor the channel, nor another port", async 
     { url: other.url },
     { url: `http://127.0.0.2:${site.port}/` },
     { method: "GET / HTTP/1.1\r\nX:" },
+    { method: "Trace" },
     { headers: [["x", "1\r\nHost: forged"]] },
     { headers: [["Host", "forged"]] },
     { headers: [["host", "forged"]], type: "openForward", port: other.port },
   ];
-  expect(await inPage(phone, poseAsWorker, forged)).toEqual([...Array(5).fill("fail"), "end"]);
+  expect(await inPage(phone, poseAsWorker, forged)).toEqual([...Array(6).fill("fail"), "end"]);
   expect(site.seen.map(({ headersDistinct }) => headersDistinct.host)).toEqual([
     [`localhost:${site.port}`],
   ]);

@@ -14,13 +14,15 @@ import {
   expectErrors,
   goTo,
   inPage,
+  listedErrors,
   pageShows,
   previewed,
   serve,
   usePreviews,
 } from "./previewing.js";
 
-const world = useWorld();
+// A remote host that fails, without a look-up.
+const world = useWorld({ chromiumArgs: ["--host-resolver-rules=MAP api.invalid ~NOTFOUND"] });
 const previews = usePreviews(world);
 
 test("a Vite app takes a change without reloading, and outlasts its worker and its server", async () => {
@@ -60,6 +62,9 @@ test("a Vite app takes a change without reloading, and outlasts its worker and i
   label("Third words");
   await pageShows(phone, "Third words");
   expect(await previewed(phone).getByRole("textbox").inputValue()).toBe("kept");
+
+  machine.write("shop/label.js", 'import "./not-written.js"');
+  await expect.poll(() => listedErrors(phone)).toContain('resolve import "./not-written.js"');
 
   await vite.close();
   label("After a restart");
@@ -188,10 +193,20 @@ test("streams, uploads and WebSockets work, and a page's errors reach the messag
     await fetch("/gone");
     document.head.append(Object.assign(document.createElement("script"), { text: "missing()" }));
   });
-  await phone.press("Errors: 3");
+  const remote = "https://api.invalid/orders";
+  const askRemote = async (url) => {
+    await fetch(`${url}?fetch`).catch(() => {});
+    const request = new XMLHttpRequest();
+    request.open("GET", `${url}?xhr`);
+    request.send();
+  };
+  await inPage(phone, askRemote, remote);
+  await phone.press("Errors: 5");
   await phone.press("Add to message");
   await phone.page.locator(".reader").waitFor({ state: "detached" });
-  expect(await phone.page.getByRole("textbox", { name: "Message" }).inputValue()).toContain(
+  const message = await phone.page.getByRole("textbox", { name: "Message" }).inputValue();
+  for (const way of ["fetch", "xhr"]) expect(message).toContain(`- ${remote}?${way} failed`);
+  expect(message).toContain(
     [
       `The browser reports these errors at ${site.url}/:`,
       '- (2 times) <b>bold</b>[201~ {"a":1}',

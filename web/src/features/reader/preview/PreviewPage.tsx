@@ -21,7 +21,7 @@ export function PreviewPage({ page }: { page: PreviewPageEntry }): JSX.Element {
   const server = useMemo(() => new Server(machine, url), [url]);
   const refusal =
     reader.supports("forward") === false
-      ? `Update Transom on ${machine.name} to see its web servers here.`
+      ? `Upgrade Transom on ${machine.name} to see its web servers here.`
       : url.protocol === "https:" && "A preview speaks plain HTTP. Start the server without HTTPS.";
   if (refusal) {
     return (

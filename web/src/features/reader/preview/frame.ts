@@ -17,7 +17,7 @@ import {
   type Start,
   type WindowMessage,
 } from "../../../protocol/preview";
-import { NoPreviewOrigin, previewOrigin } from "./origin";
+import { explainSilence, previewOrigin } from "./origin";
 
 const LOCK = "transom-preview";
 const OWNER_KEY = "previewOwner";
@@ -115,8 +115,7 @@ export class PreviewFrame {
       if (this.started.peek()) return;
       if (this.#bootstrapSpoke)
         this.#fail(new SiteError("No preview", "It did not start in time."));
-      else
-        this.#fail(new NoPreviewOrigin(`${origin}, where previews run, does not answer.`, origin));
+      else void explainSilence(origin).then((why) => this.started.peek() || this.#fail(why));
     };
     setTimeout(giveUp, START_TIMEOUT_MS);
     const frame = this.#element;
