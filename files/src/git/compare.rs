@@ -3,8 +3,9 @@
 //! Listing names is quick however much has changed, while counting lines reads every file. So the
 //! names are listed first, and the entries are completed and sent in batches, the first one small.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
+use tokio::time::sleep;
 use transom_spec::{
     limits, text,
     wire::{
@@ -29,6 +30,9 @@ use crate::{BaseDirs, OpenRead, paths};
 
 /// Entries in the first batch: more than a screen shows.
 const FIRST_BATCH: usize = 32;
+/// A client asks for the first diffs when it has the first batch. Until they are on their way, the
+/// rest of a long list would only take the link and the processor from them.
+const AFTER_FIRST_BATCH: Duration = Duration::from_millis(200);
 /// The most entries in a later batch, and the most bytes of their paths, which git is given as
 /// arguments.
 const BATCH: usize = 400;
@@ -57,6 +61,9 @@ pub async fn compare(dirs: BaseDirs, request: Compare) -> Result<OpenRead<Summar
         while !files.is_empty() {
             let batch = Vec::from_iter(files.drain(..batch_length(&files, most)));
             lines.send(&details::complete(&repository, batch).await?).await;
+            if most == FIRST_BATCH && !files.is_empty() {
+                sleep(AFTER_FIRST_BATCH).await;
+            }
             most = BATCH;
         }
         Ok(())
