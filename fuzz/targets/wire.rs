@@ -2,7 +2,9 @@
 
 #![no_main]
 
-use transom_spec::wire::{ClientMessage, DaemonMessage, Envelope, search, terminal};
+use transom_spec::wire::{
+    ClientMessage, DaemonMessage, Envelope, forward, review, search, terminal, write,
+};
 
 macro_rules! check {
     ($direction:ty, $input:expr) => {
@@ -16,6 +18,9 @@ macro_rules! check {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     check!(ClientMessage, input);
     check!(DaemonMessage, input);
+    check!(forward::Request, input);
+    check!(review::Request, input);
     check!(search::Request, input);
     check!(terminal::Request, input);
+    check!(write::Request, input);
 });
