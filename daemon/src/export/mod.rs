@@ -145,10 +145,10 @@ fn find(directory: &Path, path: &str) -> Result<Option<Entry>> {
 }
 
 fn remove(directory: &Path, entry: &Entry) -> Result<()> {
-    if find(directory, &entry.path)?.as_ref() != Some(entry) {
+    let file = directory.join(&entry.path);
+    if !file.is_file() || find(directory, &entry.path)?.as_ref() != Some(entry) {
         return Ok(());
     }
-    let file = directory.join(&entry.path);
     fs::remove_file(&file).with_context(|| format!("could not remove {}", file.display()))
 }
 
