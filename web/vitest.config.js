@@ -23,7 +23,7 @@ export default defineConfig({
         },
       },
       // Each file has its own relay, daemon and browser, and mostly waits for them.
-      inChromium("browser", 1, 2),
+      inChromium("browser", 1, 3),
       inChromium("agents", 2, 2),
       inChromium("upgrade", 3),
       inChromium("frameworks", 4),

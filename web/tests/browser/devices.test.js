@@ -178,6 +178,8 @@ test("a revocation that the daemon can't store stays on the screen, and can be t
   try {
     for (const button of ["Revoke", "Try again"]) {
       await phone.press(button);
+      // The notice of the last failure may stay for a frame, but this goes while a try is under way.
+      await phone.sees("Stop trying");
       await phone.sees(/is not confirmed.*devices\.json/);
     }
   } finally {

@@ -46,8 +46,10 @@ test("arbitrary records are joined or refused as garbled", () => {
 
 test("arbitrary text is refused as a link, with advice", () => {
   const prefix = fc.constantFrom("", "https://relay.test/pair#", "https://relay.test/pair#1.");
-  fc.assert(
-    fc.property(prefix, fc.string(), (a, b) => void expect(() => parseLink(a + b)).toThrow(/link/)),
+  return fc.assert(
+    fc.asyncProperty(prefix, fc.string(), async (a, b) => {
+      await expect(parseLink(a + b)).rejects.toThrow(/link/);
+    }),
   );
 });
 

@@ -177,7 +177,7 @@ test.for([
 
   await device.press("Files");
   await device.page.getByRole("tab", { name: "Changes" }).tap();
-  await device.sees("On side");
+  await device.sees("On branch side");
   await device.press("Back");
   await device.page.getByRole("tab", { name: "Browse" }).tap();
   await device.sees(`~/other${option}`);
