@@ -187,7 +187,8 @@ test("a revocation that the daemon can't store stays on the screen, and can be t
   }
   await phone.press("Try again");
   await expect.poll(() => machine.read("../state/devices.json")).toMatch(/"revokedAt": ?\d/);
-  expect(await phone.page.getByText("is not confirmed").count()).toBe(0);
+  await phone.sees(/is revoked on/);
+  await phone.page.getByText("is not confirmed").waitFor({ state: "detached" });
 });
 
 test("a double tap on Pair sends one request, and one on Revoke doesn't confirm it", async () => {
