@@ -141,7 +141,7 @@ async fn knows_origins(mut connection: Connection) -> Result<bool> {
         Event::Control {
             message: Some(Envelope { message: DaemonMessage::Welcome(it), .. }),
             ..
-        } => it.caps.iter().any(|name| name == caps::ORIGINS),
+        } => it.has(caps::ORIGINS),
         _ => false,
     })
 }

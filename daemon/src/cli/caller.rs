@@ -107,7 +107,7 @@ async fn next_agents(connection: &mut Connection) -> Result<Option<Vec<AgentInfo
     loop {
         let Event::Control { message, json } = connection.next().await? else { continue };
         if let Some(DaemonMessage::Welcome(welcome)) = message.map(|it| it.message)
-            && !welcome.caps.iter().any(|cap| cap == caps::AGENTS)
+            && !welcome.has(caps::AGENTS)
         {
             return Ok(None);
         } else if let Ok(agents::Answer::Agents { agents }) = serde_json::from_slice(&json) {

@@ -196,6 +196,13 @@ pub struct Welcome {
     pub device_id: Option<DeviceId>,
 }
 
+impl Welcome {
+    /// Whether the daemon named this capability, one of [`caps`].
+    pub fn has(&self, capability: &str) -> bool {
+        self.caps.iter().any(|named| named == capability)
+    }
+}
+
 /// What `transom status` shows about a running daemon.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

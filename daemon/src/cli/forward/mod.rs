@@ -92,7 +92,7 @@ async fn serve(channel: &mut Connection, listeners: &Listeners) -> Result<Infall
 async fn welcome(connection: &mut Connection) -> Result<Option<String>, Error> {
     match connection.next().await? {
         Event::Control { message: Some(Envelope { message, .. }), .. } => match message {
-            DaemonMessage::Welcome(it) if it.caps.iter().any(|cap| cap == caps::FORWARD) => {
+            DaemonMessage::Welcome(it) if it.has(caps::FORWARD) => {
                 Ok(Some(transom_spec::text::printable(&it.machine_name)))
             }
             DaemonMessage::Error(refusal) => Err(refusal.into()),
