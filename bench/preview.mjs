@@ -27,11 +27,10 @@ const VITE = join(import.meta.dirname, "../web/node_modules/vite/bin/vite.js");
 const KEYS = "abcdefghijklmnopqrstuvwxyz";
 
 enterServerSide();
-process.env.TRANSOM_RELAY_PREVIEW_PORT = "8443";
 const directory = scratch();
-const relay = await startRelay({ host: process.env.LINK_SERVER_ADDR });
+const relay = await startRelay({ host: process.env.LINK_SERVER_ADDR, previews: true });
 const machine = await startMachine(relay);
-const previewOrigin = `https://${process.env.LINK_SERVER_ADDR}:8443`;
+const previewOrigin = `https://${process.env.LINK_SERVER_ADDR}:${relay.previewPort}`;
 const onPhone = (use) => withBrowser({ relay, directory }, { ...DESKTOP, baseURL: relay.url }, use);
 const samples = {};
 const record = (name, value) => (samples[name] ??= []).push(value);
