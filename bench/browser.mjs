@@ -12,7 +12,7 @@ import { loadavg } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { DESKTOP, ROWS } from "../web/tests/browser/harness/phone.js";
 import { scratch, startMachine, startRelay } from "../web/tests/browser/harness/processes.js";
-import { enterServerSide, watchFor, withBrowser } from "./rig/chromium.mjs";
+import { allowOnly, enterServerSide, watchFor, withBrowser } from "./rig/chromium.mjs";
 
 const TRIALS = Number(process.argv[2] ?? 5);
 const TRANSPORT = process.env.TRANSOM_TRANSPORT === "quic" ? "WebTransport" : "WebSocket";
@@ -83,15 +83,6 @@ async function measure(device) {
     console.log(`${name}: p50 ${rank(50)} ms, p99 ${rank(99)} ms`);
   }
   console.log(`Last lines of the file then reached by paging up: ${await countLastLines(device)}`);
-}
-
-/** Runs in the page: the other transport never connects. */
-function allowOnly(transport) {
-  window[transport === "WebSocket" ? "WebTransport" : "WebSocket"] = class {
-    ready = new Promise(() => {});
-    closed = this.ready;
-    close() {}
-  };
 }
 
 /** Types a line that also sets a prompt not seen before, and returns that prompt. */

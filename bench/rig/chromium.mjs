@@ -40,6 +40,15 @@ export async function withBrowser({ relay, directory }, options, use) {
   }
 }
 
+/** Runs in the page: the other transport never connects. */
+export function allowOnly(transport) {
+  window[transport === "WebSocket" ? "WebTransport" : "WebSocket"] = class {
+    ready = new Promise(() => {});
+    closed = this.ready;
+    close() {}
+  };
+}
+
 /** Runs in the page: `window.seen` gives the time at which a row first held `text`. */
 export function watchFor({ rows, text }) {
   window.seen = new Promise((resolve) =>
