@@ -11,11 +11,14 @@ use transom_spec::{
 use transom_transcripts::{Format, claude, codex};
 
 use super::{Kind, blocking, command_line, process};
-use crate::{home::expand_home, sessions::environment};
+use crate::{home::expand_home, sessions::LoginEnvironment};
 
 /// The agents on the login shell's `PATH`, and their latest conversations in `directory`.
-pub async fn find_installed(directory: String) -> (Vec<InstalledAgent>, Vec<PastConversation>) {
-    let entries = environment::of_login_shell().await;
+pub async fn find_installed(
+    login: LoginEnvironment,
+    directory: String,
+) -> (Vec<InstalledAgent>, Vec<PastConversation>) {
+    let entries = login.get().await;
     let environment = entries.iter().map(|it| String::from_utf8_lossy(it).into()).collect();
     let login = Invocation { environment, ..Invocation::default() };
     blocking(move || {

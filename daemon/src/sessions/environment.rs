@@ -1,19 +1,8 @@
 //! The environment that a session's program starts in.
 
-use std::{
-    collections::BTreeMap,
-    env,
-    ffi::OsString,
-    os::unix::ffi::OsStringExt,
-    process::{Command, Stdio},
-    time::Duration,
-};
+use std::{collections::BTreeMap, env, ffi::OsString, os::unix::ffi::OsStringExt};
 
 use nix::unistd::{User, geteuid};
-use tokio::{
-    io::{AsyncBufReadExt, BufReader},
-    time::timeout,
-};
 use transom_platform as platform;
 use transom_spec::wire::SessionId;
 
@@ -84,11 +73,6 @@ const LOGIN_VARIABLES: &[&str] = &[
 ];
 const LOGIN_PREFIXES: &[&str] = &["LC_", "XDG_"];
 const LOGIN_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
-/// A shell's start-up files may never finish.
-const SHELL_TIMEOUT: Duration = Duration::from_secs(5);
-/// Printed before and after the variables, to set them apart from whatever the start-up files
-/// print.
-const FENCE: &str = "transom-environment";
 
 /// `NAME=value` entries.
 pub type Entries = Vec<Vec<u8>>;
@@ -113,37 +97,6 @@ pub fn login_shell() -> OsString {
         .or_else(from_account)
         .filter(named)
         .unwrap_or("/bin/sh".into())
-}
-
-/// The environment that the user's shell has at its prompt, found by running it. A daemon that runs
-/// as a service has far fewer variables.
-pub async fn of_login_shell() -> Entries {
-    match timeout(SHELL_TIMEOUT, ask_login_shell()).await {
-        Ok(Some(entries)) if !entries.is_empty() => entries,
-        _ => {
-            tracing::warn!("the login shell did not report its environment");
-            before_login()
-        }
-    }
-}
-
-/// Reads only up to the second fence: a job that the start-up files began may keep the pipe open.
-async fn ask_login_shell() -> Option<Entries> {
-    let fence = format!("printf '\\000{FENCE}\\000'");
-    let mut command = Command::new(login_shell());
-    command.args(["-l", "-i", "-c", &format!("{fence}; /usr/bin/env -0; {fence}")]);
-    platform::in_new_session(&mut command, false).env_clear().envs(login_variables());
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut shell = tokio::process::Command::from(command).kill_on_drop(true).spawn().ok()?;
-    let mut printed = BufReader::new(shell.stdout.take()?).split(0);
-    while printed.next_segment().await.ok()?? != FENCE.as_bytes() {}
-    let mut entries = Entries::new();
-    loop {
-        match printed.next_segment().await.ok()?? {
-            fence if fence == FENCE.as_bytes() => return Some(entries),
-            entry => entries.extend(entry.contains(&b'=').then_some(entry)),
-        }
-    }
 }
 
 /// `base` without the markers of other terminals, with a UTF-8 locale, and with our own variables.

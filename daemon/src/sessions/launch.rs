@@ -108,7 +108,7 @@ impl Sessions {
         directory: PathBuf,
         viewer: FirstViewer,
     ) -> Result<SessionId, Refusal> {
-        let mut environment = environment::of_login_shell().await;
+        let mut environment = self.login.get().await;
         let beside = beside.filter(|id| self.record(id).is_ok());
         environment.extend(beside.and_then(|id| self.ssh_agents.entry(id)));
         let start = Start {
@@ -176,7 +176,12 @@ impl Sessions {
             None => (old.argv, None, None),
         };
         let added = variable.map(Vec::from).into_iter().chain(self.ssh_agents.entry(&id));
-        let environment = Some([environment::of_login_shell().await, added.collect()].concat());
+        let base = if is_login_shell(&argv) {
+            environment::before_login()
+        } else {
+            self.login.get().await
+        };
+        let environment = Some([base, added.collect()].concat());
         let directory = directory.unwrap_or_else(|| old.started_in.to_path());
         let mut argv = argv.iter().map(|word| word.as_bytes().to_vec());
         let start = Start {
@@ -211,7 +216,7 @@ impl Sessions {
         let id = SessionId(hex::encode(random::<6>()));
         let base = match start.environment.take() {
             Some(given) => given,
-            None => environment::of_login_shell().await,
+            None => self.login.get().await,
         };
         let variables = start.environment.insert(environment::for_session(base, &id, &self.home));
         let agent_link = self.ssh_agents.insert(&id, variables);
@@ -249,6 +254,17 @@ impl Sessions {
         tokio::spawn(async move { holder.wait().await });
         ours.set_nonblocking(true)?;
         UnixStream::from_std(ours)
+    }
+}
+
+/// Whether the command is one of the two in which `spawn` runs the user's shell. Those read the
+/// start-up files themselves.
+fn is_login_shell(argv: &[OsText]) -> bool {
+    match Vec::from_iter(argv.iter().map(OsText::as_bytes))[..] {
+        [shell, b"-l"] | [shell, b"-l", b"-i", b"-c", _] => {
+            shell == environment::login_shell().as_encoded_bytes()
+        }
+        _ => false,
     }
 }
 

@@ -11,6 +11,7 @@ mod holder_calls;
 mod info;
 mod launch;
 mod lifecycle;
+mod login;
 mod look;
 mod messages;
 mod origin;
@@ -38,6 +39,7 @@ use transom_spec::wire::{ErrorCode, Exit, ExitReason, Refusal, SessionId, Sessio
 pub use self::{
     info::command_as_typed,
     launch::{FirstViewer, Replacement},
+    login::LoginEnvironment,
     look::Sight,
     status::ProgramStatus,
     viewer::{Controls, PendingControls, Read, Snapshot, Viewer},
@@ -59,6 +61,7 @@ pub struct Sessions {
     /// Every listed session, running or exited.
     table: watch::Sender<BTreeMap<SessionId, Entry>>,
     launches: Arc<Launches>,
+    login: LoginEnvironment,
     messages: Arc<Messages>,
     ssh_agents: Arc<AgentLinks>,
     /// The soft limit on open files for new sessions.
@@ -95,6 +98,7 @@ impl Sessions {
             home: home.into(),
             table: watch::Sender::default(),
             launches: Arc::default(),
+            login: LoginEnvironment::start(),
             messages: Arc::default(),
             open_files,
         };
@@ -119,6 +123,11 @@ impl Sessions {
     /// Wakes whenever [`Self::reported`] may have changed.
     pub fn changes(&self) -> watch::Receiver<impl Sized + use<>> {
         self.table.subscribe()
+    }
+
+    /// The environment of the user's login shell.
+    pub fn login_environment(&self) -> LoginEnvironment {
+        self.login.clone()
     }
 
     /// The directories against which the session's relative paths are resolved.

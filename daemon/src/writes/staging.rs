@@ -30,7 +30,13 @@ use transom_spec::{
     wire::{ErrorCode, Refusal, write::IndexPaths},
 };
 
-use crate::{home::at_home, sessions::environment};
+use crate::{
+    home::at_home,
+    sessions::{
+        LoginEnvironment,
+        environment::{self, Entries},
+    },
+};
 
 /// What `git add` does to a file. Unlike that, it can be repeated for one that is deleted.
 const STAGE: &[&str] = &[
@@ -67,6 +73,7 @@ impl Staging {
     /// Starts the work, behind earlier requests for the same repository.
     pub fn run(
         &self,
+        login: LoginEnvironment,
         direction: Direction,
         request: IndexPaths,
     ) -> impl Future<Output = Result<(), Refusal>> + use<> {
@@ -79,7 +86,7 @@ impl Staging {
                 None => turn.await,
             };
             let (root, paths) = files::ready_to_stage(at_home(), request).await?;
-            run_git(direction, &root, &paths).await
+            run_git(direction, &root, &paths, login.get().await).await
         });
         async { work.await.map_err(|_| failed("The request failed; see the log."))? }
     }
@@ -95,7 +102,12 @@ impl Staging {
     }
 }
 
-async fn run_git(direction: Direction, root: &Path, paths: &[PathBuf]) -> Result<(), Refusal> {
+async fn run_git(
+    direction: Direction,
+    root: &Path,
+    paths: &[PathBuf],
+    variables: Entries,
+) -> Result<(), Refusal> {
     let (arguments, prefix) = match direction {
         Direction::Stage => (STAGE, ""),
         Direction::Unstage => (UNSTAGE, ":(literal)"),
@@ -104,7 +116,6 @@ async fn run_git(direction: Direction, root: &Path, paths: &[PathBuf]) -> Result
     let list = Vec::from_iter(list).concat();
     let mut command = Command::new("git");
     command.arg("-C").arg(root).args(arguments).env_clear();
-    let variables = environment::of_login_shell().await;
     for (name, value) in variables.iter().filter_map(|entry| environment::split(entry)) {
         command.env(OsStr::from_bytes(name), OsStr::from_bytes(value));
     }

@@ -22,6 +22,7 @@ mod history;
 mod holders;
 mod input;
 mod lockout;
+mod login;
 mod logs;
 mod messages;
 mod networks;

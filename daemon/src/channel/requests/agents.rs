@@ -10,6 +10,7 @@ use super::reply::{Handled, Reply};
 use crate::{
     agents::{self, Agents},
     channel::streams::Streams,
+    sessions::LoginEnvironment,
 };
 
 /// `listAgents`: what the agent in each session is doing.
@@ -48,9 +49,9 @@ pub fn read_conversation(
 }
 
 /// `findAgents`: the installed agents, and their past conversations in a directory.
-pub fn find(cwd: String, reply: Reply) -> Handled {
+pub fn find(login: LoginEnvironment, cwd: String, reply: Reply) -> Handled {
     reply.later(async move {
-        let (installed, conversations) = agents::find_installed(cwd).await;
+        let (installed, conversations) = agents::find_installed(login, cwd).await;
         Ok(Answer::AgentsFound { installed, conversations })
     })
 }

@@ -246,8 +246,8 @@ impl Dispatcher {
         match message {
             R::CheckSave { path } => self.files.check_save(path, reply),
             R::Save(request) => writes::save(all, request, reply),
-            R::Stage(request) => writes::stage(all, Direction::Stage, request, reply),
-            R::Unstage(request) => writes::stage(all, Direction::Unstage, request, reply),
+            R::Stage(request) => writes::stage(all, sessions, Direction::Stage, request, reply),
+            R::Unstage(request) => writes::stage(all, sessions, Direction::Unstage, request, reply),
             R::Commit(request) => writes::commit(all, sessions, request, streams.profile(), reply),
         }
     }
@@ -283,7 +283,9 @@ impl Dispatcher {
             R::Decide(decision) => agents::decide(all, decision, reply),
             R::Interrupt { id } => agents::interrupt(all, id, reply),
             R::ReadConversation(request) => agents::read_conversation(all, streams, request, reply),
-            R::FindAgents { cwd } => agents::find(cwd, reply),
+            R::FindAgents { cwd } => {
+                agents::find(self.services.sessions.login_environment(), cwd, reply)
+            }
         }
     }
 }

@@ -24,12 +24,13 @@ pub fn save(writes: &Writes, request: Save, mut reply: Reply) -> Handled {
 /// `stage` and `unstage`.
 pub fn stage(
     writes: &Writes,
+    sessions: &Sessions,
     direction: Direction,
     request: IndexPaths,
     mut reply: Reply,
 ) -> Handled {
     reply.check_room()?;
-    reply.ok_later(writes.staging.run(direction, request))
+    reply.ok_later(writes.staging.run(sessions.login_environment(), direction, request))
 }
 
 /// `commit`: starts a session in which git commits. `profile` is that of the client's terminal.
