@@ -41,6 +41,12 @@ impl ReceiveCredit {
         self.credit
     }
 
+    /// The first grant of a stream that resumes at `offset`: the bytes before it count as received.
+    pub fn start_at(&mut self, offset: u64) -> u64 {
+        self.received = offset;
+        self.grant(offset)
+    }
+
     /// Counts `bytes` that have arrived, unless they are more than the sender may send.
     pub fn receive(&mut self, bytes: usize) -> Result<(), Overrun> {
         let end = self.received.checked_add(bytes as u64);

@@ -147,6 +147,12 @@ pub const UPLOAD: u64 = 256 * MIB as u64;
 pub const UPLOADS_PER_CHANNEL: usize = 2;
 /// Bytes of an upload that are sent and not yet written.
 pub const UPLOAD_CREDIT: u64 = MIB as u64;
+/// Interrupted uploads that are kept for their senders to resume. Each holds a file open.
+pub const INTERRUPTED_UPLOADS: usize = 16;
+/// How long an interrupted upload is kept: a ride on the underground, or a meeting.
+pub const INTERRUPTED_UPLOAD_AGE: Duration = Duration::from_secs(3600);
+/// Finished uploads whose paths are remembered, for a sender that has missed the last answer.
+pub const FINISHED_UPLOADS: usize = 256;
 /// All files in the inbox, so that a phone can't fill the disk.
 pub const INBOX: u64 = 1024 * MIB as u64;
 /// How long a file stays in the inbox: long enough to resume the conversation that named it.

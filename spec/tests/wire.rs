@@ -14,7 +14,7 @@ use transom_spec::{
     wire::{
         ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, agents,
         awake::AwakeReport, conversation::Batch, forward, names, origins, review, search, send,
-        terminal, write,
+        terminal, upload, write,
     },
 };
 
@@ -82,6 +82,8 @@ fn every_message_has_a_vector_that_survives_decoding() {
     check_messages::<write::Answer>("writeAnswers");
     check_messages::<forward::Request>("forwardRequests");
     check_messages::<forward::Answer>("forwardAnswers");
+    check_messages::<upload::Request>("uploadRequests");
+    check_messages::<upload::Answer>("uploadAnswers");
     check_values::<review::Entry>("comparedFiles");
     check_values::<review::FileDiff>("fileDiffs");
     check_values::<Batch>("conversationBatches");
@@ -102,6 +104,7 @@ fn a_request_of_a_capability_is_known_by_its_type_alone() {
     check("searchRequests", search::Request::has_type_of);
     check("sendRequests", send::Request::has_type_of);
     check("terminalRequests", terminal::Request::has_type_of);
+    check("uploadRequests", upload::Request::has_type_of);
     check("writeRequests", write::Request::has_type_of);
     check("forwardRequests", forward::Request::has_type_of);
     assert!(send::Request::has_type_of(br#"{"type": "send", "parts": 7}"#));

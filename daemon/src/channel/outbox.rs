@@ -15,7 +15,7 @@ use transom_spec::{
     record::{Deflater, Message},
     wire::{
         DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, forward, names,
-        origins, review, search, send, terminal, write,
+        origins, review, search, send, terminal, upload, write,
     },
 };
 
@@ -64,6 +64,8 @@ impl ControlMessage for origins::Answer {}
 impl ControlMessage for search::Answer {}
 
 impl ControlMessage for review::Answer {}
+
+impl ControlMessage for upload::Answer {}
 
 impl ControlMessage for write::Answer {}
 

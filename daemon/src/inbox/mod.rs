@@ -1,6 +1,8 @@
 //! The private directory that uploads arrive in.
 
 mod names;
+mod progress;
+mod resumable;
 
 use std::{
     fs::{self, DirBuilder},
@@ -8,7 +10,7 @@ use std::{
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
     sync::Arc,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use nix::{
@@ -22,6 +24,12 @@ use transom_spec::{
     wire::{ErrorCode, Refusal},
 };
 
+use self::resumable::ResumableUploads;
+pub use self::{
+    progress::{Claim, Stopped, Writer},
+    resumable::UploadKey,
+};
+
 /// How the names of unfinished uploads begin. No finished one begins with a dot.
 const PARTIAL: &str = ".partial-";
 const BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
@@ -31,6 +39,7 @@ pub struct Inbox {
     directory: PathBuf,
     /// Held from measuring the free room until a new file has claimed it.
     reserving: Mutex<()>,
+    resumable: Mutex<ResumableUploads>,
 }
 
 /// An upload that is being written. Dropping it deletes the file.
@@ -44,13 +53,23 @@ pub struct PartialFile {
 impl Inbox {
     /// Deletes the uploads that an earlier daemon left unfinished.
     pub fn open(directory: PathBuf) -> Self {
-        let inbox = Self { directory, reserving: Mutex::default() };
+        let inbox = Self { directory, reserving: Mutex::default(), resumable: Mutex::default() };
         for entry in inbox.entries() {
             if entry.file_name().as_encoded_bytes().starts_with(PARTIAL.as_bytes()) {
                 let _ = fs::remove_file(entry.path());
             }
         }
         inbox
+    }
+
+    /// Takes a resumable upload over from whichever stream has it, or begins it. Doesn't block.
+    pub fn claim(&self, key: UploadKey, size: u64) -> Result<Claim, Refusal> {
+        self.resumable.lock().claim(key, size, Instant::now())
+    }
+
+    /// Forgets a resumable upload, and deletes its file unless that is finished.
+    pub fn discard(&self, key: &UploadKey) {
+        self.resumable.lock().remove(key);
     }
 
     /// Deletes the files that are past the age limit, now and every hour.
@@ -64,6 +83,7 @@ impl Inbox {
 
     /// Deletes the files that are past the age limit, and returns the total size of the others.
     fn sweep(&self) -> u64 {
+        self.resumable.lock().forget_old(Instant::now());
         let size_if_kept = |entry: fs::DirEntry| {
             let metadata = entry.metadata().ok().filter(fs::Metadata::is_file)?;
             let age = metadata.modified().ok()?.elapsed().unwrap_or(Duration::ZERO);
@@ -74,7 +94,19 @@ impl Inbox {
     }
 
     /// Makes the file for an upload of `size` bytes that its sender calls `hint`, if there is room.
-    pub fn create(&self, hint: String, size: u64) -> Result<PartialFile, Refusal> {
+    /// Interrupted uploads, which may never be resumed, give up theirs.
+    fn create(&self, hint: String, size: u64) -> Result<PartialFile, Refusal> {
+        let file = match self.reserve(size) {
+            Err(refusal) if refusal.code == ErrorCode::NoSpace => {
+                self.resumable.lock().forget_interrupted(Instant::now());
+                self.reserve(size)
+            }
+            reserved => reserved,
+        }?;
+        Ok(PartialFile { file, hint, directory: self.directory.clone() })
+    }
+
+    fn reserve(&self, size: u64) -> Result<NamedTempFile, Refusal> {
         if size > limits::UPLOAD {
             let msg = format!("An upload may have at most {} MiB.", limits::UPLOAD >> 20);
             return Err(Refusal::new(ErrorCode::TooLarge, msg));
@@ -103,7 +135,7 @@ impl Inbox {
         let file = NamedTempFile::with_prefix_in(PARTIAL, &self.directory).map_err(refusal)?;
         // At its full length, it counts against the room that the next upload finds.
         file.as_file().set_len(size).map_err(refusal)?;
-        Ok(PartialFile { file, hint, directory: self.directory.clone() })
+        Ok(file)
     }
 
     fn entries(&self) -> impl Iterator<Item = fs::DirEntry> {
@@ -112,13 +144,18 @@ impl Inbox {
 }
 
 impl PartialFile {
+    /// False if somebody has deleted it.
+    fn exists(&self) -> bool {
+        self.file.path().exists()
+    }
+
     /// Appends `bytes`.
-    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
+    fn write(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
         self.file.as_file_mut().write_all(bytes).map_err(|error| refusal(&self.directory, error))
     }
 
     /// Renames the file to the first of its possible names that is free, and returns its path.
-    pub fn finish(self) -> Result<PathBuf, Refusal> {
+    fn finish(self) -> Result<PathBuf, Refusal> {
         let refusal = |error| refusal(&self.directory, error);
         self.file.as_file().sync_all().map_err(refusal)?;
         let mut file = self.file;

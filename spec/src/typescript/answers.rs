@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::constant;
 use crate::wire::{
-    ClientMessage, agents, forward, names, origins, review, search, send, terminal, write,
+    ClientMessage, agents, forward, names, origins, review, search, send, terminal, upload, write,
 };
 
 pub fn table() -> String {
@@ -27,6 +27,7 @@ pub fn table() -> String {
     add("reviewRequests", |json| Some(review_answer(&decode(json))));
     add("writeRequests", |json| Some(write_answer(&decode(json))));
     add("forwardRequests", |json| forward_answer(&decode(json)));
+    add("uploadRequests", |json| Some(upload_answer(&decode(json))));
     let doc = "For the type of each request, the type of its answer. Any can get `error` instead.";
     constant(doc, "ANSWERS", &answers.into())
 }
@@ -122,6 +123,13 @@ fn forward_answer(request: &forward::Request) -> Option<&'static str> {
         OpenForward(_) => Some("forwarding"),
         ListPorts { .. } => Some("ports"),
         ForwardCredit { .. } | ForwardEnd { .. } => None,
+    }
+}
+
+fn upload_answer(request: &upload::Request) -> &'static str {
+    match request {
+        upload::Request::OpenUpload { .. } => "uploadOpened",
+        upload::Request::DiscardUpload { .. } => "ok",
     }
 }
 

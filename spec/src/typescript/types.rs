@@ -6,7 +6,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::wire::{
     ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, forward, names, notify,
-    origins, review, search, send, terminal, write,
+    origins, review, search, send, terminal, upload, write,
 };
 
 pub fn declarations() -> String {
@@ -30,6 +30,7 @@ pub fn declarations() -> String {
         types.name::<review::Answer>(),
         types.name::<write::Answer>(),
         types.name::<forward::Answer>(),
+        types.name::<upload::Answer>(),
     ];
     types.visit::<conversation::Batch>();
     types.visit::<search::Event>();
@@ -52,6 +53,7 @@ pub fn declarations() -> String {
         types.name::<review::Request>(),
         types.name::<write::Request>(),
         types.name::<forward::Request>(),
+        types.name::<upload::Request>(),
     ];
 
     let unions = [

@@ -25,6 +25,8 @@ pub mod caps {
     pub const NOTIFY: &str = "notify";
     /// The daemon understands the messages of [`crate::wire::origins`].
     pub const ORIGINS: &str = "origins";
+    /// The daemon understands the messages of [`crate::wire::upload`].
+    pub const RESUMABLE_UPLOAD: &str = "resumableUpload";
     /// The daemon understands the messages of [`crate::wire::review`].
     pub const REVIEW: &str = "review";
     /// The daemon understands the messages of [`crate::wire::search`].
@@ -41,8 +43,20 @@ pub mod caps {
     /// All that a client can name.
     pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, PUSHES];
     /// All that a daemon can name. A daemon of this release names them all.
-    pub const OF_DAEMON: &[&str] =
-        &[AGENTS, FORWARD, NAMES, NOTIFY, ORIGINS, REVIEW, SEARCH, SEND, TERMINAL, UPLOAD, WRITE];
+    pub const OF_DAEMON: &[&str] = &[
+        AGENTS,
+        FORWARD,
+        NAMES,
+        NOTIFY,
+        ORIGINS,
+        RESUMABLE_UPLOAD,
+        REVIEW,
+        SEARCH,
+        SEND,
+        TERMINAL,
+        UPLOAD,
+        WRITE,
+    ];
 }
 
 /// An id that a client gives a request, and that comes back on the answer.

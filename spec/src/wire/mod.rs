@@ -17,6 +17,7 @@ pub mod search;
 pub mod send;
 mod sessions;
 pub mod terminal;
+pub mod upload;
 pub mod write;
 
 pub use binary::{BadFrame, Frame, FrameType, Ref};

@@ -99,6 +99,9 @@ test("each request gets the answer that the table names", async () => {
   await ask("openForward", { port: Number(new URL(relay).port), credit: 0 });
   await ask("listPorts", { id });
   await ask("upload", { name: "empty", size: 0 });
+  const uploadId = "0".repeat(32);
+  await ask("openUpload", { uploadId, name: "half", size: 2 });
+  await ask("discardUpload", { uploadId });
   await ask("close", { id: (await ask("spawn", { cmd: ["cat"] })).id });
   await ask("restart", { id: exited });
   const [device] = (await ask("listDevices")).devices;

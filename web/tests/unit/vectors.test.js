@@ -21,6 +21,7 @@ vectors.clientMessages.push(
   ...vectors.reviewRequests,
   ...vectors.writeRequests,
   ...vectors.forwardRequests,
+  ...vectors.uploadRequests,
 );
 vectors.daemonMessages.push(
   ...vectors.sendAnswers,
@@ -32,6 +33,7 @@ vectors.daemonMessages.push(
   ...vectors.reviewAnswers,
   ...vectors.writeAnswers,
   ...vectors.forwardAnswers,
+  ...vectors.uploadAnswers,
 );
 
 describe("messages", () => {

@@ -1,8 +1,6 @@
-//! Requests that look up, read or upload files.
+//! Requests that look up or read files.
 //!
-//! A *lookup* has one answer. Reads, diffs, searches and uploads are streams.
-
-use std::sync::Arc;
+//! A *lookup* has one answer. Reads, diffs and searches are streams.
 
 use tokio::time::timeout;
 use transom_files::{self as files, BaseDirs, DirectoryPager};
@@ -224,21 +222,14 @@ pub fn read_blob(streams: &mut Streams, root: String, blob: ObjectId, reply: Rep
     streams.read(reply.req_id, within_deadline(files::read_blob(at_home(), root, blob)))
 }
 
-/// `upload`: receives a file of `size` bytes into the inbox.
-pub fn upload(
-    inbox: &Arc<Inbox>,
-    streams: &mut Streams,
-    name: String,
-    size: u64,
-    reply: Reply,
-) -> Handled {
-    streams.upload(reply.req_id, inbox.clone(), name, size)
-}
-
 /// `cancel`: ends a read, a search or an upload, but no attachment. It is never answered.
-pub fn cancel(streams: &mut Streams, r#ref: Ref) -> Handled {
+pub fn cancel(inbox: &Inbox, streams: &mut Streams, r#ref: Ref) -> Handled {
+    let upload = streams.upload_key(r#ref).cloned();
     if streams.attachment(r#ref).is_none() {
         streams.cancel(r#ref);
+    }
+    if let Some(key) = upload {
+        inbox.discard(&key);
     }
     Ok(())
 }

@@ -16,13 +16,14 @@ mod notify;
 mod reply;
 mod server;
 mod sessions;
+mod uploads;
 mod writes;
 
 use serde::{Deserialize, Serialize};
 use transom_pairing::ChannelError;
 use transom_spec::wire::{
     self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, forward, names,
-    origins, review, search, send, terminal, write,
+    origins, review, search, send, terminal, upload, write,
 };
 
 use self::{
@@ -32,9 +33,9 @@ use self::{
 use super::{
     outbox::Outbox,
     services::{Peer, Services},
-    streams::Streams,
+    streams::{Streams, Upload},
 };
-use crate::{forwards::pump::Inlet, writes::Direction};
+use crate::{forwards::pump::Inlet, inbox::UploadKey, writes::Direction};
 
 /// Requests that one channel may have unanswered, apart from file requests.
 const MAX_UNANSWERED: usize = 256;
@@ -120,8 +121,10 @@ impl Dispatcher {
             M::Show { id, path } => files.show(id, path, reply),
             M::Read(read) => files.read(streams, read, json, reply),
             M::Diff(diff) => files.diff(streams, diff, reply),
-            M::Upload { name, size } => files::upload(inbox, streams, name, size, reply),
-            M::Cancel { r#ref } => files::cancel(streams, r#ref),
+            M::Upload { name, size } => {
+                uploads::open(inbox, streams, Upload { name, size, key: None }, reply)
+            }
+            M::Cancel { r#ref } => files::cancel(inbox, streams, r#ref),
 
             M::Mute { id, muted } => notify::mute(sessions, id, muted, reply),
             M::Notify { id, message } => notify::alert(sessions, id, message, reply),
@@ -160,6 +163,7 @@ impl Dispatcher {
             _ if review::Request::has_type_of(tag) => self.dispatch_review(json, streams),
             _ if write::Request::has_type_of(tag) => self.dispatch_write(json, streams),
             _ if forward::Request::has_type_of(tag) => self.dispatch_forward(json, streams),
+            _ if upload::Request::has_type_of(tag) => self.dispatch_upload(json, streams),
             _ => return None,
         })
     }
@@ -268,6 +272,23 @@ impl Dispatcher {
             R::ForwardEnd { r#ref } => streams.with_forward(r#ref, Inlet::end),
         }
         Ok(())
+    }
+
+    /// The requests of the `resumableUpload` capability.
+    fn dispatch_upload(&mut self, json: &[u8], streams: &mut Streams) -> Handled {
+        use upload::Request as R;
+
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let inbox = &self.services.inbox;
+        let key = |id| UploadKey { device: self.peer.device().cloned(), id };
+        let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
+        match message {
+            R::OpenUpload { upload_id, name, size } => {
+                let upload = Upload { name, size, key: Some(key(upload_id)) };
+                uploads::open(inbox, streams, upload, reply)
+            }
+            R::DiscardUpload { upload_id } => uploads::discard(inbox, &key(upload_id), reply),
+        }
     }
 
     /// The requests of the `agents` capability.

@@ -38,7 +38,7 @@ use transom_spec::{
 use transom_transcripts::Transcript;
 
 use self::stream::{Stream, StreamState};
-pub use self::{attachment::Attachment, forward::Target as ForwardTarget};
+pub use self::{attachment::Attachment, forward::Target as ForwardTarget, upload::Upload};
 use super::outbox::Outbox;
 use crate::{
     awake::Awake,
@@ -46,7 +46,7 @@ use crate::{
         Forwards,
         pump::{Inlet, pump},
     },
-    inbox::Inbox,
+    inbox::{Inbox, UploadKey},
     sessions::Sessions,
 };
 
@@ -79,6 +79,7 @@ enum Kind {
     /// The credit bounds what can wait in `chunks`.
     Upload {
         size: u64,
+        key: Option<UploadKey>,
         chunks: mpsc::UnboundedSender<Bytes>,
     },
 }
@@ -263,17 +264,16 @@ impl Streams {
         self.open(Kind::History, |stream| history::serve(stream, req_id, reading))
     }
 
-    /// Opens an upload, which answers `req_id` with `uploading` or an error.
+    /// Opens an upload, which answers `req_id` with `uploading`, `uploadOpened` or an error.
     pub fn upload(
         &mut self,
         req_id: Option<ReqId>,
         inbox: Arc<Inbox>,
-        name: String,
-        size: u64,
+        upload: Upload,
     ) -> Result<(), Refusal> {
         let (sender, chunks) = mpsc::unbounded_channel();
-        let kind = Kind::Upload { size, chunks: sender };
-        self.open(kind, |stream| upload::serve(stream, req_id, inbox, name, size, chunks))
+        let kind = Kind::Upload { size: upload.size, key: upload.key.clone(), chunks: sender };
+        self.open(kind, |stream| upload::serve(stream, req_id, inbox, upload, chunks))
     }
 
     /// Opens a forward, which answers `req_id` with `forwarding` or an error. It may send up to the
@@ -319,6 +319,14 @@ impl Streams {
     pub fn attachment(&self, r#ref: Ref) -> Option<&Attachment> {
         match &self.find(r#ref)?.kind {
             Kind::Attachment(attachment) => Some(attachment),
+            _ => None,
+        }
+    }
+
+    /// The key of the resumable upload that `ref` is writing.
+    pub fn upload_key(&self, r#ref: Ref) -> Option<&UploadKey> {
+        match &self.find(r#ref).filter(|entry| !entry.is_over())?.kind {
+            Kind::Upload { key, .. } => key.as_ref(),
             _ => None,
         }
     }

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use transom_spec::{
     credit::{Overrun, ReceiveCredit},
     limits,
-    wire::{DaemonMessage, FrameType, Ref, Refusal, ReqId},
+    wire::{FrameType, Ref, Refusal, ReqId},
 };
 
 use crate::channel::outbox::{ControlMessage, Lane, Outbox};
@@ -79,7 +79,7 @@ impl Stream {
     }
 
     /// Ends the stream with the message `last`, which follows all that is queued.
-    pub fn finish(mut self, last: DaemonMessage) {
+    pub fn finish(mut self, last: impl ControlMessage) {
         self.state.mark_over();
         self.message(None, last);
         if let Some(lane) = self.lane.take() {
@@ -111,6 +111,11 @@ impl StreamState {
     /// for the task to send to the client.
     pub fn grant(&self, consumed: u64) -> u64 {
         self.credit.lock().grant(consumed)
+    }
+
+    /// The first grant of a stream whose data begins at `offset`. Returns the credit.
+    pub fn start_at(&self, offset: u64) -> u64 {
+        self.credit.lock().start_at(offset)
     }
 
     /// Counts `bytes` from the client against its credit.

@@ -17,6 +17,7 @@ export const DAEMON_CAPS = {
   "names": "names",
   "notify": "notify",
   "origins": "origins",
+  "resumableUpload": "resumableUpload",
   "review": "review",
   "search": "search",
   "send": "send",

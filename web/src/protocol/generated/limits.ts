@@ -195,6 +195,15 @@ export const UPLOADS_PER_CHANNEL = 2;
 /** Bytes of an upload that are sent and not yet written. */
 export const UPLOAD_CREDIT = 1048576;
 
+/** Interrupted uploads that are kept for their senders to resume. Each holds a file open. */
+export const INTERRUPTED_UPLOADS = 16;
+
+/** How long an interrupted upload is kept: a ride on the underground, or a meeting. */
+export const INTERRUPTED_UPLOAD_AGE_MS = 3600000;
+
+/** Finished uploads whose paths are remembered, for a sender that has missed the last answer. */
+export const FINISHED_UPLOADS = 256;
+
 /** All files in the inbox, so that a phone can't fill the disk. */
 export const INBOX = 1073741824;
 

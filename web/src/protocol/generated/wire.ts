@@ -1,10 +1,10 @@
 // Generated from the Rust crate in spec/ by scripts/generate. Don't edit.
 
 /** Every control message that a client can send. */
-export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest | NamesRequest | OriginsRequest | ReviewRequest | WriteRequest | ForwardRequest;
+export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest | NamesRequest | OriginsRequest | ReviewRequest | WriteRequest | ForwardRequest | UploadRequest;
 
 /** Every control message that a daemon can send. */
-export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" | "devices" | "paired" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer | NamesAnswer | OriginsAnswer | ReviewAnswer | WriteAnswer | ForwardAnswer;
+export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" | "devices" | "paired" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer | NamesAnswer | OriginsAnswer | ReviewAnswer | WriteAnswer | ForwardAnswer | UploadAnswer;
 
 /**
  * What a session's program is doing.
@@ -2394,6 +2394,23 @@ address?: string,
  * Why the last attempt failed, as a sentence.
  */
 error?: string, };
+
+/**
+ * A control message from a daemon that has the `resumableUpload` capability.
+ */
+export type UploadAnswer = { "type": "uploadOpened", ref: Ref, seq: number, credit: number, }
+  | { "type": "uploadInterrupted", ref: Ref, };
+
+/**
+ * 16 random bytes, in hex, by which a device names one of its uploads on any channel.
+ */
+export type UploadId = string;
+
+/**
+ * A control message from a client to a daemon that has the `resumableUpload` capability.
+ */
+export type UploadRequest = { "type": "openUpload", uploadId: UploadId, name: string, size: number, }
+  | { "type": "discardUpload", uploadId: UploadId, };
 
 /**
  * A daemon's first message.
