@@ -52,7 +52,7 @@ function essential(outputs) {
     moduleIds
       ? moduleIds.some((id) => id.includes("/src/") && !id.includes("/node_modules/")) &&
         !moduleIds.some((id) => id.includes("/pdfjs-dist/"))
-      : /\.(css|woff2)$/.test(fileName) && !fileName.includes("KaTeX");
+      : /\.(css|woff2)$|\/photo-worker-/.test(fileName) && !fileName.includes("KaTeX");
   const names = new Set(outputs.filter(own).map(({ fileName }) => fileName));
   for (const name of names) for (const needed of byName.get(name).imports ?? []) names.add(needed);
   return names;

@@ -1,7 +1,15 @@
 /** Sending a file from the phone to the computer. */
 
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readFileSync, readdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  linkSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { until, useWorld } from "./harness/index.js";
@@ -45,6 +53,70 @@ test("picked, photographed and pasted files arrive, and their paths join the mes
     .toBe(`${paths[0]} ${paths[2]} ${paths[3]} Look at ${paths[1]} `);
   expect(readFileSync(paths[0]).equals(files[0].buffer)).toBe(true);
   expect(readFileSync(paths[3], "utf8")).toBe("pasted");
+});
+
+/** Runs in the page: a grainy picture of 2400 by 1800 pixels whose top left corner is red. */
+async function drawJpeg() {
+  const grain = new ImageData(128, 128);
+  crypto.getRandomValues(grain.data);
+  const canvas = new OffscreenCanvas(2400, 1800);
+  const context = canvas.getContext("2d");
+  context.fillStyle = context.createPattern(await createImageBitmap(grain), "repeat");
+  context.fillRect(0, 0, 2400, 300);
+  context.fillStyle = "red";
+  context.fillRect(0, 0, 200, 200);
+  const jpeg = await canvas.convertToBlob({ type: "image/jpeg", quality: 0.95 });
+  return new Uint8Array(await jpeg.arrayBuffer()).toBase64();
+}
+
+/** Runs in the page: a picture's size, and whether its top right corner is red. */
+async function lookAt(base64) {
+  const bitmap = await createImageBitmap(new Blob([Uint8Array.fromBase64(base64)]));
+  const context = new OffscreenCanvas(1, 1).getContext("2d");
+  context.drawImage(bitmap, 50 - bitmap.width, -50);
+  return [bitmap.width, bitmap.height, context.getImageData(0, 0, 1, 1).data[0] > 240];
+}
+
+test("a photo arrives smaller, upright and without its metadata, until its original is asked for", async () => {
+  const phone = await phoneInSession();
+  const jpeg = Buffer.from(await phone.page.evaluate(drawJpeg), "base64");
+  // EXIF whose one tag asks for a quarter turn clockwise, with a text behind it.
+  const exif = "ffe10027457869660000" + "4d4d002a000000080001011200030000000100060000" + "00000000";
+  const parts = [jpeg.subarray(0, 2), Buffer.from(exif, "hex"), Buffer.from("Paris")];
+  const buffer = Buffer.concat([...parts, jpeg.subarray(2)]);
+  const broken = { ...photo("broken.jpg", 0), buffer: Buffer.from(buffer).fill(0xff, 300) };
+  await phone.pick("Choose photos or files", [{ ...photo("IMG.JPG", 0), buffer }, broken]);
+  const [copy, original, other] = ["IMG-small.jpg", "IMG.JPG", "broken.jpg"].map((it) => inbox(it));
+  await expect.poll(() => phone.box.inputValue()).toBe(`${copy} ${other} `);
+  expect(await phone.page.evaluate(lookAt, readFileSync(copy, "base64"))).toEqual([
+    1500,
+    2000,
+    true,
+  ]);
+  expect(readFileSync(copy).includes("Paris")).toBe(false);
+  expect(readFileSync(other).equals(broken.buffer)).toBe(true);
+
+  await phone.sees(/^Shrunk from \d+ kB to \d+ kB$/);
+  await phone.press("Use original of IMG.JPG");
+  await expect.poll(() => phone.box.inputValue()).toBe(`${original} ${other} `);
+  expect(readFileSync(original).equals(buffer)).toBe(true);
+  expect(await phone.page.getByRole("list", { name: "Uploads" }).textContent()).toBe("");
+});
+
+test("an upload that loses its connection goes on in the same file", async () => {
+  const phone = await phoneInSession();
+  const file = photo("clip.mp4", 1_200_000);
+  world.relay.gate.delay(100);
+  await phone.pick("Choose photos or files", { ...file, mimeType: "video/mp4" });
+  await phone.page.waitForFunction(() => document.querySelector(".uploads progress")?.value > 0);
+  world.relay.gate.shut();
+  world.relay.gate.delay(0);
+  const [partial] = readdirSync(inbox());
+  expect(partial).toMatch(/^\.partial-/);
+  linkSync(inbox(partial), inbox("link"));
+  world.relay.gate.open();
+  await expect.poll(() => phone.box.inputValue()).toBe(`${inbox("clip.mp4")} `);
+  expect(readFileSync(inbox("link")).equals(file.buffer)).toBe(true);
 });
 
 test("an upload shows its progress, and a cancel leaves nothing", async () => {

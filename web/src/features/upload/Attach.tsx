@@ -1,4 +1,4 @@
-/** Picking, photographing, pasting or dropping a file, and the progress of its upload. */
+/** Picking, photographing, pasting or dropping a file. */
 
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
@@ -6,8 +6,7 @@ import { Icon } from "../../ui/Icon";
 import { Sheet } from "../../ui/Sheet";
 import { touchFirst } from "../../platform/storage/preferences";
 import { keepFocus } from "../../ui/keep-focus";
-import type { Upload, Uploads } from "../../model/uploads/queue";
-import "./upload.css";
+import type { Uploads } from "../../model/uploads/queue";
 
 /**
  * The paper clip. While it is shown, files that are pasted or dropped on the page are uploaded too.
@@ -25,13 +24,18 @@ export function AttachButton({ uploads }: { uploads: Uploads }): JSX.Element {
     input?.click();
     setChoosing(false);
   };
+  const begin = (): void => {
+    uploads.prepare();
+    if (touchFirst) setChoosing(true);
+    else choose(picker.current);
+  };
   return (
     <>
       <button
         class="icon-button"
         aria-label="Attach a file"
         onMouseDown={keepFocus}
-        onClick={() => (touchFirst ? setChoosing(true) : choose(picker.current))}
+        onClick={begin}
       >
         <Icon name="attach" />
       </button>
@@ -57,57 +61,6 @@ export function AttachButton({ uploads }: { uploads: Uploads }): JSX.Element {
         </Sheet>
       )}
     </>
-  );
-}
-
-/** One row for each unfinished upload. */
-export function UploadList({ uploads }: { uploads: Uploads }): JSX.Element {
-  return (
-    <ul class="uploads" aria-label="Uploads">
-      {uploads.all.value.map((upload) => (
-        <UploadRow key={upload} upload={upload} uploads={uploads} />
-      ))}
-    </ul>
-  );
-}
-
-function UploadRow({ upload, uploads }: { upload: Upload; uploads: Uploads }): JSX.Element {
-  const { name, size } = upload.file;
-  const failure = upload.failure.value;
-  const share = size === 0 ? 0 : upload.sent.value / size;
-  return (
-    <li>
-      <div class="grow">
-        <p class="upload-name">
-          <span class="grow clip">{name}</span>
-          {!failure && (
-            <span class="muted">
-              {uploads.machine.online ? `${Math.floor(share * 100)}%` : "No connection"}
-            </span>
-          )}
-        </p>
-        {failure ? (
-          <p class="error" role="alert">
-            {failure}
-          </p>
-        ) : (
-          <progress value={share} aria-label={name} />
-        )}
-      </div>
-      {failure && (
-        <button class="button quiet" onMouseDown={keepFocus} onClick={() => uploads.retry(upload)}>
-          Retry
-        </button>
-      )}
-      <button
-        class="icon-button"
-        aria-label={`Cancel ${name}`}
-        onMouseDown={keepFocus}
-        onClick={() => uploads.remove(upload)}
-      >
-        <Icon name="close" size={18} />
-      </button>
-    </li>
   );
 }
 

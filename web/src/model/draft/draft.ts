@@ -171,15 +171,18 @@ export class Draft {
     this.dismissNote();
   }
 
-  /** Sets the files that are still uploading. `arrivedPath` is of one that has just finished. */
-  setUploads(files: PendingFile[], arrivedPath?: string): void {
+  /**
+   * Sets the files that are still uploading. `arrivedPath` is of one that has just finished, and
+   * takes the place of `replacedPath` in the text.
+   */
+  setUploads(files: PendingFile[], arrivedPath?: string, replacedPath?: string): void {
     this.#change((state) => {
       const waiting = state.wait.value === "upload" ? state.sending.value?.message : undefined;
       const fewer = files.length < state.files.value.length;
       state.files.value = files;
       if (arrivedPath) {
         const before = state.text.value;
-        state.text.value = withPath(before, arrivedPath, state.foreground);
+        state.text.value = withPath(before, arrivedPath, state.foreground, replacedPath);
         state.note.value = noteAfterEdit(state.note.value, before, state.text.value);
       }
       if (!waiting) {

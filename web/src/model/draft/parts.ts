@@ -18,15 +18,23 @@ export const reachesAgent = (foreground: string, hasAgent: boolean): boolean =>
 
 /**
  * Adds `path` to `text`. It goes last, as a command's argument would, except that a picture for an
- * agent goes before its caption.
+ * agent goes before its caption. If `text` has the path `replaced`, it goes there instead.
  */
-export function withPath(text: string, path: string, foreground: string): string {
-  // The daemon's names are plain, but its state directory can hold a space, as on macOS.
-  const word = /^[\p{L}\p{N}\p{M}/._-]+$/u.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+export function withPath(
+  text: string,
+  path: string,
+  foreground: string,
+  replaced?: string,
+): string {
+  const word = wordOf(path);
+  if (replaced && hasPath(text, replaced)) return text.split(wordOf(replaced)).join(word);
   const leads = PICTURES.test(word) && !SHELL.test(foreground);
   const before = leads ? (LEADING_PICTURES.exec(text)?.[0] ?? "") : text;
   return `${before}${/\S$/.test(before) ? " " : ""}${word} ${text.slice(before.length)}`;
 }
+
+/** Whether `text` has `path`, as `withPath` writes it. */
+export const hasPath = (text: string, path: string): boolean => text.includes(wordOf(path));
 
 /**
  * Splits `text` into the parts that are pasted one after another. Each picture's path is a part,
@@ -42,3 +50,7 @@ export function partsOf(text: string, foreground: string): string[] {
   }
   return parts;
 }
+
+/** The daemon's names are plain, but its state directory can hold a space, as on macOS. */
+const wordOf = (path: string): string =>
+  /^[\p{L}\p{N}\p{M}/._-]+$/u.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;

@@ -1,93 +1,117 @@
 /** A session's uploads, sent one at a time. They go on while another page is shown. */
 
-import { signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { Machine } from "../../client/machine";
-import { supports } from "../../protocol/capabilities";
-import { isLost, messageOf } from "../../protocol/errors";
+import { messageOf } from "../../protocol/errors";
 import type { Draft } from "../draft/draft";
-import { sendFile } from "./send";
+import { hasPath } from "../draft/parts";
+import { Upload } from "./upload";
 
-/** A lost channel is retried, since a phone often comes back from its camera to a dead socket. */
-const ATTEMPTS = 3;
-
-/** One file that waits, is being sent, or has failed. */
-export class Upload {
-  /** The bytes that the daemon has acknowledged. */
-  readonly sent = signal(0);
-  /** Why the upload failed, as a sentence for the user. */
-  readonly failure = signal<string | undefined>(undefined);
-  readonly cancelled = new AbortController();
-
-  constructor(readonly file: File) {}
+/** A photo whose smaller copy has arrived. */
+export interface ShrunkPhoto {
+  original: File;
+  /** The size of the copy. */
+  bytes: number;
+  /** The path of the copy. */
+  path: string;
 }
 
 /** The queue. It keeps the draft informed, which adds each finished file's path to its text. */
 export class Uploads {
   /** The uploads that wait, are being sent or have failed. */
   readonly all = signal<Upload[]>([]);
-  #last: Promise<unknown> = Promise.resolve();
+  /** The photos whose copies are in the message, and can still give way to their originals. */
+  readonly shrunk = computed(() => {
+    if (this.draft.sending && !this.draft.wait.value) return [];
+    const isReplaced = (path: string): boolean => this.all.value.some((it) => it.replaces === path);
+    const text = this.draft.text.value;
+    return this.#shrunk.value.filter(({ path }) => hasPath(text, path) && !isReplaced(path));
+  });
+  readonly #shrunk = signal<ShrunkPhoto[]>([]);
+  #active?: Upload;
 
   constructor(
     readonly machine: Machine,
     private readonly draft: Draft,
   ) {}
 
-  /** Puts `file` at the end of the queue. */
-  add(file: File): void {
-    const upload = new Upload(file);
-    this.#setAll([...this.all.peek(), upload]);
-    // A cancelled upload must not hold up the next, even if the machine never answers it.
-    const cancelled = new Promise((resolve) => (upload.cancelled.signal.onabort = resolve));
-    const turn = this.#last;
-    this.#last = turn.then(() => Promise.race([this.#run(upload), cancelled]));
+  /** Dials the file channel, so that it is open by the time there is something to send. */
+  prepare(): void {
+    this.machine.files.ready().catch(() => {});
   }
 
-  /** Takes an upload off the list, and cancels it. For a finished one, `path` is where it is stored. */
-  remove(upload: Upload, path?: string): void {
-    upload.cancelled.abort();
-    const others = this.all.peek().filter((other) => other !== upload);
-    this.#setAll(others, path);
+  /** Puts `file` at the end of the queue. */
+  add(file: File): void {
+    this.prepare();
+    this.#setAll([...this.all.peek(), new Upload(this.machine, file)]);
+  }
+
+  /** Takes an upload off the list, and cancels it. */
+  remove(upload: Upload): void {
+    upload.cancel();
+    this.#setAll(this.#without(upload));
   }
 
   /** Queues a failed upload again. */
   retry(upload: Upload): void {
-    if (upload.cancelled.signal.aborted) return;
-    this.remove(upload);
-    this.add(upload.file);
+    upload.failure.value = undefined;
+    this.#setAll(this.all.peek());
   }
 
-  #setAll(all: Upload[], path?: string): void {
-    this.all.value = all;
-    const files = all.map(({ file, failure }) => ({ name: file.name, failed: !!failure.peek() }));
-    this.draft.setUploads(files, path);
+  /** Sends a photo's original instead of its copy, whether or not the copy has arrived. */
+  useOriginal(photo: Upload | ShrunkPhoto): void {
+    const all = this.all.peek();
+    if (photo instanceof Upload) {
+      if (!all.includes(photo)) return;
+      photo.cancel();
+      const original = new Upload(this.machine, photo.picked, { original: true });
+      this.#setAll(all.map((upload) => (upload === photo ? original : upload)));
+    } else if (this.shrunk.peek().includes(photo)) {
+      const options = { original: true, replaces: photo.path };
+      this.#setAll([...all, new Upload(this.machine, photo.original, options)]);
+    }
+  }
+
+  /** Stops offering a photo's original. The copy stays in the message. */
+  keepCopy(photo: ShrunkPhoto): void {
+    this.#shrunk.value = this.#shrunk.peek().filter((other) => other !== photo);
+  }
+
+  #without(upload: Upload): Upload[] {
+    return this.all.peek().filter((other) => other !== upload);
+  }
+
+  /** Also starts the next upload. A cancelled one holds up none, even if it is never answered. */
+  #setAll(all: Upload[], arrivedPath?: string, replacedPath?: string): void {
+    const files = all.map((it) => ({ name: it.picked.name, failed: !!it.failure.peek() }));
+    batch(() => {
+      this.all.value = all;
+      this.draft.setUploads(files, arrivedPath, replacedPath);
+    });
+    const waiting = all.filter(({ failure }) => !failure.peek());
+    if (this.#active && waiting.includes(this.#active)) return;
+    this.#active = waiting[0];
+    if (this.#active) void this.#run(this.#active);
   }
 
   async #run(upload: Upload): Promise<void> {
     try {
-      const path = await this.#send(upload);
-      if (!upload.cancelled.signal.aborted) this.remove(upload, path);
+      const path = await upload.send();
+      if (this.#active === upload) batch(() => this.#arrive(upload, path));
     } catch (error) {
-      if (upload.cancelled.signal.aborted) return;
+      if (this.#active !== upload) return;
       upload.failure.value = messageOf(error);
       this.#setAll(this.all.peek());
     }
   }
 
-  async #send({ file, sent, cancelled }: Upload): Promise<string> {
-    if (supports(this.machine.welcome.peek(), "upload") === false) {
-      throw new Error(`${this.machine.name} can't receive files. Upgrade Transom there.`);
+  #arrive(upload: Upload, path: string): void {
+    if (upload.smaller) {
+      // The originals of earlier messages are let go, since a pasted one is held in memory.
+      const kept = this.#shrunk.peek().filter((it) => hasPath(this.draft.text.peek(), it.path));
+      const bytes = upload.file.peek()?.size ?? 0;
+      this.#shrunk.value = [...kept, { original: upload.picked, bytes, path }];
     }
-    const options = {
-      signal: cancelled.signal,
-      onProgress: (bytes: number) => (sent.value = bytes),
-    };
-    for (let attempt = 1; ; attempt++) {
-      sent.value = 0;
-      try {
-        return await sendFile(await this.machine.files.ready(), file, options);
-      } catch (error) {
-        if (!isLost(error) || attempt === ATTEMPTS) throw error;
-      }
-    }
+    this.#setAll(this.#without(upload), path, upload.replaces);
   }
 }
