@@ -303,6 +303,10 @@ async fn write(
     mut outbound: Outbound<Error>,
 ) {
     while let Some((message, _room)) = queue.recv().await {
+        if matches!(&message, Message::Binary(it) if it.first() == Some(&(FrameType::Input as u8)))
+        {
+            outbound.hurry();
+        }
         let fed = outbound.feed(&message.into()).await;
         if fed.is_err() || (queue.is_empty() && outbound.flush().await.is_err()) {
             return;

@@ -58,16 +58,16 @@ impl Device {
         &self,
         only: Option<Transport>,
     ) -> Result<FramedChannel<Error>, Error> {
-        let (sink, stream) = dial::open_channel(&self.origin, self.machine.id, only).await?;
-        let mut channel = FramedChannel::<Error>::over_frames(sink, stream);
         let (initiator, first) = ChannelInitiator::new(&self.machine, &self.key)?;
-        let exchange = async {
-            // If the relay has closed the channel, reading gives its reason and writing doesn't.
-            let sent = channel.outbound.frame(first).await;
-            let answer = channel.inbound.frame().await?;
-            sent.map(|()| answer)
-        };
-        let answer = timeout(limits::HANDSHAKE, exchange).await.map_err(|_| Error::Silent)??;
+        let dialled = dial::open_channel_with(&self.origin, self.machine.id, only, &first).await?;
+        let mut channel = FramedChannel::<Error>::over_frames(dialled.sink, dialled.stream);
+        if let Some(repeater) = dialled.repeater {
+            // Someone waits for the first request as for an echo.
+            repeater.hurry();
+            channel.outbound.on_hurry(move || repeater.hurry());
+        }
+        let answer = timeout(limits::HANDSHAKE, channel.inbound.frame());
+        let answer = answer.await.map_err(|_| Error::Silent)??;
         let (status, sealer, opener) = initiator.finish(&answer)?;
         channel.secure(sealer, opener);
         match status {

@@ -5,10 +5,12 @@
 #![warn(missing_docs)]
 
 mod backoff;
+mod congestion;
 pub mod dial;
 pub mod frame;
 pub mod http;
 mod proxy;
+pub mod repeat;
 pub mod tcp;
 pub mod tls;
 pub mod uplink;

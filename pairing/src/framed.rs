@@ -40,6 +40,7 @@ pub struct Inbound<E = ChannelError> {
 pub struct Outbound<E = ChannelError> {
     frames: Pin<Box<dyn Sink<Bytes, Error = E> + Send>>,
     sealer: Option<Sealer>,
+    on_hurry: Option<Box<dyn Fn() + Send>>,
 }
 
 impl<E: From<ChannelError> + From<io::Error> + 'static> FramedChannel<E> {
@@ -52,7 +53,7 @@ impl<E: From<ChannelError> + From<io::Error> + 'static> FramedChannel<E> {
         let reassembler = Reassembler::default();
         Self {
             inbound: Inbound { frames: Box::pin(stream), opener: None, reassembler },
-            outbound: Outbound { frames: Box::pin(sink), sealer: None },
+            outbound: Outbound { frames: Box::pin(sink), sealer: None, on_hurry: None },
         }
     }
 
@@ -109,6 +110,18 @@ impl<E: From<ChannelError>> Outbound<E> {
             self.frames.feed(frame).await?;
         }
         Ok(())
+    }
+
+    /// Sets what [`Self::hurry`] does.
+    pub fn on_hurry(&mut self, action: impl Fn() + Send + 'static) {
+        self.on_hurry = Some(Box::new(action));
+    }
+
+    /// Tells the transport that someone is typing, so that it can guard the next frames from loss.
+    pub fn hurry(&self) {
+        if let Some(action) = &self.on_hurry {
+            action();
+        }
     }
 
     /// Sends what is queued.

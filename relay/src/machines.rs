@@ -8,9 +8,15 @@ use std::{
 
 use dashmap::DashMap;
 use parking_lot::{Mutex, MutexGuard};
-use tokio::{io::AsyncWriteExt, time::timeout};
+use tokio::{
+    io::{AsyncWriteExt, BufReader},
+    time::timeout,
+};
 use tokio_util::sync::CancellationToken;
-use transom_net::uplink::{Reader, Writer, mux::StreamOpener};
+use transom_net::{
+    repeat::Repeater,
+    uplink::{Reader, UplinkRepeats, Writer, mux::StreamOpener},
+};
 use transom_spec::{
     MachineId, limits,
     relay::{CloseCode, StreamHeader},
@@ -23,6 +29,8 @@ use crate::limiter::ClientAddress;
 const RESERVED_CHANNELS: usize = 64;
 /// What a phone with a couple of tabs needs.
 const FEW_CHANNELS: usize = 4;
+/// Gathers small frames into one read; large ones bypass it.
+pub const READ_AHEAD: usize = 4 << 10;
 
 /// The current uplink of each connected machine.
 #[derive(Default)]
@@ -38,14 +46,16 @@ pub struct Uplink {
 
 /// How streams are opened on an uplink.
 pub enum UplinkTransport {
-    Quic(quinn::Connection),
+    Quic(Arc<UplinkRepeats>),
     WebSocket(StreamOpener),
 }
 
 /// A stream to a daemon, whose header has been written.
 pub struct UplinkStream {
-    pub reader: Reader,
+    pub reader: BufReader<Reader>,
     pub writer: Writer,
+    /// `None` on a WebSocket.
+    pub repeater: Option<Repeater>,
     pub slot: ChannelSlot,
 }
 
@@ -110,7 +120,10 @@ impl MachineTable {
             uplink.reserve(header.peer.into()).ok_or(Unavailable::Busy)?
         };
         match timeout(limits::HANDSHAKE, slot.uplink.open(header)).await {
-            Ok(Ok((reader, writer))) => Ok(UplinkStream { reader, writer, slot }),
+            Ok(Ok((reader, writer, repeater))) => {
+                let reader = BufReader::with_capacity(READ_AHEAD, reader);
+                Ok(UplinkStream { reader, writer, repeater, slot })
+            }
             Ok(Err(_)) => Err(Unavailable::Offline),
             Err(_) => Err(Unavailable::Busy),
         }
@@ -133,19 +146,19 @@ impl Uplink {
         })
     }
 
-    async fn open(&self, header: StreamHeader) -> io::Result<(Reader, Writer)> {
-        let (reader, mut writer): (Reader, Writer) = match &self.transport {
-            UplinkTransport::Quic(connection) => {
-                let (writer, reader) = connection.open_bi().await?;
-                (Box::new(reader), Box::new(writer))
+    async fn open(&self, header: StreamHeader) -> io::Result<(Reader, Writer, Option<Repeater>)> {
+        let (reader, mut writer, repeater): (Reader, Writer, _) = match &self.transport {
+            UplinkTransport::Quic(repeats) => {
+                let (reader, writer, repeater) = repeats.add(repeats.connection().open_bi().await?);
+                (reader, writer, Some(repeater))
             }
             UplinkTransport::WebSocket(opener) => {
                 let (reader, writer) = tokio::io::split(opener.open().await?);
-                (Box::new(reader), Box::new(writer))
+                (Box::new(reader), Box::new(writer), None)
             }
         };
         writer.write_all(&header.encode()).await?;
-        Ok((reader, writer))
+        Ok((reader, writer, repeater))
     }
 
     fn streams(&self) -> MutexGuard<'_, Streams> {
@@ -157,7 +170,7 @@ impl ChannelSlot {
     /// After a stream has ended, this tells whether the daemon ended it or the uplink was lost.
     pub async fn uplink_is_alive(&self) -> bool {
         match &self.uplink.transport {
-            UplinkTransport::Quic(connection) => connection.close_reason().is_none(),
+            UplinkTransport::Quic(repeats) => repeats.connection().close_reason().is_none(),
             UplinkTransport::WebSocket(opener) => opener.is_alive().await,
         }
     }

@@ -1,12 +1,13 @@
 //! What all of one relay's tasks share.
 
-use std::{future::Future, sync::Arc};
+use std::{future::Future, net::IpAddr, sync::Arc};
 
+use tokio::time::timeout;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
-use transom_net::random;
+use transom_net::{frame::write_frame, random};
 use transom_spec::{
-    MachineId, Origin,
-    relay::{SigningKey, StreamHeader, Token, handshake::Instance},
+    MachineId, Origin, limits,
+    relay::{SigningKey, StreamHeader, StreamKind, Token, handshake::Instance},
 };
 
 use crate::{
@@ -78,6 +79,24 @@ impl Relay {
             Unavailable::Offline => self.metrics.offline.add(1),
             Unavailable::Busy => self.metrics.over_limit.add(1),
         })
+    }
+
+    /// Opens a channel's stream, and passes on the frame that came with the device's request.
+    pub async fn open_channel(
+        &self,
+        machine: Option<MachineId>,
+        peer: IpAddr,
+        first: Option<&[u8]>,
+    ) -> Result<UplinkStream, Unavailable> {
+        let header = StreamHeader { kind: StreamKind::Channel, peer };
+        let mut stream = self.open(machine.ok_or(Unavailable::Offline)?, header).await?;
+        if let Some(frame) = first {
+            self.metrics.bytes_to_daemons.add(frame.len());
+            let written = timeout(limits::HANDSHAKE, write_frame(&mut stream.writer, frame)).await;
+            // If the write failed, reading from the stream tells why.
+            written.map(drop).map_err(|_| Unavailable::Busy)?;
+        }
+        Ok(stream)
     }
 
     /// Runs a task that can simply be dropped when the relay stops.

@@ -10,6 +10,7 @@ use tokio::{
 };
 use transom_net::{
     frame::read_exactly,
+    repeat::Repeater,
     uplink::{Reader, Writer},
 };
 use transom_spec::{
@@ -19,12 +20,9 @@ use transom_spec::{
 
 use crate::{
     budget::{Account, Charge, FREE_FRAME},
-    machines::{ChannelSlot, UplinkStream},
+    machines::{ChannelSlot, READ_AHEAD, UplinkStream},
     relay::Relay,
 };
-
-/// Gathers small frames into one read; large ones bypass it.
-const READ_AHEAD: usize = 4 << 10;
 
 /// How long a device is given to receive a close code.
 pub const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -56,6 +54,10 @@ pub trait ToDevice: Send {
     fn feed(&mut self, frame: Bytes) -> impl Future<Output = Result<(), End>> + Send;
     fn flush(&mut self) -> impl Future<Output = Result<(), End>> + Send;
     fn keep_alive(&mut self) -> impl Future<Output = Result<(), End>> + Send;
+    /// Completes when a keep-alive should be sent now, as a nudge. Cancel-safe.
+    fn nudge_due(&mut self) -> impl Future<Output = ()> + Send {
+        std::future::pending()
+    }
 }
 
 /// Passes frames both ways, one at a time, so that a slow reader slows only its own channel.
@@ -64,7 +66,7 @@ pub async fn splice(
     account: &Account,
     from_device: &mut impl FromDevice,
     to_device: &mut impl ToDevice,
-    UplinkStream { reader, writer, slot }: UplinkStream,
+    UplinkStream { reader, writer, slot, .. }: UplinkStream,
 ) -> End {
     relay.metrics.channels_opened.add(1);
     let _counted = relay.metrics.channels.hold();
@@ -82,6 +84,12 @@ pub async fn splice(
         End::Close(_) if relay.stopping.is_cancelled() => End::Close(CloseCode::Stopping),
         end => end,
     }
+}
+
+/// Returns what to call when a device shows that someone is typing: it hurries both legs.
+pub fn hurrier(to_device: &Repeater, stream: &UplinkStream) -> impl Fn() + Send + Sync + use<> {
+    let repeaters = [Some(to_device.clone()), stream.repeater.clone()];
+    move || repeaters.iter().flatten().for_each(Repeater::hurry)
 }
 
 async fn toward_daemon(
@@ -111,10 +119,9 @@ async fn toward_device(
     relay: &Relay,
     account: &Account,
     device: &mut impl ToDevice,
-    daemon: Reader,
+    mut daemon: BufReader<Reader>,
     slot: &ChannelSlot,
 ) -> Result<(), End> {
-    let mut daemon = BufReader::with_capacity(READ_AHEAD, daemon);
     let mut keep_alive = time::interval_at(Instant::now() + CHANNEL_KEEP_ALIVE, CHANNEL_KEEP_ALIVE);
     keep_alive.set_missed_tick_behavior(time::MissedTickBehavior::Delay);
     let (mut backlog, mut large_frames) = (None, None);
@@ -133,6 +140,7 @@ async fn toward_device(
             tokio::select! {
                 next = &mut next => frame = Some(next),
                 _ = keep_alive.tick() => deliver(device.keep_alive(), account, &mut backlog).await?,
+                () = device.nudge_due() => deliver(device.keep_alive(), account, &mut backlog).await?,
             }
         };
         relay.metrics.bytes_to_devices.add(frame.len());

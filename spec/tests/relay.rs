@@ -49,6 +49,25 @@ fn the_join_link_matches_its_vector() {
 }
 
 #[test]
+fn repeats_and_first_frames_match_their_vectors() {
+    let number = |name| vector(name).as_u64().unwrap();
+    let repeat = Repeat { offset: number("repeatOffset"), bytes: bytes("repeatBytes") };
+    let (stream, on_uplink) = (number("repeatStream"), bytes::<Vec<u8>>("repeatOnUplink"));
+    assert_eq!(repeat.encode(), bytes::<Vec<u8>>("repeat"));
+    assert_eq!(repeat.encode_for(stream), on_uplink);
+    assert_eq!(Repeat::decode_with_stream(&on_uplink), Some((stream, repeat)));
+    for bad in [&[0; 8][..], &[0; 9 + REPEAT_BYTES], &[0xff; 9]] {
+        assert_eq!(Repeat::decode(bad), None);
+    }
+
+    assert_eq!(encode_first_frame(&bytes::<Vec<u8>>("firstFrame")), text("firstFrameWord"));
+    assert_eq!(decode_first_frame(&text("firstFrameWord")), Some(bytes("firstFrame")));
+    for bad in ["AQ", "first.A", "first.AQ==", &encode_first_frame(&[0; FIRST_FRAME_BYTES + 1])] {
+        assert_eq!(decode_first_frame(bad), None);
+    }
+}
+
+#[test]
 fn a_join_link_survives_being_pasted() {
     let clean = text("joinLink");
     for pasted in [

@@ -9,9 +9,12 @@ use tokio::{
     time::timeout,
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
-use transom_net::uplink::{
-    Reader, Writer,
-    mux::{self, Mux},
+use transom_net::{
+    repeat::Repeater,
+    uplink::{
+        Reader, UplinkRepeats, Writer,
+        mux::{self, Mux},
+    },
 };
 use transom_spec::{limits, relay::StreamHeader};
 
@@ -63,14 +66,14 @@ async fn carry_quic(
     incoming: mpsc::Sender<Incoming>,
     closing: CancellationToken,
 ) -> String {
+    let repeats = Arc::new(UplinkRepeats::new(connection.clone()));
+    let receiver = repeats.clone();
+    // A repeat from the relay says that someone is typing, so the echo is repeated too.
+    tokio::spawn(async move { receiver.receive_all(Repeater::hurry).await });
     while let Some(accepted) = closing.run_until_cancelled(connection.accept_bi()).await {
-        match accepted {
-            Ok((writer, reader)) => {
-                tokio::spawn(read_header_and_deliver(
-                    Box::new(reader),
-                    Box::new(writer),
-                    incoming.clone(),
-                ));
+        match accepted.map(|stream| repeats.add(stream)) {
+            Ok((reader, writer, _)) => {
+                tokio::spawn(read_header_and_deliver(reader, writer, incoming.clone()));
             }
             Err(error) => return error.to_string(),
         }

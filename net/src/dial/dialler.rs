@@ -8,7 +8,10 @@ use hyper::{Method, Request, StatusCode};
 use tokio::time::timeout;
 use tokio_tungstenite::{
     WebSocketStream, client_async_with_config,
-    tungstenite::{self, protocol::WebSocketConfig},
+    tungstenite::{
+        self, ClientRequestBuilder, error::ProtocolError::SecWebSocketSubProtocolError,
+        protocol::WebSocketConfig,
+    },
 };
 use transom_spec::{Origin, limits};
 
@@ -54,10 +57,24 @@ impl Dialler {
         path: &str,
         settings: WebSocketConfig,
     ) -> Result<WebSocketStream<Box<dyn Socket>>, DialError> {
+        let opened = self.websocket_offering(path, &[], settings).await?;
+        opened.ok_or_else(|| self.unreachable("it answered with a WebSocket subprotocol"))
+    }
+
+    /// Opens a WebSocket with one of `subprotocols`. `None` if the server agreed to none of them.
+    pub(super) async fn websocket_offering(
+        &self,
+        path: &str,
+        subprotocols: &[&str],
+        settings: WebSocketConfig,
+    ) -> Result<Option<WebSocketStream<Box<dyn Socket>>>, DialError> {
         let url = format!("{}{path}", self.origin).replacen("http", "ws", 1);
+        let request = ClientRequestBuilder::new(url.parse().map_err(|it| self.unreachable(it))?);
+        let request = subprotocols.iter().fold(request, |it, &name| it.with_sub_protocol(name));
         self.within(limits::HANDSHAKE, async {
-            match client_async_with_config(url, self.connect().await?, Some(settings)).await {
-                Ok((socket, _)) => Ok(socket),
+            match client_async_with_config(request, self.connect().await?, Some(settings)).await {
+                Ok((socket, _)) => Ok(Some(socket)),
+                Err(tungstenite::Error::Protocol(SecWebSocketSubProtocolError(_))) => Ok(None),
                 Err(tungstenite::Error::Http(answer)) => {
                     Err(DialError::from_status(&self.origin, answer.status()))
                 }

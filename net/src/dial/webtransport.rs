@@ -9,10 +9,7 @@ use std::{
 
 use bytes::{Bytes, BytesMut};
 use futures_util::{SinkExt, StreamExt, future::select_ok, stream::try_unfold};
-use quinn::{
-    ClientConfig, Endpoint, TransportConfig, congestion::BbrConfig,
-    crypto::rustls::QuicClientConfig,
-};
+use quinn::{ClientConfig, Endpoint, TransportConfig, crypto::rustls::QuicClientConfig};
 use tokio::{
     sync::mpsc,
     time::{sleep, timeout},
@@ -23,12 +20,18 @@ use tokio_util::{
 };
 use transom_spec::{
     MachineId, Origin, limits,
-    relay::{CloseCode, StreamWord},
+    relay::{CloseCode, StreamWord, encode_first_frame},
 };
 use web_transport_quinn::{SendStream, Session};
 
-use super::{DialError, Dialler, FrameSink, FrameStream};
-use crate::{tcp::HEAD_START, tls::client_config};
+use super::{DialError, Dialled, Dialler};
+use crate::{
+    congestion,
+    repeat::{Repeater, merge, receive_repeats},
+    tcp::HEAD_START,
+    tls::client_config,
+    uplink::DATAGRAM_BUFFER,
+};
 
 /// UDP gives no sign when the other end has died, so both of these are short.
 const KEEP_ALIVE: Duration = Duration::from_millis(2750);
@@ -39,7 +42,8 @@ type Failure = Box<dyn Error + Send + Sync>;
 pub async fn open(
     origin: &Origin,
     machine: MachineId,
-) -> Result<(FrameSink, FrameStream), DialError> {
+    first: Option<&[u8]>,
+) -> Result<Dialled, DialError> {
     let unreachable = |cause| DialError::Unreachable { origin: origin.clone(), cause };
     let addresses = Dialler::to(origin).resolve().await?;
     if addresses.is_empty() {
@@ -50,7 +54,7 @@ pub async fn open(
             if turn > 0 {
                 sleep(HEAD_START * turn).await;
             }
-            open_at(origin, address, machine).await
+            open_at(origin, address, machine, first).await
         })
     });
     match timeout(limits::HANDSHAKE, select_ok(attempts)).await {
@@ -64,27 +68,35 @@ async fn open_at(
     origin: &Origin,
     address: IpAddr,
     machine: MachineId,
-) -> Result<(FrameSink, FrameStream), Failure> {
+    first: Option<&[u8]>,
+) -> Result<Dialled, Failure> {
     let any: IpAddr =
         if address.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
     let endpoint = Endpoint::client(SocketAddr::new(any, 0))?;
     let (relay, name) = (SocketAddr::new(address, origin.port()), origin.host().to_string());
     let connection =
         endpoint.connect_with(settings()?, relay, name.trim_matches(['[', ']']))?.await?;
-    let url: url::Url = format!("{origin}/channel/{machine}").parse()?;
+    let mut url: url::Url = format!("{origin}/channel/{machine}").parse()?;
+    url.set_query(first.map(encode_first_frame).as_deref());
     let session = Session::connect(connection, url).await?;
     let (writer, reader) = session.open_bi().await?;
+    let ((reader, inbox), repeater) = (merge(reader), Repeater::of_session(&session));
+    tokio::spawn(receive_repeats(session.clone(), move |repeat| inbox.put(repeat)));
 
     // The session is closed once both halves have been dropped.
     let session = Arc::new(CloseOnDrop(session));
     let (queue, outgoing) = mpsc::channel(1);
-    tokio::spawn(write(outgoing, writer, session.clone()));
+    if let Some(first) = first {
+        // It goes on the stream too, since an older relay ignores the query.
+        queue.try_send(first.to_vec().into())?;
+    }
+    tokio::spawn(write(outgoing, writer, repeater.clone(), session.clone()));
     let sink = PollSender::new(queue).sink_map_err(|_| DialError::from_close(None));
     let state = (FramedRead::new(reader, FrameDecoder), session);
     let frames = try_unfold(state, |mut state| async {
         Ok(state.0.next().await.transpose()?.flatten().map(|frame| (frame, state)))
     });
-    Ok((Box::pin(sink), Box::pin(frames.fuse())))
+    Ok(Dialled { sink: Box::pin(sink), stream: Box::pin(frames.fuse()), repeater: Some(repeater) })
 }
 
 /// Writes the queued frames. It keeps the session open until the relay has received them all, since
@@ -92,10 +104,12 @@ async fn open_at(
 async fn write(
     mut outgoing: mpsc::Receiver<Bytes>,
     mut stream: SendStream,
+    repeater: Repeater,
     _session: Arc<CloseOnDrop>,
 ) {
     while let Some(frame) = outgoing.recv().await {
         let whole = [&StreamWord::Frame(frame.len()).encode()[..], &frame].concat();
+        repeater.on_written(&whole);
         if stream.write_chunk(whole.into()).await.is_err() {
             return;
         }
@@ -112,7 +126,9 @@ fn settings() -> Result<ClientConfig, Failure> {
         .keep_alive_interval(Some(KEEP_ALIVE))
         .max_idle_timeout(Some(SILENCE.try_into()?))
         .initial_rtt(Duration::from_millis(100))
-        .congestion_controller_factory(Arc::new(BbrConfig::default()));
+        .datagram_receive_buffer_size(Some(DATAGRAM_BUFFER))
+        .datagram_send_buffer_size(DATAGRAM_BUFFER)
+        .congestion_controller_factory(congestion::bbr());
     let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
     config.transport_config(Arc::new(transport));
     Ok(config)

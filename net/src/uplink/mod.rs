@@ -5,12 +5,16 @@
 
 pub mod mux;
 pub mod pipe;
+mod repeats;
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
-use quinn::{TransportConfig, congestion::BbrConfig};
+use quinn::TransportConfig;
 use tokio::io::{AsyncRead, AsyncWrite};
 use transom_spec::{limits, relay::UPLINK_SILENCE};
+
+pub use self::repeats::UplinkRepeats;
+use crate::congestion;
 
 /// The receiving half of one stream, on either transport.
 pub type Reader = Box<dyn AsyncRead + Send + Unpin>;
@@ -24,20 +28,22 @@ pub const STREAM_WINDOW: u32 = 512 << 10;
 pub const STREAMS: u32 = 2 * limits::CHANNELS_PER_MACHINE as u32;
 /// Enough for every stream to stall with its window full, so that none can block another.
 pub const CONNECTION_WINDOW: u32 = STREAMS * STREAM_WINDOW;
+/// Datagrams carry only repeats, which are of no use once they have waited.
+pub(crate) const DATAGRAM_BUFFER: usize = 4 << 10;
 
 /// The QUIC settings of both ends. Each must still set how many streams its peer may open.
 pub fn quic_settings() -> TransportConfig {
     let mut settings = TransportConfig::default();
     settings
         .max_concurrent_uni_streams(0u8.into())
-        .datagram_receive_buffer_size(None)
+        .datagram_receive_buffer_size(Some(DATAGRAM_BUFFER))
+        .datagram_send_buffer_size(DATAGRAM_BUFFER)
         .stream_receive_window(STREAM_WINDOW.into())
         .receive_window(CONNECTION_WINDOW.into())
         .send_window(4 * u64::from(STREAM_WINDOW))
         .max_idle_timeout(UPLINK_SILENCE.try_into().ok())
         // A lost first packet is repeated after three times this.
         .initial_rtt(Duration::from_millis(100))
-        // The default, Cubic, mistakes the random losses of a radio link for congestion.
-        .congestion_controller_factory(Arc::new(BbrConfig::default()));
+        .congestion_controller_factory(congestion::bbr());
     settings
 }

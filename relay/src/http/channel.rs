@@ -13,7 +13,8 @@ use futures_util::{
     SinkExt, StreamExt,
     stream::{SplitSink, SplitStream},
 };
-use tokio::{io::AsyncWriteExt, time::timeout};
+use hyper::{StatusCode, header::SEC_WEBSOCKET_PROTOCOL};
+use tokio::{io::AsyncWriteExt, sync::Notify, time::timeout};
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
@@ -22,14 +23,14 @@ use tokio_tungstenite::{
     },
 };
 use tokio_util::io::InspectReader;
-use transom_net::Socket;
+use transom_net::{Socket, repeat::Repeater};
 use transom_spec::{
     MachineId, limits,
-    relay::{CloseCode, StreamHeader, StreamKind},
+    relay::{CloseCode, FIRST_FRAME_PREFIX, SUBPROTOCOL, decode_first_frame},
 };
 
 use super::{
-    HttpConnection, Request, Response,
+    HttpConnection, Request, Response, items, set,
     upgrade::{upgrade, websocket},
 };
 use crate::{
@@ -37,7 +38,7 @@ use crate::{
     limiter::Attempt,
     machines::{Unavailable, UplinkStream},
     relay::Relay,
-    splice::{CLOSE_TIMEOUT, End, FromDevice, ToDevice, splice},
+    splice::{CLOSE_TIMEOUT, End, FromDevice, ToDevice, hurrier, splice},
 };
 
 /// The upgrade is always accepted, because a browser can see a close code but no HTTP status.
@@ -47,20 +48,46 @@ pub(super) fn open(
     machine: Option<MachineId>,
     peer: IpAddr,
 ) -> Response {
-    upgrade(http, request, move |http, socket| async move {
-        let relay = &http.relay;
+    let offer = Offer::of(&request);
+    let has_subprotocol = offer.is_some();
+    let mut response = upgrade(http, request, move |http, socket| async move {
         let permit = http.admit(Attempt::Handshake, peer);
-        let header = StreamHeader { kind: StreamKind::Channel, peer };
-        let stream = match (&permit, machine) {
-            (None, _) => Err(Unavailable::Busy),
-            (_, None) => Err(Unavailable::Offline),
-            (_, Some(machine)) => relay.open(machine, header).await,
+        let first = offer.and_then(|offer| offer.first);
+        let stream = match permit {
+            Some(_) => http.relay.open_channel(machine, peer, first.as_deref()).await,
+            None => Err(Unavailable::Busy),
         };
-        carry(relay, socket, stream).await;
-    })
+        carry(&http.relay, socket, stream, has_subprotocol).await;
+    });
+    if has_subprotocol && response.status() == StatusCode::SWITCHING_PROTOCOLS {
+        set(&mut response, SEC_WEBSOCKET_PROTOCOL, SUBPROTOCOL);
+    }
+    response
 }
 
-async fn carry(relay: &Relay, socket: impl Socket, stream: Result<UplinkStream, Unavailable>) {
+/// A device's offer of [`SUBPROTOCOL`].
+struct Offer {
+    first: Option<Vec<u8>>,
+}
+
+impl Offer {
+    /// `None` too if what follows can't be read, since agreeing would say that it was passed on.
+    fn of(request: &Request) -> Option<Self> {
+        let mut words = items(request, SEC_WEBSOCKET_PROTOCOL);
+        words.find(|&word| word == SUBPROTOCOL)?;
+        match words.find(|word| word.starts_with(FIRST_FRAME_PREFIX)) {
+            Some(word) => Some(Self { first: Some(decode_first_frame(word)?) }),
+            None => Some(Self { first: None }),
+        }
+    }
+}
+
+async fn carry(
+    relay: &Relay,
+    socket: impl Socket,
+    stream: Result<UplinkStream, Unavailable>,
+    has_nudges: bool,
+) {
     // A large message is charged as its bytes arrive: it may never be finished.
     let account = relay.budget.account();
     let unfinished = AtomicUsize::new(0);
@@ -75,14 +102,20 @@ async fn carry(relay: &Relay, socket: impl Socket, stream: Result<UplinkStream, 
         .write_buffer_size(16 << 10)
         .max_frame_size(Some(limits::FRAME))
         .max_message_size(Some(limits::FRAME));
-    let (mut sink, messages) = websocket(socket, settings).await.split();
-    let mut frames = Frames { messages, unfinished: &unfinished };
+    let (sink, messages) = websocket(socket, settings).await.split();
+    let mut writer = FrameWriter::new(sink);
+    let mut frames = Frames { messages, unfinished: &unfinished, on_nudge: None };
     let end = match stream {
-        Ok(stream) => splice(relay, &account, &mut frames, &mut sink, stream).await,
+        Ok(stream) => {
+            if has_nudges {
+                frames.on_nudge = Some(Box::new(hurrier(&writer.repeater, &stream)));
+            }
+            splice(relay, &account, &mut frames, &mut writer, stream).await
+        }
         Err(cause) => End::Close(cause.close_code()),
     };
-    if timeout(end.drain_timeout(), send_close(&mut sink, end)).await.is_ok()
-        && let Ok(socket) = sink.reunite(frames.messages)
+    if timeout(end.drain_timeout(), send_close(&mut writer.sink, end)).await.is_ok()
+        && let Ok(socket) = writer.sink.reunite(frames.messages)
     {
         let _ = timeout(CLOSE_TIMEOUT, linger(socket.into_inner().into_inner())).await;
     }
@@ -91,9 +124,9 @@ async fn carry(relay: &Relay, socket: impl Socket, stream: Result<UplinkStream, 
 async fn send_close(sink: &mut SplitSink<WebSocketStream<impl Socket>, Message>, end: End) {
     if let End::Close(code) = end {
         let frame = CloseFrame { code: (code as u16).into(), reason: code.reason().into() };
-        let _ = SinkExt::feed(sink, Message::Close(Some(frame))).await;
+        let _ = sink.feed(Message::Close(Some(frame))).await;
     }
-    let _ = SinkExt::flush(sink).await;
+    let _ = sink.flush().await;
 }
 
 /// Closing with bytes unread would reset the connection, and lose what is still on its way.
@@ -106,6 +139,14 @@ struct Frames<'a, S> {
     messages: SplitStream<WebSocketStream<S>>,
     /// Bytes read since the last whole frame.
     unfinished: &'a AtomicUsize,
+    /// Without the subprotocol, an empty message is a frame like any other.
+    on_nudge: Option<Box<dyn Fn() + Send>>,
+}
+
+struct FrameWriter<S> {
+    sink: SplitSink<WebSocketStream<S>, Message>,
+    repeater: Repeater,
+    nudge_due: Arc<Notify>,
 }
 
 impl<S: Socket> FromDevice for Frames<'_, S> {
@@ -114,7 +155,10 @@ impl<S: Socket> FromDevice for Frames<'_, S> {
             match timeout(limits::STALL, self.messages.next()).await.ok().flatten() {
                 Some(Ok(Message::Binary(frame))) => {
                     self.unfinished.store(0, Relaxed);
-                    return Ok(frame);
+                    match &self.on_nudge {
+                        Some(on_nudge) if frame.is_empty() => on_nudge(),
+                        _ => return Ok(frame),
+                    }
                 }
                 Some(Ok(Message::Ping(_) | Message::Pong(_))) => {}
                 Some(Ok(Message::Text(_)) | Err(Error::Utf8(_))) => {
@@ -127,16 +171,29 @@ impl<S: Socket> FromDevice for Frames<'_, S> {
     }
 }
 
-impl<S: Socket> ToDevice for SplitSink<WebSocketStream<S>, Message> {
+impl<S> FrameWriter<S> {
+    fn new(sink: SplitSink<WebSocketStream<S>, Message>) -> Self {
+        let nudge_due = Arc::new(Notify::new());
+        let due = nudge_due.clone();
+        Self { sink, repeater: Repeater::new(move |_| due.notify_one()), nudge_due }
+    }
+}
+
+impl<S: Socket> ToDevice for FrameWriter<S> {
     async fn feed(&mut self, frame: Bytes) -> Result<(), End> {
-        SinkExt::feed(self, Message::Binary(frame)).await.map_err(|_| End::DeviceGone)
+        self.repeater.on_written(&frame);
+        self.sink.feed(Message::Binary(frame)).await.map_err(|_| End::DeviceGone)
     }
 
     async fn flush(&mut self) -> Result<(), End> {
-        SinkExt::flush(self).await.map_err(|_| End::DeviceGone)
+        self.sink.flush().await.map_err(|_| End::DeviceGone)
     }
 
     async fn keep_alive(&mut self) -> Result<(), End> {
-        self.send(Message::Ping(Bytes::new())).await.map_err(|_| End::DeviceGone)
+        self.sink.send(Message::Ping(Bytes::new())).await.map_err(|_| End::DeviceGone)
+    }
+
+    async fn nudge_due(&mut self) {
+        self.nudge_due.notified().await;
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Result;
 use quinn::{
-    Connection, Endpoint, EndpointConfig, Incoming,
+    Endpoint, EndpointConfig, Incoming,
     crypto::rustls::{HandshakeData, QuicServerConfig},
 };
 use quinn_proto::HashedConnectionIdGenerator;
@@ -19,7 +19,7 @@ use tokio::{
 };
 use transom_net::{
     frame::write_frame,
-    uplink::{CONNECTION_WINDOW, quic_settings},
+    uplink::{CONNECTION_WINDOW, UplinkRepeats, quic_settings},
 };
 use transom_spec::{
     limits,
@@ -62,8 +62,6 @@ pub fn endpoint(
     settings
         .max_concurrent_bidi_streams(1u8.into())
         .max_concurrent_uni_streams(webtransport::CONTROL_STREAMS.into())
-        // Browsers require support for datagrams, though none is used.
-        .datagram_receive_buffer_size(Some(1200))
         .receive_window(HANDSHAKE_WINDOW.into());
     let tls = QuicServerConfig::try_from(certificates.server_config(&[ALPN, webtransport::ALPN]))?;
     let mut server = quinn::ServerConfig::with_crypto(Arc::new(tls));
@@ -123,7 +121,7 @@ impl AddressCheck {
 }
 
 enum Opened<'a> {
-    Uplink(Connection, Registration<'a>),
+    Uplink(Arc<UplinkRepeats>, Registration<'a>),
     Device(Box<web_transport_quinn::Request>),
 }
 
@@ -139,10 +137,11 @@ async fn carry(relay: Arc<Relay>, incoming: Box<Incoming>, peer: IpAddr, check: 
     // Boxed, so that an idle uplink does not keep the memory of its handshake.
     let opened = Box::pin(timeout(limits::HANDSHAKE, open(&relay, incoming, peer, check)));
     match opened.await {
-        Ok(Some((Opened::Uplink(connection, registration), _permits))) => {
+        Ok(Some((Opened::Uplink(repeats, registration), _permits))) => {
             let _counted = relay.metrics.quic_uplinks.hold();
-            registration.hold(peer, "quic", connection.closed()).await;
-            connection.close(0u8.into(), b"replaced");
+            // Only a device hurries the relay, or relay and daemon would keep each other hurried.
+            registration.hold(peer, "quic", repeats.receive_all(|_| ())).await;
+            repeats.connection().close(0u8.into(), b"replaced");
         }
         Ok(Some((Opened::Device(request), _permits))) => {
             Box::pin(webtransport::serve(&relay, *request, peer)).await;
@@ -174,8 +173,9 @@ async fn open(
         return None;
     };
     connection.set_receive_window(CONNECTION_WINDOW.into());
+    let repeats = Arc::new(UplinkRepeats::new(connection));
     let registration =
-        Registration::new(relay, admitted, Uplink::new(UplinkTransport::Quic(connection.clone())));
+        Registration::new(relay, admitted, Uplink::new(UplinkTransport::Quic(repeats.clone())));
     write_frame(&mut stream, &[ACCEPTED]).await.ok()?;
-    Some((Opened::Uplink(connection, registration), permits))
+    Some((Opened::Uplink(repeats, registration), permits))
 }

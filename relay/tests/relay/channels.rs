@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
 use nix::sys::signal::Signal;
-use tokio::io::AsyncWriteExt;
+use tokio::{io::AsyncWriteExt, net::TcpStream};
 use tokio_tungstenite::tungstenite::{
-    Message,
+    ClientRequestBuilder, Message,
     protocol::frame::{
         Frame,
         coding::{Data, OpCode},
@@ -14,7 +14,11 @@ use tokio_tungstenite::tungstenite::{
 };
 use transom::uplink::StreamKind;
 use transom_net::dial::{DialError, open_channel};
-use transom_spec::{limits::FRAME, relay::UPLINK_SILENCE, wire::UplinkState};
+use transom_spec::{
+    limits::FRAME,
+    relay::{CHANNEL_KEEP_ALIVE, SUBPROTOCOL, UPLINK_SILENCE, encode_first_frame},
+    wire::{Transport, UplinkState},
+};
 
 use crate::rig::*;
 
@@ -157,4 +161,32 @@ async fn quiet_channels_and_uplinks_are_kept_alive_past_the_time_that_silence_is
         assert_works(&mut channel).await;
     });
     futures_util::future::join_all(quiet).await;
+}
+
+#[tokio::test]
+async fn the_subprotocol_brings_a_first_frame_and_nudges() {
+    let relay = Relay::start(&[]).await;
+    let mut machine = relay.machine(Transport::Quic).await;
+    let dial = async |id, first: &str| {
+        let request =
+            ClientRequestBuilder::new(format!("ws://localhost/channel/{id}").parse().unwrap());
+        let request = request.with_sub_protocol(SUBPROTOCOL).with_sub_protocol(first);
+        let socket = TcpStream::connect(relay.tcp).await.unwrap();
+        soon(tokio_tungstenite::client_async(request, socket)).await.map(|(it, _)| Device(it))
+    };
+
+    let mut device = dial(machine.id, &encode_first_frame(b"first")).await.unwrap();
+    let mut stream = machine.accept().await;
+    assert_eq!(stream.next().await.unwrap(), "first");
+    // Twice, since one ping might be a keep-alive.
+    for _ in 0..2 {
+        device.send(b"").await;
+        device.send(b"key").await;
+        assert_eq!(stream.next().await.unwrap(), "key");
+        stream.send(b"echo").await;
+        assert_eq!(device.next().await.unwrap(), "echo");
+        let nudge = tokio::time::timeout(CHANNEL_KEEP_ALIVE / 2, device.0.next()).await;
+        assert!(nudge.unwrap().unwrap().unwrap().is_ping());
+    }
+    assert!(dial(machine.id, "first.?").await.is_err());
 }

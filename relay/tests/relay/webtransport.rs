@@ -7,7 +7,11 @@ use quinn::{ClientConfig, Endpoint};
 use rustls::RootCertStore;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use transom_net::{frame::write_frame, tls::crypto_provider};
-use transom_spec::{limits::FRAME, wire::Transport};
+use transom_spec::{
+    limits::FRAME,
+    relay::{Repeat, encode_first_frame},
+    wire::Transport,
+};
 use web_transport_quinn::{ClientError, RecvStream, SendStream, Session};
 
 use crate::{
@@ -37,6 +41,11 @@ impl Channel {
         soon(self.1.read_exact(&mut frame)).await.unwrap();
         Ok(frame.into())
     }
+}
+
+/// The datagram that repeats `frame`, which lies at `offset` of the stream.
+fn repeat(offset: u64, frame: &[u8]) -> Bytes {
+    Repeat { offset, bytes: [&(frame.len() as u32).to_be_bytes(), frame].concat() }.encode()
 }
 
 /// A relay with a certificate, and the way to open sessions at its paths.
@@ -97,4 +106,54 @@ async fn an_absent_machine_is_offline_and_other_paths_are_not_served() {
         assert_eq!(Channel::open(&session).await.next().await, Err(4404));
     }
     assert!(dial("/healthz").await.is_err());
+}
+
+#[tokio::test]
+async fn a_first_frame_in_the_request_is_answered_before_the_device_has_a_stream() {
+    let (relay, dial) = start().await;
+    let mut machine = relay.machine(Transport::Quic).await;
+    let path = format!("/channel/{}?{}", machine.id, encode_first_frame(b"first"));
+    let session = dial(&path).await.unwrap();
+    let mut stream = machine.accept().await;
+    assert_eq!(stream.next().await.unwrap(), "first");
+    stream.send(b"answer").await;
+    assert_eq!(soon(session.read_datagram()).await.unwrap(), repeat(0, b"answer"));
+
+    let mut device = Channel::open(&session).await;
+    device.send(b"first").await;
+    device.send(b"second").await;
+    assert_eq!(stream.next().await.unwrap(), "second");
+    assert_eq!(device.next().await.unwrap(), "answer");
+}
+
+#[tokio::test]
+async fn repeats_stand_in_for_lost_packets_and_bad_ones_harm_only_their_own_channel() {
+    let (relay, dial) = start().await;
+    let mut machine = relay.machine(Transport::Quic).await;
+    let mut open = async || {
+        let session = dial(&format!("/channel/{}", machine.id)).await.unwrap();
+        (Channel::open(&session).await, machine.accept().await, session)
+    };
+    let (mut bystander, mut its_stream, _its_session) = open().await;
+    let (mut device, mut stream, session) = open().await;
+
+    let far = repeat(1 << 60, b"far");
+    for datagram in [vec![1, 2].into(), far, repeat(5, b"b"), repeat(0, b"a"), repeat(0, b"a")] {
+        session.send_datagram(datagram).unwrap();
+    }
+    // One that names no session.
+    quinn::Connection::send_datagram(&session, vec![63; 20].into()).unwrap();
+    assert_eq!([stream.next().await.unwrap(), stream.next().await.unwrap()], ["a", "b"]);
+    stream.send(b"echo").await;
+    assert_eq!(soon(session.read_datagram()).await.unwrap(), repeat(0, b"echo"));
+    for frame in ["a", "b", "c"] {
+        device.send(frame.as_bytes()).await;
+    }
+    assert_eq!(stream.next().await.unwrap(), "c");
+    assert_eq!(device.next().await.unwrap(), "echo");
+
+    session.send_datagram(Repeat { offset: 15, bytes: vec![0x7f; 4] }.encode()).unwrap();
+    assert_eq!((device.next().await, stream.next().await), (Err(1009), None));
+    bystander.send(b"up").await;
+    assert_eq!(its_stream.next().await.unwrap(), "up");
 }

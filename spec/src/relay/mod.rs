@@ -1,16 +1,22 @@
 //! The relay protocol: join links, the uplink's handshake, its streams, and how channels end.
 //! The prose is in `relay.md`.
 
+mod first_frame;
 pub mod handshake;
 mod keys;
 mod link;
+mod repeat;
 mod stream;
 mod stream_word;
 
 use std::time::Duration;
 
+pub use first_frame::{
+    FIRST_FRAME_BYTES, FIRST_FRAME_PREFIX, SUBPROTOCOL, decode_first_frame, encode_first_frame,
+};
 pub use keys::{Identity, SigningKey, Token};
 pub use link::{BadJoinLink, JoinLink};
+pub use repeat::{HURRY, REPEAT_BYTES, REPEAT_DELAY, REPEATS_AHEAD, Repeat};
 pub use stream::{BadStreamHeader, StreamHeader, StreamKind};
 pub use stream_word::StreamWord;
 

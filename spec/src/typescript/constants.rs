@@ -5,7 +5,7 @@ use serde_json::json;
 use super::constant;
 use crate::{
     record,
-    relay::{CloseCode, StreamWord},
+    relay::{self, CloseCode, StreamWord},
     wire::{self, Frame, FrameType, caps, notify, terminal},
 };
 
@@ -22,6 +22,12 @@ pub fn declarations() -> String {
         "finished": notify::FINISHED_NOTICE,
         "failed": notify::FAILED_NOTICE,
         "timeLimit": notify::TIME_LIMIT_NOTICE,
+    });
+    let repeats = json!({
+        "bytes": relay::REPEAT_BYTES,
+        "delayMs": relay::REPEAT_DELAY.as_millis(),
+        "hurryMs": relay::HURRY.as_millis(),
+        "ahead": relay::REPEATS_AHEAD,
     });
     let close_codes = CloseCode::ALL.into_iter().map(|code| (format!("{code:?}"), code as u16));
     let by_name = |names: &[&str]| names.iter().map(|&name| (name, name)).collect();
@@ -52,6 +58,17 @@ pub fn declarations() -> String {
             "CLOSE_WORD",
             &StreamWord::CLOSE.into(),
         ),
+        constant(
+            "The WebSocket subprotocol that has first frames and nudges.",
+            "SUBPROTOCOL",
+            &relay::SUBPROTOCOL.into(),
+        ),
+        constant(
+            "What comes before the base64url of a first frame in a request.",
+            "FIRST_FRAME_PREFIX",
+            &relay::FIRST_FRAME_PREFIX.into(),
+        ),
+        constant("The limits and times of repeats.", "REPEATS", &repeats),
         constant(
             "The `notice` of a waiting session that gave no reason.",
             "DEFAULT_NOTICE",

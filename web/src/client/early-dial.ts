@@ -20,12 +20,15 @@ export function dialEarly(dial: Dial, machineId: string): EarlyDial {
   // Whoever takes the connection sees its failure. Until then it must not count as unhandled.
   unclaimed.catch(() => {});
   return {
-    dial(id, signal) {
+    dial(id, signal, first) {
       const taken = unclaimed;
-      if (!taken || id !== machineId) return dial(id, signal);
+      if (!taken || id !== machineId) return dial(id, signal, first);
       unclaimed = undefined;
       signal.addEventListener("abort", () => early.abort());
-      return taken;
+      return taken.then((transport) => {
+        if (first) transport.send(first);
+        return transport;
+      });
     },
     cancel() {
       if (unclaimed) early.abort();

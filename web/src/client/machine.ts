@@ -69,7 +69,7 @@ export class Machine {
   ) {
     this.id = pairing.machineId;
     this.relay = signal(relay);
-    const dial: Dial = (id, abort) => diallerOf(this.relay.peek())(id, abort);
+    const dial: Dial = (...request) => diallerOf(this.relay.peek())(...request);
     this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"]));
     // The capability `pushes` asks for events, such as a changed list. It is not about Web Push.
     const open = channelOpener(dial, pairing, ["agents", "deflate", "pushes"]);

@@ -25,11 +25,9 @@ export function channelOpener(
   caps: ClientCapability[],
 ): OpenChannel {
   return async (observer, signal) => {
-    const [transport, handshake] = await Promise.all([
-      dial(credentials.machineId, signal),
-      generateKeyPair().then((ephemeral) => beginChannel(credentials, ephemeral)),
-    ]);
-    transport.send(handshake.request);
+    const handshake = await beginChannel(credentials, await generateKeyPair());
+    if (signal.aborted) throw new Disconnected("dropped");
+    const transport = await dial(credentials.machineId, signal, handshake.request);
     const silent = (): Error => new Disconnected("machineOffline");
     const ciphers = await handshake.finish(
       await withTimeout(HANDSHAKE_TIMEOUT_MS, transport.receive(), silent),

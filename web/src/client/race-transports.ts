@@ -51,12 +51,13 @@ export function raceTransports(quicker: Dial, reliable: Dial): Dial {
     };
   };
 
-  return (machineId, signal) => {
-    if (silentInARow >= MAX_SILENT) return reliable(machineId, signal).then(watchReliable);
+  return (machineId, signal, firstFrame) => {
+    if (silentInARow >= MAX_SILENT)
+      return reliable(machineId, signal, firstFrame).then(watchReliable);
     const [first, second] = [new AbortController(), new AbortController()];
     signal.addEventListener("abort", () => [first, second].forEach((each) => each.abort()));
     return new Promise((resolve, reject) => {
-      quicker(machineId, first.signal).then(
+      quicker(machineId, first.signal, firstFrame).then(
         (transport) => {
           if (first.signal.aborted) return;
           resolve(watchQuicker(transport));
@@ -64,7 +65,7 @@ export function raceTransports(quicker: Dial, reliable: Dial): Dial {
         },
         () => undefined,
       );
-      reliable(machineId, second.signal)
+      reliable(machineId, second.signal, firstFrame)
         .then(resolve, reject)
         .finally(() => second.signal.aborted || first.abort());
     });

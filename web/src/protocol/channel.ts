@@ -89,6 +89,8 @@ export class Channel {
     private readonly observer: ChannelObserver,
     private readonly log: ChannelLog,
   ) {
+    // Someone waits for the first request as for an echo.
+    transport.hurry();
     this.send({ type: "hello", version: WIRE_VERSION, caps });
     this.#receive().catch((error: unknown) => this.#end(causeOf(error)));
   }
@@ -115,6 +117,7 @@ export class Channel {
 
   /** Sends input or a chunk of an upload. The caller keeps within the stream's credit. */
   sendFrame(frame: Frame): void {
+    if (frame.type === FRAME_TYPES.input) this.transport.hurry();
     this.#send({ binary: true, bytes: encodeFrame(frame) });
   }
 

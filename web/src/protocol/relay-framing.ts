@@ -5,9 +5,9 @@
  * frame there follows its length in four bytes, and a length from `CLOSE_WORD` up is a close code.
  */
 
-import type { Bytes } from "./bytes";
+import { type Bytes, toBase64Url } from "./bytes";
 import { type Cause, Disconnected } from "./errors";
-import { CLOSE_CODES, CLOSE_WORD } from "./generated/constants";
+import { CLOSE_CODES, CLOSE_WORD, FIRST_FRAME_PREFIX } from "./generated/constants";
 import * as limits from "./generated/limits";
 
 const CAUSES: Record<number, Cause> = {
@@ -18,6 +18,9 @@ const CAUSES: Record<number, Cause> = {
 
 /** What one of the relay's close codes means. */
 export const causeOfClose = (code: number): Cause => CAUSES[code] ?? "dropped";
+
+/** A channel's first frame as a word that may be a WebSocket subprotocol, or a URL's query. */
+export const encodeFirstFrame = (frame: Bytes): string => FIRST_FRAME_PREFIX + toBase64Url(frame);
 
 /** A frame as it is written to a byte stream. */
 export function withLength(frame: Bytes): Bytes {

@@ -6,6 +6,8 @@ import type { Bytes } from "./bytes";
 export interface Transport {
   kind: "WebSocket" | "WebTransport";
   send(frame: Bytes): void;
+  /** Says that someone is typing, so that the next frames are guarded from loss. */
+  hurry(): void;
   /** The next frame, for one caller at a time. Rejects with `Disconnected` after the last. */
   receive(): Promise<Bytes>;
   close(): void;
@@ -13,5 +15,6 @@ export interface Transport {
 
 /**
  * Opens a transport, or rejects with `Disconnected`. Aborting `signal` closes it, even once open.
+ * The frame `first` is sent before any other, with the request itself if the relay takes it there.
  */
-export type Dial = (machineId: string, signal: AbortSignal) => Promise<Transport>;
+export type Dial = (machineId: string, signal: AbortSignal, first?: Bytes) => Promise<Transport>;

@@ -27,6 +27,28 @@ test.each(["WebSocket", "WebTransport"])("works when %s gets no answer", async (
   await device.sees("first line");
 });
 
+test("over WebTransport, a key whose packet is lost arrives in its repeat", async () => {
+  const device = await deviceWithout("WebSocket");
+  const id = await world.machine.run("stty -icanon; echo ready; head -c1; echo arrived; cat");
+  await device.open(world.machine, id, "ready");
+  await device.press("Keyboard");
+  await device.page.evaluate(() => {
+    const { write } = WritableStreamDefaultWriter.prototype;
+    // A frame begins with its length, and a datagram with the high half of an offset, which is 0.
+    function dropFrames(bytes) {
+      const isFrame = new DataView(bytes.buffer).getUint32(0) > 0;
+      return isFrame ? Promise.resolve() : write.call(this, bytes);
+    }
+    addEventListener(
+      "keydown",
+      () => (WritableStreamDefaultWriter.prototype.write = dropFrames),
+      true,
+    );
+  });
+  await device.page.keyboard.press("x");
+  await device.shows("xarrived");
+});
+
 test("over WebTransport, a machine that goes away is told apart from the relay, and comes back", async () => {
   const device = await deviceWithout("WebSocket");
   await device.newShell();

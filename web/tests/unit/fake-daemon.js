@@ -16,6 +16,7 @@ export function fakeDaemon(observer) {
   const transport = {
     send: (bytes) => sent.push((bytes[0] ? decodeFrame : parseJson)(bytes.subarray(1))),
     receive: async () => (await incoming.read()).value,
+    hurry() {},
     close() {},
   };
   const channel = new Channel(

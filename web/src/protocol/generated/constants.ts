@@ -63,6 +63,20 @@ export const CLOSE_CODES = {
 /** On WebTransport, a frame's length from here up is a close code instead. */
 export const CLOSE_WORD = 4294901760;
 
+/** The WebSocket subprotocol that has first frames and nudges. */
+export const SUBPROTOCOL = "transom.2";
+
+/** What comes before the base64url of a first frame in a request. */
+export const FIRST_FRAME_PREFIX = "first.";
+
+/** The limits and times of repeats. */
+export const REPEATS = {
+  "ahead": 8,
+  "bytes": 1000,
+  "delayMs": 5,
+  "hurryMs": 1000
+} as const;
+
 /** The `notice` of a waiting session that gave no reason. */
 export const DEFAULT_NOTICE = "Waiting for you";
 

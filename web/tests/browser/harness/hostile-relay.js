@@ -101,15 +101,19 @@ export async function startHostileRelay(relay) {
     return new WebSocket(relay.url + path, { ca: tls.cert }).on("error", () => {});
   }
 
-  function carry(device, { url: path }) {
+  function carry(device, { url: path, headers }) {
     const [daemon, up, down] = [dial(path), [], []];
     const opened = new Promise((resolve) => daemon.once("open", resolve));
     standIn.channels.push({ path, up, down });
-    device.on("message", (frame) => {
+    const fromDevice = (frame) => {
       up.push(frame);
       const hook = up.length > 1 && frame.length > 100 && take("onUp");
       for (const sent of hook ? hook(frame, device) : [frame]) opened.then(() => daemon.send(sent));
-    });
+    };
+    const first = /first\.([\w-]+)/.exec(headers["sec-websocket-protocol"])?.[1];
+    if (first) fromDevice(Buffer.from(first, "base64url"));
+    // An empty message is a nudge.
+    device.on("message", (message) => message.length > 0 && fromDevice(message));
     daemon.on("message", (frame) => {
       down.push(frame);
       const hook = down.length === 1 ? standIn.onHandshake : take("onDown");
