@@ -9,6 +9,8 @@ from .probe import SHELL
 from .system import Computer, environment, until
 
 RELAY_PORT = 8443
+# What a version manager or two cost a login shell.
+PROFILE = "sleep 0.15\n"
 
 
 def inside(side):
@@ -36,6 +38,7 @@ class Ssh(Peer):
         self.address = os.environ["LINK_DESK_ADDR"]
         for key in ("host", "user"):
             subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", directory / key], check=True)
+        (directory / ".profile").write_text(PROFILE)
         (directory / "known_hosts").write_text(f"{self.address} " + (directory / "host.pub").read_text())
         (directory / "sshd_config").write_text(f"""
             ListenAddress {self.address}
@@ -99,6 +102,7 @@ class Transom(Peer):
                             TRANSOM_TRANSPORT=transport)
 
         self.desk, device = computer("desk", "DESK", "quic"), computer("phone", device_side, transport)
+        (self.desk.home / ".profile").write_text(PROFILE)
         self.desk.run("join", invitation.strip())
         self.desk.run("up")
         device.run("connect", self.desk.json("pair")["url"], "--as", "desk")
