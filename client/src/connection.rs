@@ -18,7 +18,7 @@ use transom_spec::{
     record::Message,
     wire::{
         self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, FrameType, Hello, Ref,
-        ReqId, send,
+        ReqId, caps, send,
     },
 };
 
@@ -74,7 +74,10 @@ pub enum Event {
 impl Connection {
     /// Sends `hello` with these capabilities, without waiting: the daemon's `welcome` is the first
     /// event. Call it from within a Tokio runtime.
-    pub fn open(channel: FramedChannel<Error>, capabilities: &[&str]) -> Self {
+    pub fn open(mut channel: FramedChannel<Error>, capabilities: &[&str]) -> Self {
+        if capabilities.contains(&caps::ZSTD) {
+            channel.inbound.accept_zstd();
+        }
         let (outgoing, queue) = mpsc::unbounded_channel();
         let connection = Self {
             inbound: channel.inbound,

@@ -79,6 +79,11 @@ impl<E: From<ChannelError>> Inbound<E> {
         self.frames.next().await.ok_or(ChannelError::Closed)?
     }
 
+    /// Accepts zstd streams from here on, as a client that names the capability `zstd` must.
+    pub fn accept_zstd(&mut self) {
+        self.reassembler.accept_zstd();
+    }
+
     /// Receives the next message. Cancel-safe.
     pub async fn message(&mut self) -> Result<Message, E> {
         loop {

@@ -9,6 +9,8 @@ const MIB: usize = 1 << 20;
 pub const FRAME: usize = MIB;
 /// The largest wire message, after joining and inflating its records.
 pub const MESSAGE: usize = MIB;
+/// The largest window of a zstd stream, which its receiver must keep in memory.
+pub const ZSTD_WINDOW: usize = 4 * MIB;
 /// The largest Noise message, which Noise itself fixes.
 pub const RECORD: usize = 65_535;
 

@@ -4,6 +4,7 @@
 //! ([`requests`], [`streams`]), it tells the client of changes unasked ([`events`]), and it sends
 //! what those two have queued ([`outbox`]).
 
+mod compressor;
 mod events;
 mod outbox;
 mod requests;
@@ -28,7 +29,7 @@ use transom_spec::{
 };
 
 pub use self::services::{Peer, ServerControl, Services};
-use self::{outbox::Outbox, requests::Dispatcher, streams::Streams};
+use self::{compressor::Compressor, outbox::Outbox, requests::Dispatcher, streams::Streams};
 use crate::home::user_home;
 
 /// How long a closing channel is given to send its last error, or to read its last requests.
@@ -58,7 +59,7 @@ pub async fn serve(
     let streams = Streams::new(outbox.clone(), peer.device().map(|_| services.awake.clone()));
     let dispatcher = Dispatcher::new(services, peer, outbox.clone());
     let mut receiving = pin!(receive_all(&mut inbound, dispatcher, streams, &outbox));
-    let mut sending = pin!(outbox.send_all(&mut outbound, hello.has(caps::DEFLATE)));
+    let mut sending = pin!(outbox.send_all(&mut outbound, Compressor::for_client(&hello)));
     let error = select! {
         biased;
         error = &mut receiving => error,

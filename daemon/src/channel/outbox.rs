@@ -12,18 +12,20 @@ use tokio::{
 use transom_pairing::{ChannelError, Outbound};
 use transom_spec::{
     limits,
-    record::{Deflater, Message},
+    record::Message,
     wire::{
         DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, forward, names,
         origins, review, search, send, terminal, upload, write,
     },
 };
 
-use super::scheduler::{Scheduler, Step};
+use super::{
+    compressor::Compressor,
+    scheduler::{Scheduler, Step},
+};
 
 /// With more than this unsent, a client's requests are left unread until it catches up.
 const MAX_UNSENT_MESSAGE_BYTES: usize = limits::MESSAGE;
-const DEFLATE_LEVEL: u32 = 5;
 
 /// A channel's queue of outgoing messages and data. Clones share the one queue.
 #[derive(Clone, Default)]
@@ -126,9 +128,17 @@ impl Outbox {
     }
 
     /// Sends until the channel breaks or stalls.
-    pub async fn send_all(&self, outbound: &mut Outbound, may_deflate: bool) -> ChannelError {
-        let mut deflater = None;
+    pub async fn send_all(
+        &self,
+        outbound: &mut Outbound,
+        mut compressor: Compressor,
+    ) -> ChannelError {
         loop {
+            if let Some(end) = compressor.end_stream_unless(|id| self.scheduler().has_lane(id))
+                && let Err(error) = unless_stalled(outbound.feed(&end)).await
+            {
+                return error;
+            }
             let step = self.scheduler().step(Instant::now());
             let packed = match step {
                 Step::Message(json) => {
@@ -136,11 +146,11 @@ impl Outbox {
                     Message::Json(json).into()
                 }
                 Step::Frame { frame, deflate } => {
-                    let message = Message::Binary(frame.encode());
-                    let packed = if deflate && may_deflate {
-                        deflater.get_or_insert_with(|| Deflater::new(DEFLATE_LEVEL)).pack(message)
+                    let packed = if deflate {
+                        let outlook = self.scheduler().outlook(frame.r#ref, Instant::now());
+                        compressor.pack(&frame, outlook, Instant::now)
                     } else {
-                        message.into()
+                        Message::Binary(frame.encode()).into()
                     };
                     let (payload, on_link) = (frame.payload.len(), packed.size());
                     self.scheduler().on_sent(frame.r#ref, payload, on_link, Instant::now());
@@ -199,6 +209,11 @@ impl Lane {
         self.outbox.change(|scheduler| scheduler.push_message(self.id, json));
     }
 
+    /// Says that about `bytes` of one text follow, which may be compressed as a whole.
+    pub fn expect_text(&self, bytes: u64) {
+        self.outbox.scheduler().expect_text(self.id, bytes);
+    }
+
     /// Queues data, and returns when it has left the queue, in one frame or several.
     /// If this future is dropped, the data is sent all the same.
     pub async fn data(&self, kind: FrameType, payload: Bytes) {
@@ -215,8 +230,11 @@ impl Lane {
 
 impl Drop for Lane {
     fn drop(&mut self) {
-        let mut scheduler = self.outbox.scheduler();
-        if self.is_finished { scheduler.finish_lane(self.id) } else { scheduler.drop_lane(self.id) }
+        // This wakes the sending task, which may have a zstd stream to free.
+        self.outbox.change(|scheduler| match self.is_finished {
+            true => scheduler.finish_lane(self.id),
+            false => scheduler.drop_lane(self.id),
+        });
     }
 }
 

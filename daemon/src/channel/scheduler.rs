@@ -23,7 +23,10 @@ use transom_spec::{
     wire::{Frame, FrameType, Ref},
 };
 
-use super::window::{NeverSent, Room, Window};
+use super::{
+    compressor::Outlook,
+    window::{NeverSent, Room, Window},
+};
 
 /// Bytes of output that may pass a full window, for each terminal: a key's echo, or a prompt.
 const INTERACTIVE: usize = 4 << 10;
@@ -61,6 +64,8 @@ struct Lane<T> {
     served: u64,
     /// Its payload bytes in flight.
     unacknowledged: usize,
+    /// What it has yet to send of one text, if it carries one.
+    text_left: u64,
     is_terminal: bool,
     is_finished: bool,
 }
@@ -116,6 +121,7 @@ impl<T> Scheduler<T> {
             queue: VecDeque::new(),
             served: self.served,
             unacknowledged: 0,
+            text_left: 0,
             is_terminal: false,
             is_finished: false,
         };
@@ -143,6 +149,25 @@ impl<T> Scheduler<T> {
             lane.is_terminal |= kind == FrameType::Output;
             lane.served = lane.served.max(self.served);
             lane.queue.push_back(Item::Data { kind, payload, _receipt: receipt });
+        }
+    }
+
+    /// Notes that a lane will carry about `bytes` of one text.
+    pub fn expect_text(&mut self, id: Ref, bytes: u64) {
+        self.lanes.entry(id).and_modify(|lane| lane.text_left = bytes);
+    }
+
+    /// Whether a lane may still send.
+    pub fn has_lane(&self, id: Ref) -> bool {
+        self.lanes.contains_key(&id)
+    }
+
+    /// What decides how a lane's next frame is best compressed.
+    pub fn outlook(&self, id: Ref, now: Instant) -> Outlook {
+        Outlook {
+            text_left: self.lanes.get(&id).map_or(0, |lane| lane.text_left),
+            round_trip: self.window.min_rtt(),
+            rate: self.window.rate().filter(|_| !self.window.is_starting_up(now)),
         }
     }
 
@@ -196,6 +221,7 @@ impl<T> Scheduler<T> {
             self.served = self.served.max(lane.served);
             lane.served += cost as u64;
             lane.unacknowledged += payload;
+            lane.text_left = lane.text_left.saturating_sub(payload as u64);
         }
     }
 

@@ -265,7 +265,7 @@ impl Window {
     }
 
     /// At first data waits for TCP's or QUIC's slow start, so delay is no sign of a full link.
-    fn is_starting_up(&self, now: Instant) -> bool {
+    pub fn is_starting_up(&self, now: Instant) -> bool {
         self.last_growth.is_some_and(|(at, _)| now - at < 3 * self.round_trip())
     }
 

@@ -83,7 +83,7 @@ impl Destination {
             Self::Remote(device) => {
                 let forced = forced_transport().map_err(io::Error::other)?;
                 let channel = device.open_channel(forced.or(usual)).await?;
-                Connection::open(channel, &[&[caps::DEFLATE], extra].concat())
+                Connection::open(channel, &[&[caps::DEFLATE, caps::ZSTD], extra].concat())
             }
         })
     }

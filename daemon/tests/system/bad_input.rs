@@ -43,6 +43,8 @@ fn a_broken_record_or_frame_closes_only_its_own_channel_and_says_why() {
         (vec![b"\x01\x09\0\0\0\x01"], "unknown type"),
         (vec![b"\x01\x02\0\0\0\x01x"], "wrong direction"),
         (vec![b"\x05\xff\xff"], "inflate"),
+        (vec![b"\x18\x28\xb5\x2f\xfd\0\0\x10\0\0{}"], "unknown flags"),
+        (vec![b"\x10"], "unknown flags"),
         (vec![b"\0{\"type\":\"ack\",\"bytes\":1}"], "more than was sent"),
         (vec![&fragment[..]; 17], "1 MiB"),
     ] {

@@ -8,6 +8,7 @@ mod agents;
 mod attach;
 mod awake;
 mod bad_input;
+mod compression;
 mod config;
 mod daemon;
 mod desk;

@@ -16,8 +16,13 @@ pub fn declarations() -> String {
         "fileChunk": FrameType::FileChunk as u8,
         "uploadChunk": FrameType::UploadChunk as u8,
     });
-    let record_flags =
-        json!({ "binary": record::BINARY, "more": record::MORE, "deflated": record::DEFLATED });
+    let record_flags = json!({
+        "binary": record::BINARY,
+        "more": record::MORE,
+        "deflated": record::DEFLATED,
+        "zstd": record::ZSTD,
+        "zstdReset": record::ZSTD_RESET,
+    });
     let exit_notices = json!({
         "finished": notify::FINISHED_NOTICE,
         "failed": notify::FAILED_NOTICE,

@@ -31,7 +31,7 @@ pub fn declarations() -> String {
         DEFAULT_SEARCH_LINES SEARCH_LINES SEARCH_LINES_PER_FILE SEARCH_EXCERPT SEARCH_PIECE GUNZIPPED
         REVIEWS_PER_CHANNEL RECENT_REVISIONS COMPARED_FILE SAVED_FILE STAGED_PATHS STAGING_TIME
         COMMIT_MESSAGE LINK_MACHINES FORWARDS_PER_CHANNEL FORWARD_CREDIT FORWARD_FIRST_BYTES
-        FORWARD_CONNECT
+        FORWARD_CONNECT ZSTD_WINDOW
     };
     // Rust can't list a module's constants or read their docs, so those come from the source.
     let (mut declarations, mut doc) = (Vec::new(), Vec::new());

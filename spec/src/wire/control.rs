@@ -10,6 +10,8 @@ use crate::{MachineId, Origin};
 pub mod caps {
     /// The client can inflate, so the daemon may deflate what it sends.
     pub const DEFLATE: &str = "deflate";
+    /// The client can decode zstd, so the daemon may send a long read as one zstd stream.
+    pub const ZSTD: &str = "zstd";
     /// The client wants events: `sessions`, `devices` and `paired`, unasked. This isn't Web Push.
     pub const PUSHES: &str = "pushes";
 
@@ -41,7 +43,7 @@ pub mod caps {
     pub const WRITE: &str = "write";
 
     /// All that a client can name.
-    pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, PUSHES];
+    pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, PUSHES, ZSTD];
     /// All that a daemon can name. A daemon of this release names them all.
     pub const OF_DAEMON: &[&str] = &[
         AGENTS,

@@ -70,7 +70,8 @@ export class Machine {
     this.id = pairing.machineId;
     this.relay = signal(relay);
     const dial: Dial = (...request) => diallerOf(this.relay.peek())(...request);
-    this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"]));
+    const loadZstd = async () => (await import("../platform/zstd")).loadZstd();
+    this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"], loadZstd));
     // The capability `pushes` asks for events, such as a changed list. It is not about Web Push.
     const open = channelOpener(dial, pairing, ["agents", "deflate", "pushes"]);
     this.connection = new ReconnectingChannel(

@@ -88,6 +88,7 @@ export class Channel {
     caps: ClientCapability[],
     private readonly observer: ChannelObserver,
     private readonly log: ChannelLog,
+    private readonly joiner = new Joiner(),
   ) {
     // Someone waits for the first request as for an echo.
     transport.hurry();
@@ -238,12 +239,11 @@ export class Channel {
   }
 
   async #receive(): Promise<void> {
-    const joiner = new Joiner();
     while (!this.#closed) {
       const record = await this.ciphers.receiving.decrypt(await this.transport.receive());
       if (this.#closed) return;
       this.#guarded(() => this.observer.received());
-      const joined = await joiner.push(record);
+      const joined = await this.joiner.push(record);
       if (!joined || this.#closed) continue;
       if (joined.binary) this.#dispatchFrame(decodeFrame(joined.bytes));
       else this.#dispatch(parseJson(joined.bytes) as DaemonMessage);

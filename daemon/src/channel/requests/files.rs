@@ -25,6 +25,8 @@ use crate::{
 
 /// The paths of a request that is about the session's directory itself.
 const HERE: &[&str] = &["."];
+/// The length of a read that goes to the end of its content.
+const WHOLE: Option<u64> = Some(u64::MAX);
 
 /// What one channel's lookups and reads share. Dropping it abandons the lookups.
 pub struct FileRequests {
@@ -114,8 +116,9 @@ impl FileRequests {
     pub fn read(&self, streams: &mut Streams, request: Read, json: &[u8], reply: Reply) -> Handled {
         let Gunzip { gunzip } = Envelope::decode(json).map_err(|it| it.message)?.message;
         let dirs = self.base_dirs(&request.id, &[&request.path])?;
+        let length = if request.follow { None } else { request.length.or(WHOLE) };
         let opening = async move { files::read(dirs.await?, request, gunzip).await };
-        streams.read(reply.req_id, within_deadline(opening))
+        streams.read(reply.req_id, within_deadline(opening), length)
     }
 
     /// `searchFile`: streams the lines of a file that match.
@@ -149,7 +152,7 @@ impl FileRequests {
     pub fn diff(&self, streams: &mut Streams, request: Diff, reply: Reply) -> Handled {
         let dirs = self.base_dirs(&request.id, HERE)?;
         let opening = async move { files::diff(dirs.await?, request.path, request.area).await };
-        streams.read(reply.req_id, within_deadline(opening))
+        streams.read(reply.req_id, within_deadline(opening), WHOLE)
     }
 
     /// `describeRepository`: what can be compared in a repository.
@@ -219,7 +222,7 @@ pub fn read_diffs(streams: &mut Streams, request: ReadDiffs, reply: Reply) -> Ha
 
 /// `readBlob`: streams content that git has stored.
 pub fn read_blob(streams: &mut Streams, root: String, blob: ObjectId, reply: Reply) -> Handled {
-    streams.read(reply.req_id, within_deadline(files::read_blob(at_home(), root, blob)))
+    streams.read(reply.req_id, within_deadline(files::read_blob(at_home(), root, blob)), WHOLE)
 }
 
 /// `cancel`: ends a read, a search or an upload, but no attachment. It is never answered.

@@ -215,12 +215,14 @@ impl Streams {
     }
 
     /// Opens a read, which answers `req_id` with `file` or an error once `opening` is done.
+    /// `length` is the most that was asked for, and `None` for a followed file.
     pub fn read(
         &mut self,
         req_id: Option<ReqId>,
         opening: impl Future<Output = Result<OpenRead, Refusal>> + Send + 'static,
+        length: Option<u64>,
     ) -> Result<(), Refusal> {
-        self.open(Kind::Read, |stream| read::serve(stream, req_id, opening, read::file_answer))
+        self.open(Kind::Read, |stream| read::serve_file(stream, req_id, opening, length))
     }
 
     /// Opens a search or a count of lines, which answers `req_id` once `opening` is done.

@@ -3,7 +3,7 @@
 use transom_files::{OpenRead, ReadEvent};
 use transom_spec::wire::{
     DaemonMessage, Ref, Refusal, ReqId,
-    files::{Eof, File},
+    files::{ContentKind, Eof, File},
     search::Answer,
 };
 
@@ -26,9 +26,22 @@ pub async fn serve<Header: Clone, Message: ControlMessage>(
     stream.finish(DaemonMessage::Eof(eof));
 }
 
-/// The answer to `read` and `diff`.
-pub fn file_answer(r#ref: Ref, header: File) -> DaemonMessage {
-    DaemonMessage::File(File { r#ref, ..header })
+/// Like [`serve`], for a file or a diff. If it is text, it may be compressed as a whole. `length`
+/// is the most that was asked for, and `None` for a followed file, which has no whole.
+pub async fn serve_file(
+    stream: Stream,
+    req_id: Option<ReqId>,
+    opening: impl Future<Output = Result<OpenRead, Refusal>>,
+    length: Option<u64>,
+) {
+    let opened = opening.await;
+    if let (Ok(OpenRead { header, .. }), Some(length)) = (&opened, length)
+        && header.kind == ContentKind::Text
+    {
+        stream.expect_text(length.min(header.size.saturating_sub(header.offset)));
+    }
+    let answer = |r#ref, header| DaemonMessage::File(File { r#ref, ..header });
+    serve(stream, req_id, async { opened }, answer).await;
 }
 
 async fn send_content<Header>(stream: &Stream, mut content: OpenRead<Header>) -> Eof {

@@ -59,6 +59,11 @@ impl Stream {
         self.lane().message(req_id, message);
     }
 
+    /// Says that about `bytes` of one text follow, which may be compressed as a whole.
+    pub fn expect_text(&self, bytes: u64) {
+        self.lane().expect_text(bytes);
+    }
+
     /// Queues data, and returns when it has left the queue.
     pub async fn data(&self, kind: FrameType, payload: Bytes) {
         self.lane().data(kind, payload).await;

@@ -19,6 +19,8 @@ pub struct Raw {
     reassembler: Reassembler,
     /// Payload bytes so far.
     pub received: u64,
+    /// The flags of each record so far.
+    pub flags: Vec<u8>,
 }
 
 impl Raw {
@@ -26,7 +28,9 @@ impl Raw {
     pub fn connect(computer: &Computer) -> Self {
         let socket = UnixStream::connect(computer.state().join("run/daemon.sock")).unwrap();
         socket.set_read_timeout(Some(DEADLINE)).unwrap();
-        Self { socket, reassembler: Reassembler::default(), received: 0 }
+        let mut reassembler = Reassembler::default();
+        reassembler.accept_zstd();
+        Self { socket, reassembler, received: 0, flags: Vec::new() }
     }
 
     /// After `hello` and `welcome`, with no capabilities.
@@ -63,6 +67,7 @@ impl Raw {
             }
             let mut record = vec![0; u32::from_be_bytes(length) as usize];
             self.socket.read_exact(&mut record).unwrap();
+            self.flags.extend(record.first());
             match self.reassembler.push(record.into()).unwrap() {
                 Some(Message::Json(json)) => return Some(serde_json::from_slice(&json).unwrap()),
                 Some(Message::Binary(bytes)) => {

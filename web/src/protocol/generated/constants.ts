@@ -7,7 +7,8 @@ export const WIRE_VERSION = 1;
 export const CLIENT_CAPS = {
   "agents": "agents",
   "deflate": "deflate",
-  "pushes": "pushes"
+  "pushes": "pushes",
+  "zstd": "zstd"
 } as const;
 
 /** What a daemon can name in `welcome`. */
@@ -44,7 +45,9 @@ export const FRAME_HEADER = 5;
 export const RECORD_FLAGS = {
   "binary": 1,
   "deflated": 4,
-  "more": 2
+  "more": 2,
+  "zstd": 8,
+  "zstdReset": 16
 } as const;
 
 /** The bytes of a message in one record. */

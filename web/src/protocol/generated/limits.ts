@@ -6,6 +6,9 @@ export const FRAME = 1048576;
 /** The largest wire message, after joining and inflating its records. */
 export const MESSAGE = 1048576;
 
+/** The largest window of a zstd stream, which its receiver must keep in memory. */
+export const ZSTD_WINDOW = 4194304;
+
 /** The largest Noise message, which Noise itself fixes. */
 export const RECORD = 65535;
 

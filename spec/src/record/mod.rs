@@ -1,15 +1,21 @@
-//! Records: how a wire message is deflated and cut to fit Noise, and put together again.
+//! Records: how a wire message is compressed and cut to fit Noise, and put together again.
+
+mod zstd_stream;
 
 use std::io::Read;
 
 use bytes::{Bytes, BytesMut};
 use flate2::{Compress, Compression, FlushCompress, Status, bufread::DeflateDecoder};
 
+use self::zstd_stream::ZstdDecoder;
+pub use self::zstd_stream::{Effort, ZstdEncoder};
 use crate::limits;
 
 pub(crate) const BINARY: u8 = 0x01;
 pub(crate) const MORE: u8 = 0x02;
 pub(crate) const DEFLATED: u8 = 0x04;
+pub(crate) const ZSTD: u8 = 0x08;
+pub(crate) const ZSTD_RESET: u8 = 0x10;
 
 /// What is left of a Noise message after its tag and the flags byte.
 pub const MAX_PAYLOAD: usize = limits::RECORD - 16 - 1;
@@ -23,7 +29,7 @@ pub enum Message {
     Binary(Bytes),
 }
 
-/// A message that is ready to be cut into records, and perhaps deflated.
+/// A message that is ready to be cut into records, and perhaps compressed.
 #[derive(Debug)]
 pub struct Packed {
     flags: u8,
@@ -45,8 +51,8 @@ pub enum BadRecord {
     /// The message is over [`limits::MESSAGE`].
     #[error("a message is over 1 MiB")]
     TooLarge,
-    /// The message can't be inflated.
-    #[error("a message is marked as deflated, but does not inflate")]
+    /// The message can't be decompressed, whether it is DEFLATE or zstd.
+    #[error("a message is marked as compressed, but does not inflate")]
     Deflate,
 }
 
@@ -103,14 +109,27 @@ impl Deflater {
 #[derive(Debug, Default)]
 pub struct Reassembler {
     unfinished: Option<(u8, BytesMut)>,
+    accepts_zstd: bool,
+    zstd: Option<ZstdDecoder>,
 }
 
 impl Reassembler {
+    /// Accepts zstd streams from here on. Only a client that named the capability may do this.
+    pub fn accept_zstd(&mut self) {
+        self.accepts_zstd = true;
+    }
+
     /// Takes the next record, and gives the message if that was its last. After an error the
     /// channel must close.
     pub fn push(&mut self, record: Bytes) -> Result<Option<Message>, BadRecord> {
         let &flags = record.first().ok_or(BadRecord::Empty)?;
-        if flags & !(BINARY | MORE | DEFLATED) != 0 {
+        if self.accepts_zstd && *record == [ZSTD_RESET] && self.unfinished.is_none() {
+            self.zstd = None;
+            return Ok(None);
+        }
+        let compression = flags & !(BINARY | MORE);
+        let is_zstd = compression & !ZSTD_RESET == ZSTD;
+        if !(matches!(compression, 0 | DEFLATED) || (is_zstd && self.accepts_zstd)) {
             return Err(BadRecord::UnknownFlags(flags));
         }
         let (kind, payload) = (flags & !MORE, record.slice(1..));
@@ -119,7 +138,7 @@ impl Reassembler {
             return Err(BadRecord::TooLarge);
         }
         if flags & MORE == 0 && self.unfinished.is_none() {
-            return unpack(kind, payload).map(Some);
+            return self.unpack(kind, payload).map(Some);
         }
         let (first_kind, mut joined) = self.unfinished.take().unwrap_or((kind, BytesMut::new()));
         if first_kind != kind {
@@ -127,16 +146,23 @@ impl Reassembler {
         }
         joined.extend_from_slice(&payload);
         if flags & MORE == 0 {
-            return unpack(kind, joined.freeze()).map(Some);
+            return self.unpack(kind, joined.freeze()).map(Some);
         }
         self.unfinished = Some((kind, joined));
         Ok(None)
     }
-}
 
-fn unpack(kind: u8, bytes: Bytes) -> Result<Message, BadRecord> {
-    let bytes = if kind & DEFLATED == 0 { bytes } else { inflate(&bytes)? };
-    Ok(if kind & BINARY == 0 { Message::Json(bytes) } else { Message::Binary(bytes) })
+    fn unpack(&mut self, kind: u8, bytes: Bytes) -> Result<Message, BadRecord> {
+        if kind & ZSTD_RESET != 0 {
+            self.zstd = Some(ZstdDecoder::beginning_with(&bytes)?);
+        }
+        let bytes = match kind & (DEFLATED | ZSTD) {
+            0 => bytes,
+            DEFLATED => inflate(&bytes)?,
+            _ => self.zstd.as_mut().ok_or(BadRecord::Deflate)?.decode(&bytes)?,
+        };
+        Ok(if kind & BINARY == 0 { Message::Json(bytes) } else { Message::Binary(bytes) })
+    }
 }
 
 fn inflate(deflated: &[u8]) -> Result<Bytes, BadRecord> {
