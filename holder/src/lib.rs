@@ -16,6 +16,8 @@ mod activity;
 mod attention;
 mod directory_log;
 mod final_snapshot;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod fuzzing;
 mod input;
 mod input_queue;
 mod lifecycle;

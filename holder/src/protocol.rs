@@ -427,7 +427,7 @@ pub(crate) fn header(message: &impl Serialize, bytes: usize) -> io::Result<Vec<u
 }
 
 /// Decodes a packet whose leading length has been removed.
-fn decode<M: DeserializeOwned>(mut packet: Bytes) -> io::Result<(M, Bytes)> {
+pub(crate) fn decode<M: DeserializeOwned>(mut packet: Bytes) -> io::Result<(M, Bytes)> {
     let length = packet.try_get_u32()? as usize;
     let message = serde_json::from_slice(packet.get(..length).ok_or(io::ErrorKind::InvalidData)?)?;
     Ok((message, packet.slice(length..)))

@@ -81,7 +81,9 @@ impl Terminal {
     /// Takes the active viewer's size. Gives that size if it is a change.
     pub fn follow_size(&mut self) -> Option<Size> {
         let is_new = |size: &Size| *size != self.record.size && self.record.exit.is_none();
-        let size = self.viewers.active()?.size.filter(is_new)?;
+        // The emulator keeps within the limits, and the PTY and the record must agree with it.
+        let wanted = self.viewers.active()?.size?;
+        let size = Size::clamped(wanted.cols.into(), wanted.rows.into()).ok().filter(is_new)?;
         self.screen.resize(size);
         self.ring.resize(size);
         self.record.size = size;
