@@ -76,3 +76,16 @@ export function paintOf({ selector, text = "" }) {
     requestAnimationFrame(check);
   });
 }
+
+/** Runs in the page: presses the button whose name starts with each of `names`, once it shows. */
+export function pressInTurn(names) {
+  const isNext = (button) => (button.ariaLabel ?? button.textContent).trim().startsWith(names[0]);
+  const look = () => {
+    if (names.length === 0) return;
+    const button = [...document.querySelectorAll("button:enabled")].find(isNext);
+    if (button) names.shift();
+    button?.click();
+    requestAnimationFrame(look);
+  };
+  requestAnimationFrame(look);
+}
