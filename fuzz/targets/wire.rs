@@ -3,7 +3,7 @@
 #![no_main]
 
 use transom_spec::wire::{
-    ClientMessage, DaemonMessage, Envelope, forward, review, search, terminal, write,
+    ClientMessage, DaemonMessage, Envelope, forward, lists, review, search, terminal, write,
 };
 
 macro_rules! check {
@@ -19,6 +19,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     check!(ClientMessage, input);
     check!(DaemonMessage, input);
     check!(forward::Request, input);
+    check!(lists::Request, input);
     check!(review::Request, input);
     check!(search::Request, input);
     check!(terminal::Request, input);

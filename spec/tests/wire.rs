@@ -13,8 +13,8 @@ use transom_spec::{
     start::{self, Answer, BadStart, Start},
     wire::{
         ClientMessage, DaemonMessage, Envelope, ErrorCode, Frame, ReqId, agents,
-        awake::AwakeReport, conversation::Batch, forward, names, origins, review, search, send,
-        terminal, upload, write,
+        awake::AwakeReport, conversation::Batch, forward, lists, names, origins, review, search,
+        send, terminal, upload, write,
     },
 };
 
@@ -84,10 +84,28 @@ fn every_message_has_a_vector_that_survives_decoding() {
     check_messages::<forward::Answer>("forwardAnswers");
     check_messages::<upload::Request>("uploadRequests");
     check_messages::<upload::Answer>("uploadAnswers");
+    check_messages::<lists::Request>("listsRequests");
+    check_messages::<lists::Event>("listsEvents");
     check_values::<review::Entry>("comparedFiles");
     check_values::<review::FileDiff>("fileDiffs");
     check_values::<Batch>("conversationBatches");
     check_values::<AwakeReport>("awakeReports");
+}
+
+#[test]
+fn changes_to_lists_and_previews_match_their_vectors() {
+    for case in vectors("listChanges") {
+        let [old, new]: [Vec<lists::Entry>; 2] =
+            ["old", "new"].map(|it| serde_json::from_value(case[it].clone()).unwrap());
+        let changes = lists::ListChanges::between(&old, &new);
+        assert_eq!((json!(changes), changes.apply(&old)), (case["changes"].clone(), new));
+    }
+    for case in vectors("previewChanges") {
+        let [old, new]: [Vec<String>; 2] =
+            ["old", "new"].map(|it| serde_json::from_value(case[it].clone()).unwrap());
+        let change = lists::PreviewChange::between(Default::default(), &old, &new);
+        assert_eq!((json!(change.lines), change.apply(&old)), (case["lines"].clone(), new));
+    }
 }
 
 #[test]
@@ -98,6 +116,7 @@ fn a_request_of_a_capability_is_known_by_its_type_alone() {
         assert!(!vectors("clientMessages").iter().any(is_one), "{list}");
     };
     check("agentsRequests", agents::Request::has_type_of);
+    check("listsRequests", lists::Request::has_type_of);
     check("namesRequests", names::Request::has_type_of);
     check("originsRequests", origins::Request::has_type_of);
     check("reviewRequests", review::Request::has_type_of);
@@ -216,6 +235,12 @@ proptest! {
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
+
+    #[test]
+    fn a_preview_survives_its_change(old in vec("[a-d]", 0..8), new in vec("[a-e]", 0..8)) {
+        let change = lists::PreviewChange::between(Default::default(), &old, &new);
+        prop_assert_eq!(change.apply(&old), new);
+    }
 
     #[test]
     fn messages_survive_records(

@@ -29,7 +29,10 @@ use transom_spec::{
 };
 
 pub use self::services::{Peer, ServerControl, Services};
-use self::{compressor::Compressor, outbox::Outbox, requests::Dispatcher, streams::Streams};
+use self::{
+    compressor::Compressor, events::SentLists, outbox::Outbox, requests::Dispatcher,
+    streams::Streams,
+};
 use crate::home::user_home;
 
 /// How long a closing channel is given to send its last error, or to read its last requests.
@@ -49,15 +52,16 @@ pub async fn serve(
     };
     let outbox = Outbox::default();
     outbox.message(req_id, DaemonMessage::Welcome(welcome(services.access.machine_name(), &peer)));
+    let sent = SentLists::new(&hello, &services.sessions);
     let events = hello
         .has(caps::PUSHES)
-        .then(|| events::send(&services.sessions, &services.access, &outbox));
+        .then(|| events::send(&services.sessions, &sent, &services.access, &outbox));
     let agent_events = hello
         .has(caps::AGENTS)
-        .then(|| events::send_agents(services.agents.clone(), outbox.clone()));
+        .then(|| events::send_agents(services.agents.clone(), sent.agents.clone(), outbox.clone()));
 
     let streams = Streams::new(outbox.clone(), peer.device().map(|_| services.awake.clone()));
-    let dispatcher = Dispatcher::new(services, peer, outbox.clone());
+    let dispatcher = Dispatcher::new(services, peer, sent, outbox.clone());
     let mut receiving = pin!(receive_all(&mut inbound, dispatcher, streams, &outbox));
     let mut sending = pin!(outbox.send_all(&mut outbound, Compressor::for_client(&hello)));
     let error = select! {

@@ -14,8 +14,8 @@ use transom_spec::{
     limits,
     record::Message,
     wire::{
-        DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, forward, names,
-        origins, review, search, send, terminal, upload, write,
+        DaemonMessage, Envelope, ErrorCode, FrameType, Ref, Refusal, ReqId, agents, forward, lists,
+        names, origins, review, search, send, terminal, upload, write,
     },
 };
 
@@ -72,6 +72,8 @@ impl ControlMessage for upload::Answer {}
 impl ControlMessage for write::Answer {}
 
 impl ControlMessage for forward::Answer {}
+
+impl ControlMessage for lists::Event {}
 
 #[derive(Default)]
 struct Shared {

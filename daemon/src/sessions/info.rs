@@ -16,6 +16,13 @@ const COMMAND_SHOWN: usize = 1024;
 /// What the list may take of a message. The rest is for its envelope.
 const LIST_BYTES: usize = limits::MESSAGE - 4096;
 
+/// The name and the working directory of a session's foreground process.
+#[derive(Clone, PartialEq)]
+pub struct InFront {
+    name: String,
+    cwd: String,
+}
+
 /// A session's command as the user gave it, without the login shell that `spawn` puts around it.
 pub fn command_as_typed(cmd: &[String]) -> String {
     match Vec::from_iter(cmd.iter().map(String::as_str))[..] {
@@ -25,9 +32,9 @@ pub fn command_as_typed(cmd: &[String]) -> String {
     }
 }
 
-/// The session's entry in the list.
-pub fn describe(record: &SessionRecord) -> SessionInfo {
-    let directory = record.directories.first().unwrap_or(&record.started_in);
+/// The session's entry in the list. `seen` is newer than what the record says.
+pub fn describe(record: &SessionRecord, seen: Option<InFront>) -> SessionInfo {
+    let InFront { name, cwd } = seen.unwrap_or_else(|| as_reported(record));
     let mut attention = record.attention.clone();
     // A holder that was killed may have last reported `working`.
     if record.exit.is_some() && attention.activity == Activity::Working {
@@ -40,8 +47,8 @@ pub fn describe(record: &SessionRecord) -> SessionInfo {
         state: if record.exit.is_some() { SessionState::Exited } else { SessionState::Running },
         pid: record.pid,
         cmd: shortened(record.argv.iter().map(OsText::as_bytes), COMMAND_SHOWN),
-        foreground: record.foreground.clone(),
-        cwd: String::from_utf8_lossy(directory.as_bytes()).into_owned(),
+        foreground: name,
+        cwd,
         size: record.size,
         pinned: record.pinned,
         created_at: record.created_at,
@@ -51,13 +58,20 @@ pub fn describe(record: &SessionRecord) -> SessionInfo {
     }
 }
 
-/// Replaces the reported foreground process and directory with the present ones.
-pub fn refresh(mut info: SessionInfo) -> SessionInfo {
-    if let Some(foreground) = foreground(info.pid, info.exit.is_none()) {
-        info.foreground = text::printable(&foreground.name);
-        info.cwd = foreground.directory.map_or(info.cwd, |path| path.to_string_lossy().into());
+/// The foreground process as the holder reported it.
+fn as_reported(record: &SessionRecord) -> InFront {
+    let directory = record.directories.first().unwrap_or(&record.started_in);
+    InFront {
+        name: record.foreground.clone(),
+        cwd: String::from_utf8_lossy(directory.as_bytes()).into(),
     }
-    info
+}
+
+/// The foreground process now, if the record says otherwise.
+pub fn unreported(record: &SessionRecord) -> Option<InFront> {
+    let (found, reported) = (foreground(record.pid, record.exit.is_none())?, as_reported(record));
+    let cwd = found.directory.map_or(reported.cwd.clone(), |path| path.to_string_lossy().into());
+    Some(InFront { name: text::printable(&found.name), cwd }).filter(|now| *now != reported)
 }
 
 /// Shortens the sessions' longest texts until the list fits in one message. It serialises the list

@@ -21,6 +21,7 @@ use transom_spec::{
 use super::{
     Entry, LOST, Sessions,
     holder_calls::{is_gone, not_answering},
+    info,
 };
 use transom_holder::{
     FinalSnapshotFile, SessionRecord,
@@ -90,7 +91,10 @@ impl Sessions {
             Some(record) => {
                 let exited_at =
                     FinalSnapshotFile::stored_at(&self.paths, &id).unwrap_or(SystemTime::now());
-                self.list_as(&id, Entry { record, holder: None, exited_at: Some(exited_at) });
+                self.list_as(
+                    &id,
+                    Entry { record, holder: None, exited_at: Some(exited_at), seen: None },
+                );
                 self.remove_oldest_exited().await;
             }
             None => {
@@ -111,7 +115,7 @@ impl Sessions {
             if record.exit.is_some() {
                 return Ok(*record);
             }
-            self.list_as(id, Entry { record: *record, holder, exited_at: None });
+            self.list_as(id, Entry { record: *record, holder, exited_at: None, seen: None });
         }
     }
 
@@ -131,7 +135,11 @@ impl Sessions {
         })
     }
 
-    fn list_as(&self, id: &SessionId, entry: Entry) {
+    fn list_as(&self, id: &SessionId, mut entry: Entry) {
+        // A report of something else, such as a new name, repeats a foreground that was out of date.
+        if self.table.borrow().get(id).is_some_and(|before| before.seen.is_some()) {
+            entry.seen = info::unreported(&entry.record);
+        }
         self.table.send_modify(|table| drop(table.insert(id.clone(), entry)));
     }
 

@@ -74,6 +74,8 @@ struct Entry {
     /// The holder's process, until the exit.
     holder: Option<Pid>,
     exited_at: Option<SystemTime>,
+    /// What the daemon has found in the foreground, if the record says otherwise.
+    seen: Option<info::InFront>,
 }
 
 /// Where a session's relative paths may start.
@@ -106,18 +108,33 @@ impl Sessions {
         Ok(sessions)
     }
 
-    /// The sessions as their holders last reported them, oldest first.
+    /// The sessions as they were last reported or seen, oldest first. The list fits in one message.
     pub fn reported(&self) -> Vec<SessionInfo> {
         let table = self.table.borrow();
-        let mut all: Vec<&SessionRecord> = table.values().map(|entry| &entry.record).collect();
-        all.sort_by_key(|record| (record.created_at, record.created_nanos));
-        info::fit_in_message(all.into_iter().map(info::describe).collect())
+        let mut all = Vec::from_iter(table.values());
+        all.sort_by_key(|Entry { record, .. }| (record.created_at, record.created_nanos));
+        let described = all.into_iter().map(|it| info::describe(&it.record, it.seen.clone()));
+        info::fit_in_message(described.collect())
     }
 
-    /// The answer to a `list` request: like [`Self::reported`], but each foreground process is
-    /// looked up anew, and the list fits in one message.
+    /// The answer to a `list` request.
     pub fn list(&self) -> Vec<SessionInfo> {
-        info::fit_in_message(self.reported().into_iter().map(info::refresh).collect())
+        self.look_at_foregrounds();
+        self.reported()
+    }
+
+    /// Looks up each session's foreground process and directory anew. A holder does that only after
+    /// input or output, and a script may move on without either.
+    pub fn look_at_foregrounds(&self) {
+        self.table.send_if_modified(|table| {
+            let mut has_changed = false;
+            for Entry { record, seen, .. } in table.values_mut() {
+                let now = info::unreported(record);
+                has_changed |= now != *seen;
+                *seen = now;
+            }
+            has_changed
+        });
     }
 
     /// Wakes whenever [`Self::reported`] may have changed.

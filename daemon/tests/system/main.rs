@@ -22,6 +22,7 @@ mod forwards;
 mod history;
 mod holders;
 mod input;
+mod lists;
 mod lockout;
 mod login;
 mod logs;

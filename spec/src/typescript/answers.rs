@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 
 use super::constant;
 use crate::wire::{
-    ClientMessage, agents, forward, names, origins, review, search, send, terminal, upload, write,
+    ClientMessage, agents, forward, lists, names, origins, review, search, send, terminal, upload,
+    write,
 };
 
 pub fn table() -> String {
@@ -28,6 +29,7 @@ pub fn table() -> String {
     add("writeRequests", |json| Some(write_answer(&decode(json))));
     add("forwardRequests", |json| forward_answer(&decode(json)));
     add("uploadRequests", |json| Some(upload_answer(&decode(json))));
+    add("listsRequests", |json| Some(lists_answer(&decode(json))));
     let doc = "For the type of each request, the type of its answer. Any can get `error` instead.";
     constant(doc, "ANSWERS", &answers.into())
 }
@@ -130,6 +132,12 @@ fn upload_answer(request: &upload::Request) -> &'static str {
     match request {
         upload::Request::OpenUpload { .. } => "uploadOpened",
         upload::Request::DiscardUpload { .. } => "ok",
+    }
+}
+
+fn lists_answer(request: &lists::Request) -> &'static str {
+    match request {
+        lists::Request::FollowPreviews { .. } => "ok",
     }
 }
 

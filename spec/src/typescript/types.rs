@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::wire::{
-    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, forward, names, notify,
-    origins, review, search, send, terminal, upload, write,
+    ClientMessage, DaemonMessage, ReqId, agents, awake, conversation, forward, lists, names,
+    notify, origins, review, search, send, terminal, upload, write,
 };
 
 pub fn declarations() -> String {
@@ -31,6 +31,7 @@ pub fn declarations() -> String {
         types.name::<write::Answer>(),
         types.name::<forward::Answer>(),
         types.name::<upload::Answer>(),
+        types.name::<lists::Event>(),
     ];
     types.visit::<conversation::Batch>();
     types.visit::<search::Event>();
@@ -54,6 +55,7 @@ pub fn declarations() -> String {
         types.name::<write::Request>(),
         types.name::<forward::Request>(),
         types.name::<upload::Request>(),
+        types.name::<lists::Request>(),
     ];
 
     let unions = [

@@ -18,6 +18,9 @@ pub mod caps {
     /// The daemon understands the messages of [`crate::wire::agents`]. From a client: it wants the
     /// `agents` event.
     pub const AGENTS: &str = "agents";
+    /// The daemon understands the messages of [`crate::wire::lists`]. From a client: it wants
+    /// changes in place of whole lists.
+    pub const LIST_CHANGES: &str = "listChanges";
 
     /// The daemon understands the messages of [`crate::wire::forward`].
     pub const FORWARD: &str = "forward";
@@ -43,7 +46,7 @@ pub mod caps {
     pub const WRITE: &str = "write";
 
     /// All that a client can name.
-    pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, PUSHES, ZSTD];
+    pub const OF_CLIENT: &[&str] = &[AGENTS, DEFLATE, LIST_CHANGES, PUSHES, ZSTD];
     /// All that a daemon can name. A daemon of this release names them all.
     pub const OF_DAEMON: &[&str] = &[
         AGENTS,
@@ -52,6 +55,10 @@ pub mod caps {
         NOTIFY,
         ORIGINS,
         RESUMABLE_UPLOAD,
+        LIST_CHANGES,
+        NAMES,
+        NOTIFY,
+        ORIGINS,
         REVIEW,
         SEARCH,
         SEND,

@@ -8,6 +8,7 @@ pub mod conversation;
 mod devices;
 pub mod files;
 pub mod forward;
+pub mod lists;
 mod messages;
 pub mod names;
 pub mod notify;

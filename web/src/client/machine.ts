@@ -8,6 +8,7 @@ import { withTimeout } from "../platform/timeout";
 import { supports } from "../protocol/capabilities";
 import type { Channel } from "../protocol/channel";
 import { FINAL_MESSAGES, WireError } from "../protocol/errors";
+import { applyListChanges } from "../protocol/list-changes";
 import type {
   AgentInfo,
   AnswerTo,
@@ -22,6 +23,7 @@ import type {
 import type { Dial } from "../protocol/transport";
 import { FileChannel } from "./files/channel";
 import { channelOpener } from "./open-channel";
+import { Previews } from "./previews";
 import { ReconnectingChannel, isFinal } from "./reconnecting-channel";
 import { describeTerminal } from "./terminal-profile";
 
@@ -49,6 +51,8 @@ export class Machine {
    * it is never stored in the browser, because it quotes commands and answers.
    */
   readonly agents = signal<AgentInfo[]>([]);
+  /** The last lines of the sessions. Like `agents`, they are never stored. */
+  readonly previews = new Previews();
   /** The devices that are paired with the machine. Undefined until they have been listed. */
   readonly devices = signal<DescribedDevice[] | undefined>(undefined);
   /** Like `devices`, but until the first list it is the one stored on an earlier visit. */
@@ -73,7 +77,7 @@ export class Machine {
     const loadZstd = async () => (await import("../platform/zstd")).loadZstd();
     this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"], loadZstd));
     // The capability `pushes` asks for events, such as a changed list. It is not about Web Push.
-    const open = channelOpener(dial, pairing, ["agents", "deflate", "pushes"]);
+    const open = channelOpener(dial, pairing, ["agents", "deflate", "listChanges", "pushes"]);
     this.connection = new ReconnectingChannel(
       async (observer, abort) => {
         const channel = await open(observer, abort);
@@ -92,6 +96,7 @@ export class Machine {
       this.files.wake();
     });
     this.#stopDescribing = effect(() => this.#describeTerminal(this.connection.channel.value));
+    this.sessions.subscribe((sessions) => this.previews.keepOnly(sessions ?? []));
     this.connection.state.subscribe((state) => {
       if (isFinal(state)) this.agents.value = [];
       if (state !== "online" && state !== "connecting") logConnectionFailure(this.id, state);
@@ -170,6 +175,11 @@ export class Machine {
     if (message.type === "welcome") this.#onWelcome(message);
     else if (message.type === "sessions") this.sessions.value = message.sessions;
     else if (message.type === "agents") this.agents.value = message.agents;
+    else if (message.type === "sessionChanges")
+      this.sessions.value = applyListChanges(this.sessions.peek() ?? [], message);
+    else if (message.type === "agentChanges")
+      this.agents.value = applyListChanges(this.agents.peek(), message);
+    else if (message.type === "previewChanges") this.previews.apply(message.previews);
     else if (message.type === "devices") this.#onDevices(message.devices);
     else if (message.type === "error") this.lastErrorEvent.value = message;
     else if (message.type === "paired" && message.yours) this.invitedDevice.value = message.device;

@@ -60,6 +60,7 @@ test("each request gets the answer that the table names", async () => {
 
   for (const type of ["ping", "clock", "list", "status", "pair", "reload"]) await ask(type);
   await ask("listAgents");
+  await ask("followPreviews", { ids: [] });
   await ask("findAgents", { cwd: "~" });
   await ask("decide", { id, question: "none", choices: [0] });
   const { ref } = await ask("attach", { id });

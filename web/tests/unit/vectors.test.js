@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { fromHex, toHex } from "../../src/protocol/bytes";
 import { decodeFrame, encodeFrame } from "../../src/protocol/frames";
 import { beginChannel, beginPairing } from "../../src/protocol/handshake";
+import { applyListChanges, applyPreviewChange } from "../../src/protocol/list-changes";
 import { Joiner, split } from "../../src/protocol/records";
 import { fakeDaemon } from "./fake-daemon.js";
 
@@ -22,6 +23,7 @@ vectors.clientMessages.push(
   ...vectors.writeRequests,
   ...vectors.forwardRequests,
   ...vectors.uploadRequests,
+  ...vectors.listsRequests,
 );
 vectors.daemonMessages.push(
   ...vectors.sendAnswers,
@@ -34,6 +36,7 @@ vectors.daemonMessages.push(
   ...vectors.writeAnswers,
   ...vectors.forwardAnswers,
   ...vectors.uploadAnswers,
+  ...vectors.listsEvents,
 );
 
 describe("messages", () => {
@@ -64,6 +67,14 @@ describe("messages", () => {
     await settled();
     expect(events).toEqual(messages);
   });
+});
+
+test.each(vectors.listChanges)("list changes $changes", (vector) => {
+  expect(applyListChanges(vector.old, vector.changes)).toStrictEqual(vector.new);
+});
+
+test.each(vectors.previewChanges)("preview change $lines", (vector) => {
+  expect(applyPreviewChange(vector.old, vector.lines)).toEqual(vector.new);
 });
 
 test.each(vectors.frames)("frame $bytes", ({ type, ref, payload, bytes }) => {

@@ -2,20 +2,20 @@
 
 use transom_spec::wire::{
     SessionId,
-    agents::{Answer, Decision},
+    agents::{AgentInfo, Answer, Decision},
     conversation::ReadConversation,
 };
 
 use super::reply::{Handled, Reply};
 use crate::{
     agents::{self, Agents},
-    channel::streams::Streams,
+    channel::{events::SentList, streams::Streams},
     sessions::LoginEnvironment,
 };
 
 /// `listAgents`: what the agent in each session is doing.
-pub fn list(agents: &Agents, reply: Reply) -> Handled {
-    reply.now(Answer::Agents { agents: agents.list() })
+pub fn list(agents: &Agents, sent: &SentList<AgentInfo>, reply: Reply) -> Handled {
+    reply.now(Answer::Agents { agents: sent.answer(agents.list()) })
 }
 
 /// `question`: the question that a session's agent has open.

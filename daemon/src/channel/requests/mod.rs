@@ -22,7 +22,7 @@ mod writes;
 use serde::{Deserialize, Serialize};
 use transom_pairing::ChannelError;
 use transom_spec::wire::{
-    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, forward, names,
+    self, ClientMessage, DaemonMessage, Envelope, ErrorCode, Refusal, ReqId, forward, lists, names,
     origins, review, search, send, terminal, upload, write,
 };
 
@@ -31,6 +31,7 @@ use self::{
     reply::{Handled, Reply, Tasks},
 };
 use super::{
+    events::{PreviewFollower, SentLists},
     outbox::Outbox,
     services::{Peer, Services},
     streams::{Streams, Upload},
@@ -47,13 +48,17 @@ pub struct Dispatcher {
     outbox: Outbox,
     tasks: Tasks,
     files: FileRequests,
+    sent: SentLists,
+    /// Made by the first `followPreviews`.
+    previews: Option<PreviewFollower>,
 }
 
 impl Dispatcher {
     /// For the channel of `peer`, whose answers go to `outbox`.
-    pub fn new(services: Services, peer: Peer, outbox: Outbox) -> Self {
+    pub fn new(services: Services, peer: Peer, sent: SentLists, outbox: Outbox) -> Self {
         let tasks = Tasks::new(MAX_UNANSWERED, "256 requests are already unanswered.");
-        Self { files: FileRequests::new(services.sessions.clone()), services, peer, outbox, tasks }
+        let files = FileRequests::new(services.sessions.clone());
+        Self { services, peer, outbox, tasks, files, sent, previews: None }
     }
 
     /// Handles one control message. A refusal is sent to the client; an error ends the channel.
@@ -85,7 +90,7 @@ impl Dispatcher {
     ) -> Handled {
         use ClientMessage as M;
 
-        let Self { services, peer, outbox, tasks, files } = self;
+        let Self { services, peer, outbox, tasks, files, sent, .. } = self;
         let Services { sessions, agents, awake, access, notifier, inbox, server, .. } = services;
         let reply = Reply::new(req_id, outbox, tasks);
         match message {
@@ -94,7 +99,7 @@ impl Dispatcher {
             }
             M::Ping => reply.now(DaemonMessage::Pong),
 
-            M::List => sessions::list(sessions, reply),
+            M::List => sessions::list(sessions, &sent.sessions, reply),
             M::Signal { target, sig } => sessions::signal(sessions, streams, target, sig, reply),
             M::Close(target) => sessions::close(agents, streams, target, reply),
             M::Update { id, name, pinned } => sessions::update(sessions, id, name, pinned, reply),
@@ -164,6 +169,7 @@ impl Dispatcher {
             _ if write::Request::has_type_of(tag) => self.dispatch_write(json, streams),
             _ if forward::Request::has_type_of(tag) => self.dispatch_forward(json, streams),
             _ if upload::Request::has_type_of(tag) => self.dispatch_upload(json, streams),
+            _ if lists::Request::has_type_of(tag) => self.dispatch_lists(json),
             _ => return None,
         })
     }
@@ -224,6 +230,15 @@ impl Dispatcher {
         let origins::Request::DescribeDevice(claim) = message;
         let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
         devices::describe(&self.services.access, &self.services.server, &self.peer, claim, reply)
+    }
+
+    /// The request of the `listChanges` capability.
+    fn dispatch_lists(&mut self, json: &[u8]) -> Handled {
+        let Envelope { message, req_id } = Envelope::decode(json).map_err(|it| it.message)?;
+        let lists::Request::FollowPreviews { ids } = message;
+        let begin = || PreviewFollower::new(self.services.sessions.clone(), self.outbox.clone());
+        self.previews.get_or_insert_with(begin).follow(ids);
+        Reply::new(req_id, &self.outbox, &mut self.tasks).ok()
     }
 
     /// The requests of the `review` capability.
@@ -299,7 +314,7 @@ impl Dispatcher {
         let all = &self.services.agents;
         let reply = Reply::new(req_id, &self.outbox, &mut self.tasks);
         match message {
-            R::ListAgents => agents::list(all, reply),
+            R::ListAgents => agents::list(all, &self.sent.agents, reply),
             R::Question { id } => agents::question(all, id, reply),
             R::Decide(decision) => agents::decide(all, decision, reply),
             R::Interrupt { id } => agents::interrupt(all, id, reply),

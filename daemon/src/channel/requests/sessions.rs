@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use transom_spec::wire::{
-    DaemonMessage, ErrorCode, Refusal, SessionId, Target, agents::CloseNotice,
+    DaemonMessage, ErrorCode, Refusal, SessionId, SessionInfo, Target, agents::CloseNotice,
 };
 
 use super::reply::{Handled, Reply};
 use crate::{
     agents::Agents,
     channel::{
+        events::SentList,
         outbox::ControlMessage,
         streams::{Attachment, Streams},
     },
@@ -34,8 +35,8 @@ impl ControlMessage for Closed {
 }
 
 /// `list`: all sessions, oldest first.
-pub fn list(sessions: &Sessions, reply: Reply) -> Handled {
-    reply.now(DaemonMessage::Sessions { sessions: sessions.list() })
+pub fn list(sessions: &Sessions, sent: &SentList<SessionInfo>, reply: Reply) -> Handled {
+    reply.now(DaemonMessage::Sessions { sessions: sent.answer(sessions.list()) })
 }
 
 /// `signal`: sends the signal called `name` to a session's foreground process group.

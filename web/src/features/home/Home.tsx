@@ -1,7 +1,7 @@
 /** The sessions of every paired machine. */
 
 import type { JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { SETTINGS_URL, followLink, route } from "../../platform/routes";
 import { StatusAdvice, StatusLabel } from "../../ui/Status";
 import { isFinal } from "../../client/reconnecting-channel";
@@ -17,8 +17,11 @@ import { applyUpdate } from "../../ui/updates";
 import { type FolderPicker, NewSession } from "./NewSession";
 import { type RowMenu, type RowQuestion, SessionRow } from "./SessionRow";
 import { hasPreview, inOrder, matches, shortPath } from "../../model/describe";
-import { usePreviews } from "./previews";
+import { usePreviews, useShown } from "./previews";
 import "./home.css";
+
+/** The rows give times in whole minutes. */
+const CLOCK_TICK_MS = 10_000;
 
 interface Props {
   models: MachineModel[];
@@ -84,6 +87,18 @@ export function Home({ models, Menu, Question, Picker }: Props): JSX.Element {
   );
 }
 
+/** The time in milliseconds. While `ticking`, the component is drawn again as it passes. */
+function useNow(ticking: boolean): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    if (!ticking) return;
+    setNow(Date.now());
+    const timer = setInterval(() => setNow(Date.now()), CLOCK_TICK_MS);
+    return () => clearInterval(timer);
+  }, [ticking]);
+  return now;
+}
+
 interface MachineProps {
   model: MachineModel;
   query: string;
@@ -94,7 +109,9 @@ interface MachineProps {
 function MachineSessions({ model, query, Menu, Question }: MachineProps): JSX.Element {
   const { machine } = model;
   const section = useRef<HTMLElement>(null);
-  const previews = usePreviews(machine, section, route.value.page === "home");
+  const visible = useShown(section, route.value.page === "home");
+  const previews = usePreviews(machine, visible);
+  const now = useNow(visible);
   const state = machine.connection.state.value;
   const all = isFinal(state) ? undefined : machine.sessions.value;
   const shown = inOrder(all ?? [], machine.agents.value).filter((session) => {
@@ -139,6 +156,7 @@ function MachineSessions({ model, query, Menu, Question }: MachineProps): JSX.El
             key={info.id}
             session={model.session(info.id)}
             info={info}
+            now={now}
             preview={previews[info.id]}
             Menu={Menu}
             Question={Question}

@@ -26,6 +26,8 @@ interface Props {
   session: SessionModel;
   /** The session's entry in the daemon's list. */
   info: SessionInfo;
+  /** The time in milliseconds. */
+  now: number;
   /** The last lines of its screen. */
   preview?: string[];
   Menu: RowMenu;
@@ -33,7 +35,8 @@ interface Props {
 }
 
 /** A link to the session, with its state, a preview or a question, and a button for its menu. */
-export function SessionRow({ session, info, preview = [], Menu, Question }: Props): JSX.Element {
+export function SessionRow(props: Props): JSX.Element {
+  const { session, info, now, preview = [], Menu, Question } = props;
   const { machine, agent } = session;
   const [menu, setMenu] = useState(false);
   const name = nameOf(info, agent);
@@ -56,7 +59,7 @@ export function SessionRow({ session, info, preview = [], Menu, Question }: Prop
             </span>
           )}
           <ActivityMarks info={info} agent={agent} />
-          <time>{ago(info.lastActive, Date.now())}</time>
+          <time>{ago(info.lastActive, now)}</time>
         </span>
         <SessionFacts machine={machine} info={info} />
         {!hasCard && <Summary info={info} agent={agent} />}

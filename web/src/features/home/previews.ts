@@ -1,74 +1,48 @@
 /** Keeps the last lines of a machine's sessions fresh while the list is visible. */
 
-import { useSignal } from "@preact/signals";
 import type { RefObject } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Machine } from "../../client/machine";
 import { hasPreview } from "../../model/describe";
-import type { ClientMessageOf } from "../../protocol/messages";
-import { settlesWithin } from "../../platform/timeout";
+import { pageVisible } from "../../platform/visibility";
+import { supports } from "../../protocol/capabilities";
+import { pollPreviews } from "./poll-previews";
 
-const POLL_INTERVAL_MS = 2000;
-/** How long one session's preview may hold up the next. */
-const PEEK_TIMEOUT_MS = 500;
+/** A style sheet hides the list behind another page, and no event tells of that. */
+const LOOK_EVERY_MS = 2000;
 
-/**
- * The last lines of each session, by id. They are polled while `list` is visible. A change of
- * `atHome` polls at once.
- */
-export function usePreviews(
-  machine: Machine,
-  list: RefObject<HTMLElement>,
-  atHome: boolean,
-): Record<string, string[]> {
-  const previews = useSignal<Record<string, string[]>>({});
-  // A session that doesn't answer is not asked again: a channel has room for only so many requests.
-  const unanswered = useRef(new Set<string>()).current;
-  const { online } = machine;
-  const count = machine.sessions.value?.length;
+/** Whether `list` can be seen. A change of `atHome` makes it look again at once. */
+export function useShown(list: RefObject<HTMLElement>, atHome: boolean): boolean {
+  const [shown, setShown] = useState(false);
+  const visible = pageVisible.value;
+  useEffect(() => {
+    if (!visible) return;
+    const look = (): void =>
+      setShown(!!list.current && getComputedStyle(list.current).visibility === "visible");
+    look();
+    const timer = setInterval(look, LOOK_EVERY_MS);
+    return () => clearInterval(timer);
+  }, [list, atHome, visible]);
+  return visible && shown;
+}
+
+/** The last lines of each session, by id. They follow the screens while `shown`. */
+export function usePreviews(machine: Machine, shown: boolean): Record<string, string[]> {
+  const channel = shown ? machine.connection.channel.value : undefined;
+  const canFollow = supports(machine.welcome.value, "listChanges");
+  const sessions = machine.sessions.value ?? [];
+  const wanted = sessions.filter((info) => hasPreview(info, machine.agentIn(info.id)));
+  const ids = wanted.map(({ id }) => id).join();
 
   useEffect(() => {
-    if (!online) return;
-    let timer: ReturnType<typeof setTimeout>;
-    let stopped = false;
-    const seen = new Map<string, { lastActive: number; peeks: number }>();
+    if (!channel || !ids) return;
+    if (!canFollow) return pollPreviews(machine, channel);
+    // It fails if the channel is lost, or if the `welcome` was an earlier daemon's. Both run this again.
+    const follow = (ids: string[]): void =>
+      void channel.request({ type: "followPreviews", ids }).catch(() => {});
+    follow(ids.split(","));
+    return () => follow([]);
+  }, [machine, channel, canFollow, ids]);
 
-    const peek = async (id: string): Promise<void> => {
-      // Not `machine.request`, which gives up while the daemon still holds the request.
-      const request: ClientMessageOf<"peek"> = { type: "peek", id, rows: 24 };
-      unanswered.add(id);
-      try {
-        const { lines } = await (await machine.connection.ready()).request(request);
-        previews.value = { ...previews.peek(), [id]: lines };
-      } finally {
-        unanswered.delete(id);
-      }
-    };
-    const refresh = async (): Promise<void> => {
-      // The daemon's own events report new output only every 10 s.
-      const { sessions } = await machine.request({ type: "list" });
-      for (const info of sessions) {
-        const { id, lastActive } = info;
-        if (stopped || unanswered.has(id) || !hasPreview(info, machine.agentIn(id))) continue;
-        const before = seen.get(id);
-        // `lastActive` counts whole seconds, so output can follow a peek without changing it.
-        const peeks = before?.lastActive === lastActive ? before.peeks + 1 : 1;
-        seen.set(id, { lastActive, peeks });
-        if (peeks <= 2) await settlesWithin(peek(id), PEEK_TIMEOUT_MS);
-      }
-    };
-    const tick = async (): Promise<void> => {
-      const shown = list.current && getComputedStyle(list.current).visibility === "visible";
-      // A failure means a lost channel, which the status line reports.
-      if (shown && !document.hidden) await refresh().catch(() => {});
-      if (!stopped) timer = setTimeout(() => void tick(), POLL_INTERVAL_MS);
-    };
-    void tick();
-    return () => {
-      stopped = true;
-      clearTimeout(timer);
-    };
-  }, [machine, online, atHome, count]);
-
-  return previews.value;
+  return machine.previews.lines.value;
 }

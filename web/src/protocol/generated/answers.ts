@@ -21,6 +21,7 @@ export const ANSWERS = {
   "find": "found",
   "findAgents": "agentsFound",
   "findFiles": "filesFound",
+  "followPreviews": "ok",
   "interrupt": "ok",
   "list": "sessions",
   "listAgents": "agents",

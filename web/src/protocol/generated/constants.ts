@@ -7,6 +7,7 @@ export const WIRE_VERSION = 1;
 export const CLIENT_CAPS = {
   "agents": "agents",
   "deflate": "deflate",
+  "listChanges": "listChanges",
   "pushes": "pushes",
   "zstd": "zstd"
 } as const;
@@ -15,6 +16,7 @@ export const CLIENT_CAPS = {
 export const DAEMON_CAPS = {
   "agents": "agents",
   "forward": "forward",
+  "listChanges": "listChanges",
   "names": "names",
   "notify": "notify",
   "origins": "origins",

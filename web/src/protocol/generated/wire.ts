@@ -1,10 +1,10 @@
 // Generated from the Rust crate in spec/ by scripts/generate. Don't edit.
 
 /** Every control message that a client can send. */
-export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest | NamesRequest | OriginsRequest | ReviewRequest | WriteRequest | ForwardRequest | UploadRequest;
+export type ClientMessage = Exclude<CoreClientMessage, { type: "spawn" | "read" }> | Extract<CoreClientMessage, { type: "read" }> & Gunzip | Extract<CoreClientMessage, { type: "spawn" }> & SpawnOnce | SendRequest | AgentsRequest | TerminalRequest | SearchRequest | NamesRequest | OriginsRequest | ReviewRequest | WriteRequest | ForwardRequest | UploadRequest | ListsRequest;
 
 /** Every control message that a daemon can send. */
-export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" | "devices" | "paired" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer | NamesAnswer | OriginsAnswer | ReviewAnswer | WriteAnswer | ForwardAnswer | UploadAnswer;
+export type DaemonMessage = Exclude<CoreDaemonMessage, { type: "ok" | "status" | "devices" | "paired" }> | Extract<CoreDaemonMessage, { type: "ok" }> & CloseNotice | Extract<CoreDaemonMessage, { type: "status" }> & AwakeReport | SendAnswer | AgentsAnswer | TerminalAnswer | SearchAnswer | NamesAnswer | OriginsAnswer | ReviewAnswer | WriteAnswer | ForwardAnswer | UploadAnswer | ListsEvent;
 
 /**
  * What a session's program is doing.
@@ -1147,6 +1147,20 @@ name: string,
 command: string, };
 
 /**
+ * What makes the next version of a list from the one before.
+ */
+export type ListChanges = {
+/**
+ * For each entry that is new or has changed, its `id` and the fields that differ. A field that
+ * it no longer has is null.
+ */
+changed: Array<{ id: SessionId, [field: string]: unknown }>,
+/**
+ * The ids of all entries in their order, if one was added, removed or moved.
+ */
+order?: Array<SessionId>, };
+
+/**
  * A TCP port that a forward could reach.
  */
 export type ListeningPort = {
@@ -1204,6 +1218,18 @@ size: number,
  * When it was last changed, in Unix seconds.
  */
 mtime: number, };
+
+/**
+ * An event from a daemon that has the `listChanges` capability.
+ */
+export type ListsEvent = { "type": "sessionChanges" } & ListChanges
+  | { "type": "agentChanges" } & ListChanges
+  | { "type": "previewChanges", previews: Array<PreviewChange>, };
+
+/**
+ * A control message from a client to a daemon that has the `listChanges` capability.
+ */
+export type ListsRequest = { "type": "followPreviews", ids: Array<SessionId>, };
 
 /**
  * Asks which files some names mean, as a program in a session printed them.
@@ -1434,6 +1460,24 @@ updatedAt: number,
  * The command line that resumes it, for `spawn`.
  */
 command: string, };
+
+/**
+ * A session's new preview, made from its previous one.
+ */
+export type PreviewChange = {
+/**
+ * The session.
+ */
+id: SessionId,
+/**
+ * Its lines, from the top.
+ */
+lines: Array<PreviewLines>, };
+
+/**
+ * A part of a preview.
+ */
+export type PreviewLines = string | [number, number];
 
 /**
  * A name in a session's output, and what the text around it says.
