@@ -1,5 +1,6 @@
 # Two replicas, each with an address of its own: a daemon must be able to dial every one, so they
 # can't share a load balancer. docs/self-hosting.md has the secrets and DNS records to make.
+# Each node should load the kernel module tcp_bbr, which a pod can't.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:

@@ -1,4 +1,5 @@
 # Put TRANSOM_RELAY_URL and TRANSOM_RELAY_SECRET in a file .env beside this one.
+# A container can't load BBR, so run `sudo modprobe tcp_bbr` on the host; see docs/self-hosting.md.
 name: transom
 services:
   relay:

@@ -5,6 +5,7 @@
 mod budget;
 mod certificates;
 pub mod cli;
+mod congestion;
 mod deprecated;
 mod embedded;
 mod http;

@@ -10,6 +10,7 @@ mod awake;
 mod bad_input;
 mod compression;
 mod config;
+mod congestion;
 mod daemon;
 mod desk;
 mod devices;

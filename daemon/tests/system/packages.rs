@@ -25,6 +25,8 @@ fn the_packaged_programs_pair_a_device_and_read_a_file() {
     for file in ["usr/sbin/transom-relay-setup", "usr/lib/systemd/system/transom-relay.service"] {
         assert!(Path::exists(&root.join(file)), "{file}");
     }
+    let at_boot = fs::read_to_string(root.join("usr/lib/modules-load.d/transom-relay.conf"));
+    assert!(at_boot.unwrap().ends_with("\ntcp_bbr\n"));
 
     let listed = stdout_of(Command::new("tar").args(["-tzf", tarball]).output().unwrap());
     for file in [
@@ -71,4 +73,21 @@ fn the_set_up_script_keeps_its_choice_of_no_app_until_it_is_undone() {
     let server = Computer::new();
     let output = server.program("unshare").args(["--mount", "sh", "-c", script, setup]).output();
     assert_eq!(stdout_of(output.unwrap()), "1\n1\n0\n1\nTRANSOM_RELAY_PREVIEW_PORT=8443\n");
+}
+
+#[test]
+fn the_install_loads_bbr_and_succeeds_where_it_cannot() {
+    if !is_available(&["unshare", "--mount", "mount", "-t", "tmpfs", "tmpfs", "/tmp"]) {
+        return;
+    }
+    // Its PATH has first no modprobe, and then one that fails.
+    let script = r#"mount -t tmpfs tmpfs /etc && mount -t tmpfs tmpfs /run || exit
+        PATH=$PWD /bin/sh "$0" configure || exit
+        printf '#!/bin/sh\necho "$@" >asked; exit 1' >modprobe && chmod +x modprobe
+        PATH=$PWD /bin/sh "$0" configure"#;
+    let postinst = concat!(env!("CARGO_MANIFEST_DIR"), "/../deploy/debian/postinst");
+    let server = Computer::new();
+    let output = server.program("unshare").args(["--mount", "sh", "-c", script, postinst]).output();
+    assert_eq!(stdout_of(output.unwrap()).matches("BBR could not be loaded").count(), 2);
+    assert_eq!(server.read("asked"), "tcp_bbr\n");
 }

@@ -21,6 +21,7 @@ use crate::{
         acme::{self, Acme},
         files::CertificateFiles,
     },
+    congestion,
     http::{self, Port},
     limiter::Limits,
     relay::{Ingress, Relay, Site},
@@ -132,6 +133,7 @@ async fn serve(options: Options, secret: Secret) -> Result<()> {
     let (preview, preview_listener) =
         preview.filter(|_| !options.no_app).and_then(listen_for_previews).unzip();
     let site = (!options.no_app).then(|| Site { app: url.clone(), preview });
+    congestion::warn_unless_bbr(&ingress, tcp.ip());
     let relay = Relay::new(&secret, ingress, site, options.limits);
     let tls = options.tls.start(&relay, &certificates, url).await?;
     if let Some(address) = options.metrics_listen {

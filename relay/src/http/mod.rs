@@ -26,6 +26,7 @@ use transom_spec::limits;
 pub use self::app::app_files;
 use self::cookies::WithoutCookies;
 use crate::{
+    congestion,
     limiter::ConnectionPermit,
     relay::{Ingress, Relay},
 };
@@ -118,10 +119,10 @@ async fn accept(listener: &TcpListener) -> (TcpStream, IpAddr) {
 /// Each option only makes things quicker, so a kernel that lacks one is no error.
 fn tune(socket: &TcpStream) {
     let _ = socket.set_nodelay(true);
+    congestion::prefer_bbr(socket.into());
     #[cfg(target_os = "linux")]
     {
         let socket = socket2::SockRef::from(socket);
-        let _ = socket.set_tcp_congestion(b"bbr");
         // Keep the kernel's queue short, since a key's echo can't overtake what waits there.
         let _ = socket.set_tcp_notsent_lowat(16 << 10);
     }

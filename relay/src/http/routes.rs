@@ -11,6 +11,7 @@ use transom_net::uplink::pipe;
 use transom_spec::{
     MachineId,
     preview::{APP_CONFIG, is_preview_file},
+    relay::Congestion,
 };
 
 use super::{
@@ -18,6 +19,7 @@ use super::{
     upgrade::{upgrade, websocket},
 };
 use crate::{
+    congestion,
     limiter::{Attempt, ConnectionPermit},
     relay::{Ingress, Site},
     uplink,
@@ -98,13 +100,22 @@ async fn route(http: &Arc<HttpConnection>, request: Request) -> Response {
     match path {
         _ if !matches!(*request.method(), Method::GET | Method::HEAD) => wrong_method("GET, HEAD"),
         "/uplink" => open_uplink(http, request, peer),
-        "/healthz" => text(StatusCode::OK, "ok\n"),
+        "/healthz" => health(http),
         "/join" => text(StatusCode::OK, ABOUT_JOIN_LINKS),
         _ => match &http.relay.site {
             Some(site) => serve_app(site, &request),
             None => text(StatusCode::NOT_FOUND, NO_APP),
         },
     }
+}
+
+fn health(http: &HttpConnection) -> Response {
+    let mut response = text(StatusCode::OK, "ok\n");
+    let congestion = congestion::towards_phones(&http.relay.ingress, http.address);
+    if let Some(value) = congestion.and_then(|it| it.encode().try_into().ok()) {
+        response.headers_mut().insert(Congestion::HEADER, value);
+    }
+    response
 }
 
 fn serve_app(site: &Site, request: &Request) -> Response {

@@ -1,6 +1,7 @@
 //! The relay protocol: join links, the uplink's handshake, its streams, and how channels end.
 //! The prose is in `relay.md`.
 
+mod congestion;
 mod first_frame;
 pub mod handshake;
 mod keys;
@@ -11,6 +12,7 @@ mod stream_word;
 
 use std::time::Duration;
 
+pub use congestion::Congestion;
 pub use first_frame::{
     FIRST_FRAME_BYTES, FIRST_FRAME_PREFIX, SUBPROTOCOL, decode_first_frame, encode_first_frame,
 };

@@ -1,5 +1,6 @@
 //! `transom doctor`: tries each step between this computer and its relay, and says what to mend.
 
+mod congestion;
 mod fetch;
 mod origins;
 mod preview;
@@ -63,6 +64,9 @@ pub async fn run(home: &Home) -> Result<ExitCode> {
             report.connections(link, &probes);
             is_reachable = probes.iter().any(|probe| probe.https.is_ok());
             relay_releases = report.token(link, probes).await;
+            if is_reachable {
+                congestion::check(&mut report, &link.origin).await;
+            }
         }
         None => report.problem(
             false,

@@ -28,6 +28,8 @@ pub struct Relay {
     url: String,
     pub tcp: SocketAddr,
     pub udp: SocketAddr,
+    /// What it logged before it listened.
+    pub start_log: Vec<Value>,
 }
 
 /// A process that is killed when this is dropped.
@@ -138,7 +140,9 @@ impl Relay {
         let mut log =
             BufReader::new(process.0.stderr.take().unwrap()).lines().map_while(Result::ok);
         let parse = |line: String| serde_json::from_str::<Value>(&line).expect(&line);
-        let listening = log.by_ref().map(parse).find(|it| it["message"] == "listening").unwrap();
+        self.start_log.clear();
+        let mut lines = log.by_ref().map(parse).inspect(|it| self.start_log.push(it.clone()));
+        let listening = lines.find(|it| it["message"] == "listening").unwrap();
         thread::spawn(move || log.for_each(|line| eprintln!("relay: {line}")));
         [self.tcp, self.udp] =
             ["tcp", "udp"].map(|it| listening[it].as_str().unwrap().parse().unwrap());
@@ -169,6 +173,7 @@ impl Relay {
             url,
             tcp: unknown,
             udp: unknown,
+            start_log: Vec::new(),
         };
         relay.restart();
         relay
