@@ -97,8 +97,10 @@ impl State {
 mod tests {
     use super::*;
 
+    type Sent = Vec<(u64, Vec<u8>)>;
+
     /// A repeater, and a function that waits a while and gives what it has sent meanwhile.
-    fn watched() -> (Repeater, impl AsyncFn(Duration) -> Vec<(u64, Vec<u8>)>) {
+    fn watched() -> (Repeater, impl AsyncFn(Duration) -> Sent) {
         let (sender, sent) = std::sync::mpsc::channel();
         let repeater = Repeater::new(move |it| drop(sender.send((it.offset, it.bytes))));
         (repeater, async move |time| {
