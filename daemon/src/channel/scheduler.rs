@@ -201,7 +201,10 @@ impl<T> Scheduler<T> {
         let urgent = waiting().find(|(_, lane)| lane.is_interactive());
         let next = urgent.or_else(|| waiting().min_by_key(|(_, lane)| lane.served));
         match (next.map(|(&id, _)| id), self.window.room(now)) {
-            (Some(id), room) if urgent.is_some() || room == Room::Now => self.take(id),
+            (Some(id), room) if urgent.is_some() || room == Room::Now => {
+                self.window.note_taken(now);
+                self.take(id)
+            }
             (Some(_), Room::At(at)) => Step::Wait(Some(at)),
             (None, Room::Now) => {
                 self.window.note_idle();

@@ -58,6 +58,8 @@ pub struct Window {
     idle_until: u64,
     /// When pacing allows the next frame.
     next_send: Option<Instant>,
+    /// When the frame that is being compressed left its queue.
+    taken_at: Option<Instant>,
     min_rtt: Option<RttSample>,
     /// A sliding maximum of delivery rates: the greatest is first, followed by newer, lower ones.
     rates: VecDeque<(Instant, f64)>,
@@ -142,6 +144,11 @@ impl Window {
         self.idle_until = self.delivered + self.in_flight as u64;
     }
 
+    /// Notes that a frame has left its queue, and will be sent once it is compressed.
+    pub fn note_taken(&mut self, now: Instant) {
+        self.taken_at = Some(now);
+    }
+
     /// Notes a frame of `payload` bytes that took `on_link` bytes once deflated. Returns its cost,
     /// which is about its size on the link.
     pub fn on_sent(&mut self, lane: Ref, payload: usize, on_link: usize, now: Instant) -> usize {
@@ -163,10 +170,13 @@ impl Window {
             was_alone,
             was_idle: self.delivered <= self.idle_until,
         });
+        // The time to compress is part of the gap between frames. Were it added to that, we would
+        // send below the measured rate, measure that lower rate, and so get slower and slower.
+        let taken_at = self.taken_at.take().unwrap_or(now);
         if let Some(rate) = self.rate() {
             // A timer that fires late is made up for, but a long silence earns no burst.
-            let earliest = now.checked_sub(TIMER_JITTER / 2).unwrap_or(now);
-            let start = self.next_send.map_or(now, |at| at.max(earliest));
+            let earliest = taken_at.checked_sub(TIMER_JITTER / 2).unwrap_or(taken_at);
+            let start = self.next_send.map_or(taken_at, |at| at.max(earliest));
             self.next_send =
                 Some(start + Duration::from_secs_f64(cost as f64 / rate / self.pacing_gain(now)));
         }

@@ -139,6 +139,28 @@ fn the_delay_of_a_slow_start_holds_nothing_back_until_the_rate_has_stopped_risin
 }
 
 #[test]
+fn the_time_to_compress_a_frame_does_not_delay_the_next() {
+    const FRAME: usize = 32 << 10;
+    let next_frame_after = |compressing: Duration| {
+        let (mut scheduler, start) = (Scheduler::default(), Instant::now());
+        let lane = scheduler.open_lane();
+        scheduler.push_data(lane, FrameType::FileChunk, vec![0; 3 * FRAME].into(), ());
+        let send = |scheduler: &mut Scheduler<()>, now| {
+            assert!(matches!(scheduler.step(now), Step::Frame { .. }));
+            let is_first = now == start;
+            scheduler.on_sent(lane, FRAME, FRAME, if is_first { now } else { now + compressing });
+        };
+        send(&mut scheduler, start);
+        let now = start + Duration::from_millis(200);
+        scheduler.on_acknowledged(FRAME as u64, now).unwrap();
+        send(&mut scheduler, now);
+        let Step::Wait(Some(next)) = scheduler.step(now + compressing) else { panic!("no pacing") };
+        next - now
+    };
+    assert_eq!(next_frame_after(Duration::from_millis(20)), next_frame_after(Duration::ZERO));
+}
+
+#[test]
 fn it_follows_a_rate_that_drops_tenfold_and_recovers() {
     let mut link = Link::new(10.0, 80, FrameType::Output);
     link.run(3.0);
