@@ -71,6 +71,17 @@ pub fn become_holder() {
     let _ = prctl::set_name(c"transom-holder");
 }
 
+/// From now on, an allocation of 2 MiB or more goes back to the system when it is freed. glibc
+/// would otherwise keep such memory, once for each thread, where even [`trim_heap`] leaves it.
+pub fn release_large_allocations() {
+    // SAFETY: it has no preconditions.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        nix::libc::mallopt(nix::libc::M_MMAP_THRESHOLD, 2 << 20);
+        nix::libc::mallopt(nix::libc::M_TRIM_THRESHOLD, 2 << 20);
+    }
+}
+
 /// Returns freed memory to the system.
 pub fn trim_heap() {
     // SAFETY: it has no preconditions.

@@ -59,6 +59,9 @@ pub fn become_holder() {}
 /// Does nothing, since the allocator here returns freed memory by itself.
 pub fn trim_heap() {}
 
+/// Does nothing, for the same reason as [`trim_heap`].
+pub fn release_large_allocations() {}
+
 /// `None` if there is no such process, or it is a zombie.
 pub fn process(pid: Pid) -> Option<Process> {
     // Only the short form is given for another user's process, such as `sudo`.

@@ -127,6 +127,7 @@ impl Compressor {
                 _ => return,
             },
         };
+        transom_platform::release_large_allocations();
         let encoder = ZstdEncoder::new(effort, outlook.text_left).ok();
         self.stream = encoder.map(|encoder| ReadStream { lane, encoder, stage });
     }
