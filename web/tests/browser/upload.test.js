@@ -97,7 +97,7 @@ test("a photo arrives smaller, upright and without its metadata, until its origi
   expect(readFileSync(other).equals(broken.buffer)).toBe(true);
 
   await phone.sees(/^Shrunk from \d+ kB to \d+ kB$/);
-  await phone.press("Use original of IMG.JPG");
+  await phone.press("Use original of IMG-small.jpg");
   await expect.poll(() => phone.box.inputValue()).toBe(`${original} ${other} `);
   expect(readFileSync(original).equals(buffer)).toBe(true);
   expect(await phone.page.getByRole("list", { name: "Uploads" }).textContent()).toBe("");

@@ -1,7 +1,7 @@
 /** The progress of uploads, and the way from a photo's smaller copy to its original. */
 
 import type { JSX } from "preact";
-import { formatSize } from "../../model/paths/names";
+import { baseName, formatSize } from "../../model/paths/names";
 import type { ShrunkPhoto, Uploads } from "../../model/uploads/queue";
 import type { Upload } from "../../model/uploads/upload";
 import { Icon } from "../../ui/Icon";
@@ -54,26 +54,27 @@ function UploadRow({ upload, uploads }: { upload: Upload; uploads: Uploads }): J
           Retry
         </button>
       ) : (
-        upload.smaller && <OriginalButton of={picked} onClick={() => uploads.useOriginal(upload)} />
+        upload.smaller && (
+          <OriginalButton of={picked.name} onClick={() => uploads.useOriginal(upload)} />
+        )
       )}
       <CloseButton label={`Cancel ${picked.name}`} onClick={() => uploads.remove(upload)} />
     </li>
   );
 }
 
+/** It names the copy as the message does, since a camera may call every original `image.jpg`. */
 function ShrunkRow({ photo, uploads }: { photo: ShrunkPhoto; uploads: Uploads }): JSX.Element {
-  const { original, bytes } = photo;
+  const { original, bytes, path } = photo;
+  const name = baseName(path);
   return (
     <li>
       <div class="grow">
-        <p class="clip">{original.name}</p>
+        <p class="clip">{name}</p>
         <Saving from={original.size} to={bytes} />
       </div>
-      <OriginalButton of={original} onClick={() => uploads.useOriginal(photo)} />
-      <CloseButton
-        label={`Keep the smaller ${original.name}`}
-        onClick={() => uploads.keepCopy(photo)}
-      />
+      <OriginalButton of={name} onClick={() => uploads.useOriginal(photo)} />
+      <CloseButton label={`Keep ${name}`} onClick={() => uploads.keepCopy(photo)} />
     </li>
   );
 }
@@ -86,11 +87,11 @@ function Saving({ from, to }: { from: number; to?: number }): JSX.Element {
   );
 }
 
-function OriginalButton({ of, onClick }: { of: File; onClick: () => void }): JSX.Element {
+function OriginalButton({ of, onClick }: { of: string; onClick: () => void }): JSX.Element {
   return (
     <button
       class="button quiet"
-      aria-label={`Use original of ${of.name}`}
+      aria-label={`Use original of ${of}`}
       onMouseDown={keepFocus}
       onClick={onClick}
     >
