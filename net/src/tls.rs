@@ -5,7 +5,11 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use rustls::{ClientConfig, RootCertStore, crypto::CryptoProvider, pki_types::ServerName};
+use rustls::{
+    ClientConfig, RootCertStore,
+    crypto::{CryptoProvider, ring::kx_group},
+    pki_types::ServerName,
+};
 use tokio_rustls::TlsConnector;
 
 use crate::Socket;
@@ -13,7 +17,9 @@ use crate::Socket;
 /// The cryptography behind all of Transom's TLS and QUIC, which is ring's.
 #[allow(deprecated, reason = "rustls would have a post-quantum provider, which ring is not")]
 pub fn crypto_provider() -> Arc<CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
+    // A client sends a key for the first group alone, and nearly every server takes X25519.
+    let kx_groups = vec![kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
+    Arc::new(CryptoProvider { kx_groups, ..rustls::crypto::ring::default_provider() })
 }
 
 /// Client settings with the system's root certificates, which are read once for each process.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use parking_lot::RwLock;
 use rustls::{
-    ServerConfig,
+    NamedGroup, ServerConfig,
     pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, pem::PemObject},
     server::{ClientHello, ResolvesServerCert},
     sign::CertifiedKey,
@@ -46,7 +46,11 @@ impl Certificates {
     }
 
     pub fn server_config(self: &Arc<Self>, protocols: &[&[u8]]) -> ServerConfig {
-        let mut config = ServerConfig::builder_with_provider(crypto_provider())
+        // rustls prefers P-384 to the group that a client has sent a key for. Every browser names
+        // it and none sends its key, so each connection would take a round trip more to ask for one.
+        let mut provider = Arc::unwrap_or_clone(crypto_provider());
+        provider.kx_groups.retain(|group| group.name() != NamedGroup::secp384r1);
+        let mut config = ServerConfig::builder_with_provider(provider.into())
             .with_safe_default_protocol_versions()
             .expect("ring supports the default versions")
             .with_no_client_auth()

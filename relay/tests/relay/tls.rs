@@ -6,7 +6,7 @@ use std::{
 
 use rcgen::{CertifiedKey, KeyPair};
 use rustls::{
-    ClientConfig, RootCertStore,
+    ClientConfig, HandshakeKind, RootCertStore,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
 use tempfile::TempDir;
@@ -296,4 +296,14 @@ async fn acme_certifies_a_name() {
 #[tokio::test]
 async fn acme_certifies_a_bare_address() {
     issues_renews_and_caches("127.0.0.1").await;
+}
+
+/// The client here offers what a browser does: a key for X25519, and P-256 and P-384 by name.
+#[tokio::test]
+async fn a_handshake_takes_one_round_trip() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = write_certificate(folder.path());
+    let relay = with_files(folder.path(), &[]).await;
+    let socket = visit(relay.tcp, "127.0.0.1", &root).await.unwrap();
+    assert_eq!(socket.get_ref().1.handshake_kind(), Some(HandshakeKind::Full));
 }
