@@ -37,14 +37,13 @@ let lastReload = Promise.resolve();
  */
 export async function connectMachines(first?: string): Promise<void> {
   const relay = first && load(machineKey(first, "relay"), "");
-  const cancelEarlyDial = first && relay ? dialEarlyAt(relay, first) : undefined;
+  if (first && relay) dialEarlyAt(relay, first);
   onWake(() => {
     for (const machine of machines.peek() ?? []) machine.wake();
     if (storageProblem.peek()) void reload();
   });
   onPairingsChangedElsewhere(() => void reload());
   await reload();
-  cancelEarlyDial?.();
 }
 
 /** Call after storing or deleting a pairing, so that this tab and the others read them again. */

@@ -15,11 +15,9 @@ export function diallerOf(origin: string): Dial {
   return dial;
 }
 
-/** Begins to dial a machine, for whoever next dials it at that relay. Returns what cancels that. */
-export function dialEarlyAt(origin: string, machineId: string): () => void {
-  const early = dialEarly(diallerOf(origin), machineId);
-  diallers.set(origin, early.dial);
-  return () => early.cancel();
+/** Begins to dial a machine, for whoever next dials it at that relay. */
+export function dialEarlyAt(origin: string, machineId: string): void {
+  diallers.set(origin, dialEarly(diallerOf(origin), machineId));
 }
 
 function newDialler(origin: string): Dial {

@@ -106,16 +106,22 @@ test("a slow channel is kept: any output counts as life, though no pong has come
 });
 
 test("an early dial serves its machine once, and is closed if nobody wants it", async () => {
-  const signals = [];
-  const dial = async (id, signal) => `${id}${signals.push(signal)}`;
+  const [signals, sent] = [[], []];
+  const dial = async (id, signal) => ({
+    name: id + signals.push(signal),
+    send: (it) => sent.push(it),
+  });
   const attempt = new AbortController();
   const early = dialEarly(dial, "a");
-  const made = ["b", "a", "a"].map((id) => early.dial(id, attempt.signal));
-  early.cancel();
-  expect([await Promise.all(made), signals[0].aborted]).toEqual([["b2", "a1", "a3"], false]);
+  // Reading the keys and beginning the handshake take a while.
+  await pass(1000);
+  const made = await Promise.all(["b", "a", "a"].map((id) => early(id, attempt.signal, "first")));
+  expect([made.map(({ name }) => name), sent]).toEqual([["b2", "a1", "a3"], ["first"]]);
+  dialEarly(dial, "unpaired");
+  await pass(5000);
+  expect([signals[0].aborted, signals[3].aborted]).toEqual([false, true]);
   attempt.abort();
-  dialEarly(dial, "unpaired").cancel();
-  expect([signals[0].aborted, signals[3].aborted]).toEqual([true, true]);
+  expect(signals[0].aborted).toBe(true);
 });
 
 test("a long upload is given time", async () => {
