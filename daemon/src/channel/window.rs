@@ -7,7 +7,7 @@
 //!
 //! As in TCP BBR, the client's acknowledgements give two measures: the greatest recent delivery
 //! rate, and the least round-trip time (RTT). Any delay beyond that RTT is taken to be a queue.
-//! Sending is paced at twice the delivery rate while there is no sign of a queue, so that a faster
+//! Sending is paced well above the delivery rate while there is no sign of a queue, so that a faster
 //! link is found, and otherwise near that rate, a little above or below, so that the queue stays
 //! short. The window, the bound on unacknowledged bytes, is a loose four round trips of data, so
 //! that a lost packet's late acknowledgement doesn't stop the flow.
@@ -36,6 +36,8 @@ const TIMER_JITTER: Duration = Duration::from_millis(10);
 const PACKET: usize = 1200;
 /// While the measured rate keeps growing by this factor, it is still below the link's.
 const STARTUP_GROWTH: f64 = 1.25;
+/// The measured rate lags a round trip behind, so it takes this much to double in each, as in BBR.
+const STARTUP_GAIN: f64 = 2.89;
 /// A route's delay can change for good, so this often the link is left to empty and is timed anew.
 const RTT_LIFETIME: Duration = Duration::from_secs(10);
 
@@ -266,7 +268,10 @@ impl Window {
     fn pacing_gain(&self, now: Instant) -> f64 {
         let latest = self.delays.back().map_or(Duration::ZERO, |&(_, delay)| delay);
         let has_been_clear = self.last_queued.is_none_or(|at| now - at > 4 * self.round_trip());
-        if self.is_starting_up(now) || (has_been_clear && latest < self.target_queue_delay()) {
+        if self.is_starting_up(now) {
+            return STARTUP_GAIN;
+        }
+        if has_been_clear && latest < self.target_queue_delay() {
             return 2.0;
         }
         // A change takes some three round trips to show, so a stronger correction would overshoot.

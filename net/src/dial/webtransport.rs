@@ -126,6 +126,8 @@ fn settings() -> Result<ClientConfig, Failure> {
         .keep_alive_interval(Some(KEEP_ALIVE))
         .max_idle_timeout(Some(SILENCE.try_into()?))
         .initial_rtt(Duration::from_millis(100))
+        // Its probes would delay the first request on a slow uplink, and a device sends little.
+        .mtu_discovery_config(None)
         .datagram_receive_buffer_size(Some(DATAGRAM_BUFFER))
         .datagram_send_buffer_size(DATAGRAM_BUFFER)
         .congestion_controller_factory(congestion::bbr());
