@@ -75,7 +75,9 @@ export class Machine {
     this.relay = signal(relay);
     const dial: Dial = (...request) => diallerOf(this.relay.peek())(...request);
     const loadZstd = async () => (await import("../platform/zstd")).loadZstd();
-    this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"], loadZstd));
+    this.files = new FileChannel(channelOpener(dial, pairing, ["deflate"], loadZstd), () =>
+      this.online ? this.connection.channel.peek() : undefined,
+    );
     // The capability `pushes` asks for events, such as a changed list. It is not about Web Push.
     const open = channelOpener(dial, pairing, ["agents", "deflate", "listChanges", "pushes"]);
     this.connection = new ReconnectingChannel(

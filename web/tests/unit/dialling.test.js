@@ -1,6 +1,7 @@
 /** Transports and requests, against browsers and machines that misbehave. */
 
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { FileChannel } from "../../src/client/files/channel";
 import { Machine } from "../../src/client/machine";
 import { raceTransports } from "../../src/client/race-transports";
 import { websocketDialler } from "../../src/platform/transports/websocket";
@@ -89,4 +90,23 @@ test("a request that is never answered on a live channel fails after 30 s", asyn
   expect(failed).not.toHaveBeenCalled();
   await vi.advanceTimersByTimeAsync(1000);
   expect(failed).toHaveBeenCalledWith(expect.objectContaining({ code: "timeout" }));
+});
+
+test("while the channel for files is dialled, only lookups take the main one", async () => {
+  const [main, own] = [fakeDaemon(), fakeDaemon()];
+  let open;
+  const files = new FileChannel(
+    () => new Promise((resolve) => (open = resolve)),
+    () => main.channel,
+  );
+  const ask = (type) => files.request({ type }).catch(() => {});
+  ["locate", "read"].forEach(ask);
+  await main.settled();
+  open(own.channel);
+  await files.ready();
+  ask("locateNames");
+  await own.settled();
+  files.stop();
+  const asked = ({ sent }) => sent.map(({ type }) => type).filter((type) => type !== "hello");
+  expect([asked(main), asked(own)]).toEqual([["locate"], ["read", "locateNames"]]);
 });

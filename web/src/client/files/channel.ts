@@ -8,6 +8,8 @@ import type { ReadQueue } from "./reads";
 
 /** Longer than on the main channel, because a pong can wait behind a whole chunk of a file. */
 const PONG_TIMEOUT_MS = 8000;
+/** These come before a read and have small answers, so they needn't wait for the dial. */
+const LOOKUPS: RequestType[] = ["locate", "locateNames"];
 
 /** Dials on the first request, and from then on redials by itself. */
 export class FileChannel {
@@ -15,7 +17,11 @@ export class FileChannel {
   readQueue?: ReadQueue;
   #connection?: ReconnectingChannel;
 
-  constructor(private readonly open: OpenChannel) {}
+  /** `main` gives the machine's main channel, while that is open and answers. */
+  constructor(
+    private readonly open: OpenChannel,
+    private readonly main?: () => Channel | undefined,
+  ) {}
 
   /**
    * Waits for the channel, and rejects with a `WireError`. `onAnswer` runs before any later frame
@@ -25,7 +31,11 @@ export class FileChannel {
     message: RequestOf<Type>,
     onAnswer?: (answer: AnswerTo<Type>) => void,
   ): Promise<AnswerTo<Type>> {
-    return (await this.ready()).request(message, onAnswer);
+    const ready = this.ready();
+    const isDialling = !this.#connection?.channel.peek();
+    const standIn = isDialling && LOOKUPS.includes(message.type) ? this.main?.() : undefined;
+    if (standIn) ready.catch(() => {});
+    return (standIn ?? (await ready)).request(message, onAnswer);
   }
 
   /** The channel, once there is one. The first call dials it. */
