@@ -50,6 +50,9 @@ pub async fn serve(
         Ok(hello) => hello,
         Err(refusal) => return close_with(&mut outbound, refusal.into()).await,
     };
+    if peer.device().is_some() {
+        services.sessions.login_environment().prepare();
+    }
     let outbox = Outbox::default();
     outbox.message(req_id, DaemonMessage::Welcome(welcome(services.access.machine_name(), &peer)));
     let sent = SentLists::new(&hello, &services.sessions);

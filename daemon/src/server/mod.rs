@@ -120,6 +120,7 @@ impl Server {
     pub async fn run(mut self) -> Result<()> {
         let gate = Arc::new(Gate::new(self.services.clone()));
         let Services { sessions, agents, awake, access, notifier, inbox, .. } = self.services;
+        let login = sessions.login_environment();
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
         let _notifying = AbortOnDropHandle::new(tokio::spawn(notifier.clone().run()));
@@ -166,6 +167,7 @@ impl Server {
         // The uplinks close before the channels, so that the relay tells devices that the machine
         // is offline, and not merely that their channel closed.
         self.relay.close().await;
+        login.stop().await;
         if !owns_directory {
             let directory = self.home.root().display();
             tracing::warn!(%directory, "the state directory, or the daemon's socket in it, is gone");

@@ -100,7 +100,7 @@ impl Sessions {
             home: home.into(),
             table: watch::Sender::default(),
             launches: Arc::default(),
-            login: LoginEnvironment::start(),
+            login: LoginEnvironment::default(),
             messages: Arc::default(),
             open_files,
         };

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::harness::{Computer, Raw, Wire, eventually, is_alive, signal};
+use crate::harness::{Computer, Raw, Relay, Wire, eventually, is_alive, signal};
 
 fn up_with(profile: &str) -> (Computer, Wire) {
     let desk = Computer::new();
@@ -34,19 +34,29 @@ fn words_of_starts_at_the_gate(desk: &Computer, count: usize) -> Vec<String> {
     eventually("the programs", || Some(words()).filter(|it| it.len() == count))
 }
 
-/// With a shell that has run `profile`, and is held up at the gate.
-fn up_at_the_gate(desk: &Computer, profile: &str) {
+/// A desk whose shell has run `profile` because a device connected, and is held up at the gate.
+fn up_at_the_gate(profile: &str) -> (Relay, Computer) {
+    let relay = Relay::start();
+    let desk = Computer::trusting(&relay);
     desk.write("gate", "");
-    let wait = "echo >arrived; while test -e gate; do sleep 0.05; done";
+    let wait = "echo $$ >arrived; while test -e gate; do sleep 0.05; done";
     desk.write(".profile", format!("cd; {profile}; {wait}"));
-    desk.run(&["up"]);
+    relay.introduce(&desk, &Computer::trusting(&relay));
     eventually("the shell", || (!desk.read("arrived").is_empty()).then_some(()));
+    (relay, desk)
 }
 
 #[test]
-fn starts_share_the_shell_that_ran_with_the_daemon_and_wait_for_no_later_one() {
-    let desk = Computer::new();
-    up_at_the_gate(&desk, "export WORD=secret-$$");
+fn the_shell_starts_no_session_and_ends_with_the_daemon() {
+    let (_relay, desk) = up_at_the_gate("test -n \"$TRANSOM_SESSION\" || exit");
+    let shell = desk.read("arrived").trim().parse().unwrap();
+    desk.run(&["down"]);
+    eventually("the shell's end", || (!is_alive(shell)).then_some(()));
+}
+
+#[test]
+fn starts_share_the_shell_that_ran_for_a_device_and_wait_for_no_later_one() {
+    let (_relay, desk) = up_at_the_gate("export WORD=secret-$$");
     let words = words_of_starts_at_the_gate(&desk, 3);
     assert!(words.iter().all(|it| it.starts_with("secret") && *it == words[0]), "{words:?}");
 
@@ -83,9 +93,7 @@ fn the_next_start_sees_an_edit_of_each_shells_start_up_files() {
 
 #[test]
 fn an_edit_while_the_shell_runs_is_seen() {
-    let desk = Computer::new();
-    desk.write(".bashrc", "export WORD=old");
-    up_at_the_gate(&desk, ". ./.bashrc");
+    let (_relay, desk) = up_at_the_gate("test -e .bashrc && . ./.bashrc");
     desk.write(".bashrc", "export WORD=new");
     assert_eq!(words_of_starts_at_the_gate(&desk, 1), ["new"]);
 }

@@ -35,7 +35,7 @@ impl Congestion {
 
     /// Says which it is, and what that costs, for a person.
     pub fn finding(&self) -> String {
-        let whose = if self.is_proxied { "the proxy's host" } else { "the relay" };
+        let whose = if self.is_proxied { "the relay's host" } else { "the relay" };
         let cost =
             if self.is_bbr() { "" } else { ", not BBR, so phones are slower on a lossy link" };
         format!("{whose} sends TCP with {}{cost}", self.algorithm)

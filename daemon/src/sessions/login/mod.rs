@@ -7,7 +7,8 @@
 //!
 //! That check can't see everything, such as a file that a start-up file sources. So each use also
 //! orders the next reading, in the background. This also gives each session its own copy of what
-//! the start-up files make for each shell, such as fnm's directory. An idle daemon runs no shell.
+//! the start-up files make for each shell, such as fnm's directory. A device that connects orders one
+//! too, so that it is fresh when a person taps. An idle daemon runs no shell.
 
 mod footprint;
 mod shell;
@@ -19,10 +20,14 @@ use std::{
 
 use futures_util::{
     FutureExt,
-    future::{BoxFuture, Shared},
+    future::{BoxFuture, OptionFuture, Shared},
 };
 use parking_lot::Mutex;
-use tokio::time::{sleep, timeout};
+use tokio::{
+    sync::Semaphore,
+    time::{sleep, timeout},
+};
+use tokio_util::sync::CancellationToken;
 
 use self::footprint::Footprint;
 use super::environment::{self, Entries};
@@ -30,7 +35,9 @@ use super::environment::{self, Entries};
 /// From a use to the next reading, which would otherwise compete with the program that is starting.
 const REFRESH_DELAY: Duration = Duration::from_secs(1);
 /// The oldest reading that is used. Start-up files may fetch tokens that expire.
-const MAX_AGE: Duration = Duration::from_hours(12);
+const MAX_AGE: Duration = Duration::from_mins(10);
+/// The least time between two readings that connecting devices order.
+const BETWEEN_PREPARATIONS: Duration = Duration::from_mins(1);
 /// For looking at files, which may be on a mount that hangs.
 const DISK_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -45,6 +52,8 @@ struct State {
     /// There is one at a time, for all who need it.
     under_way: Option<Run>,
     is_refresh_ordered: bool,
+    prepared_at: Option<SystemTime>,
+    stopping: CancellationToken,
 }
 
 type Run = Shared<BoxFuture<'static, Arc<Reading>>>;
@@ -60,11 +69,22 @@ struct Reading {
 }
 
 impl LoginEnvironment {
-    /// Begins the first reading, and doesn't wait for it.
-    pub fn start() -> Self {
-        let login = Self::default();
-        drop(login.join_or_begin_run());
-        login
+    /// Begins a reading that will probably be needed soon, and doesn't wait for it.
+    pub fn prepare(&self) {
+        let is_recent = |at: SystemTime| at.elapsed().is_ok_and(|age| age < BETWEEN_PREPARATIONS);
+        let mut state = self.0.lock();
+        if !state.prepared_at.is_some_and(is_recent) {
+            state.prepared_at = Some(SystemTime::now());
+            drop(state);
+            drop(self.join_or_begin_run());
+        }
+    }
+
+    /// Kills the shell if one runs, so that it doesn't outlive the daemon.
+    pub async fn stop(&self) {
+        self.0.lock().stopping.cancel();
+        let under_way = self.0.lock().under_way.clone();
+        OptionFuture::from(under_way).await;
     }
 
     /// The variables. If the shell fails to give them, only those that it would have started from.
@@ -98,11 +118,11 @@ impl LoginEnvironment {
 
     fn join_or_begin_run(&self) -> Run {
         let mut state = self.0.lock();
-        let (login, earlier) = (self.clone(), state.kept.clone());
+        let (login, earlier, stopping) = (self.clone(), state.kept.clone(), state.stopping.clone());
         let begin = || {
             let began = Instant::now();
             let run = async move {
-                let reading = Arc::new(Reading::make(began, earlier).await);
+                let reading = Arc::new(Reading::make(began, earlier, stopping).await);
                 let mut state = login.0.lock();
                 state.under_way = None;
                 if reading.entries.is_some() {
@@ -120,7 +140,7 @@ impl LoginEnvironment {
 }
 
 impl Reading {
-    async fn make(began: Instant, earlier: Option<Arc<Self>>) -> Self {
+    async fn make(began: Instant, earlier: Option<Arc<Self>>, stopping: CancellationToken) -> Self {
         // Before the shell reads the files, so that an edit while it runs counts as a change.
         let before = on_disk(move || {
             let mut footprint = Footprint::default();
@@ -131,8 +151,8 @@ impl Reading {
             footprint
         });
         let before = before.await;
-        let report = shell::ask().await;
-        if report.is_none() {
+        let report = stopping.run_until_cancelled(shell::ask()).await.flatten();
+        if report.is_none() && !stopping.is_cancelled() {
             tracing::warn!("the login shell did not report its environment");
         }
         let entries = report.as_ref().map(|report| report.entries.clone());
@@ -161,5 +181,11 @@ impl Reading {
 
 /// Looks at files, off the threads that carry keys. `None` if that takes too long.
 async fn on_disk<T: Send + 'static>(look: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    timeout(DISK_TIMEOUT, tokio::task::spawn_blocking(look)).await.ok()?.ok()
+    // One look at a time, so that a mount which hangs holds one thread.
+    static TURN: Semaphore = Semaphore::const_new(1);
+    let looking = async {
+        let turn = TURN.acquire().await.ok()?;
+        Some(tokio::task::spawn_blocking(move || (look(), turn)).await.ok()?.0)
+    };
+    timeout(DISK_TIMEOUT, looking).await.ok()?
 }

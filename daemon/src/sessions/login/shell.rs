@@ -21,6 +21,9 @@ use crate::sessions::environment::{self, Entries};
 const TIMEOUT: Duration = Duration::from_secs(5);
 /// Printed around the variables, to set them apart from whatever the start-up files print.
 const FENCE: &str = "transom-environment";
+/// Start-up files that begin a session unless they are in one look at this. So the shell has it,
+/// with a value that is no session's id.
+const IN_A_SESSION: (&str, &str) = ("TRANSOM_SESSION", "environment");
 
 /// What the shell has once it has read its start-up files.
 pub struct Report {
@@ -53,11 +56,13 @@ async fn run() -> Option<Report> {
     {
         command.env(OsStr::from_bytes(name), OsStr::from_bytes(value));
     }
+    command.env(IN_A_SESSION.0, IN_A_SESSION.1);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut shell = tokio::process::Command::from(command).kill_on_drop(true).spawn().ok()?;
     let mut printed = BufReader::new(shell.stdout.take()?).split(0);
     while printed.next_segment().await.ok()?? != FENCE.as_bytes() {}
-    let entries = up_to_fence(&mut printed).await?;
+    let mut entries = up_to_fence(&mut printed).await?;
+    entries.retain(|it| environment::split(it).is_none_or(|it| it.0 != IN_A_SESSION.0.as_bytes()));
     Some(Report { entries, locations: up_to_fence(&mut printed).await? })
 }
 
