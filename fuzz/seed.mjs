@@ -32,6 +32,7 @@ const seeds = {
     ...vectors.appLinks.flatMap(({ url }) => [url, partsOf(url)]),
   ],
   records: vectors.records.map(recordsOf),
+  repeats: [bytes(relay.repeat), bytes(relay.repeatOnUplink), relay.firstFrameWord],
   start: [bytes(vectors.start.bytes).subarray(4), "abHM"],
   wire: ["clientMessages", "daemonMessages", "searchRequests", "terminalRequests"]
     .flatMap((list) => vectors[list])

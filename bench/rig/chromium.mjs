@@ -45,6 +45,7 @@ export function allowOnly(transport) {
   window[transport === "WebSocket" ? "WebTransport" : "WebSocket"] = class {
     ready = new Promise(() => {});
     closed = this.ready;
+    datagrams = {};
     close() {}
   };
 }

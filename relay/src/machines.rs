@@ -8,10 +8,7 @@ use std::{
 
 use dashmap::DashMap;
 use parking_lot::{Mutex, MutexGuard};
-use tokio::{
-    io::{AsyncWriteExt, BufReader},
-    time::timeout,
-};
+use tokio::{io::AsyncWriteExt, time::timeout};
 use tokio_util::sync::CancellationToken;
 use transom_net::{
     repeat::Repeater,
@@ -29,8 +26,6 @@ use crate::limiter::ClientAddress;
 const RESERVED_CHANNELS: usize = 64;
 /// What a phone with a couple of tabs needs.
 const FEW_CHANNELS: usize = 4;
-/// Gathers small frames into one read; large ones bypass it.
-pub const READ_AHEAD: usize = 4 << 10;
 
 /// The current uplink of each connected machine.
 #[derive(Default)]
@@ -52,17 +47,18 @@ pub enum UplinkTransport {
 
 /// A stream to a daemon, whose header has been written.
 pub struct UplinkStream {
-    pub reader: BufReader<Reader>,
+    pub reader: Reader,
     pub writer: Writer,
     /// `None` on a WebSocket.
     pub repeater: Option<Repeater>,
     pub slot: ChannelSlot,
 }
 
-/// Counts as one of a machine's channels until it is dropped.
+/// Counts as one of a machine's channels until it is released or dropped.
 pub struct ChannelSlot {
     uplink: Arc<Uplink>,
-    client: ClientAddress,
+    /// `None` once it has been released.
+    client: Option<ClientAddress>,
 }
 
 /// Why no stream could be opened to a machine.
@@ -121,7 +117,6 @@ impl MachineTable {
         };
         match timeout(limits::HANDSHAKE, slot.uplink.open(header)).await {
             Ok(Ok((reader, writer, repeater))) => {
-                let reader = BufReader::with_capacity(READ_AHEAD, reader);
                 Ok(UplinkStream { reader, writer, repeater, slot })
             }
             Ok(Err(_)) => Err(Unavailable::Offline),
@@ -142,7 +137,7 @@ impl Uplink {
         (streams.total < room).then(|| {
             streams.total += 1;
             *streams.by_client.entry(client).or_default() += 1;
-            ChannelSlot { uplink: self.clone(), client }
+            ChannelSlot { uplink: self.clone(), client: Some(client) }
         })
     }
 
@@ -174,17 +169,23 @@ impl ChannelSlot {
             UplinkTransport::WebSocket(opener) => opener.is_alive().await,
         }
     }
-}
 
-impl Drop for ChannelSlot {
-    fn drop(&mut self) {
+    /// Stops counting the channel.
+    pub fn release(&mut self) {
+        let Some(client) = self.client.take() else { return };
         let mut streams = self.uplink.streams();
         streams.total -= 1;
-        if let Some(count @ 2..) = streams.by_client.remove(&self.client) {
-            streams.by_client.insert(self.client, count - 1);
+        if let Some(count @ 2..) = streams.by_client.remove(&client) {
+            streams.by_client.insert(client, count - 1);
         }
         if streams.finishing && streams.total == 0 {
             self.uplink.replaced.cancel();
         }
+    }
+}
+
+impl Drop for ChannelSlot {
+    fn drop(&mut self) {
+        self.release();
     }
 }

@@ -20,9 +20,12 @@ use transom_spec::{
 
 use crate::{
     budget::{Account, Charge, FREE_FRAME},
-    machines::{ChannelSlot, READ_AHEAD, UplinkStream},
+    machines::{ChannelSlot, UplinkStream},
     relay::Relay,
 };
+
+/// Gathers small frames into one read; large ones bypass it.
+const READ_AHEAD: usize = 4 << 10;
 
 /// How long a device is given to receive a close code.
 pub const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -119,9 +122,10 @@ async fn toward_device(
     relay: &Relay,
     account: &Account,
     device: &mut impl ToDevice,
-    mut daemon: BufReader<Reader>,
+    daemon: Reader,
     slot: &ChannelSlot,
 ) -> Result<(), End> {
+    let mut daemon = BufReader::with_capacity(READ_AHEAD, daemon);
     let mut keep_alive = time::interval_at(Instant::now() + CHANNEL_KEEP_ALIVE, CHANNEL_KEEP_ALIVE);
     keep_alive.set_missed_tick_behavior(time::MissedTickBehavior::Delay);
     let (mut backlog, mut large_frames) = (None, None);

@@ -41,7 +41,9 @@ fn up_at_the_gate(profile: &str) -> (Relay, Computer) {
     desk.write("gate", "");
     let wait = "echo $$ >arrived; while test -e gate; do sleep 0.05; done";
     desk.write(".profile", format!("cd; {profile}; {wait}"));
-    relay.introduce(&desk, &Computer::trusting(&relay));
+    let phone = Computer::trusting(&relay);
+    relay.introduce(&desk, &phone);
+    phone.run(&["-m", "desk", "ls"]);
     eventually("the shell", || (!desk.read("arrived").is_empty()).then_some(()));
     (relay, desk)
 }

@@ -2,19 +2,19 @@
 
 mod stream;
 
-use std::{future::pending, net::IpAddr, pin::pin, time::Instant};
+use std::{future::pending, io::Cursor, net::IpAddr, pin::pin, time::Instant};
 
 use futures_util::{FutureExt, StreamExt, stream::FuturesUnordered};
 use hyper::StatusCode;
 use quinn::Connection;
 use tokio::{
-    io::AsyncBufReadExt,
+    io::AsyncReadExt,
     select,
     time::{sleep, timeout},
 };
 use transom_net::{
     repeat::{Repeater, merge, receive_repeats},
-    uplink::STREAM_WINDOW,
+    uplink::{Reader, STREAM_WINDOW},
 };
 use transom_spec::{
     MachineId, limits,
@@ -27,7 +27,7 @@ use crate::{
     limiter::Attempt,
     machines::{Unavailable, UplinkStream},
     relay::Relay,
-    splice::{End, FromDevice, hurrier, splice},
+    splice::{End, hurrier, splice},
 };
 
 pub const ALPN: &[u8] = b"h3";
@@ -94,26 +94,38 @@ impl Device<'_> {
     ) -> Option<((SendStream, RecvStream), Option<Opened>)> {
         let mut accepting = pin!(self.session.accept_bi().map(Result::ok));
         let Some(first) = first else { return Some((accepting.await?, None)) };
-        let mut opened = self.open(Some(&first)).await;
-        if let Ok(uplink) = &mut opened {
-            select! {
-                stream = &mut accepting => return Some((stream?, Some(opened))),
-                () = self.repeat_answer(uplink) => {}
+        let mut uplink = match self.open(Some(&first)).await {
+            Ok(uplink) => uplink,
+            refused => return Some((accepting.await?, Some(refused))),
+        };
+        let mut answer = Vec::new();
+        let stream = select! {
+            stream = &mut accepting => stream,
+            () = self.repeat_answer(&mut uplink.reader, &mut answer) => {
+                // A daemon limits what strangers hold by ending their channels.
+                uplink.slot.release();
+                accepting.await
             }
-        }
-        Some((accepting.await?, Some(opened)))
+        };
+        uplink.reader = Box::new(Cursor::new(answer).chain(uplink.reader));
+        Some((stream?, Some(Ok(uplink))))
     }
 
-    /// Sends the daemon's first frame as a repeat, ahead of the stream that will bring it too.
-    async fn repeat_answer(&self, uplink: &mut UplinkStream) {
-        // An uplink puts the same four bytes before a frame as a WebTransport stream does.
-        if let Ok(bytes) = uplink.reader.fill_buf().await
-            && let Some((&word, rest)) = bytes.split_first_chunk()
-            && let Some(StreamWord::Frame(length)) = StreamWord::decode(word)
-            && length <= rest.len().min(REPEAT_BYTES - word.len())
-        {
-            let repeat = Repeat { offset: 0, bytes: bytes[..word.len() + length].into() };
-            let _ = self.session.send_datagram(repeat.encode());
+    /// Reads the daemon's first frame into `answer`, and sends it as a repeat, ahead of the stream
+    /// that will bring it too. Returns only if the daemon ends the channel.
+    async fn repeat_answer(&self, daemon: &mut Reader, answer: &mut Vec<u8>) {
+        let mut daemon = daemon.take(REPEAT_BYTES as u64);
+        while let Ok(1..) = daemon.read_buf(answer).await {
+            // An uplink puts the same four bytes before a frame as a WebTransport stream does.
+            if let Some((&word, frame)) = answer.split_first_chunk()
+                && StreamWord::decode(word) == Some(StreamWord::Frame(frame.len()))
+            {
+                let repeat = Repeat { offset: 0, bytes: answer.clone() };
+                let _ = self.session.send_datagram(repeat.encode());
+            }
+        }
+        if daemon.limit() == 0 {
+            pending().await
         }
     }
 
@@ -135,9 +147,8 @@ impl Device<'_> {
     ) {
         let account = self.relay.budget.account();
         let ((reader, inbox), repeater) = (merge(reader), Repeater::of_session(&self.session));
-        let mut from_device = DeviceReader::new(reader, &account);
+        let mut from_device = DeviceReader::new(reader, &account, early.is_some());
         let mut to_device = DeviceWriter::new(writer, repeater.clone());
-        let was_early = early.is_some();
         let opened = match early {
             Some(opened) => opened,
             None => self.open(None).await,
@@ -157,15 +168,8 @@ impl Device<'_> {
             }
             pending().await
         };
-        let frames = async {
-            // The stream begins with the frame that the daemon has had from the request.
-            if was_early && let Err(end) = from_device.next_frame().await {
-                return end;
-            }
-            splice(self.relay, &account, &mut from_device, &mut to_device, uplink).await
-        };
         let end = select! {
-            end = frames => end,
+            end = splice(self.relay, &account, &mut from_device, &mut to_device, uplink) => end,
             never = repeats => never,
         };
         to_device.close(end).await;

@@ -24,6 +24,7 @@ pub struct DeviceReader<'a> {
     stream: Merged<RecvStream>,
     account: &'a Account,
     large_frames: Option<Charge>,
+    skips_next: bool,
 }
 
 pub struct DeviceWriter {
@@ -34,13 +35,12 @@ pub struct DeviceWriter {
 }
 
 impl<'a> DeviceReader<'a> {
-    pub fn new(stream: Merged<RecvStream>, account: &'a Account) -> Self {
-        Self { stream, account, large_frames: None }
+    /// With `skips_first`, the first frame is dropped: the daemon has had it from the request.
+    pub fn new(stream: Merged<RecvStream>, account: &'a Account, skips_first: bool) -> Self {
+        Self { stream, account, large_frames: None, skips_next: skips_first }
     }
-}
 
-impl FromDevice for DeviceReader<'_> {
-    async fn next_frame(&mut self) -> Result<Bytes, End> {
+    async fn read_frame(&mut self) -> Result<Bytes, End> {
         let length = self.stream.read_u32().await.map_err(|_| End::DeviceGone)? as usize;
         if length > limits::FRAME {
             return Err(End::Close(CloseCode::TooLarge));
@@ -50,6 +50,15 @@ impl FromDevice for DeviceReader<'_> {
         }
         let frame = timeout(limits::STALL, read_exactly(&mut self.stream, length)).await;
         frame.ok().and_then(Result::ok).ok_or(End::DeviceGone)
+    }
+}
+
+impl FromDevice for DeviceReader<'_> {
+    async fn next_frame(&mut self) -> Result<Bytes, End> {
+        if std::mem::take(&mut self.skips_next) {
+            self.read_frame().await?;
+        }
+        self.read_frame().await
     }
 }
 

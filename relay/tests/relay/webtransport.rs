@@ -157,3 +157,36 @@ async fn repeats_stand_in_for_lost_packets_and_bad_ones_harm_only_their_own_chan
     bystander.send(b"up").await;
     assert_eq!(its_stream.next().await.unwrap(), "up");
 }
+
+#[tokio::test]
+async fn a_channel_that_the_daemon_ends_ends_for_a_silent_device_too() {
+    let (relay, dial) = start().await;
+    let mut machine = relay.machine(Transport::Quic).await;
+    let path = format!("/channel/{}?{}", machine.id, encode_first_frame(b"first"));
+
+    let session = dial(&path).await.unwrap();
+    let mut device = Channel::open(&session).await;
+    drop(machine.accept().await);
+    assert_eq!(device.next().await, Err(1000));
+
+    // Without a stream, the refusal waits for one.
+    let session = dial(&path).await.unwrap();
+    machine.accept().await.send(b"refused").await;
+    soon(session.read_datagram()).await.unwrap();
+    let mut device = Channel::open(&session).await;
+    assert_eq!((device.next().await, device.next().await), (Ok("refused".into()), Err(1000)));
+}
+
+#[tokio::test]
+async fn channels_that_the_daemon_has_ended_hold_no_slots_while_they_await_streams() {
+    let (relay, dial) = start().await;
+    let mut machine = relay.machine(Transport::Quic).await;
+    let path = format!("/channel/{}?{}", machine.id, encode_first_frame(b"first"));
+    let mut sessions = Vec::new();
+    // One address may hold 192.
+    for _ in 0..200 {
+        sessions.push(dial(&path).await.unwrap());
+        drop(machine.accept().await);
+    }
+    assert_eq!(Channel::open(&sessions[199]).await.next().await, Err(1000));
+}

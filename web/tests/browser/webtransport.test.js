@@ -11,6 +11,7 @@ async function deviceWithout(transport) {
     globalThis[name] = class {
       ready = new Promise(() => {});
       closed = this.ready;
+      datagrams = {};
       close() {}
     };
   }, transport);
