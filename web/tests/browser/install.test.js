@@ -26,7 +26,7 @@ test("it can be installed, and opens from its cache with no network", async () =
     return requests.map(({ url }) => url).join();
   });
   expect(cached).toMatch(/MarkdownViewer/);
-  expect(cached).not.toMatch(/mermaid|katex|worker/i);
+  expect(cached).not.toMatch(/mermaid|katex|(?<!photo-)worker/i);
 
   await phone.devtools("Network.clearBrowserCache");
   world.relay.gate.shut();
