@@ -34,7 +34,7 @@ use crate::{
 };
 
 /// UDP gives no sign when the other end has died, so both of these are short.
-const KEEP_ALIVE: Duration = Duration::from_millis(2750);
+const KEEP_ALIVE: Duration = Duration::from_secs(3);
 const SILENCE: Duration = Duration::from_secs(8);
 
 type Failure = Box<dyn Error + Send + Sync>;
