@@ -281,3 +281,10 @@ proptest! {
         prop_assert!(Envelope::<ClientMessage>::decode(&input).is_err());
     }
 }
+
+#[test]
+fn no_capability_is_named_twice() {
+    for names in [transom_spec::wire::caps::OF_CLIENT, transom_spec::wire::caps::OF_DAEMON] {
+        assert!(names.is_sorted_by(|earlier, later| earlier < later), "{names:?}");
+    }
+}
